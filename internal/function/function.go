@@ -1,0 +1,42 @@
+// Package function is the registry of scalar functions, operators and casts, with their vectorized kernels.
+// It is not supported API.
+package function
+
+import (
+	"time"
+
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// Env is what a function may know of the statement that calls it. It is read-only, and shared by workers.
+type Env struct {
+	Zone *time.Location // the timezone setting
+	Now  time.Time      // when the transaction began
+}
+
+// Kernel computes n rows into out, which has the call's result type and is resized by the kernel.
+// The result may borrow from the arguments. A kernel raises no error for a row where a strict function's argument is NULL.
+// It may keep scratch space, so it belongs to one goroutine.
+type Kernel func(args []*vector.Vector, n int, out *vector.Vector) error
+
+// Volatility tells when a call with the same arguments may give another result.
+type Volatility uint8
+
+// The volatilities.
+const (
+	Immutable Volatility = iota
+	Stable               // in another statement
+	Volatile             // at any time
+)
+
+// Scalar is one overload of a function or an operator, or one cast, bound to the exact types of a call.
+type Scalar struct {
+	Name       string       // "abs", "+", or "cast"
+	Args       []types.Type // what the arguments must be cast to
+	Result     types.Type
+	Strict     bool // a NULL argument gives NULL
+	Infallible bool // no argument makes it fail, so it may be evaluated for rows that do not need it
+	Volatility Volatility
+	NewKernel  func(env *Env) Kernel
+}

@@ -1,0 +1,142 @@
+// Package types describes SQL types. It is not supported API.
+package types
+
+import "fmt"
+
+// Kind is a scalar type without its modifiers. Database files store these values: add new ones at the end.
+type Kind uint8
+
+// The kinds. Package vector tells how each is held.
+const (
+	UnknownKind Kind = iota // a NULL, string literal or parameter whose context has not typed it yet
+	BoolKind
+	Int2Kind
+	Int4Kind
+	Int8Kind
+	Float4Kind
+	Float8Kind
+	NumericKind
+	TextKind
+	DateKind
+	TimeKind
+	TimestampKind
+	TimestampTZKind
+	IntervalKind
+	JSONKind
+)
+
+// MaxPrecision is the most digits that a numeric holds: 10^38 is the last power of ten below 2^127.
+const MaxPrecision = 38
+
+// Type is a SQL type. Types are comparable; Base strips what comparisons should usually ignore.
+type Type struct {
+	Kind  Kind
+	Array bool // a one-dimensional array of Kind
+	// Precision is p of numeric(p, s), or zero where none was declared.
+	Precision int8
+	// Scale is s of numeric(p, s). Without a precision it is the fewest decimals that a value prints with,
+	// so that what is printed never depends on the other values in a batch.
+	Scale int8
+	// Length is n of varchar(n), or zero for text.
+	Length int32
+}
+
+// The types without modifiers.
+var (
+	Unknown     = Type{Kind: UnknownKind}
+	Bool        = Type{Kind: BoolKind}
+	Int2        = Type{Kind: Int2Kind}
+	Int4        = Type{Kind: Int4Kind}
+	Int8        = Type{Kind: Int8Kind}
+	Float4      = Type{Kind: Float4Kind}
+	Float8      = Type{Kind: Float8Kind}
+	Numeric     = Type{Kind: NumericKind}
+	Text        = Type{Kind: TextKind}
+	Date        = Type{Kind: DateKind}
+	Time        = Type{Kind: TimeKind}
+	Timestamp   = Type{Kind: TimestampKind}
+	TimestampTZ = Type{Kind: TimestampTZKind}
+	Interval    = Type{Kind: IntervalKind}
+	JSON        = Type{Kind: JSONKind}
+)
+
+// Field is a named column of a relation or a result.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// Base returns t without precision, scale and length.
+func (t Type) Base() Type { return Type{Kind: t.Kind, Array: t.Array} }
+
+// ArrayOf returns the type of an array of t.
+func (t Type) ArrayOf() Type {
+	t.Array = true
+	return t
+}
+
+// Elem returns the type of an array's elements.
+func (t Type) Elem() Type {
+	t.Array = false
+	return t
+}
+
+// Is reports whether t is a scalar of the given kind.
+func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
+
+// IsInteger reports whether t is smallint, integer or bigint.
+func (t Type) IsInteger() bool { return t.between(Int2Kind, Int8Kind) }
+
+// IsFloat reports whether t is real or double precision.
+func (t Type) IsFloat() bool { return t.between(Float4Kind, Float8Kind) }
+
+// IsNumber reports whether t is an integer, a float or numeric.
+func (t Type) IsNumber() bool { return t.between(Int2Kind, NumericKind) }
+
+// HoldsBytes reports whether t's values are held as strings of bytes.
+func (t Type) HoldsBytes() bool { return t.Is(TextKind) || t.Is(JSONKind) || t.Is(UnknownKind) }
+
+// OrdersAsInteger reports whether t's values are held as single integers that compare as the values do.
+func (t Type) OrdersAsInteger() bool {
+	return t.between(BoolKind, Int8Kind) || t.between(DateKind, TimestampTZKind)
+}
+
+func (t Type) between(first, last Kind) bool { return !t.Array && first <= t.Kind && t.Kind <= last }
+
+var kindNames = [...]string{
+	UnknownKind:     "unknown",
+	BoolKind:        "boolean",
+	Int2Kind:        "smallint",
+	Int4Kind:        "integer",
+	Int8Kind:        "bigint",
+	Float4Kind:      "real",
+	Float8Kind:      "double precision",
+	NumericKind:     "numeric",
+	TextKind:        "text",
+	DateKind:        "date",
+	TimeKind:        "time without time zone",
+	TimestampKind:   "timestamp without time zone",
+	TimestampTZKind: "timestamp with time zone",
+	IntervalKind:    "interval",
+	JSONKind:        "json",
+}
+
+// Valid reports whether k is one of the kinds, which one read from a file need not be.
+func (k Kind) Valid() bool { return int(k) < len(kindNames) }
+
+func (k Kind) String() string { return kindNames[k] }
+
+// String names t as PostgreSQL does.
+func (t Type) String() string {
+	name := t.Kind.String()
+	switch {
+	case t.Kind == NumericKind && t.Precision > 0:
+		name = fmt.Sprintf("numeric(%d,%d)", t.Precision, t.Scale)
+	case t.Kind == TextKind && t.Length > 0:
+		name = fmt.Sprintf("character varying(%d)", t.Length)
+	}
+	if t.Array {
+		name += "[]"
+	}
+	return name
+}

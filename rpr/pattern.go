@@ -1,0 +1,127 @@
+// Package rpr compiles row patterns and matches them. It knows no SQL. It is not supported API.
+package rpr
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Variable is a primary pattern variable, numbered from zero.
+type Variable int32
+
+// Op is the kind of a pattern.
+type Op uint8
+
+// The kinds of pattern.
+const (
+	Empty       Op = iota // ()
+	Row                   // one row that Variable accepts
+	Start                 // ^
+	End                   // $
+	Sequence              // Items, one after another
+	Alternation           // the first of Items that leads to a match
+	Permute               // Items in any order
+	Exclude               // {- Items[0] -}
+	Repeat                // Items[0], from Min to Max times
+)
+
+// Unbounded is the Max of a quantifier that has none.
+const Unbounded = math.MaxInt32
+
+// Pattern is a row pattern, or a part of one.
+type Pattern struct {
+	Op        Op
+	Variable  Variable
+	Items     []*Pattern
+	Min, Max  int
+	Reluctant bool
+}
+
+// Format writes p in SQL's syntax, with the given names for its variables.
+func (p *Pattern) Format(names []string) string {
+	switch p.Op {
+	case Row:
+		return names[p.Variable]
+	case Start:
+		return "^"
+	case End:
+		return "$"
+	case Sequence:
+		return p.formatItems(names, " ")
+	case Alternation:
+		return p.formatItems(names, " | ")
+	case Permute:
+		return "PERMUTE(" + p.formatItems(names, ", ") + ")"
+	case Exclude:
+		return "{- " + p.formatItems(names, "") + " -}"
+	case Repeat:
+		return p.formatItems(names, "") + p.quantifier()
+	}
+	return "()"
+}
+
+func (p *Pattern) formatItems(names []string, separator string) string {
+	items := make([]string, len(p.Items))
+	for i, item := range p.Items {
+		items[i] = item.Format(names)
+		if item.precedence() <= p.precedence() && p.precedence() < atomPrecedence {
+			items[i] = "(" + items[i] + ")"
+		}
+	}
+	return strings.Join(items, separator)
+}
+
+const atomPrecedence = 3
+
+func (p *Pattern) precedence() int {
+	switch p.Op {
+	case Alternation:
+		return 0
+	case Sequence:
+		return 1
+	case Repeat:
+		return 2
+	}
+	return atomPrecedence
+}
+
+func (p *Pattern) quantifier() string {
+	var text string
+	switch {
+	case p.Min == 0 && p.Max == Unbounded:
+		text = "*"
+	case p.Min == 1 && p.Max == Unbounded:
+		text = "+"
+	case p.Min == 0 && p.Max == 1:
+		text = "?"
+	case p.Max == Unbounded:
+		text = fmt.Sprintf("{%d,}", p.Min)
+	case p.Min == p.Max:
+		text = fmt.Sprintf("{%d}", p.Min)
+	default:
+		text = fmt.Sprintf("{%d,%d}", p.Min, p.Max)
+	}
+	if p.Reluctant {
+		text += "?"
+	}
+	return text
+}
+
+// MatchesEmpty reports whether p has a way of matching no rows.
+func (p *Pattern) MatchesEmpty() bool {
+	switch {
+	case p.Op == Row:
+		return false
+	case p.Op == Repeat && p.Min == 0:
+		return true
+	}
+	// One item decides: an alternative that can match nothing, or any other item that cannot.
+	decisive := p.Op == Alternation
+	for _, item := range p.Items {
+		if item.MatchesEmpty() == decisive {
+			return decisive
+		}
+	}
+	return !decisive
+}
