@@ -1,0 +1,131 @@
+// Package catalog holds the definitions of tables and views as plain data. It is not supported API.
+//
+// A definition that storage has taken or handed out never changes: edit a Clone.
+package catalog
+
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// MaxColumns is the most columns in a table, as in PostgreSQL.
+const MaxColumns = 1600
+
+// TableID identifies a table within its database, through renames.
+type TableID uint64
+
+// ColumnID identifies a column within its table, through renames. A dropped column's ID is not used again.
+type ColumnID uint32
+
+// Table is the definition of a table.
+type Table struct {
+	ID        TableID // set by storage
+	Name      string
+	Temporary bool
+	Columns   []Column
+	Checks    []Check
+	Keys      []Key
+}
+
+// Column is a column of a table.
+type Column struct {
+	ID      ColumnID // set by storage; zero marks a column that is being added
+	Name    string
+	Type    types.Type
+	NotNull bool
+	Default string // an SQL expression, or empty
+	Serial  bool   // the default is the next number of the column's counter
+	// Backfill is the value in rows that are older than the column. Nil means NULL.
+	Backfill *vector.Value
+}
+
+// Check is a CHECK constraint.
+type Check struct {
+	Name    string
+	SQL     string
+	Columns []int // the places of the columns that it reads
+}
+
+// Key is a PRIMARY KEY or UNIQUE constraint. Rows with a NULL in it never conflict.
+type Key struct {
+	Name    string
+	Primary bool
+	Columns []int // places in Table.Columns
+}
+
+// View is the definition of a view.
+type View struct {
+	Name      string
+	Temporary bool
+	SQL       string // the query
+	Columns   []types.Field
+	Uses      []Dependency
+}
+
+// Dependency is a table or view that a view's query names.
+type Dependency struct {
+	Name      string
+	Temporary bool
+	Columns   []string // those that the query reads
+}
+
+// Fields returns the names and types of the columns.
+func (t *Table) Fields() []types.Field {
+	fields := make([]types.Field, len(t.Columns))
+	for i, column := range t.Columns {
+		fields[i] = types.Field{Name: column.Name, Type: column.Type}
+	}
+	return fields
+}
+
+// Types returns the types of the columns.
+func (t *Table) Types() []types.Type {
+	columns := make([]types.Type, len(t.Columns))
+	for i, column := range t.Columns {
+		columns[i] = column.Type
+	}
+	return columns
+}
+
+// ColumnIndex returns the place of the column with exactly that name, or -1.
+func (t *Table) ColumnIndex(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// Clone returns a copy whose name, columns and lists of constraints may be edited.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns, clone.Checks, clone.Keys = slices.Clone(t.Columns), slices.Clone(t.Checks), slices.Clone(t.Keys)
+	return &clone
+}
+
+// WithoutColumn returns a copy that lacks a column, and the constraints that involve it.
+func (t *Table) WithoutColumn(place int) *Table {
+	clone := t.Clone()
+	clone.Columns, clone.Checks, clone.Keys = slices.Delete(clone.Columns, place, place+1), nil, nil
+	for _, check := range t.Checks {
+		if !slices.Contains(check.Columns, place) {
+			check.Columns = closeGap(check.Columns, place)
+			clone.Checks = append(clone.Checks, check)
+		}
+	}
+	for _, key := range t.Keys {
+		if !slices.Contains(key.Columns, place) {
+			key.Columns = closeGap(key.Columns, place)
+			clone.Keys = append(clone.Keys, key)
+		}
+	}
+	return clone
+}
+
+func closeGap(places []int, gap int) []int {
+	places = slices.Clone(places)
+	for i, place := range places {
+		if place > gap {
+			places[i]--
+		}
+	}
+	return places
+}
