@@ -1,0 +1,132 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+const groupingHint = "Combine one query for each grouping with UNION ALL."
+
+func queryOf(body ast.QueryBody) *ast.Query {
+	return &ast.Query{Loc: ast.Loc{At: body.Pos()}, Body: body}
+}
+
+// extendQuery gives q a WITH clause and the ORDER BY and limits of tail.
+// If q, being in parentheses, has such a clause already, the result is a new level round it.
+func (p *parser) extendQuery(with *ast.With, q, tail *ast.Query) *ast.Query {
+	if with != nil && q.With != nil || tail.OrderBy != nil && q.OrderBy != nil ||
+		tail.Limit != nil && q.Limit != nil || tail.Offset != nil && q.Offset != nil {
+		q = queryOf(q)
+	}
+	if with != nil {
+		q.Loc, q.With = with.Loc, with
+	}
+	if tail.OrderBy != nil {
+		q.OrderBy = tail.OrderBy
+	}
+	if tail.Limit != nil {
+		q.Limit, q.WithTies = tail.Limit, tail.WithTies
+	}
+	if tail.Offset != nil {
+		q.Offset = tail.Offset
+	}
+	if q.WithTies && q.OrderBy == nil {
+		p.fail(syntaxError(q.Limit.Pos(), "WITH TIES cannot be specified without ORDER BY clause"))
+	}
+	return q
+}
+
+func values(keyword yySymType, rows []ast.Expr) *ast.Values {
+	v := &ast.Values{Loc: keyword.loc(), Rows: make([][]ast.Expr, len(rows))}
+	for i, expr := range rows {
+		if row, ok := expr.(*ast.Row); ok && len(row.Fields) > 0 {
+			v.Rows[i] = row.Fields
+		} else {
+			v.Rows[i] = rows[i : i+1 : i+1]
+		}
+	}
+	return v
+}
+
+func selectAll(keyword yySymType, table ast.ObjectName) *ast.Select {
+	return &ast.Select{
+		Loc:   keyword.loc(),
+		Items: []*ast.SelectItem{{Loc: keyword.loc(), Expr: &ast.Star{Loc: keyword.loc()}}},
+		From:  []ast.TableExpr{&ast.TableRef{Loc: table.Loc, Name: table}},
+	}
+}
+
+func setOperation(op ast.SetOp, left, keyword, all, right yySymType) *ast.Query {
+	body := &ast.SetOperation{Loc: keyword.loc(), Op: op, All: all.flag(), Left: left.query(), Right: right.query()}
+	return &ast.Query{Loc: body.Left.Loc, Body: body}
+}
+
+// refuseGroupingSet refuses ROLLUP and CUBE, which read like calls.
+func (p *parser) refuseGroupingSet(key ast.Expr) {
+	if c, ok := key.(*ast.Call); ok && (c.Func.Name.Name == "rollup" || c.Func.Name.Name == "cube") {
+		p.fail(sqlerr.Unsupported(strings.ToUpper(c.Func.Name.Name)).At(c.At).WithHint(groupingHint))
+	}
+}
+
+// sortsDescending interprets ORDER BY ... USING op.
+func (p *parser) sortsDescending(op yySymType) bool {
+	name := p.operator(op)
+	if name != "<" && name != ">" {
+		p.fail(sqlerr.New(sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name).At(op.pos))
+	}
+	return name == ">"
+}
+
+// join completes j, which holds only the condition.
+func join(j *ast.Join, kind ast.JoinKind, left, keyword, right yySymType) *ast.Join {
+	j.Loc, j.Kind, j.Left, j.Right = keyword.loc(), kind, left.table(), right.table()
+	return j
+}
+
+// withAlias applies the alias after a FROM item in parentheses. Column names given inside stay unless replaced.
+func withAlias(table ast.TableExpr, alias *ast.Alias) ast.TableExpr {
+	if alias == nil {
+		return table
+	}
+	var slot **ast.Alias
+	switch t := table.(type) {
+	case *ast.TableRef:
+		slot = &t.Alias
+	case *ast.FileRef:
+		slot = &t.Alias
+	case *ast.DerivedTable:
+		slot = &t.Alias
+	case *ast.TableFunction:
+		slot = &t.Alias
+	case *ast.Join:
+		slot = &t.Alias
+	case *ast.MatchRecognize:
+		slot = &t.Alias
+	}
+	if inner := *slot; inner != nil && len(inner.Columns) > len(alias.Columns) {
+		alias.Columns = append(alias.Columns, inner.Columns[len(alias.Columns):]...)
+	}
+	*slot = alias
+	return table
+}
+
+func (p *parser) frame(unit yySymType, start, end ast.FrameBound, exclusion yySymType) *ast.Frame {
+	refuse := func(at ast.FrameBound, message string) {
+		p.fail(sqlerr.New(sqlerr.WindowingError, "%s", message).At(at.At))
+	}
+	switch {
+	case start.Kind == ast.UnboundedFollowing:
+		refuse(start, "frame start cannot be UNBOUNDED FOLLOWING")
+	case end.Kind == ast.UnboundedPreceding:
+		refuse(end, "frame end cannot be UNBOUNDED PRECEDING")
+	case start.Kind == ast.CurrentRow && end.Kind < start.Kind:
+		refuse(end, "frame starting from current row cannot have preceding rows")
+	case start.Kind == ast.Following && end.At == start.At:
+		refuse(start, "frame starting from following row cannot end with current row")
+	case start.Kind == ast.Following && end.Kind < start.Kind:
+		refuse(end, "frame starting from following row cannot have preceding rows")
+	}
+	return &ast.Frame{Loc: unit.loc(), Unit: as[ast.FrameUnit](unit), Start: start, End: end, Exclude: as[ast.Exclusion](exclusion)}
+}
