@@ -79,6 +79,9 @@ func (r registry) define(names, doc string, overloads ...overload) {
 
 var builtins = sync.OnceValue(func() registry {
 	r := registry{}
+	r.defineIntegers()
+	r.defineFloats()
+	r.defineNumerics()
 	return r
 })
 
