@@ -17,9 +17,10 @@ var errPending = sqlerr.Unsupported("storage")
 
 // Options are the settings that are fixed at open.
 type Options struct {
-	ReadOnly bool
-	Pool     buffer.Config
-	FS       vfs.FS // nil for the operating system's
+	ReadOnly      bool
+	Pool          buffer.Config
+	TempDirectory string // empty for the system's
+	FS            vfs.FS // nil for the operating system's
 }
 
 // DB is an open database. It is safe for concurrent use.
@@ -78,6 +79,9 @@ type Tx struct{}
 // or without limit if that is zero, and then moves the snapshot to the latest commit: so look tables up after it.
 // It fails with 40001 if a table that tx has scanned has changed. A second call does nothing.
 func (tx *Tx) Lock(ctx context.Context, timeout time.Duration) error { return errPending }
+
+// Refresh moves the snapshot to the latest commit, unless tx is the writer.
+func (tx *Tx) Refresh() {}
 
 // Commit makes the changes durable and visible. It ends tx even if it fails.
 func (tx *Tx) Commit() error { return errPending }

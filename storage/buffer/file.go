@@ -57,7 +57,11 @@ type Page struct {
 	data  []byte
 	shard *shard
 	id    bufferID
+	hit   bool
 }
+
+// Hit reports whether the page was cached when Pin looked for it.
+func (g *Page) Hit() bool { return g.hit }
 
 // Bytes returns the page's PageSize bytes, which must not be changed, nor used after Unpin.
 func (g *Page) Bytes() []byte { return g.data }
@@ -87,7 +91,7 @@ func (f *File) Pin(no PageNo, access Access) (Page, error) {
 			return Page{}, err
 		}
 	}
-	return Page{data: p.block(id), shard: s, id: id}, nil
+	return Page{data: p.block(id), shard: s, id: id, hit: hit}, nil
 }
 
 // pinCached pins a page if the shard, whose lock must be held, has it.

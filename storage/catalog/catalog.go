@@ -68,7 +68,15 @@ type View struct {
 type Dependency struct {
 	Name      string
 	Temporary bool
-	Columns   []string // those that the query reads
+	Original  string       // its name in the view's SQL, which a rename does not touch
+	Columns   []UsedColumn // all that it had when the view was made
+}
+
+// UsedColumn is a column of a Dependency.
+type UsedColumn struct {
+	Name     string
+	Original string // its name when the view was made
+	Read     bool
 }
 
 // Fields returns the names and types of the columns.

@@ -9,7 +9,9 @@ import (
 )
 
 // OS is the operating system's file system.
-type OS struct{}
+type OS struct {
+	TempDirectory string // empty for os.TempDir
+}
 
 var openFlags = [...]int{
 	ReadOnly:  os.O_RDONLY,
@@ -35,9 +37,9 @@ func (OS) Open(path string, mode Mode) (File, error) {
 	return osFile{file}, nil
 }
 
-// Temp makes its file in os.TempDir.
-func (OS) Temp() (File, error) {
-	file, err := os.CreateTemp("", "minidb-*")
+// Temp makes its file in TempDirectory.
+func (o OS) Temp() (File, error) {
+	file, err := os.CreateTemp(o.TempDirectory, "minidb-*")
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,146 @@
+package column
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/storage/codec"
+)
+
+const (
+	// maxDictionaryBytes bounds what a scan must read before a row group's first row.
+	maxDictionaryBytes = 1 << 20
+	// maxCodes is more than a row group has rows.
+	maxCodes = 1 << 17
+	// sampleRows is after how many rows, nearly all distinct, a column is given up as unique.
+	sampleRows = 2 * BlockRows
+)
+
+// Code returns text vectors as codes of one sorted dictionary, or nil if they have more than limit distinct texts,
+// or none. The results share the originals' Nulls.
+func Code(texts []*vector.Vector, limit int) []*vector.Vector {
+	c := coder{codes: map[string]int64{}}
+	coded, rows := make([]*vector.Vector, len(texts)), 0
+	for i, v := range texts {
+		coded[i] = &vector.Vector{Type: v.Type, Data: c.code(v), Nulls: v.Nulls}
+		rows += v.Len()
+		unique := rows >= sampleRows && len(c.texts) > rows/16*15
+		if unique || len(c.texts) > limit || c.bytes > maxDictionaryBytes {
+			return nil
+		}
+	}
+	if len(c.texts) == 0 {
+		return nil
+	}
+	slices.SortFunc(c.texts, strings.Compare)
+	ranks := make([]int64, len(c.texts))
+	for rank, text := range c.texts {
+		ranks[c.codes[text]] = int64(rank)
+	}
+	dict := vector.NewDictionary(c.texts)
+	for _, v := range coded {
+		v.Dict = dict
+		for row, code := range v.Data {
+			v.Data[row] = ranks[code]
+		}
+	}
+	return coded
+}
+
+// coder numbers texts in order of appearance. Its strings are borrowed from the vectors.
+type coder struct {
+	codes map[string]int64
+	texts []string
+	bytes int
+
+	source     *vector.Dictionary
+	translated []int32 // for each code of source, ours plus one
+}
+
+func (c *coder) code(v *vector.Vector) []int64 {
+	codes := make([]int64, v.Len())
+	if v.Dict != nil && v.Dict.Len() <= maxCodes {
+		c.translate(codes, v)
+		return codes
+	}
+	previous, code := "", int64(-1)
+	for row := range codes {
+		if v.IsNull(row) {
+			continue
+		}
+		if text := v.BorrowString(row); text != previous || code < 0 {
+			previous, code = text, c.intern(text)
+		}
+		codes[row] = code
+	}
+	return codes
+}
+
+func (c *coder) translate(codes []int64, v *vector.Vector) {
+	if c.source != v.Dict {
+		c.source, c.translated = v.Dict, vector.Sized(c.translated, v.Dict.Len())
+		clear(c.translated)
+	}
+	for row, theirs := range v.Data {
+		if v.IsNull(row) {
+			continue
+		}
+		if c.translated[theirs] == 0 {
+			c.translated[theirs] = int32(c.intern(v.BorrowString(row))) + 1
+		}
+		codes[row] = int64(c.translated[theirs] - 1)
+	}
+}
+
+func (c *coder) intern(text string) int64 {
+	code, known := c.codes[text]
+	if !known {
+		code = int64(len(c.texts))
+		c.codes[text], c.texts = code, append(c.texts, text)
+		c.bytes += len(text)
+	}
+	return code
+}
+
+// Dictionary writes a sorted dictionary.
+func (e *Encoder) Dictionary(w *codec.Writer, dict *vector.Dictionary) {
+	w.Count(dict.Len())
+	e.Plain(w, dict.Entries())
+}
+
+// cacheBytes bounds the encoded dictionaries in a cache.
+const cacheBytes = 8 << 20
+
+// DictionaryCache decodes dictionaries. It finds them by their contents, so that row groups with the same texts
+// get the same *vector.Dictionary, and operators need not translate codes between them.
+// It is safe for concurrent use, and its zero value is ready.
+type DictionaryCache struct {
+	mu      sync.Mutex
+	decoded map[string]*vector.Dictionary
+	bytes   int
+}
+
+// Decode returns the dictionary that Encoder.Dictionary wrote.
+func (c *DictionaryCache) Decode(encoded []byte) (*vector.Dictionary, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if dict := c.decoded[string(encoded)]; dict != nil {
+		return dict, nil
+	}
+	r, entries := codec.NewReader(encoded), vector.New(types.Text)
+	new(Decoder).Block(r, entries, r.Count(maxCodes), nil)
+	r.Require(entries.Len() > 0)
+	if err := r.End(); err != nil {
+		return nil, err
+	}
+	if c.decoded == nil || c.bytes > cacheBytes {
+		c.decoded, c.bytes = map[string]*vector.Dictionary{}, 0
+	}
+	dict := &vector.Dictionary{Spans: entries.Data, Bytes: entries.Bytes, Sorted: true}
+	c.decoded[string(encoded)] = dict
+	c.bytes += len(encoded) + 8*dict.Len()
+	return dict, nil
+}
