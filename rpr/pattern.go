@@ -1,4 +1,3 @@
-// Package rpr compiles row patterns and matches them. It knows no SQL. It is not supported API.
 package rpr
 
 import (

@@ -1,0 +1,100 @@
+package rpr
+
+import "math/bits"
+
+// chain matches a plain sequence of quantified variables, the commonest kind of pattern, inside one word of rows.
+// Guards make the first choice of each step almost always the right one, so it keeps no stack.
+// Whatever it cannot decide is left to the search.
+type chain []link
+
+type link struct {
+	leaf           *node
+	accepts, exits bitmap
+	tooShort       uint64 // the lengths below the minimum
+	max            int
+	reluctant      bool
+	end            int32 // where the step ended in the last walk
+}
+
+// windowRows is the most rows that a chain looks at: a word holds the position before each, and one more.
+const windowRows = 63
+
+// newChain returns nil for any other kind of pattern.
+func newChain(p *Program) chain {
+	steps := []*node{p.root}
+	if p.root.op == Sequence {
+		steps = p.root.items
+	}
+	var c chain
+	for _, step := range steps {
+		if step.op != Row || step.min > windowRows || !p.uses(Chains) {
+			return nil
+		}
+		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant})
+	}
+	return c
+}
+
+func (c chain) load(r *rows, g *guards) {
+	for i := range c {
+		c[i].accepts, c[i].exits = r.variables[c[i].leaf.variable].accepts, g.exits[c[i].leaf.leaf]
+	}
+}
+
+// walk follows the first choice of every step, and reports whether that leads to a match.
+func (c chain) walk(row, limit int) bool {
+	for i := range c {
+		step := &c[i]
+		most := min(bits.TrailingZeros64(^step.accepts.window(row)), step.max, limit-row)
+		if most > windowRows {
+			if !step.reluctant {
+				return false
+			}
+			most = windowRows
+		}
+		lengths := step.exits.window(row) & (2<<(uint(most)&63) - 1) &^ step.tooShort
+		if lengths == 0 {
+			return false
+		}
+		if step.reluctant {
+			row += bits.TrailingZeros64(lengths)
+		} else {
+			row += bits.Len64(lengths) - 1
+		}
+		step.end = int32(row)
+	}
+	return true
+}
+
+// hopeless reports whether an attempt surely fails. It follows all choices at once, as a set of positions.
+func (c chain) hopeless(start, limit int) bool {
+	if limit-start > windowRows {
+		return false
+	}
+	reached, inside := uint64(1), uint64(1)<<(uint(limit-start)&63)-1
+	for i := range c {
+		accepts := c[i].accepts.window(start) & inside
+		for range c[i].leaf.min {
+			reached = (reached & accepts) << 1
+		}
+		if c[i].leaf.min < c[i].max {
+			// Adding sends a carry from each position through the run of accepted rows that begins there.
+			reached |= (reached&accepts + accepts) ^ accepts
+		}
+	}
+	return reached == 0
+}
+
+// collect turns the last walk into segments.
+func (c chain) collect(w *worker, start int) (found path) {
+	for i := len(c) - 1; i >= 0; i-- {
+		from := int32(start)
+		if i > 0 {
+			from = c[i-1].end
+		}
+		if to := c[i].end; to > from {
+			found = w.prepend(c[i].leaf, from, to, found)
+		}
+	}
+	return found
+}

@@ -1,0 +1,70 @@
+package rpr
+
+import (
+	"errors"
+	"math"
+)
+
+// engine makes attempts, by whichever of two searches is the cheaper.
+//
+// Remembering states that read the history can save exponential time, but costs ten times as much for each step,
+// and saves nothing if every start row has a history of its own. Which holds depends on the data. So the quick search
+// and the keyed one take turns, each turn twice as long as the last, and the total is within a constant factor of the better.
+type engine struct {
+	quick, keyed *search
+	inUse        *search
+	turn         int // the steps that the quick search gets
+}
+
+const (
+	// firstTurnStepsPerRow is more than a search needs unless it goes over the same rows again and again.
+	firstTurnStepsPerRow = 32
+	// keyedShare is how many times shorter the keyed search's turn is.
+	keyedShare = 32
+)
+
+func newEngine(w *worker, partial bool) engine {
+	newSearch := func(keyed bool) *search {
+		// Only a state after every row lets attempts meet in the middle of a run.
+		s := &search{automaton: newAutomaton(w.root, w.uses(Runs) && !keyed), worker: w, partial: partial}
+		s.keyed, s.overlapping = keyed, partial || w.overlaps()
+		w.searches = append(w.searches, s)
+		return s
+	}
+	return engine{quick: newSearch(false), keyed: newSearch(true)}
+}
+
+// load begins a block of rows.
+func (e *engine) load(w *worker, g *guards) {
+	for _, s := range []*search{e.quick, e.keyed} {
+		s.forget()
+		if s.exits = g.steps; s.runs {
+			s.exits = g.exits
+		}
+	}
+	e.inUse, e.turn = e.quick, firstTurnStepsPerRow*w.count+2*pollSteps
+	switch {
+	case !w.consulted || !w.uses(Memos):
+		e.turn = math.MaxInt
+	case !w.uses(Runs):
+		e.inUse, e.turn = e.keyed, math.MaxInt
+	}
+	e.quick.credit, e.keyed.credit = e.turn, e.turn
+}
+
+// try makes the worker's current attempt.
+func (e *engine) try(limit int, open bool) (outcome, path, error) {
+	if e.inUse == e.keyed && e.keyed.credit < 0 {
+		e.turn *= 2
+		e.inUse, e.quick.credit = e.quick, e.turn
+	}
+	result, err := e.inUse.try(limit, open)
+	if err != nil && errors.Is(err, errOutOfCredit) {
+		e.inUse, e.keyed.credit = e.keyed, e.turn/keyedShare
+		result, err = e.keyed.try(limit, open)
+	}
+	if result != succeeded {
+		return result, path{}, err
+	}
+	return succeeded, e.inUse.collect(), nil
+}

@@ -1,0 +1,110 @@
+package rpr
+
+import "slices"
+
+// NoRow is the answer where a match has no such row.
+const NoRow = -1
+
+// Index answers questions about the rows that a set of variables took, for a batch of matches at a time.
+//
+// It holds, for each segment, the answer for the list that begins there. A segment comes after its successor,
+// so one pass computes them all, and matches that share segments share that work.
+type Index struct {
+	members []int32 // for each variable, all ones if it is in the set, to select without a branch
+	found   *Matches
+	tallies []tally
+}
+
+type tally struct {
+	count       int32 // of the set's rows
+	first, last int32 // the set's first and last segments, or zero
+}
+
+// NewIndex returns an index of the rows of a set.
+func NewIndex(set Set) *Index {
+	x := &Index{members: make([]int32, len(set))}
+	for v, member := range set {
+		if member {
+			x.members[v] = -1
+		}
+	}
+	return x
+}
+
+// Load must be called with every batch of a matcher, in order.
+func (x *Index) Load(found *Matches) {
+	x.found = found
+	x.tallies = slices.Grow(x.tallies[:found.Kept], len(found.Segments)-found.Kept)[:len(found.Segments)]
+	tallies := x.tallies
+	tallies[0] = tally{}
+	for i := max(found.Kept, 1); i < len(tallies); i++ {
+		segment := &found.Segments[i]
+		rest, member := tallies[segment.Next], x.members[segment.Variable]
+		isLast := member & ((rest.count - 1) >> 31)
+		tallies[i] = tally{
+			count: rest.count + (segment.To-segment.From)&member,
+			first: rest.first&^member | int32(i)&member,
+			last:  rest.last | int32(i)&isLast,
+		}
+	}
+}
+
+// Count returns how many rows the set has in a match.
+func (x *Index) Count(match *Match) int32 { return x.tallies[match.Head].count }
+
+// Last returns the set's last row in a match, or NoRow.
+func (x *Index) Last(match *Match) int32 { return x.found.Segments[x.tallies[match.Head].last].To - 1 }
+
+// Nth returns the set's row in a match that has n others before it, or NoRow.
+func (x *Index) Nth(match *Match, n int64) int32 {
+	if n < 0 || n >= int64(x.Count(match)) {
+		return NoRow
+	}
+	for at := match.Head; ; {
+		segment := &x.found.Segments[x.tallies[at].first]
+		if n < int64(segment.To-segment.From) {
+			return segment.From + int32(n)
+		}
+		n, at = n-int64(segment.To-segment.From), segment.Next
+	}
+}
+
+// AppendRows appends the set's rows in a match to rows, and the variable of each to labels.
+func (x *Index) AppendRows(rows []int32, labels []Variable, match *Match) ([]int32, []Variable) {
+	for at := x.tallies[match.Head].first; at != 0; {
+		segment := &x.found.Segments[at]
+		for row := segment.From; row < segment.To; row++ {
+			rows, labels = append(rows, row), append(labels, segment.Variable)
+		}
+		at = x.tallies[segment.Next].first
+	}
+	return rows, labels
+}
+
+// Countdown finds the row of a set that has a fixed number of others after it. It is an Index in method.
+type Countdown struct {
+	index *Index
+	after int64
+	rows  []int32
+}
+
+// Countdown returns a finder of the row with after others behind it.
+func (x *Index) Countdown(after int64) *Countdown { return &Countdown{index: x, after: after} }
+
+// Load must be called after every Load of the index.
+func (c *Countdown) Load() {
+	found, tallies := c.index.found, c.index.tallies
+	c.rows = c.rows[:found.Kept]
+	for i := found.Kept; i < len(found.Segments); i++ {
+		segment, row := &found.Segments[i], int32(NoRow)
+		if behind := int64(tallies[segment.Next].count); behind > c.after {
+			row = c.rows[segment.Next]
+		} else if int64(tallies[i].count) > c.after {
+			row = segment.To - 1 - int32(c.after-behind)
+		}
+		c.rows = append(c.rows, row)
+	}
+}
+
+// Row returns the row in a match, or NoRow.
+func (c *Countdown) Row(match *Match) int32 { return c.rows[match.Head] }

@@ -1,0 +1,263 @@
+package rpr
+
+import "errors"
+
+// The ways in which AFTER MATCH SKIP can fail.
+var (
+	ErrSkipToNoRow    = errors.New("the variable to skip to has no row in the match")
+	ErrSkipToFirstRow = errors.New("the row to skip to is the first of the match")
+)
+
+// Matcher finds the matches of a program in one block of rows after another. It belongs to one goroutine.
+type Matcher struct {
+	worker
+	whole, partial        engine
+	guarded, unrestricted guards
+	chain                 chain
+	chained               bool // whether the chain applies to this block
+
+	progress Progress
+	open     bool // whether the current partition may have more rows
+	paused   bool
+	// barrenStarts is a stretch in which no attempt succeeds, while frames end at barrenFrameEnd.
+	barrenStarts   stretch
+	barrenFrameEnd int
+	// unviable is a stretch that the guard of starts rules out.
+	unviable stretch
+}
+
+// NewMatcher returns a matcher with no rows.
+func (p *Program) NewMatcher(host Host) *Matcher {
+	m := &Matcher{chain: newChain(p)}
+	m.Program, m.Host, m.variables = p, host, make([]variableRows, len(p.Reads))
+	m.whole = newEngine(&m.worker, false)
+	if p.Timeouts {
+		m.partial = newEngine(&m.worker, true)
+	}
+	return m
+}
+
+// Load begins a block of rows. The matcher keeps input.Partitions, and copies the bitmaps.
+func (m *Matcher) Load(input Input) error {
+	m.load(input)
+	m.guarded.compute(m.Program, &m.rows)
+	m.whole.load(&m.worker, &m.guarded)
+	if m.Timeouts {
+		m.unrestricted.admitAll(m.Program, &m.rows)
+		m.unrestricted.starts = m.firstRows()
+		m.partial.load(&m.worker, &m.unrestricted)
+	}
+	if m.chained = m.chain != nil && !m.consulted; m.chained {
+		m.chain.load(&m.rows, &m.guarded)
+	}
+	m.enterPartition(0)
+	m.progress, m.paused, m.unviable = input.Resume, false, stretch{}
+	return m.poll()
+}
+
+// firstRows returns the rows at which a match or a partial match may begin.
+func (m *Matcher) firstRows() bitmap {
+	first := m.root
+	for first.op == Sequence {
+		first = first.items[0]
+	}
+	if first.op != Row || first.nullable {
+		return m.all
+	}
+	return m.variables[first.variable].accepts
+}
+
+func (m *Matcher) enterPartition(index int) {
+	m.attempt.Partition = index
+	m.attempt.PartitionStart, m.attempt.PartitionEnd = int(m.Partitions[index]), int(m.Partitions[index+1])
+	m.progress, m.barrenStarts = Progress{Row: m.attempt.PartitionStart}, stretch{}
+	m.open = m.Open && index == len(m.Partitions)-2
+}
+
+// Progress tells how far the scan has come. Every row before Progress.Row has had its attempt or has been skipped.
+// Once an open block is done, it is where the next one must resume.
+func (m *Matcher) Progress() Progress { return m.progress }
+
+// Done reports whether the block has no more matches, or none that can be told without more rows.
+func (m *Matcher) Done() bool {
+	return m.paused || m.attempt.Partition == len(m.Partitions)-2 && m.progress.Row >= m.count
+}
+
+// Find returns the next matches: at most maxMatches, and no more once they cover maxRows rows.
+// They are valid until the next call.
+func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
+	m.beginBatch()
+	starts := m.guarded.starts
+	if m.Timeouts {
+		starts = m.unrestricted.starts
+	}
+	maxSegments := len(m.found.Segments) + maxSegmentsPerMatch*maxMatches
+	for len(m.found.List) < maxMatches && maxRows > 0 && len(m.found.Segments) < maxSegments && !m.paused {
+		if !m.Seek {
+			m.progress.Row = starts.next(m.progress.Row, m.count)
+		}
+		if m.progress.Row >= m.attempt.PartitionEnd && !m.reachPartition() {
+			break
+		}
+		covered, err := m.matchRow(m.progress.Row)
+		if err != nil {
+			return nil, err
+		}
+		maxRows -= covered
+	}
+	return &m.found, m.poll()
+}
+
+// maxSegmentsPerMatch ends a batch of long matches early, to keep it small.
+const maxSegmentsPerMatch = 16
+
+// beginBatch keeps the segments of earlier batches while a memo refers to a fair share of them.
+func (m *Matcher) beginBatch() {
+	m.found.List, m.found.Kept = m.found.List[:0], len(m.found.Segments)
+	for _, s := range m.searches {
+		if s.sharesSegments && len(m.found.Segments) < 8*(len(s.entries)+minTrimmed) {
+			return
+		}
+	}
+	for _, s := range m.searches {
+		if s.sharesSegments {
+			s.dropEntries()
+		}
+	}
+	m.found.Segments, m.found.Kept = append(m.found.Segments[:0], Segment{}), 0
+}
+
+// reachPartition enters the partition of the current row, and reports whether there is such a row.
+func (m *Matcher) reachPartition() bool {
+	row, index, last := m.progress.Row, m.attempt.Partition, len(m.Partitions)-2
+	for index < last && int(m.Partitions[index+1]) <= row {
+		index++
+	}
+	if index != m.attempt.Partition {
+		m.enterPartition(index)
+		m.progress.Row = row
+	}
+	return row < m.count
+}
+
+// matchRow finds the match of one row, moves on, and returns the length of the match.
+func (m *Matcher) matchRow(row int) (int, error) {
+	a := &m.attempt
+	a.FrameStart, a.Start, a.FrameEnd, a.Number = row, row, a.PartitionEnd, m.progress.Matches+1
+	if m.FrameEnd != nil {
+		a.FrameEnd = m.FrameEnd(row, a.PartitionEnd)
+	}
+	var result outcome
+	var found path
+	var err error
+	if m.Seek {
+		result, found, err = m.seek()
+	} else {
+		result, found, err = m.try()
+	}
+	partial := false
+	if result == failed && m.Timeouts && err == nil {
+		result, found, err = m.tryPartial()
+		partial = true
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case result == stopped:
+		m.paused = true
+		return 0, nil
+	case result == failed:
+		m.progress.Row++
+		return 0, nil
+	}
+	return m.report(found, partial)
+}
+
+func (m *Matcher) limit() int {
+	end := min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
+	if m.SpanEnd != nil {
+		return m.SpanEnd(m.attempt.Start, end)
+	}
+	return end
+}
+
+func (m *Matcher) try() (outcome, path, error) {
+	start, limit := m.attempt.Start, m.limit()
+	open := m.open && limit == m.count
+	if m.chained && (!open || limit-start > windowRows*len(m.chain)) {
+		if m.chain.walk(start, limit) {
+			return succeeded, m.chain.collect(&m.worker, start), nil
+		}
+		if m.chain.hopeless(start, limit) {
+			return failed, path{}, nil
+		}
+	}
+	return m.whole.try(limit, open)
+}
+
+func (m *Matcher) tryPartial() (outcome, path, error) {
+	limit := m.limit()
+	if limit == m.attempt.Start {
+		return failed, path{}, nil
+	}
+	return m.partial.try(limit, false)
+}
+
+// seek tries each start row of the frame in turn. What fails for one row's frame is not tried again for the next,
+// unless the frame's end has moved or conditions can see its start from there.
+func (m *Matcher) seek() (outcome, path, error) {
+	a := &m.attempt
+	farStart, end := a.FrameStart+m.FrameReach, min(a.FrameEnd, a.PartitionEnd)
+	if a.FrameEnd != m.barrenFrameEnd || int(m.barrenStarts.to) < farStart {
+		m.barrenStarts, m.barrenFrameEnd = stretch{int32(min(farStart, noStop)), int32(min(farStart, noStop))}, a.FrameEnd
+	}
+	for ; ; a.Start++ {
+		if a.Start >= farStart {
+			a.Start = max(a.Start, int(m.barrenStarts.to))
+		}
+		if a.Start = m.nextViable(a.Start); a.Start > farStart {
+			m.barrenStarts.to = int32(min(a.Start, end))
+		}
+		if a.Start >= end {
+			break
+		}
+		if result, found, err := m.try(); result != failed || err != nil {
+			return result, found, err
+		}
+	}
+	if m.open && end == m.count {
+		return stopped, path{}, nil
+	}
+	return failed, path{}, nil
+}
+
+func (m *Matcher) nextViable(row int) int {
+	if !m.unviable.has(row) {
+		m.unviable = stretch{int32(row), int32(m.guarded.starts.next(row, m.count))}
+	}
+	return int(m.unviable.to)
+}
+
+// report adds a match to the batch, and applies AFTER MATCH SKIP.
+func (m *Matcher) report(found path, partial bool) (length int, err error) {
+	a := &m.attempt
+	end := max(a.Start, int(m.found.Segments[found.last].To))
+	m.found.List = append(m.found.List, Match{
+		Number: a.Number, Partition: int32(a.Partition), Origin: int32(a.FrameStart),
+		Start: int32(a.Start), End: int32(end), Head: found.head, Last: found.last, Partial: partial,
+	})
+	m.progress.Matches++
+	switch target := int(found.afterTarget) - 1; {
+	case end == a.Start || partial || m.Skip.Kind == ToNextRow:
+		m.progress.Row++
+	case m.Skip.Kind == PastLastRow:
+		m.progress.Row = end
+	case target < 0:
+		return 0, ErrSkipToNoRow
+	case target == a.Start:
+		return 0, ErrSkipToFirstRow
+	default:
+		m.progress.Row = target
+	}
+	return end - a.Start, nil
+}

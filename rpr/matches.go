@@ -1,0 +1,72 @@
+package rpr
+
+import (
+	"iter"
+	"unsafe"
+)
+
+// Segment is consecutive rows of a match that one variable took.
+type Segment struct {
+	From, To int32
+	Next     int32 // the match's next segment, which is an earlier one of Matches.Segments, or zero
+	Variable Variable
+	Excluded bool
+}
+
+// Match is a match, or a partial match that timed out.
+type Match struct {
+	Number     int64 // from 1 in each partition
+	Partition  int32
+	Origin     int32 // the row that it was found for, which differs from Start only with Seek
+	Start, End int32
+	Head, Last int32 // its first and last segments, or zero if it is empty
+	Partial    bool
+}
+
+// Matches is a batch of matches. Overlapping matches that end alike share their last segments,
+// so that they cost no more than what is read of them.
+type Matches struct {
+	List []Match
+	// Segments begins with one that stands for the end of every match.
+	Segments []Segment
+	// Kept is how many segments are the same as in the batch before.
+	Kept int
+}
+
+// SegmentsOf yields the segments of a match, in row order.
+func (m *Matches) SegmentsOf(match *Match) iter.Seq[*Segment] {
+	return func(yield func(*Segment) bool) {
+		for at := match.Head; at != 0 && yield(&m.Segments[at]); {
+			at = m.Segments[at].Next
+		}
+	}
+}
+
+func (m *Matches) footprint() int64 {
+	return int64(cap(m.Segments))*int64(unsafe.Sizeof(Segment{})) + int64(cap(m.List))*int64(unsafe.Sizeof(Match{}))
+}
+
+// path is a list of segments that ends a match.
+type path struct {
+	head, last int32
+	// afterTarget is one more than the row to skip to, or zero if the path has no row of the variable.
+	afterTarget int32
+}
+
+func (w *worker) prepend(leaf *node, from, to int32, rest path) path {
+	index := int32(len(w.found.Segments))
+	w.found.Segments = append(w.found.Segments,
+		Segment{From: from, To: to, Next: rest.head, Variable: leaf.variable, Excluded: leaf.excluded})
+	if rest.head == 0 {
+		rest.last = index
+	}
+	rest.head = index
+	if skip := &w.Skip; skip.Target != nil && skip.Target[leaf.variable] {
+		if skip.Kind == ToFirst {
+			rest.afterTarget = from + 1
+		} else if rest.afterTarget == 0 {
+			rest.afterTarget = to
+		}
+	}
+	return rest
+}

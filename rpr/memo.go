@@ -1,0 +1,217 @@
+package rpr
+
+import "encoding/binary"
+
+// memo remembers how searches from a state and a position ended. It holds while attempts have the same limit,
+// so it is shared by all attempts in a partition, unless a frame or a span moves the limit along with them.
+//
+// Where the rest of the pattern reads no history, a failure is one bit. Everything else is an entry under a key of
+// state, position and the values still to be read.
+type memo struct {
+	keyed bool // whether states that read the history are remembered at all
+	// overlapping is set if a later attempt can meet the path of a success.
+	overlapping bool
+
+	epoch          uint64 // what states remember counts only if it is of this epoch
+	held           scope
+	failures       map[stateWord]uint64
+	entries        map[string]entry
+	entryBytes     int64
+	sharesSegments bool
+	key            []byte
+	entriesAtBegin int
+	mostPerAttempt int
+}
+
+// scope is what the outcomes of an epoch depend on.
+type scope struct{ partitionEnd, frameEnd, limit int }
+
+type stateWord struct {
+	state stateID
+	word  int32
+}
+
+type entry struct {
+	outcome outcome
+	hasPath bool // a probe learns that there is a path, but not the preferred one
+	path    path
+}
+
+// stateMemo is the part of the memo that lives in a state.
+type stateMemo struct {
+	epoch uint64
+	// failedBits is the word of failures last written. Only earlier words go to the map, and most searches have none.
+	failedBits  uint64
+	failedIndex int32
+	spilled     bool
+	hasEntries  bool
+	// barren is a long stretch of positions known to hold no candidate, so that scanning it again costs nothing.
+	barren stretch
+}
+
+type stretch struct{ from, to int32 }
+
+func (s stretch) has(at int) bool { return int(s.from) <= at && at < int(s.to) }
+
+const (
+	// maxUnsharedFrames is the length of path that is cheaper to find again than to remember.
+	maxUnsharedFrames = 16
+	// minBarren is the length of stretch that is cheaper to scan again than to remember.
+	minBarren = 128
+	// minTrimmed is the number of entries or segments that is never worth trimming.
+	minTrimmed = 1 << 16
+	// The sizes of map entries, with the maps' slack.
+	failureBytes, entryBytes = 40, 80
+)
+
+func (m *memo) footprint() int64 { return int64(len(m.failures))*failureBytes + m.entryBytes }
+
+// forget starts a new epoch.
+func (m *memo) forget() {
+	m.epoch++
+	m.held, m.failures, m.mostPerAttempt = scope{}, nil, 0
+	m.dropEntries()
+}
+
+func (m *memo) dropEntries() {
+	m.entries, m.entryBytes, m.entriesAtBegin, m.sharesSegments = nil, 0, 0, false
+}
+
+func (s *search) beginAttempt(limit int) {
+	if now := (scope{s.attempt.PartitionEnd, s.attempt.FrameEnd, limit}); now != s.held {
+		s.forget()
+		s.held = now
+	}
+	if s.entries == nil {
+		return
+	}
+	// Keys that hold something of the start row are never met again. Dropping entries only once they outnumber
+	// several times what one attempt makes bounds both the memory and the work that may have to be done again.
+	s.mostPerAttempt = max(s.mostPerAttempt, len(s.entries)-s.entriesAtBegin)
+	s.entriesAtBegin = len(s.entries)
+	if len(s.entries) > 4*s.mostPerAttempt+minTrimmed {
+		s.dropEntries()
+	}
+}
+
+// current returns a state's memo for writing.
+func (s *search) current(id stateID) *stateMemo {
+	m := &s.states[id].stateMemo
+	if m.epoch != s.epoch {
+		*m = stateMemo{epoch: s.epoch}
+	}
+	return m
+}
+
+// recall tells how a search from a state of the current epoch ended, if that is known. A success sets the tail.
+func (s *search) recall(id stateID, row int, probe bool) (result outcome, known bool) {
+	if s.failedWord(id, row>>6)>>(row&63)&1 != 0 {
+		return failed, true
+	}
+	if !s.states[id].hasEntries {
+		return failed, false
+	}
+	found, known := s.entries[string(s.keyOf(id, row))]
+	if !known || found.outcome == succeeded && !found.hasPath && !probe {
+		return failed, false
+	}
+	s.tail = found.path
+	return found.outcome, true
+}
+
+func (s *search) failedWord(id stateID, word int) uint64 {
+	switch m := &s.states[id].stateMemo; {
+	case int(m.failedIndex) == word:
+		return m.failedBits
+	case m.spilled:
+		return s.failures[stateWord{id, int32(word)}]
+	}
+	return 0
+}
+
+func (s *search) rememberFailure(id stateID, row int) {
+	switch {
+	case !s.uses(Memos):
+	case s.states[id].reads != 0:
+		s.store(id, row, entry{outcome: failed})
+	default:
+		m := s.current(id)
+		if word := row >> 6; word != int(m.failedIndex) {
+			s.switchWord(id, word)
+		}
+		m.failedBits |= 1 << (row & 63)
+	}
+}
+
+func (s *search) switchWord(id stateID, word int) {
+	m := &s.states[id].stateMemo
+	if m.failedBits != 0 {
+		if s.failures == nil {
+			s.failures = map[stateWord]uint64{}
+		}
+		s.failures[stateWord{id, m.failedIndex}], m.spilled = m.failedBits, true
+	}
+	m.failedBits, m.failedIndex = s.failedWord(id, word), int32(word)
+}
+
+// rememberSuccess must be called for the frames of a path from the last to the first, since it rewinds the history.
+func (s *search) rememberSuccess(id stateID, row int, found path) {
+	s.rewind(row)
+	s.store(id, row, entry{outcome: succeeded, hasPath: true, path: found})
+}
+
+func (s *search) rememberViable(frames []frame) {
+	if !s.uses(Memos) || len(frames) <= maxUnsharedFrames {
+		return
+	}
+	for i := len(frames) - 1; i >= 0; i-- {
+		s.rewind(int(frames[i].from))
+		s.store(s.edges[frames[i].edge].owner, int(frames[i].from), entry{outcome: succeeded})
+	}
+}
+
+func (s *search) store(id stateID, row int, e entry) {
+	if s.states[id].reads != 0 && !s.keyed {
+		return
+	}
+	if s.entries == nil {
+		s.entries = map[string]entry{}
+	}
+	key := s.keyOf(id, row)
+	s.entries[string(key)] = e
+	s.entryBytes += entryBytes + int64(len(key))
+	s.sharesSegments = s.sharesSegments || e.hasPath
+	s.current(id).hasEntries = true
+}
+
+func (s *search) keyOf(id stateID, row int) []byte {
+	s.key = binary.LittleEndian.AppendUint64(s.key[:0], uint64(id)<<32|uint64(row))
+	if reads := s.states[id].reads; reads != 0 {
+		s.key = s.History.AppendKey(s.key, reads, row)
+	}
+	return s.key
+}
+
+func (s *search) barren(id stateID) stretch {
+	if m := &s.states[id].stateMemo; m.epoch == s.epoch {
+		return m.barren
+	}
+	return stretch{}
+}
+
+func (s *search) noteBarren(id stateID, from, to int) {
+	if to-from >= minBarren {
+		s.widenBarren(id, stretch{int32(from), int32(to)})
+	}
+}
+
+func (s *search) widenBarren(id stateID, found stretch) {
+	if !s.uses(Memos) {
+		return
+	}
+	known := &s.current(id).barren
+	if found.from <= known.to && known.from <= found.to {
+		found = stretch{min(found.from, known.from), max(found.to, known.to)}
+	}
+	*known = found
+}

@@ -1,0 +1,196 @@
+package rpr_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/minidb/minidb/rpr"
+	"github.com/minidb/minidb/rpr/rprtest"
+)
+
+var names = []string{"A", "B", "C", "D"}
+
+// scenario is a pattern with rows to match it against.
+type scenario struct {
+	rpr.Spec
+	accepts    [][]bool // by variable and row
+	partitions []int32
+	// A variable that has Reads refuses a row if the row's weight and the number of rows of counted add up to a multiple of three.
+	counted     rpr.Set
+	weights     []int
+	frame, span int // rows; negative for none
+}
+
+func randomScenario(random *rand.Rand) *scenario {
+	g := rprtest.Generator{Rand: random, Variables: len(names), Anchors: true, Exclusion: true}
+	s := &scenario{counted: g.Set(), partitions: []int32{0}, frame: -1, span: -1}
+	s.Pattern, s.Skip, s.Reads = g.Pattern(), g.Skip(), make([]uint64, len(names))
+	if g.IntN(3) == 0 {
+		s.Reads[g.IntN(len(names))] = 1
+	}
+	size := []int{4, 12, 40, 400}[g.IntN(4)]
+	if g.IntN(4) == 0 {
+		s.span = g.IntN(size)
+	}
+	switch g.IntN(6) {
+	case 0:
+		s.Timeouts, s.span = true, g.IntN(size)
+	case 1:
+		s.Seek = true
+	case 2:
+		s.Seek, s.frame = g.IntN(2) == 0, 1+g.IntN(size)
+	}
+	for range 1 + g.IntN(3) {
+		s.partitions = append(s.partitions, s.partitions[len(s.partitions)-1]+1+int32(g.IntN(size)))
+	}
+	rows := int(s.partitions[len(s.partitions)-1])
+	for range rows {
+		s.weights = append(s.weights, g.IntN(3))
+	}
+	for range names {
+		density := []float64{0.02, 0.3, 0.5, 0.8, 0.99, 1}[g.IntN(6)]
+		accepts := make([]bool, rows)
+		for row := range accepts {
+			accepts[row] = g.Float64() < density
+		}
+		s.accepts = append(s.accepts, accepts)
+	}
+	return s
+}
+
+func (s *scenario) String() string {
+	return fmt.Sprintf("%s %+v frame %d span %d partitions %v", s.Pattern.Format(names), s.Spec, s.frame, s.span, s.partitions)
+}
+
+func ahead(rows int) func(row, end int) int {
+	if rows < 0 {
+		return nil
+	}
+	return func(row, end int) int { return min(row+rows, end) }
+}
+
+// expected returns the reference's matches, with rows counted from the start of the input.
+func (s *scenario) expected() ([]rprtest.Match, error) {
+	var all []rprtest.Match
+	for i, end := range s.partitions[1:] {
+		first := int(s.partitions[i])
+		reference := rprtest.Reference{Spec: s.Spec, Rows: int(end) - first, FrameEnd: ahead(s.frame), SpanEnd: ahead(s.span)}
+		reference.Test = func(m *rprtest.Match) bool {
+			row, v := first+m.End()-1, m.Labels[len(m.Labels)-1].Variable
+			return s.accepts[v][row] && (s.Reads[v] == 0 || (len(m.Rows(s.counted))+s.weights[row])%3 != 0)
+		}
+		matches, err := reference.Find()
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range matches {
+			m.Origin, m.Start, m.FrameEnd, m.Labels = m.Origin+first, m.Start+first, 0, append([]rprtest.Label(nil), m.Labels...)
+			all = append(all, m)
+		}
+	}
+	return all, nil
+}
+
+// countingHistory implements the scenario's conditions.
+type countingHistory struct {
+	*scenario
+	offset int // of the block
+	rows   []int
+}
+
+func (h *countingHistory) Begin(*rpr.Attempt) { h.rows = h.rows[:0] }
+
+func (h *countingHistory) Take(v rpr.Variable, from, to int) (int, error) {
+	for row := from; row < to; row++ {
+		if h.counted[v] {
+			h.rows = append(h.rows, row)
+		}
+		if h.Reads[v] != 0 && (len(h.rows)+h.weights[h.offset+row])%3 == 0 {
+			h.Rewind(row)
+			return row, nil
+		}
+	}
+	return to, nil
+}
+
+func (h *countingHistory) Rewind(row int) {
+	kept, _ := slices.BinarySearch(h.rows, row)
+	h.rows = h.rows[:kept]
+}
+
+func (h *countingHistory) AppendKey(key []byte, _ uint64, _ int) []byte {
+	return append(key, byte(len(h.rows)%3))
+}
+
+// input returns rows from to to as a block.
+func (s *scenario) input(from, to int) rpr.Input {
+	input := rpr.Input{
+		Partitions: []int32{0}, Roles: make([]rpr.Role, len(names)),
+		Open: !slices.Contains(s.partitions, int32(to)), Truncated: !slices.Contains(s.partitions, int32(from)),
+	}
+	for _, start := range s.partitions {
+		if from < int(start) && int(start) < to {
+			input.Partitions = append(input.Partitions, start-int32(from))
+		}
+	}
+	input.Partitions = append(input.Partitions, int32(to-from))
+	for v, accepts := range s.accepts {
+		words := make([]uint64, (to-from+63)/64)
+		for row, accepted := range accepts[from:to] {
+			if accepted {
+				words[row/64] |= 1 << (row % 64)
+			}
+		}
+		input.Accepts = append(input.Accepts, words)
+		if s.Reads[v] != 0 {
+			input.Roles[v] = rpr.Tested
+		} else if s.counted[v] && slices.Max(s.Reads) != 0 {
+			input.Roles[v] = rpr.Recorded
+		}
+	}
+	return input
+}
+
+// run feeds the matcher blockRows new rows at a time, and calls visit with each batch and the first row of its block.
+func (s *scenario) run(blockRows, batchMatches int, poll func(int64) error, visit func(*rpr.Matches, int)) error {
+	program, err := rpr.Compile(s.Spec)
+	if err != nil {
+		return err
+	}
+	history := &countingHistory{scenario: s}
+	matcher := program.NewMatcher(rpr.Host{History: history, FrameEnd: ahead(s.frame), SpanEnd: ahead(s.span), Poll: poll})
+	var resume rpr.Progress
+	for from, to := 0, 0; to < len(s.weights); {
+		to, history.offset = min(to+blockRows, len(s.weights)), from
+		input := s.input(from, to)
+		input.Resume = resume
+		if err := matcher.Load(input); err != nil {
+			return err
+		}
+		for !matcher.Done() {
+			found, err := matcher.Find(batchMatches, 1<<30)
+			if err != nil {
+				return err
+			}
+			visit(found, from)
+		}
+		if resume = (rpr.Progress{}); input.Open {
+			resume.Matches = matcher.Progress().Matches
+		}
+		from += matcher.Progress().Row
+	}
+	return nil
+}
+
+func unlimited(int64) error { return nil }
+
+func plainMatch(found *rpr.Matches, m *rpr.Match, offset int) rprtest.Match {
+	plain := rprtest.Match{Origin: int(m.Origin) + offset, Start: int(m.Start) + offset, Number: m.Number, Partial: m.Partial}
+	for segment := range found.SegmentsOf(m) {
+		for range segment.To - segment.From {
+			plain.Labels = append(plain.Labels, rprtest.Label{Variable: segment.Variable, Excluded: segment.Excluded})
+		}
+	}
+	return plain
+}
