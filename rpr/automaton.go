@@ -49,7 +49,7 @@ type edge struct {
 	kind        edgeKind
 	last        bool
 	reluctant   bool
-	leaf        int32
+	leaf, step  int32
 	variable    Variable
 	min, max    int32
 	owner, next stateID
@@ -140,7 +140,7 @@ func (a *automaton) resume(r remainder) {
 	case r.idle && (int(r.count) >= n.min || n.items[0].emptyLast):
 		// An iteration that takes no row ends the loop. Below the minimum the loop goes on, but if the body
 		// has just tried all its other ways in vain, they would fail again, and only empty iterations remain.
-		a.jump(jump, r.then)
+		a.jump(r.then)
 	default:
 		a.loop(n, int(r.count), r.then)
 	}
@@ -150,11 +150,11 @@ func (a *automaton) resume(r remainder) {
 func (a *automaton) enter(n *node, then stateID) {
 	switch n.op {
 	case Empty:
-		a.jump(jump, then)
+		a.jump(then)
 	case Start:
-		a.jump(jumpAtStart, then)
+		a.edges = append(a.edges, edge{kind: jumpAtStart, step: int32(n.step), next: then})
 	case End:
-		a.jump(jumpAtEnd, then)
+		a.edges = append(a.edges, edge{kind: jumpAtEnd, step: int32(n.step), next: then})
 	case Sequence:
 		a.enterItem(n, 0, then)
 	case Alternation:
@@ -170,13 +170,13 @@ func (a *automaton) enter(n *node, then stateID) {
 	}
 }
 
-func (a *automaton) jump(kind edgeKind, next stateID) {
-	a.edges = append(a.edges, edge{kind: kind, next: next})
+func (a *automaton) jump(next stateID) {
+	a.edges = append(a.edges, edge{kind: jump, next: next})
 }
 
 func (a *automaton) take(leaf *node, least, most int, then stateID) {
 	a.edges = append(a.edges, edge{
-		kind: takeRows, leaf: int32(leaf.leaf), variable: leaf.variable, reluctant: leaf.reluctant,
+		kind: takeRows, leaf: int32(leaf.leaf), step: int32(leaf.step), variable: leaf.variable, reluctant: leaf.reluctant,
 		min: int32(least), max: int32(most), next: a.states[then].settled,
 	})
 }
@@ -189,11 +189,11 @@ func (a *automaton) enterLeaf(n *node, then stateID) {
 		a.take(n, n.min, n.max, then)
 	case n.reluctant:
 		// Taking no row leaves an enclosing iteration idle, so it leads to a state of its own.
-		a.jump(jump, then)
+		a.jump(then)
 		a.take(n, 1, n.max, then)
 	default:
 		a.take(n, 1, n.max, then)
-		a.jump(jump, then)
+		a.jump(then)
 	}
 }
 
@@ -208,7 +208,7 @@ func (a *automaton) enterItem(sequence *node, index int, then stateID) {
 func (a *automaton) loop(n *node, done int, then stateID) {
 	mayLeave := done >= n.min
 	if mayLeave && n.reluctant {
-		a.jump(jump, then)
+		a.jump(then)
 	}
 	if done < n.max {
 		count := done + 1
@@ -224,7 +224,7 @@ func (a *automaton) loop(n *node, done int, then stateID) {
 		}
 	}
 	if mayLeave && !n.reluctant {
-		a.jump(jump, then)
+		a.jump(then)
 	}
 }
 
@@ -240,7 +240,7 @@ func (a *automaton) enterPermutation(n *node, then stateID) {
 		pending[i] = byte(i)
 	}
 	flexible := slices.ContainsFunc(n.items, func(item *node) bool { return !item.rigid })
-	a.jump(jump, a.intern(remainder{node: n, pending: string(pending), placing: flexible, then: then}))
+	a.jump(a.intern(remainder{node: n, pending: string(pending), placing: flexible, then: then}))
 }
 
 func (a *automaton) placeNext(r remainder) {
@@ -250,7 +250,7 @@ func (a *automaton) placeNext(r remainder) {
 		a.enterPending(free)
 		return
 	}
-	a.jump(skipToProbe, a.intern(free))
+	a.edges = append(a.edges, edge{kind: skipToProbe, next: a.intern(free)})
 	placed, rest := r.pending[:r.count], r.pending[r.count:]
 	for i := range len(rest) {
 		next := r

@@ -34,6 +34,9 @@ func (p *Program) NewMatcher(host Host) *Matcher {
 	if p.Timeouts {
 		m.partial = newEngine(&m.worker, true)
 	}
+	if host.Missed != nil {
+		m.tracer = newTracer(&m.worker)
+	}
 	return m
 }
 
@@ -49,6 +52,9 @@ func (m *Matcher) Load(input Input) error {
 	}
 	if m.chained = m.chain != nil && !m.consulted; m.chained {
 		m.chain.load(&m.rows, &m.guarded)
+	}
+	if m.tracer != nil {
+		m.tracer.forget()
 	}
 	m.enterPartition(0)
 	m.progress, m.paused, m.unviable = input.Resume, false, stretch{}
@@ -90,6 +96,9 @@ func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
 	starts := m.guarded.starts
 	if m.Timeouts {
 		starts = m.unrestricted.starts
+	}
+	if m.tracer != nil {
+		starts = m.all
 	}
 	maxSegments := len(m.found.Segments) + maxSegmentsPerMatch*maxMatches
 	for len(m.found.List) < maxMatches && maxRows > 0 && len(m.found.Segments) < maxSegments && !m.paused {
@@ -154,6 +163,10 @@ func (m *Matcher) matchRow(row int) (int, error) {
 		result, found, err = m.seek()
 	} else {
 		result, found, err = m.try()
+	}
+	if result == failed && m.tracer != nil && err == nil {
+		a.Start = row
+		err = m.tracer.trace(m.limit())
 	}
 	partial := false
 	if result == failed && m.Timeouts && err == nil {

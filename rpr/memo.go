@@ -18,7 +18,6 @@ type memo struct {
 	entries        map[string]entry
 	entryBytes     int64
 	sharesSegments bool
-	key            []byte
 	entriesAtBegin int
 	mostPerAttempt int
 }
@@ -185,11 +184,16 @@ func (s *search) store(id stateID, row int, e entry) {
 }
 
 func (s *search) keyOf(id stateID, row int) []byte {
-	s.key = binary.LittleEndian.AppendUint64(s.key[:0], uint64(id)<<32|uint64(row))
-	if reads := s.states[id].reads; reads != 0 {
-		s.key = s.History.AppendKey(s.key, reads, row)
+	return s.memoKey(id, s.states[id].reads, row)
+}
+
+// memoKey returns the key of a state at a position. It is valid until the next call.
+func (w *worker) memoKey(id stateID, reads uint64, row int) []byte {
+	w.key = binary.LittleEndian.AppendUint64(w.key[:0], uint64(id)<<32|uint64(row))
+	if reads != 0 {
+		w.key = w.History.AppendKey(w.key, reads, row)
 	}
-	return s.key
+	return w.key
 }
 
 func (s *search) barren(id stateID) stretch {

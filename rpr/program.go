@@ -59,6 +59,8 @@ type Program struct {
 	Spec
 	root   *node
 	leaves []*node // in the order in which they are written
+	// Steps lists the variables, with their own quantifiers, and the anchors, as they are written.
+	Steps []*Pattern
 }
 
 // node is a part of the pattern, with what the search needs to know of it.
@@ -69,6 +71,7 @@ type node struct {
 	min, max  int
 	reluctant bool
 
+	step     int // place in Program.Steps
 	variable Variable
 	leaf     int // place in Program.leaves
 	excluded bool
@@ -97,6 +100,9 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 	}
 	n := &node{op: pattern.Op, min: pattern.Min, max: pattern.Max, reluctant: pattern.Reluctant}
 	firstLeaf := len(p.leaves)
+	if n.op == Row || n.op == Start || n.op == End {
+		n.step, p.Steps = len(p.Steps), append(p.Steps, pattern)
+	}
 	if n.op == Row {
 		n.variable, n.leaf, n.excluded, n.min, n.max = pattern.Variable, firstLeaf, excluded, 1, 1
 		n.reads = p.Reads[n.variable]
@@ -115,7 +121,9 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 		}
 	}
 	n.below = slices.Clip(p.leaves[firstLeaf:])
-	n = n.simplified()
+	if n = n.simplified(); n.op == Row && pattern.Op == Repeat {
+		p.Steps[n.step] = pattern
+	}
 	n.classify()
 	return n, nil
 }

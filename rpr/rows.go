@@ -65,6 +65,8 @@ type Host struct {
 	FrameEnd, SpanEnd func(row, end int) int
 	// Poll is called every few microseconds' work with the bytes that the matcher holds. An error ends the search.
 	Poll func(bytes int64) error
+	// Missed, if set, is told how far each failed attempt came. That takes far longer than matching.
+	Missed func(attempt *Attempt, miss *Miss) error
 }
 
 // rows is an Input in the form that searches read.

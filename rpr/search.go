@@ -49,6 +49,8 @@ type worker struct {
 	rows
 	attempt  Attempt
 	searches []*search
+	tracer   *tracer
+	key      []byte
 	found    Matches
 }
 
@@ -74,6 +76,9 @@ func (w *worker) poll() error {
 	bytes := w.slab.footprint() + w.found.footprint()
 	for _, s := range w.searches {
 		bytes += s.automaton.footprint() + s.memo.footprint() + int64(cap(s.stack))*int64(unsafe.Sizeof(frame{}))
+	}
+	if w.tracer != nil {
+		bytes += w.tracer.footprint()
 	}
 	return w.Poll(bytes)
 }
@@ -147,10 +152,8 @@ func (s *search) advance(index int32, row int, probe bool) (moved bool, err erro
 			moved, err = s.beginRun(e, &next)
 		case jump:
 			moved = true
-		case jumpAtStart:
-			moved = row == s.attempt.PartitionStart && (row > 0 || !s.Truncated)
-		case jumpAtEnd:
-			moved = row == s.attempt.PartitionEnd
+		case jumpAtStart, jumpAtEnd:
+			moved = s.atAnchor(e.kind, row)
 		case skipToProbe:
 			moved = probe
 		case jumpIfViable:
@@ -169,6 +172,13 @@ func (s *search) advance(index int32, row int, probe bool) (moved bool, err erro
 			return false, nil
 		}
 	}
+}
+
+func (w *worker) atAnchor(kind edgeKind, row int) bool {
+	if kind == jumpAtEnd {
+		return row == w.attempt.PartitionEnd
+	}
+	return row == w.attempt.PartitionStart && (row > 0 || !w.Truncated)
 }
 
 // backtrack replaces the top of the stack by the next choice of the same state, or pops it.
@@ -211,9 +221,9 @@ type testError struct{ error }
 
 func (e testError) Unwrap() error { return e.error }
 
-func (s *search) rewind(row int) {
-	if s.consulted {
-		s.History.Rewind(row)
+func (w *worker) rewind(row int) {
+	if w.consulted {
+		w.History.Rewind(row)
 	}
 }
 

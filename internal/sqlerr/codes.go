@@ -33,6 +33,8 @@ const (
 	InvalidParameterValue         Code = "22023"
 	InvalidEscapeSequence         Code = "22025"
 	ArraySubscriptError           Code = "2202E"
+	SkipToNonExistentRow          Code = "2202K"
+	SkipToFirstRowOfMatch         Code = "2202L"
 	InvalidTextRepresentation     Code = "22P02"
 	InvalidBinaryRepresentation   Code = "22P03"
 	BadCopyFileFormat             Code = "22P04"

@@ -1,0 +1,136 @@
+package rpr
+
+// Miss tells how far a failed attempt came: the last step that it had to take and could not, at the last row tried for it.
+type Miss struct {
+	Step  int // a place in Program.Steps
+	Row   int // the row that the step refused, or Limit if none was left
+	Limit int
+
+	tracer *tracer
+}
+
+// tracer explores all paths of an attempt that is known to fail, one row at a time and without guards.
+type tracer struct {
+	automaton
+	*worker
+	held     scope
+	furthest map[string]progress
+	bytes    int64
+	most     int // entries that one attempt has added
+	stack    []visit
+	steps    int
+}
+
+// progress is the furthest miss from some state, and the edge that leads towards it.
+type progress struct{ step, row, edge int32 }
+
+var noProgress = progress{step: -1}
+
+func (p *progress) improve(other progress, edge int32) {
+	if other.step > p.step || other.step == p.step && other.row > p.row {
+		*p = progress{other.step, other.row, edge}
+	}
+}
+
+type visit struct {
+	state     stateID
+	row, edge int32 // edge is the one being explored
+	best      progress
+}
+
+func newTracer(w *worker) *tracer { return &tracer{automaton: newAutomaton(w.root, false), worker: w} }
+
+func (t *tracer) footprint() int64 { return t.automaton.footprint() + t.bytes }
+
+func (t *tracer) forget() { t.furthest, t.bytes, t.held = map[string]progress{}, 0, scope{} }
+
+func (t *tracer) trace(limit int) error {
+	now := scope{t.attempt.PartitionEnd, t.attempt.FrameEnd, limit}
+	if len(t.furthest) > 0 && (now != t.held || len(t.furthest) > 4*t.most+minTrimmed) {
+		t.forget()
+	}
+	t.held = now
+	before := len(t.furthest)
+	t.History.Begin(&t.attempt)
+	best, err := t.explore()
+	if err != nil {
+		return err
+	}
+	t.most = max(t.most, len(t.furthest)-before)
+	t.stack = append(t.stack[:0], visit{best: best})
+	return t.Missed(&t.attempt, &Miss{Step: int(best.step), Row: int(best.row), Limit: limit, tracer: t})
+}
+
+func (t *tracer) push(id stateID, row int) {
+	if t.states[id].firstEdge == 0 {
+		t.expand(id)
+	}
+	t.stack = append(t.stack, visit{state: id, row: int32(row), edge: t.states[id].firstEdge, best: noProgress})
+}
+
+func (t *tracer) explore() (progress, error) {
+	t.stack = t.stack[:0]
+	t.push(t.start, t.attempt.Start)
+	for {
+		if t.steps++; t.steps%pollSteps == 0 {
+			if err := t.poll(); err != nil {
+				return noProgress, err
+			}
+		}
+		top := &t.stack[len(t.stack)-1]
+		e := t.edges[top.edge]
+		if to, moved := t.follow(e, int(top.row)); moved {
+			known, seen := t.furthest[string(t.memoKey(e.next, t.states[e.next].reads, to))]
+			if !seen {
+				t.push(e.next, to)
+				continue
+			}
+			top.best.improve(known, top.edge)
+		} else if e.kind == takeRows && t.leaves[e.leaf].min > 0 || e.kind == jumpAtStart || e.kind == jumpAtEnd {
+			top.best.improve(progress{step: e.step, row: top.row}, 0)
+		}
+		for t.History.Rewind(int(top.row)); t.edges[top.edge].last; t.History.Rewind(int(top.row)) {
+			if len(t.stack) == 1 {
+				return top.best, nil
+			}
+			key := t.memoKey(top.state, t.states[top.state].reads, int(top.row))
+			t.furthest[string(key)], t.bytes = top.best, t.bytes+entryBytes+int64(len(key))
+			best := top.best
+			t.stack = t.stack[:len(t.stack)-1]
+			top = &t.stack[len(t.stack)-1]
+			top.best.improve(best, top.edge)
+		}
+		top.edge++
+	}
+}
+
+// follow tries an edge. A test that raises an error refuses its row: the search proper did not need it.
+func (t *tracer) follow(e edge, row int) (to int, moved bool) {
+	switch e.kind {
+	case takeRows:
+		if row >= t.held.limit || t.variables[e.variable].accepts.window(row)&1 == 0 {
+			return row, false
+		}
+		to, err := t.History.Take(e.variable, row, row+1)
+		return to, to > row && err == nil
+	case jumpAtStart, jumpAtEnd:
+		return row, t.atAnchor(e.kind, row)
+	}
+	return row, e.kind == jump || e.kind == skipToProbe
+}
+
+// Replay returns the labels of the rows before the miss, and leaves the History holding them.
+func (m *Miss) Replay() []Variable {
+	t := m.tracer
+	t.History.Begin(&t.attempt)
+	var labels []Variable
+	row := t.attempt.Start
+	for at := t.stack[0].best; at.edge != 0; {
+		e := t.edges[at.edge]
+		if row, _ = t.follow(e, row); e.kind == takeRows {
+			labels = append(labels, e.variable)
+		}
+		at = t.furthest[string(t.memoKey(e.next, t.states[e.next].reads, row))]
+	}
+	return labels
+}

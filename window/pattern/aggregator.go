@@ -1,0 +1,93 @@
+package pattern
+
+import (
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/rpr"
+	"github.com/minidb/minidb/window"
+)
+
+// members lists the rows that a variable took in each of some matches, one match after another.
+type members struct {
+	matches []rpr.Match
+	offsets []int32 // where each match's rows begin, and then their number
+	rows    []int32
+	labels  []rpr.Variable
+}
+
+// aggregator computes any aggregation, as a window function over ranges of its operands.
+type aggregator struct {
+	*aggregation
+	state    *blockState
+	framed   *window.Framed
+	operands *vector.Batch
+	owners   []int32
+	// direct is set if the rows of a match are a range of the block, and no other row can cause an error.
+	direct       bool
+	loadedSerial int // of the block, if framed holds all of it
+}
+
+func (s *blockState) newAggregators(l *lowering) (map[*aggregation]*aggregator, error) {
+	aggregators := map[*aggregation]*aggregator{}
+	for _, o := range l.operands {
+		a := o.aggregation
+		if a == nil || a.countsRows() {
+			continue
+		}
+		framed, err := window.NewFramed(a.call, a.members.columns, s.env)
+		if err != nil {
+			return nil, err
+		}
+		direct := a.Variable == plan.Universal && a.readsOnlyColumns()
+		a.Call.Map(func(arg plan.Expr) plan.Expr {
+			direct = direct && !plan.CanFail(arg)
+			return arg
+		})
+		aggregators[a] = &aggregator{aggregation: a, state: s, framed: framed, operands: a.members.newBatch(), direct: direct}
+	}
+	return aggregators, nil
+}
+
+// overBlock aggregates ranges of the block's rows.
+func (a *aggregator) overBlock(starts, ends []int32) (*vector.Vector, error) {
+	if rows := a.state.block.Rows; a.loadedSerial != a.state.serial {
+		a.operands.Len, a.loadedSerial = rows.Len, a.state.serial
+		for i, o := range a.members.operands {
+			a.operands.Cols[i].View(rows.Cols[o.column], 0, rows.Len)
+		}
+		if err := a.framed.Load(a.operands); err != nil {
+			return nil, err
+		}
+	}
+	return a.framed.Eval(0, starts, ends)
+}
+
+// overMembers aggregates ranges of a list of rows.
+func (a *aggregator) overMembers(m *members, starts, ends []int32) (*vector.Vector, error) {
+	a.operands.Len = len(m.rows)
+	for i, o := range a.members.operands {
+		switch out := a.operands.Cols[i]; o.kind {
+		case columnOperand:
+			out.Gather(a.state.block.Rows.Cols[o.column], m.rows)
+		case classifierOperand:
+			a.state.fillLabels(out, m.labels)
+		default:
+			a.state.fillFromMatches(out, o.kind, m.matches, a.ownersOf(m))
+		}
+	}
+	if err := a.framed.Load(a.operands); err != nil {
+		return nil, err
+	}
+	return a.framed.Eval(0, starts, ends)
+}
+
+// ownersOf returns the match of each member.
+func (a *aggregator) ownersOf(m *members) []int32 {
+	a.owners = a.owners[:0]
+	for match, end := range m.offsets[1:] {
+		for len(a.owners) < int(end) {
+			a.owners = append(a.owners, int32(match))
+		}
+	}
+	return a.owners
+}

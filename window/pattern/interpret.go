@@ -1,0 +1,104 @@
+package pattern
+
+import (
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/rpr"
+)
+
+// interpreter tests a whole condition on one row, as a batch of one. It is slow, but serves every expression
+// and raises every error, so the scalars can leave to it whatever they are unsure of.
+type interpreter struct {
+	test        *eval.Condition
+	operands    *vector.Batch
+	aggregators map[*aggregation]*aggregator
+	members     members
+}
+
+func (h *history) interpreter(v rpr.Variable) (*interpreter, error) {
+	if h.variables[v].exact == nil {
+		c := &h.conditions[v]
+		test, err := eval.CompileCondition(c.whole, c.operands.columns, h.env)
+		if err != nil {
+			return nil, err
+		}
+		aggregators, err := h.newAggregators(&c.operands)
+		if err != nil {
+			return nil, err
+		}
+		h.variables[v].exact = &interpreter{test: test, operands: c.operands.newBatch(), aggregators: aggregators}
+	}
+	return h.variables[v].exact, nil
+}
+
+// interpret returns 1 if the last row of the history meets its variable's condition, else 0.
+func (h *history) interpret(v rpr.Variable, row int) (int64, error) {
+	in, err := h.fillOperands(v, row)
+	if err != nil {
+		return 0, err
+	}
+	accepted, err := in.test.Test(in.operands)
+	if err != nil {
+		return 0, err
+	}
+	return vector.BoolLane(accepted.Has(0)), nil
+}
+
+func (h *history) fillOperands(v rpr.Variable, row int) (*interpreter, error) {
+	in, err := h.interpreter(v)
+	if err != nil {
+		return nil, err
+	}
+	in.operands.Len = 1
+	for i, o := range h.conditions[v].operands.operands {
+		switch out := in.operands.Cols[i]; o.kind {
+		case aggregateOperand:
+			if err := h.fillAggregate(out, in, o.aggregation, row); err != nil {
+				return nil, err
+			}
+		case numberOperand:
+			fillLane(out, h.attempt.Number)
+		default:
+			h.fillNavigation(out, o, h.locate(o.at, row))
+		}
+	}
+	// One test may read a long history, so the matcher's own polls can be far apart.
+	return in, h.env.Context.Err()
+}
+
+func (h *history) fillNavigation(out *vector.Vector, o operand, row int) {
+	switch {
+	case o.kind == presenceOperand:
+		fillLane(out, vector.BoolLane(row != rpr.NoRow))
+	case o.kind == classifierOperand:
+		h.fillLabels(out, []rpr.Variable{h.label(row)})
+	case row == rpr.NoRow:
+		out.FillNull(1)
+	default:
+		out.View(h.block.Rows.Cols[o.column], row, row+1)
+	}
+}
+
+func (h *history) fillAggregate(out *vector.Vector, in *interpreter, a *aggregation, row int) error {
+	if a.countsRows() {
+		fillLane(out, int64(h.count(a.Variable, row+1)))
+		return nil
+	}
+	if r := h.registers[a]; r != nil && r.current().count != spoiled {
+		r.fill(out)
+		return nil
+	}
+	m := &in.members
+	m.rows, m.labels = h.trackOf(a.Variable).rows, m.labels[:0]
+	if !a.readsOnlyColumns() {
+		for _, member := range m.rows {
+			m.labels = append(m.labels, h.label(int(member)))
+		}
+	}
+	m.matches, m.offsets = append(m.matches[:0], rpr.Match{Number: h.attempt.Number}), append(m.offsets[:0], 0, int32(len(m.rows)))
+	result, err := in.aggregators[a].overMembers(m, m.offsets[:1], m.offsets[1:])
+	if err == nil {
+		out.View(result, 0, 1)
+	}
+	return err
+}
