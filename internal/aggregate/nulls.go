@@ -1,0 +1,129 @@
+package aggregate
+
+import "github.com/minidb/minidb/internal/vector"
+
+// Subset is some of a set of rows. It translates ranges of all the rows into ranges of its own.
+type Subset struct {
+	Rows   []int32
+	before []int32 // for each row, and for the end, how many chosen rows precede it
+	parts  []Spans
+}
+
+// Choose makes the subset the rows that are not dropped.
+func (s *Subset) Choose(dropped []bool) {
+	s.Rows, s.before = vector.Sized(s.Rows, len(dropped)), vector.Sized(s.before, len(dropped)+1)
+	var count int32
+	for row, drop := range dropped {
+		s.Rows[count], s.before[row] = int32(row), count
+		count += int32(vector.BoolLane(!drop))
+	}
+	s.Rows, s.before[len(dropped)] = s.Rows[:count], count
+}
+
+// Before returns how many chosen rows precede a row.
+func (s *Subset) Before(row int32) int32 { return s.before[row] }
+
+// Translate returns the places in Rows of the chosen rows in each range, valid until the next call.
+func (s *Subset) Translate(parts []Spans) []Spans {
+	if len(s.parts) != len(parts) {
+		s.parts = make([]Spans, len(parts))
+	}
+	for p, part := range parts {
+		starts, ends := vector.Sized(s.parts[p].Starts, len(part.Starts)), vector.Sized(s.parts[p].Ends, len(part.Starts))
+		for i, start := range part.Starts {
+			starts[i], ends[i] = 0, 0
+			if end := part.Ends[i]; start < end {
+				starts[i], ends[i] = s.before[start], s.before[end]
+			}
+		}
+		s.parts[p] = Spans{starts, ends}
+	}
+	return s.parts
+}
+
+// presentRows takes out the rows that have a NULL in a required column. Only the first columns may be of use.
+type presentRows struct {
+	required []int
+	used     int
+	subset   Subset
+	dropped  []bool
+	columns  []*vector.Vector
+}
+
+// choose reports whether any row is to be left out. If so, subset and columns hold the others.
+func (p *presentRows) choose(columns []*vector.Vector) bool {
+	var dropped []bool
+	for _, i := range p.required {
+		switch column := columns[i]; {
+		case !column.HasNulls():
+		case dropped == nil:
+			dropped = column.Nulls
+		default:
+			p.dropped = vector.Sized(p.dropped, len(dropped))
+			for row, null := range column.Nulls {
+				p.dropped[row] = null || dropped[row]
+			}
+			dropped = p.dropped
+		}
+	}
+	if dropped == nil {
+		return false
+	}
+	p.subset.Choose(dropped)
+	for i, column := range columns {
+		if i == len(p.columns) {
+			p.columns = append(p.columns, vector.New(column.Type))
+		}
+		p.columns[i].Gather(column, p.subset.Rows)
+	}
+	return true
+}
+
+type nullSkippingAccumulator struct {
+	Accumulator
+	present presentRows
+	groups  []int32
+}
+
+func (a *nullSkippingAccumulator) Update(groups []int32, columns []*vector.Vector) error {
+	if columns = columns[:a.present.used]; !a.present.choose(columns) {
+		return a.Accumulator.Update(groups, columns)
+	}
+	a.groups = vector.Sized(a.groups, len(a.present.subset.Rows))
+	for i, row := range a.present.subset.Rows {
+		a.groups[i] = groups[row]
+	}
+	return a.Accumulator.Update(a.groups, a.present.columns)
+}
+
+func (a *nullSkippingAccumulator) UpdateGroup(group int, columns []*vector.Vector, n int) error {
+	if columns = columns[:a.present.used]; a.present.choose(columns) {
+		columns, n = a.present.columns, len(a.present.subset.Rows)
+	}
+	return a.Accumulator.UpdateGroup(group, columns, n)
+}
+
+func (a *nullSkippingAccumulator) Merge(other Accumulator, from, into []int32) error {
+	return a.Accumulator.Merge(other.(*nullSkippingAccumulator).Accumulator, from, into)
+}
+
+type nullSkippingRanges struct {
+	inner    Ranges
+	present  presentRows
+	skipping bool
+}
+
+func (r *nullSkippingRanges) Load(columns []*vector.Vector, n int) {
+	columns = columns[:r.present.used]
+	if r.skipping = r.present.choose(columns); r.skipping {
+		columns, n = r.present.columns, len(r.present.subset.Rows)
+	}
+	r.inner.Load(columns, n)
+}
+
+func (r *nullSkippingRanges) Eval(parts []Spans, out *vector.Vector) error {
+	if r.skipping {
+		parts = r.present.subset.Translate(parts)
+	}
+	return r.inner.Eval(parts, out)
+}

@@ -1,0 +1,15 @@
+package spill
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// createNameless falls back on a name for the file systems that lack O_TMPFILE.
+func createNameless(dir string) (*os.File, error) {
+	if file, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600); err == nil {
+		return file, nil
+	}
+	return createAndUnlink(dir)
+}
