@@ -3,6 +3,8 @@
 package analyze
 
 import (
+	"slices"
+
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -29,53 +31,117 @@ type Description struct {
 
 // Query plans a query. The names and types of the plan's columns are those of the result.
 func Query(query *ast.Query, options Options) (plan.Node, error) {
-	return nil, sqlerr.Unsupported("SELECT")
+	a := newAnalyzer(options)
+	node := a.query(query, environment{}).node
+	if a.err != nil {
+		return nil, a.err
+	}
+	return node, nil
 }
 
 // Modify plans an INSERT, an UPDATE or a DELETE.
 func Modify(statement ast.Statement, options Options) (*Write, error) {
-	return nil, sqlerr.Unsupported("INSERT")
+	a := newAnalyzer(options)
+	write := a.modify(statement)
+	if a.err != nil {
+		return nil, a.err
+	}
+	return write, nil
 }
 
 // Load plans COPY FROM as an INSERT. Given the fields of the listed columns, or of all if none is listed,
 // open returns the rows to load. The condition may be nil.
 func Load(table *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (plan.Relation, error), options Options) (*Write, error) {
-	return nil, sqlerr.Unsupported("COPY")
+	a := newAnalyzer(options)
+	write := a.load(table, columns, where, open)
+	if a.err != nil {
+		return nil, a.err
+	}
+	return write, nil
 }
 
 // Describe checks a query, an INSERT, an UPDATE or a DELETE without values for its parameters. It infers the types
 // of those that declared leaves out or gives as unknown.
 func Describe(statement ast.Statement, declared []types.Type, options Options) (*Description, error) {
-	return nil, sqlerr.Unsupported("PREPARE")
+	a := newAnalyzer(options)
+	a.describing, a.paramTypes = true, slices.Clone(declared)
+	var fields []types.Field
+	if query, ok := statement.(*ast.Query); ok {
+		fields = fieldsOf(a.query(query, environment{}).node.Columns())
+	} else if write := a.modify(statement); write != nil {
+		fields = write.Fields
+	}
+	if a.err != nil {
+		return nil, a.err
+	}
+	for i, t := range a.paramTypes {
+		if t == types.Unknown {
+			a.paramTypes[i] = types.Text
+		}
+	}
+	return &Description{Params: a.paramTypes, Fields: fields}, nil
 }
 
 // Condition analyzes a CHECK constraint of a table. The result reads the returned columns, one for each field.
 func Condition(e ast.Expr, table string, fields []types.Field, options Options) (plan.Expr, []plan.Column, error) {
-	return nil, nil, sqlerr.Unsupported("CHECK")
+	a := newAnalyzer(options)
+	row := a.columnsFor(fields)
+	return a.check(e, table, row), row, a.err
 }
 
 // DefaultValue analyzes the DEFAULT of a column, and casts it to the column's type.
 func DefaultValue(e ast.Expr, column types.Field, options Options) (plan.Expr, error) {
-	return nil, sqlerr.Unsupported("DEFAULT")
+	a := newAnalyzer(options)
+	return a.defaultExpr(e, column), a.err
 }
 
 // Constant evaluates an argument of EXECUTE, and casts it as an assignment would unless to is unknown.
 func Constant(e ast.Expr, to types.Type, options Options) (vector.Value, error) {
-	return vector.Value{}, sqlerr.Unsupported("EXECUTE")
+	a := newAnalyzer(options)
+	b := a.binder(environment{}, &scope{}, "EXECUTE parameters")
+	b.noSubqueries = true
+	value := b.expr(e)
+	if to != types.Unknown {
+		if !function.CanCast(value.Type(), to, function.Assignment) {
+			a.fail(e, sqlerr.New(sqlerr.DatatypeMismatch, "parameter of type %s cannot be coerced to the expected type %s", value.Type(), to).
+				WithHint(castHint))
+		}
+		value = a.convert(value, to, function.Assignment, e)
+	}
+	result, _ := a.evaluate(value, e)
+	return result, a.err
 }
 
 // Type resolves the name of a type. The serial types are not types: see SerialType.
 func Type(name *ast.TypeName) (types.Type, error) {
-	return types.Unknown, sqlerr.Unsupported("CAST")
+	t, err := function.LookupType(name.Name, name.Modifiers)
+	if err != nil {
+		return types.Unknown, sqlerr.Locate(err, name.Pos())
+	}
+	if name.ArrayDims > 1 {
+		return types.Unknown, errNestedArray.At(name.Pos())
+	}
+	t.Array = name.ArrayDims > 0
+	return t, nil
+}
+
+var serialTypes = map[string]types.Type{
+	"smallserial": types.Int2, "serial2": types.Int2,
+	"serial": types.Int4, "serial4": types.Int4,
+	"bigserial": types.Int8, "serial8": types.Int8,
 }
 
 // SerialType returns the integer type behind serial, bigserial or smallserial.
 func SerialType(name *ast.TypeName) (types.Type, bool) {
-	return types.Unknown, false
+	t, ok := serialTypes[name.Name]
+	return t, ok && name.ArrayDims == 0 && len(name.Modifiers) == 0
 }
 
 // MatchName returns the place of the field that name means, or -1: the one spelt exactly so, else the only one that
 // differs from it in case alone.
 func MatchName(name ast.Ident, fields []types.Field) int {
+	if places := matchName(name, fields, func(f types.Field) string { return f.Name }); len(places) == 1 {
+		return places[0]
+	}
 	return -1
 }

@@ -40,7 +40,7 @@ type Table struct {
 	Relation plan.Relation
 	View     *View
 
-	// Writable allows INSERT, UPDATE and DELETE, which alone read the fields below.
+	// Writable allows INSERT, UPDATE and DELETE, which alone read Defaults and Checks.
 	Writable bool
 	Defaults []Default // one for each column, or none at all
 	Checks   []Check
@@ -51,6 +51,8 @@ type Table struct {
 type View struct {
 	SQL     string
 	Columns []string // names for its first columns
+	// Catalog, if set, is where the names in SQL are resolved.
+	Catalog Catalog
 }
 
 // Default is a column's default. The zero Default is NULL.
@@ -67,4 +69,6 @@ type Check struct{ Name, SQL string }
 type Key struct {
 	Name   string
 	Fields []int
+	// Primary lets a query that groups by the key read the table's other columns.
+	Primary bool
 }

@@ -138,6 +138,8 @@ type SetOperation struct {
 type CommonTable struct {
 	Name string
 	Plan Node
+	// Materialized keeps the table from being inlined.
+	Materialized bool
 }
 
 // With is the scope of common tables that are not inlined.
@@ -195,9 +197,17 @@ func (n *Expand) Columns() []Column {
 	return columns
 }
 
-func (n *Join) Columns() []Column {
-	if n.Kind == SemiJoin || n.Kind == AntiJoin {
-		return n.Left.Columns()
+func (n *Join) Columns() []Column { return appendJoined(nil, n) }
+
+// appendJoined takes linear time however the joins nest.
+func appendJoined(columns []Column, n Node) []Column {
+	join, ok := n.(*Join)
+	if !ok {
+		return append(columns, n.Columns()...)
 	}
-	return slices.Concat(n.Left.Columns(), n.Right.Columns())
+	columns = appendJoined(columns, join.Left)
+	if join.Kind == SemiJoin || join.Kind == AntiJoin {
+		return columns
+	}
+	return appendJoined(columns, join.Right)
 }

@@ -131,3 +131,18 @@ func sameAggregateShape(a, b *AggregateCall) bool {
 	return a.Func.Name == b.Func.Name && a.Distinct == b.Distinct && len(a.Args) == len(b.Args) &&
 		slices.EqualFunc(a.OrderBy, b.OrderBy, func(x, y OrderExpr) bool { return x.Direction == y.Direction })
 }
+
+// Negation returns NOT e, as a comparison if e is one.
+func Negation(e Expr) Expr {
+	switch e := e.(type) {
+	case *Not:
+		return e.Operand
+	case *Compare:
+		opposite := [...]CompareOp{
+			Equal: NotEqual, NotEqual: Equal, Less: GreaterOrEqual, LessOrEqual: Greater,
+			Greater: LessOrEqual, GreaterOrEqual: Less, NotDistinct: Distinct, Distinct: NotDistinct,
+		}
+		return &Compare{Op: opposite[e.Op], Left: e.Left, Right: e.Right}
+	}
+	return &Not{Operand: e}
+}

@@ -75,6 +75,7 @@ const (
 	DuplicateTable                Code = "42P07"
 	InvalidColumnReference        Code = "42P10"
 	InvalidTableDefinition        Code = "42P16"
+	InvalidObjectDefinition       Code = "42P17"
 	IndeterminateDatatype         Code = "42P18"
 	InvalidRecursion              Code = "42P19"
 	WindowingError                Code = "42P20"

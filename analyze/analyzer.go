@@ -1,0 +1,162 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+// The limits keep analysis, and every later pass over the plan, within a small stack and a short time.
+const (
+	// maxDepth bounds nesting across views; the parser bounds it within one text.
+	maxDepth = 20_000
+	// maxRelations counts the items of every FROM, those inside views once for each use.
+	maxRelations = 20_000
+	// maxJoined bounds the items of one FROM.
+	maxJoined = 500
+	// maxColumns is PostgreSQL's limit on a select list.
+	maxColumns = 1664
+	// maxJoinColumns is PostgreSQL's limit on the columns of a join.
+	maxJoinColumns = 32_767
+	// maxParams is what the wire protocol can carry.
+	maxParams = 65_535
+)
+
+// analyzer holds the state of one statement's analysis.
+//
+// The first error is kept in err. The method that finds it returns a harmless stand-in, a NULL or an empty relation,
+// and from then on nothing new is entered, so that callers need not test after each step.
+type analyzer struct {
+	Options
+	err error
+
+	lastID    plan.ColumnID
+	depth     int
+	relations int
+	patterns  int // analyzed so far
+
+	describing bool // parameters have types but no values
+	paramTypes []types.Type
+
+	defining []*commonTable // outermost first
+	views    []*Table       // being expanded, outermost first
+	storedAt sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
+	readAt   map[*plan.ColumnRef]sqlerr.Pos
+	casts    map[castKey]*function.Scalar
+}
+
+func newAnalyzer(options Options) *analyzer {
+	return &analyzer{Options: options, readAt: map[*plan.ColumnRef]sqlerr.Pos{}, casts: map[castKey]*function.Scalar{}}
+}
+
+// pos returns where in the statement's text an error about a node points.
+func (a *analyzer) pos(at ast.Node) sqlerr.Pos { return cmp.Or(a.storedAt, at.Pos()) }
+
+// fail records err, unless it is nil or an error came before, and returns a stand-in for the faulty expression.
+func (a *analyzer) fail(at ast.Node, err error) plan.Expr {
+	if a.err == nil && err != nil {
+		a.err = sqlerr.Locate(err, at.Pos())
+		if a.storedAt != 0 {
+			a.err = sqlerr.From(err).At(a.storedAt)
+		}
+	}
+	return null(types.Unknown)
+}
+
+func (a *analyzer) failf(at ast.Node, code sqlerr.Code, format string, args ...any) plan.Expr {
+	return a.fail(at, sqlerr.New(code, format, args...))
+}
+
+// enter begins a level of recursion, which leave ends, and reports whether analysis may go on.
+func (a *analyzer) enter(at ast.Node) bool {
+	if a.depth++; a.depth > maxDepth {
+		a.fail(at, sqlerr.New(sqlerr.StatementTooComplex, "statement is nested too deeply").
+			WithDetail("Expressions, queries and the views that they use may nest %d levels in all.", maxDepth))
+	}
+	return a.err == nil
+}
+
+func (a *analyzer) leave() { a.depth-- }
+
+// stored analyzes SQL from the catalog, whose positions mean nothing in the statement's text.
+func (a *analyzer) stored(at ast.Node, analysis func()) {
+	before := a.storedAt
+	a.storedAt = a.pos(at)
+	analysis()
+	a.storedAt = before
+}
+
+func (a *analyzer) column(name string, t types.Type) plan.Column {
+	a.lastID++
+	return plan.Column{ID: a.lastID, Name: name, Type: t}
+}
+
+func (a *analyzer) columnsFor(fields []types.Field) []plan.Column {
+	columns := make([]plan.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = a.column(field.Name, field.Type)
+	}
+	return columns
+}
+
+// evaluate computes an expression that reads no column. Its value is not known after an error,
+// nor if it reads a parameter that has only been described.
+func (a *analyzer) evaluate(e plan.Expr, at ast.Node) (value vector.Value, known bool) {
+	if a.err != nil || plan.Contains(e, is[*parameter]) {
+		return vector.Null(e.Type()), false
+	}
+	if constant, ok := e.(*plan.Const); ok {
+		return constant.Value, true
+	}
+	value, err := eval.Constant(e, &eval.Env{Context: context.Background(), Functions: a.Env})
+	a.fail(at, err)
+	return value, err == nil
+}
+
+func is[T plan.Expr](e plan.Expr) bool {
+	_, ok := e.(T)
+	return ok
+}
+
+func null(t types.Type) plan.Expr { return &plan.Const{Value: vector.Null(t)} }
+
+func boolean(b bool) plan.Expr { return &plan.Const{Value: vector.BoolValue(b)} }
+
+func integer(n int64, t types.Type) plan.Expr {
+	return &plan.Const{Value: vector.Value{Type: t, Lane: n}}
+}
+
+func mapSlice[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
+func refs(columns []plan.Column) []plan.Expr {
+	return mapSlice(columns, func(c plan.Column) plan.Expr { return c.Ref() })
+}
+
+func typesOf(exprs []plan.Expr) []types.Type { return mapSlice(exprs, plan.Expr.Type) }
+
+func fieldsOf(columns []plan.Column) []types.Field {
+	return mapSlice(columns, func(c plan.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+}
+
+func columnName(c plan.Column) string { return c.Name }
+
+func firstPlaces(n int) []int {
+	places := make([]int, n)
+	for i := range places {
+		places[i] = i
+	}
+	return places
+}

@@ -1,0 +1,125 @@
+package analyze
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/internal/aggregate"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+// call analyzes a call of any kind of function.
+func (b *binder) call(e *ast.Call) plan.Expr {
+	name := e.Func.Name.Name
+	if schema := e.Func.Schema; !schema.IsZero() && schema.Name != "pg_catalog" && schema.Name != "public" {
+		return b.failf(e, sqlerr.InvalidSchemaName, `schema "%s" does not exist`, schema.Name)
+	}
+	_, isWindow := windowFuncs[name]
+	isAggregate := aggregate.Exists(name)
+	switch {
+	case b.pattern != nil && patternFuncs[name] && e.Func.Schema.IsZero():
+		return b.patternCall(e)
+	case e.Semantics != ast.SemanticsUnspecified && (b.pattern == nil || !isAggregate):
+		return b.fail(e, errMisplacedSemantics)
+	case e.Over != nil && (isWindow || isAggregate):
+		return b.windowCall(e)
+	case isAggregate && b.pattern != nil:
+		return b.matchAggregate(e)
+	case isAggregate:
+		return b.groupAggregate(e)
+	case isWindow && e.WithinGroup != nil:
+		return b.fail(e, sqlerr.Unsupported("a hypothetical-set aggregate"))
+	case isWindow:
+		return b.failf(e, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
+	}
+	result := b.plainCall(e)
+	b.refuseDecorations(e)
+	return result
+}
+
+// refuseDecorations reports the parts of a call that only an aggregate or a window function takes.
+func (a *analyzer) refuseDecorations(e *ast.Call) {
+	name := e.Func.Name.Name
+	for _, part := range []struct {
+		present bool
+		text    string
+	}{
+		{e.Star, name + "(*)"}, {e.Distinct, "DISTINCT"}, {e.WithinGroup != nil, "WITHIN GROUP"},
+		{e.OrderBy != nil, "ORDER BY"}, {e.Filter != nil, "FILTER"},
+	} {
+		if part.present {
+			a.failf(e, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", part.text, name)
+		}
+	}
+	if e.Over != nil {
+		a.failf(e, sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
+	}
+	a.refuseNullTreatment(e)
+}
+
+func (a *analyzer) refuseNullTreatment(e *ast.Call) {
+	if e.Nulls != ast.NullsUnspecified {
+		a.fail(e, sqlerr.New(sqlerr.WrongObjectType, "function %s does not allow RESPECT NULLS or IGNORE NULLS", e.Func.Name.Name).
+			WithHint("Only lag, lead, first_value, last_value and nth_value do."))
+	}
+}
+
+func (b *binder) plainCall(e *ast.Call) plan.Expr {
+	name := e.Func.Name.Name
+	switch {
+	case name == "coalesce" && len(e.Args) > 0:
+		return b.branches("COALESCE", e, func() plan.Expr {
+			operands, common := b.unified("COALESCE", b.operands(e.Args...))
+			return &plan.Coalesce{Operands: operands, Result: common}
+		})
+	case name == "nullif" && len(e.Args) == 2:
+		return b.nullIf(e)
+	case name == "pg_typeof" && len(e.Args) == 1:
+		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Base().String())}
+	case name == "grouping":
+		return b.fail(e, sqlerr.Unsupported("GROUPING"))
+	case setFuncs[name]:
+		return b.setCallInExpr(e)
+	}
+	args := b.operands(e.Args...)
+	if b.Catalog != nil {
+		scalar, err := b.Catalog.Function(name, typesOf(exprsOf(args)))
+		if err != nil {
+			return b.fail(e, err)
+		}
+		if scalar != nil {
+			return &plan.Call{Func: scalar, Args: b.arguments(args, scalar.Args), Pos: b.pos(e)}
+		}
+	}
+	if function.Exists(name) {
+		return b.apply(name, e, args...)
+	}
+	if to, err := function.LookupType(name, nil); err == nil && len(args) == 1 {
+		return b.convert(args[0].Expr, to, function.Explicit, e)
+	}
+	return b.fail(e, b.noSuchFunction(name, args))
+}
+
+func (b *binder) noSuchFunction(name string, args []operand) *sqlerr.Error {
+	err := noSuchOverload(name, args)
+	if patternFuncs[name] {
+		return err.WithHint("%s can be used only in MEASURES and DEFINE.", strings.ToUpper(name))
+	}
+	known := slices.Concat(function.Names(), aggregate.Names(), slices.Sorted(maps.Keys(windowFuncs)),
+		slices.Sorted(maps.Keys(setFuncs)), []string{"coalesce", "nullif"})
+	if b.pattern != nil {
+		known = append(slices.Sorted(maps.Keys(patternFuncs)), known...)
+	}
+	return err.Suggest(name, known)
+}
+
+func noSuchOverload(name string, args []operand) *sqlerr.Error {
+	list := mapSlice(args, func(arg operand) string { return arg.Type().Base().String() })
+	return sqlerr.New(sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(list, ", ")).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}

@@ -1,0 +1,211 @@
+package analyze
+
+import (
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+const castHint = "You will need to rewrite or cast the expression."
+
+var errNestedArray = sqlerr.Unsupported("an array of more than one dimension")
+
+// parameter stands for $n in a statement that is only described. Such a plan is never run.
+type parameter struct {
+	number int
+	of     types.Type
+}
+
+func (p *parameter) Type() types.Type { return p.of }
+
+func (a *analyzer) param(p *ast.Param) plan.Expr {
+	known := len(a.Params)
+	if a.describing {
+		known = maxParams
+	}
+	if p.Number < 1 || p.Number > known || a.storedAt != 0 {
+		return a.failf(p, sqlerr.UndefinedParameter, "there is no parameter $%d", p.Number)
+	}
+	if !a.describing {
+		return &plan.Const{Value: a.Params[p.Number-1]}
+	}
+	for len(a.paramTypes) < p.Number {
+		a.paramTypes = append(a.paramTypes, types.Unknown)
+	}
+	return &parameter{number: p.Number, of: a.paramTypes[p.Number-1]}
+}
+
+func (a *analyzer) literal(l *ast.Literal) plan.Expr {
+	switch l.Kind {
+	case ast.NullLiteral:
+		return null(types.Unknown)
+	case ast.BoolLiteral:
+		return boolean(l.Text == "true")
+	case ast.StringLiteral:
+		return &plan.Const{Value: vector.Value{Type: types.Unknown, Text: l.Text}}
+	case ast.IntegerLiteral:
+		if n, err := strconv.ParseInt(l.Text, 10, 64); err == nil {
+			if n == int64(int32(n)) {
+				return integer(n, types.Int4)
+			}
+			return integer(n, types.Int8)
+		}
+	}
+	value, err := textio.Parse(l.Text, types.Numeric, nil)
+	if err == nil {
+		return &plan.Const{Value: value}
+	}
+	// A literal such as 1e100 is beyond numeric's 38 digits, and is surely meant as a float.
+	if strings.ContainsAny(l.Text, "eE") {
+		if value, err = textio.Parse(l.Text, types.Float8, nil); err == nil {
+			return &plan.Const{Value: value}
+		}
+	}
+	return a.fail(l, err)
+}
+
+type castKey struct {
+	from, to types.Type
+	context  function.CastContext
+}
+
+// convert casts e to a type. A constant is cast at once, and a literal that does not fit is an error here.
+func (a *analyzer) convert(e plan.Expr, to types.Type, context function.CastContext, at ast.Node) plan.Expr {
+	from := e.Type()
+	if from == to {
+		return e
+	}
+	if p, ok := e.(*parameter); ok && from == types.Unknown {
+		if a.paramTypes[p.number-1] == types.Unknown {
+			a.paramTypes[p.number-1] = to.Base()
+		}
+		return a.convert(&parameter{number: p.number, of: a.paramTypes[p.number-1]}, to, context, at)
+	}
+	key := castKey{from, to, context}
+	cast := a.casts[key]
+	if cast == nil {
+		var err error
+		if cast, err = function.Cast(from, to, context); err != nil {
+			a.fail(at, err)
+			return null(to)
+		}
+		a.casts[key] = cast
+	}
+	if constant, ok := e.(*plan.Const); ok {
+		value, err := a.castValue(constant.Value, cast)
+		if err == nil {
+			return &plan.Const{Value: value}
+		}
+		if from == types.Unknown {
+			a.fail(at, err)
+		}
+	}
+	return &plan.Call{Func: cast, Args: []plan.Expr{e}, Pos: a.pos(at)}
+}
+
+// castValue spares the commonest casts of a long VALUES list the making of a kernel.
+func (a *analyzer) castValue(x vector.Value, cast *function.Scalar) (vector.Value, error) {
+	to := cast.Result
+	switch {
+	case x.Null:
+		return vector.Null(to), nil
+	case x.Type.IsInteger() && to == types.Int8, x.Type == types.Unknown && to == types.Text:
+		x.Type = to
+		return x, nil
+	case x.Type == types.Unknown && to == types.Numeric:
+		return textio.Parse(x.Text, to, nil)
+	}
+	return cast.Call(a.Env, x)
+}
+
+// typed gives a literal that nothing else has typed the type text.
+func (a *analyzer) typed(e plan.Expr, at ast.Node) plan.Expr {
+	if e.Type() == types.Unknown {
+		return a.convert(e, types.Text, function.Implicit, at)
+	}
+	return e
+}
+
+// expect casts the argument of a construct, such as WHERE or LIMIT, to the type that it must have.
+func (a *analyzer) expect(e plan.Expr, to types.Type, context function.CastContext, construct string, at ast.Node) plan.Expr {
+	if !function.CanCast(e.Type(), to, context) {
+		a.failf(at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, e.Type().Base())
+		return null(to)
+	}
+	return a.convert(e, to, context, at)
+}
+
+func (b *binder) condition(e ast.Expr, construct string) plan.Expr {
+	return b.expect(b.expr(e), types.Bool, function.Assignment, construct, e)
+}
+
+// assign casts a value to be stored in a column.
+func (a *analyzer) assign(e plan.Expr, column types.Field, at ast.Node) plan.Expr {
+	if !function.CanCast(e.Type(), column.Type, function.Assignment) {
+		return a.fail(at, sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`,
+			column.Name, column.Type.Base(), e.Type().Base()).WithHint(castHint))
+	}
+	return a.convert(e, column.Type, function.Assignment, at)
+}
+
+// unify casts exprs, in place, to the one type of a construct such as CASE. The position of each is at(i).
+func (a *analyzer) unify(construct string, exprs []plan.Expr, at func(i int) ast.Node) types.Type {
+	list := typesOf(exprs)
+	common, err := function.CommonType(construct, list)
+	if err != nil {
+		culprit := sort.Search(len(list)-1, func(i int) bool {
+			_, err := function.CommonType(construct, list[:i+1])
+			return err != nil
+		})
+		a.fail(at(culprit), err)
+		return types.Text
+	}
+	for i, e := range exprs {
+		exprs[i] = a.convert(e, common, function.Implicit, at(i))
+	}
+	return common
+}
+
+func (b *binder) cast(e *ast.Cast) plan.Expr {
+	to, err := Type(e.Type)
+	if err != nil {
+		return b.fail(e, err)
+	}
+	switch operand := e.Operand.(type) {
+	case *ast.Array:
+		if to.Array {
+			return b.convert(b.array(operand, to.Elem()), to, function.Explicit, e)
+		}
+	case *ast.Literal:
+		if to == types.Interval && e.Type.FirstField != "" && operand.Kind == ast.StringLiteral {
+			value, err := textio.ParseInterval(operand.Text, e.Type.FirstField, e.Type.LastField)
+			if err != nil {
+				return b.fail(operand, err)
+			}
+			return &plan.Const{Value: value}
+		}
+		if operand.Kind == ast.StringLiteral {
+			return b.convert(b.literal(operand), to, function.Explicit, operand)
+		}
+	}
+	if e.Type.FirstField != "" {
+		return b.fail(e.Type, sqlerr.Unsupported("an interval qualifier on anything but a literal"))
+	}
+	return b.convert(b.expr(e.Operand), to, function.Explicit, e)
+}
+
+// keyable checks that rows can be grouped or ordered by a value of e's type.
+func (a *analyzer) keyable(e plan.Expr, operator string, at ast.Node) plan.Expr {
+	if e.Type().Kind == types.JSONKind {
+		a.failf(at, sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, e.Type())
+	}
+	return a.typed(e, at)
+}

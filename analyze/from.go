@@ -1,0 +1,269 @@
+package analyze
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+// relation is an analyzed item of FROM.
+type relation struct {
+	node   plan.Node
+	scope  *scope
+	joined int // how many items it joins, less one
+}
+
+func noRelation() relation { return relation{node: &plan.Values{}, scope: &scope{}} }
+
+// fromContext is what an item of FROM can see.
+type fromContext struct {
+	environment
+	// left holds the items before this one. Only LATERAL and the arguments of functions see them.
+	left *binder
+}
+
+func (a *analyzer) fromList(items []ast.TableExpr, env environment) relation {
+	if len(items) == 0 {
+		return relation{node: oneRow(), scope: &scope{}}
+	}
+	from := fromContext{environment: env}
+	return a.crossJoins(a.fromItem(items[0], from), items[1:], from)
+}
+
+func (a *analyzer) crossJoins(left relation, items []ast.TableExpr, from fromContext) relation {
+	for _, item := range items {
+		if a.err != nil {
+			break
+		}
+		left = a.joinTo(left, &ast.Join{Loc: ast.Loc{At: item.Pos()}, Kind: ast.CrossJoin, Right: item}, from)
+	}
+	return left
+}
+
+func (a *analyzer) fromItem(item ast.TableExpr, from fromContext) relation {
+	if a.relations++; a.relations > maxRelations {
+		a.fail(item, sqlerr.New(sqlerr.StatementTooComplex, "statement reads too many relations").
+			WithDetail("The limit is %d, and those inside a view count each time that it is used.", maxRelations))
+	}
+	defer a.leave()
+	if !a.enter(item) {
+		return noRelation()
+	}
+	switch item := item.(type) {
+	case *ast.TableRef:
+		return a.tableRef(item, from.environment)
+	case *ast.FileRef:
+		return a.fileRef(item)
+	case *ast.DerivedTable:
+		env := from.environment
+		if item.Lateral {
+			env = from.lateral()
+		}
+		return a.aliased(a.query(item.Query, env).node, "", item.Alias)
+	case *ast.TableFunction:
+		return a.tableFunction(item, from)
+	case *ast.Join:
+		joined := a.joinTo(a.fromItem(item.Left, from), item, from)
+		if item.Alias != nil {
+			joined.scope = a.aliasScope(joined.scope.columns, "", item.Alias)
+		}
+		return joined
+	case *ast.MatchRecognize:
+		return a.matchRecognize(item, from)
+	}
+	a.fail(item, sqlerr.Internal("unknown item of FROM %T", item))
+	return noRelation()
+}
+
+func (from fromContext) lateral() environment {
+	if from.left == nil {
+		return from.environment
+	}
+	return from.left.inner()
+}
+
+func (a *analyzer) aliased(node plan.Node, name string, alias *ast.Alias) relation {
+	return relation{node: node, scope: a.aliasScope(node.Columns(), name, alias)}
+}
+
+func (a *analyzer) aliasScope(columns []plan.Column, name string, alias *ast.Alias) *scope {
+	if alias == nil {
+		return tableScope(name, columns)
+	}
+	s := tableScope(alias.Name.Name, a.renamed(columns, alias.Columns, `table "`+alias.Name.Name+`"`, alias))
+	s.tables[0].hides = name
+	return s
+}
+
+// renamed gives the first of columns new names.
+func (a *analyzer) renamed(columns []plan.Column, names []ast.Ident, what string, at ast.Node) []plan.Column {
+	if len(names) > len(columns) {
+		a.failf(at, sqlerr.InvalidColumnReference, "%s has %d columns available but %d columns specified", what, len(columns), len(names))
+		return columns
+	}
+	columns = slices.Clone(columns)
+	for i, name := range names {
+		columns[i].Name = name.Name
+	}
+	return columns
+}
+
+func (a *analyzer) scan(source plan.Relation) *plan.Scan {
+	fields := source.Fields()
+	return &plan.Scan{Relation: source, Output: a.columnsFor(fields), Fields: firstPlaces(len(fields))}
+}
+
+// lookup returns a table or a view of the catalog, or nil after an error.
+func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
+	table, err := a.Catalog.Table(name.Schema.Name, name.Name.Name)
+	if err != nil || table != nil {
+		a.fail(name, err)
+		return table
+	}
+	written := name.Name.Name
+	if !name.Schema.IsZero() {
+		written = name.Schema.Name + "." + written
+	}
+	a.fail(name, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written).
+		Suggest(name.Name.Name, append(common.names(), a.Catalog.TableNames(name.Schema.Name)...)))
+	return nil
+}
+
+func (a *analyzer) tableRef(ref *ast.TableRef, env environment) relation {
+	name := ref.Name.Name.Name
+	if common := env.common.find(name); common != nil && ref.Name.Schema.IsZero() {
+		return a.aliased(a.commonScan(common, ref), name, ref.Alias)
+	}
+	table := a.lookup(ref.Name, env.common)
+	switch {
+	case a.err != nil:
+		return noRelation()
+	case table.View != nil:
+		return a.tableRelation(a.view(table, ref), table, ref)
+	}
+	return a.tableRelation(a.scan(table.Relation), table, ref)
+}
+
+func (a *analyzer) tableRelation(node plan.Node, table *Table, ref *ast.TableRef) relation {
+	rel := a.aliased(node, ref.Name.Name.Name, ref.Alias)
+	named := rel.scope.tables[0]
+	if ref.Alias == nil {
+		named.schema = cmp.Or(ref.Name.Schema.Name, table.Schema, "public")
+	}
+	for _, key := range table.Keys {
+		if key.Primary {
+			named.primaryKey = mapSlice(key.Fields, func(field int) plan.Column { return named.columns[field] })
+		}
+	}
+	return rel
+}
+
+func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
+	if slices.ContainsFunc(a.views, func(open *Table) bool { return open.Schema == table.Schema && open.Name == table.Name }) {
+		a.failf(at, sqlerr.InvalidObjectDefinition, `infinite recursion detected in view "%s"`, table.Name)
+	}
+	node := noResult().node
+	a.views = append(a.views, table)
+	catalog := a.Catalog
+	if table.View.Catalog != nil {
+		a.Catalog = table.View.Catalog
+	}
+	a.stored(at, func() {
+		statement, err := parser.Parse(table.View.SQL)
+		if query, ok := statement.(*ast.Query); ok && err == nil {
+			node = a.query(query, environment{}).node
+		} else {
+			a.failf(at, sqlerr.DataCorrupted, `the definition of view "%s" is not a query`, table.Name)
+		}
+	})
+	a.views, a.Catalog = a.views[:len(a.views)-1], catalog
+	columns := slices.Clone(node.Columns())
+	for i, name := range table.View.Columns[:min(len(columns), len(table.View.Columns))] {
+		columns[i].Name = name
+	}
+	return passOn(node, columns)
+}
+
+// fileRef reads a file, which goes by its name without folder and extensions.
+func (a *analyzer) fileRef(ref *ast.FileRef) relation {
+	source, err := a.Catalog.File(ref.Path)
+	if err != nil {
+		a.fail(ref, err)
+		return noRelation()
+	}
+	name, _, _ := strings.Cut(filepath.Base(ref.Path), ".")
+	return a.aliased(a.scan(source), name, ref.Alias)
+}
+
+func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) relation {
+	call, name := item.Call, item.Call.Func.Name.Name
+	b := a.binder(from.lateral(), &scope{}, "functions in FROM")
+	// The one column of a function is named after the function's alias.
+	columnName := name
+	if item.Alias != nil {
+		columnName = item.Alias.Name.Name
+	}
+	var node plan.Node
+	if open := a.Catalog.TableFunction(name); open != nil {
+		node = b.openTableFunction(open, call)
+	} else if setFuncs[name] {
+		node = b.setFunction(call, columnName)
+	} else {
+		value := b.typed(b.expr(call), call)
+		node = &plan.Values{Output: []plan.Column{a.column(columnName, value.Type())}, Rows: [][]plan.Expr{{value}}}
+	}
+	a.refuseDecorations(call)
+	if item.Ordinality {
+		ordinality := a.column("ordinality", types.Int8)
+		if expansion, ok := node.(*plan.Expand); ok {
+			expansion.Ordinality = &ordinality
+		} else {
+			node = numbered(node, ordinality)
+		}
+	}
+	return a.aliased(node, name, item.Alias)
+}
+
+func (b *binder) setFunction(call *ast.Call, columnName string) plan.Node {
+	name, args := call.Func.Name.Name, b.operands(call.Args...)
+	node := &plan.Expand{Input: oneRow()}
+	if name == "unnest" && len(args) > 1 {
+		node.Calls = mapSlice(args, func(arg operand) plan.SetCall { return b.setCall(name, call, []operand{arg}) })
+		return node
+	}
+	node.Calls = []plan.SetCall{b.setCall(name, call, args)}
+	node.Calls[0].Output.Name = columnName
+	return node
+}
+
+// openTableFunction calls a function whose arguments decide its columns, so that they must be known now.
+func (b *binder) openTableFunction(open TableFunction, call *ast.Call) plan.Node {
+	args := mapSlice(call.Args, func(e ast.Expr) Argument {
+		arg := Argument{Pos: b.pos(e)}
+		if named, ok := e.(*ast.NamedArg); ok {
+			arg.Name, e = named.Name.Name, named.Value
+		}
+		value := b.typed(b.expr(e), e)
+		if len(plan.ColumnsRead(value)) > 0 || plan.HasSubquery(value) || plan.Contains(value, is[*parameter]) {
+			b.fail(e, sqlerr.Unsupported("an argument of "+call.Func.Name.Name+" that is not a constant"))
+		}
+		arg.Value, _ = b.evaluate(value, e)
+		return arg
+	})
+	if b.err != nil {
+		return noResult().node
+	}
+	source, err := open(args)
+	if err != nil {
+		b.fail(call, err)
+		return noResult().node
+	}
+	return b.scan(source)
+}

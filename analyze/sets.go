@@ -1,0 +1,119 @@
+package analyze
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+// setFuncs are the functions that return sets.
+var setFuncs = map[string]bool{
+	"unnest": true, "generate_series": true, "generate_subscripts": true, "regexp_split_to_table": true, "string_to_table": true,
+}
+
+// setCalls collects the set-returning calls of a select list. Calls nested equally deep run in step.
+type setCalls struct {
+	levels  [][]plan.SetCall
+	levelOf map[plan.ColumnID]int
+	uses    int
+}
+
+func (s *setCalls) used() int {
+	if s == nil {
+		return 0
+	}
+	return s.uses
+}
+
+func (b *binder) setCallInExpr(e *ast.Call) plan.Expr {
+	sets := b.sets
+	if sets == nil {
+		return b.failf(e, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause)
+	}
+	call := b.setCall(e.Func.Name.Name, e, b.operands(e.Args...))
+	sets.uses++
+	level := sets.depthOf(call.Args...)
+	if level == len(sets.levels) {
+		sets.levels = append(sets.levels, nil)
+	}
+	for _, earlier := range sets.levels[level] {
+		if earlier.Func == call.Func && slices.EqualFunc(earlier.Args, call.Args, plan.SameExpr) {
+			return earlier.Output.Ref()
+		}
+	}
+	if sets.levelOf == nil {
+		sets.levelOf = map[plan.ColumnID]int{}
+	}
+	if len(sets.levelOf) == maxColumns {
+		return b.failf(e, sqlerr.TooManyColumns, "a query can have at most %d set-returning calls", maxColumns)
+	}
+	sets.levels[level], sets.levelOf[call.Output.ID] = append(sets.levels[level], call), level
+	return call.Output.Ref()
+}
+
+// depthOf returns how many levels must have run before exprs can be computed.
+func (s *setCalls) depthOf(exprs ...plan.Expr) int {
+	depth := 0
+	if len(s.levels) > 0 {
+		for _, column := range plan.ColumnsRead(exprs...) {
+			if level, ok := s.levelOf[column.ID]; ok {
+				depth = max(depth, level+1)
+			}
+		}
+	}
+	return depth
+}
+
+func expand(input plan.Node, levels [][]plan.SetCall) plan.Node {
+	for _, calls := range levels {
+		input = &plan.Expand{Input: input, Calls: calls}
+	}
+	return input
+}
+
+func (a *analyzer) setCall(name string, at ast.Node, args []operand) plan.SetCall {
+	var array plan.Expr
+	switch {
+	case name == "generate_series":
+		return a.series(name, at, args)
+	case name == "generate_subscripts" && len(args) == 2:
+		return a.series(name, at, []operand{{integer(1, types.Int4), at}, {a.apply("array_length", at, args...), at}})
+	case name == "regexp_split_to_table", name == "string_to_table":
+		array = a.apply(strings.TrimSuffix(name, "table")+"array", at, args...)
+	case name == "unnest" && len(args) == 1 && args[0].Type().Array:
+		array = args[0].Expr
+	case name == "unnest" && len(args) == 1 && args[0].Type() == types.Unknown:
+		array = a.failf(at, sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique")
+	default:
+		array = a.fail(at, noSuchOverload(name, args))
+	}
+	return plan.SetCall{Func: plan.Unnest, Args: []plan.Expr{array}, Output: a.column(name, array.Type().Elem())}
+}
+
+var seriesOverloads = [][]types.Type{
+	{types.Int4, types.Int4}, {types.Int4, types.Int4, types.Int4},
+	{types.Int8, types.Int8}, {types.Int8, types.Int8, types.Int8},
+	{types.Numeric, types.Numeric}, {types.Numeric, types.Numeric, types.Numeric},
+	{types.Timestamp, types.Timestamp, types.Interval}, {types.TimestampTZ, types.TimestampTZ, types.Interval},
+}
+
+func (a *analyzer) series(name string, at ast.Node, args []operand) plan.SetCall {
+	chosen, err := function.Choose(name, seriesOverloads, typesOf(exprsOf(args)))
+	if err != nil {
+		return plan.SetCall{Output: a.column(name, a.fail(at, err).Type())}
+	}
+	result := seriesOverloads[chosen][0]
+	exprs := a.arguments(args, seriesOverloads[chosen])
+	if len(exprs) == 2 {
+		exprs = append(exprs, a.convert(integer(1, types.Int4), result, function.Implicit, at))
+	}
+	if result == types.Numeric {
+		result.Scale = max(args[0].Type().Scale, 0)
+	}
+	return plan.SetCall{Func: plan.GenerateSeries, Args: exprs, Output: a.column(name, result)}
+}
