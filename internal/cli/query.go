@@ -13,6 +13,7 @@ import (
 	"github.com/minidb/minidb/internal/console"
 	"github.com/minidb/minidb/internal/render"
 	"github.com/minidb/minidb/internal/session"
+	"github.com/minidb/minidb/internal/shell"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -100,6 +101,9 @@ func (p process) query(ctx context.Context, args []string) (err error) {
 	defer func() { err = errors.Join(err, db.Close()) }()
 
 	q.options.Stdin, q.options.Stdout, q.options.Stderr = p.stdin, p.stdout, p.stderr
+	if len(q.sources) == 0 && p.interactive {
+		return shell.Run(ctx, db, q.options, shell.Title{Version: version(), Path: flags.Arg(0)})
+	}
 	if len(q.sources) == 0 {
 		q.sources = []source{{text: "-", isFile: true}}
 	}

@@ -49,10 +49,12 @@ const anyText = -1
 func commands() []command {
 	return []command{
 		{[]string{"?"}, "", "list these commands", 0, 1, (*Console).listCommands},
+		{[]string{"h", "help"}, "[TOPIC]", `show the syntax of SQL, with an example; try \h pattern`, 0, anyText, (*Console).help},
 		{[]string{"d", "d+"}, "[NAME]", "list tables and views, or describe one", 0, 1, (*Console).describe},
 		{[]string{"dt", "dt+"}, "[PATTERN]", "list tables", 0, 1, (*Console).listTables},
 		{[]string{"dv", "dv+"}, "[PATTERN]", "list views", 0, 1, (*Console).listViews},
 		{[]string{"df", "df+"}, "[PATTERN]", "list functions; * and ? are wildcards", 0, 1, (*Console).listFunctions},
+		{[]string{"plot"}, "X Y [LABEL] [FILE.svg]", "draw the current statement or the last result", 2, 4, (*Console).plot},
 		{[]string{"format"}, "[NAME]", "show or set the format: " + strings.Join(render.Formats, ", "), 0, 1, (*Console).setFormat},
 		{[]string{"x"}, "[on|off|auto]", "print each field on a line of its own", 0, 1, (*Console).setExpanded},
 		{[]string{"t"}, "[on|off]", "print rows only, with no header or count", 0, 1, (*Console).setTuplesOnly},
@@ -153,7 +155,7 @@ func filePath(arg string) string {
 func (c *Console) listCommands(invocation) error {
 	var text strings.Builder
 	for _, command := range commands() {
-		fmt.Fprintf(&text, "  %-26s %s\n", `\`+command.names[0]+" "+command.usage, command.summary)
+		fmt.Fprintf(&text, "  %-29s %s\n", `\`+command.names[0]+" "+command.usage, command.summary)
 	}
 	return c.pageText(text.String())
 }
@@ -314,7 +316,7 @@ func (c *Console) sendExpanded(in invocation) error {
 }
 
 func (c *Console) printStatement(invocation) error {
-	return c.say("%s", render.Safe(cmp.Or(strings.TrimSpace(c.script.splitter.Pending()), c.lastQuery, "Query buffer is empty.")))
+	return c.say("%s", render.Safe(cmp.Or(strings.TrimSpace(c.script.Pending()), c.lastQuery, "Query buffer is empty.")))
 }
 
 func (c *Console) resetStatement(invocation) error {

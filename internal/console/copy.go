@@ -21,7 +21,7 @@ func (c *Console) copyIn(session.CopyFormat) (io.Reader, error) {
 	c.stopProgress()
 	switch {
 	case c.script.readLine != nil:
-		if c.options.Screen != nil && c.script.name == "" {
+		if c.script.isTyped() {
 			c.warn("Enter the data, then a line with \\. alone.\n")
 		}
 		c.copy.data = &inlineData{script: c.script}
@@ -45,8 +45,7 @@ func (c *Console) copyOut(session.CopyFormat) (io.Writer, error) {
 func (c *Console) finishCopy(sql string, failed bool) {
 	data := c.copy.data
 	c.copy = copyState{}
-	typedByHand := c.options.Screen != nil && c.script.name == ""
-	if data == nil && failed && !typedByHand && c.script.readLine != nil && copiesFromStdin(sql) {
+	if data == nil && failed && !c.script.isTyped() && c.script.readLine != nil && copiesFromStdin(sql) {
 		data = &inlineData{script: c.script}
 	}
 	if data != nil {

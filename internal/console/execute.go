@@ -18,7 +18,9 @@ import (
 var errReported = errors.New("reported")
 
 // execute runs one statement and prints its result.
-func (c *Console) execute(ctx context.Context, sql string) error { return c.executeInto(ctx, sql, c.print) }
+func (c *Console) execute(ctx context.Context, sql string) error {
+	return c.executeInto(ctx, sql, c.print)
+}
 
 // executeInto runs one statement, hands its result to consume, and reports any error against the statement's text.
 func (c *Console) executeInto(ctx context.Context, sql string, consume func(*session.Result) error) error {

@@ -122,8 +122,23 @@ func (s *Script) Take() string {
 	return piece.Text
 }
 
+// Pending returns the text so far of the statement that is being typed.
+func (s *Script) Pending() string { return s.splitter.Pending() }
+
+// ResultColumns returns the column names of the last result, quoted where they need it.
+func (s *Script) ResultColumns() []string {
+	var names []string
+	for _, field := range s.console.kept.fields {
+		names = append(names, parser.QuoteIdent(field.Name))
+	}
+	return names
+}
+
 // State is the state of the script's parser.Splitter.
 func (s *Script) State() byte { return s.splitter.State() }
+
+// isTyped reports whether the script is what a person types in the shell.
+func (s *Script) isTyped() bool { return s.console.options.Screen != nil && s.name == "" }
 
 func (s *Script) run(ctx context.Context, piece parser.Piece) error {
 	c := s.console
@@ -147,7 +162,7 @@ func (s *Script) run(ctx context.Context, piece parser.Piece) error {
 	if s.name != "" {
 		c.warn(fmt.Sprintf("CONTEXT:  %s, line %d\n", render.Safe(s.name), line))
 	}
-	if c.options.KeepGoing && ctx.Err() == nil {
+	if (c.options.KeepGoing || s.isTyped()) && ctx.Err() == nil {
 		return nil
 	}
 	return ErrStopped

@@ -103,7 +103,9 @@ const (
 )
 
 // Paint returns text in the style, if color is set.
-func (s Style) Paint(text string, color bool) string { return string(s.append(nil, []byte(text), color)) }
+func (s Style) Paint(text string, color bool) string {
+	return string(s.append(nil, []byte(text), color))
+}
 
 func (s Style) append(dst, text []byte, color bool) []byte {
 	if !color || s == Plain {

@@ -1,0 +1,192 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/chzyer/readline"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+)
+
+// Two of Unicode's noncharacters stand for what readline cannot take as keys or hold in a line.
+const (
+	pasteRune     = '\uFDD0' // the next stretch of pasted text
+	lineBreakRune = '\uFDD1' // a line break inside an entry of the history
+)
+
+// A terminal puts these marks round pasted text when asked to.
+const (
+	pasteBegins = "\x1b[200~"
+	pasteEnds   = "\x1b[201~"
+)
+
+// keyboard stands between the terminal and readline, which knows nothing of pasting: it would take a pasted tab
+// for completion, and draw the line again for each character. Pasted text reaches it as one pasteRune,
+// which OnChange then replaces.
+type keyboard struct {
+	ctx   context.Context
+	input io.Reader
+
+	mutex   sync.Mutex
+	unread  []byte
+	pasting bool
+	afterCR bool
+	pastes  []string // one for each pasteRune on its way through readline
+}
+
+func newKeyboard(ctx context.Context, input io.Reader) *keyboard {
+	return &keyboard{ctx: ctx, input: input}
+}
+
+// Read gives readline one key at a time, so that nothing waits in its buffers while a statement runs.
+func (k *keyboard) Read(buffer []byte) (int, error) {
+	for {
+		if key := k.nextKey(); key != "" {
+			return copy(buffer, key), nil
+		}
+		if err := k.fill(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// fill waits for input, or for the shell's end.
+func (k *keyboard) fill() error {
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer sqlerr.Recover(&err)
+		chunk := make([]byte, 16<<10)
+		n, err := k.input.Read(chunk)
+		k.mutex.Lock()
+		defer k.mutex.Unlock()
+		k.unread = append(k.unread, chunk[:n]...)
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-k.ctx.Done():
+		return io.EOF
+	}
+}
+
+// discard drops what was typed or pasted ahead.
+func (k *keyboard) discard() {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	k.unread, k.pasting = nil, false
+}
+
+// nextKey returns nothing if it needs more input.
+func (k *keyboard) nextKey() string {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	for len(k.unread) > 0 && !k.isIncomplete() {
+		first, afterCR := k.unread[0], k.afterCR
+		k.afterCR = first == '\r'
+		switch text := k.leadingText(); {
+		case bytes.HasPrefix(k.unread, []byte(pasteBegins)), bytes.HasPrefix(k.unread, []byte(pasteEnds)):
+			k.pasting = k.take(len(pasteBegins)) == pasteBegins
+		case first == '\n' && afterCR, first == 0:
+			k.take(1)
+		case k.isPasted(text):
+			k.pastes = append(k.pastes, k.take(len(text)))
+			return string(pasteRune)
+		case first == readline.CharInterrupt:
+			k.pasting = false
+			return k.take(1)
+		case k.pasting && len(text) == 0 && first != '\r' && first != '\n':
+			k.take(1) // a pasted control character is no key
+		case first == readline.CharEsc:
+			return k.take(escapeLength(k.unread))
+		default:
+			_, size := utf8.DecodeRune(k.unread)
+			return k.take(size)
+		}
+	}
+	return ""
+}
+
+// isIncomplete reports whether the input ends inside its first character, or inside a mark of pasting.
+func (k *keyboard) isIncomplete() bool {
+	if len(k.unread) >= len(pasteBegins) {
+		return false
+	}
+	return !utf8.FullRune(k.unread) || strings.HasPrefix(pasteBegins, string(k.unread)) || strings.HasPrefix(pasteEnds, string(k.unread))
+}
+
+// leadingText returns the whole characters before the first control character other than a tab.
+func (k *keyboard) leadingText() []byte {
+	end := 0
+	for end < len(k.unread) && utf8.FullRune(k.unread[end:]) {
+		r, size := utf8.DecodeRune(k.unread[end:])
+		if r < ' ' && r != '\t' || r == readline.CharBackspace {
+			break
+		}
+		end += size
+	}
+	return k.unread[:end]
+}
+
+// isPasted tells pasted text from typing. Where the terminal does not mark it, the signs are
+// more characters at once than fingers make, or a tab with other input hard behind it.
+func (k *keyboard) isPasted(text []byte) bool {
+	const longestBurst = 64
+	tab := bytes.IndexByte(text, '\t')
+	tabIsFollowed := tab >= 0 && len(bytes.TrimLeft(k.unread[tab:], "\t")) > 0
+	return len(text) > 0 && (k.pasting || tabIsFollowed || tab < 0 && len(text) > longestBurst)
+}
+
+// escapeLength returns the length of the key that begins with an escape character, such as an arrow's.
+func escapeLength(input []byte) int {
+	if input[1] != '[' && input[1] != 'O' {
+		return 1
+	}
+	final := bytes.IndexFunc(input[2:], func(r rune) bool { return r < '0' || r > ';' })
+	return min(2+final+1, len(pasteBegins)+2)
+}
+
+func (k *keyboard) take(length int) string {
+	taken := string(k.unread[:length])
+	k.unread = k.unread[length:]
+	return taken
+}
+
+// OnChange implements readline.Listener.
+func (k *keyboard) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if key != pasteRune || len(k.pastes) == 0 {
+		return nil, 0, false
+	}
+	text := []rune(k.pastes[0])
+	k.pastes = k.pastes[1:]
+	if cursor == 0 || line[cursor-1] != pasteRune {
+		return nil, 0, false
+	}
+	return slices.Replace(line, cursor-1, cursor, text...), cursor - 1 + len(text), true
+}
+
+// painter shows the runes that stand for something else.
+type painter struct{}
+
+// Paint implements readline.Painter.
+func (painter) Paint(line []rune, _ int) []rune {
+	shown := slices.Clone(line)
+	for i, r := range shown {
+		switch {
+		case r == lineBreakRune:
+			shown[i] = '↵'
+		case r == pasteRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
+			shown[i] = ' '
+		}
+	}
+	return shown
+}
