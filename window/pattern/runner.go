@@ -207,7 +207,7 @@ func (r *Runner) Keep() int {
 func (r *Runner) Close() {
 	r.account.Release()
 	if r.examiner != nil {
-		r.state.options.Diagnosis.add(r.state.Program, &r.examiner.findings)
+		r.state.options.Diagnosis.add(&r.examiner.findings)
 		r.examiner = nil
 	}
 }
