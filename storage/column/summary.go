@@ -175,11 +175,13 @@ func Compare(a, b vector.Value) int {
 	return vector.Compare(wide(a), 0, wide(b), 0)
 }
 
-// Write writes the summary of a column of type t.
-func (s *Summary) Write(w *codec.Writer, t types.Type) {
+// Write writes the summary. It includes the type, so that a dropped column's can still be read.
+func (s *Summary) Write(w *codec.Writer) {
 	if w.Bool(s.Known); !s.Known {
 		return
 	}
+	t := s.First.Type
+	w.Type(t)
 	w.Bool(s.HasNulls)
 	w.Bool(s.Ascending)
 	for _, x := range []vector.Value{s.Min, s.Max, s.First, s.Last} {
@@ -189,10 +191,11 @@ func (s *Summary) Write(w *codec.Writer, t types.Type) {
 }
 
 // ReadSummary reads what Summary.Write wrote.
-func ReadSummary(r *codec.Reader, t types.Type) Summary {
+func ReadSummary(r *codec.Reader) Summary {
 	if !r.Bool() {
 		return Summary{}
 	}
+	t := r.Type()
 	return Summary{
 		Known: true, HasNulls: r.Bool(), Ascending: r.Bool(),
 		Min: r.Value(t), Max: r.Value(t), First: r.Value(t), Last: r.Value(t),

@@ -15,6 +15,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
@@ -62,6 +63,8 @@ type Pager struct {
 	cache *buffer.File
 	path  string
 	fs    vfs.FS // makes the file of a temporary pager
+
+	syncFailure atomic.Pointer[sqlerr.Error]
 
 	mu   sync.Mutex
 	file vfs.File
@@ -128,7 +131,16 @@ func (p *Pager) Discard(pages Set) {
 }
 
 // Sync makes what was stored durable. The pager must not be temporary.
-func (p *Pager) Sync() error { return vfs.Failure("sync", p.path, p.file.Sync()) }
+func (p *Pager) Sync() error {
+	err := vfs.Failure("sync", p.path, p.file.Sync())
+	if err != nil {
+		p.syncFailure.Store(sqlerr.From(err))
+	}
+	return err
+}
+
+// LastSyncFailure returns the error of the last sync that failed, a new one each time, or nil.
+func (p *Pager) LastSyncFailure() *sqlerr.Error { return p.syncFailure.Load() }
 
 // Size returns the size of the file in bytes.
 func (p *Pager) Size() (int64, error) {

@@ -17,6 +17,9 @@ type Reader struct {
 	joined []byte
 }
 
+// UseRingFor keeps a scan of so many bytes to a ring of buffers, if it is too large for the pool.
+func (r *Reader) UseRingFor(bytes int) { r.Access.Ring = r.Pager.Pool.RingFor(PagesFor(bytes)) }
+
 // Visit calls use with the bytes of a blob from offset from up to to. They are valid only during the call:
 // unless they span pages, they are the pool's own.
 func (r *Reader) Visit(blob Blob, from, to int, use func([]byte) error) error {

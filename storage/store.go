@@ -1,0 +1,216 @@
+package storage
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/storage/buffer"
+	"github.com/minidb/minidb/storage/pager"
+	"github.com/minidb/minidb/storage/table"
+)
+
+// store is a file of pages and the versions that live in it: the database, or one connection's temporary tables.
+//
+// There is no free list to keep right. A page is in use if a snapshot, the write transaction or the last checkpoint
+// refers to it, and sweep works that out afresh. So no crash or failure can leak a page, or free one twice.
+type store struct {
+	heap      table.Heap
+	snapshots snapshots
+
+	// mu orders allocation, commits and checkpoints. Readers never take it.
+	mu      sync.Mutex
+	journal *journal  // nil for a temporary store
+	used    pager.Set // as of the last sweep, and what was allocated since
+	fresh   pager.Set // allocated by the write transaction
+	ring    *buffer.Ring
+	closed  bool
+
+	failureBeforeFresh *sqlerr.Error // the last failed sync before the first of fresh was written
+}
+
+// snapshots knows the latest version, and the older ones that are still read.
+type snapshots struct {
+	mu     sync.Mutex
+	latest *version
+	pins   map[*version]int
+}
+
+func (s *snapshots) pinLatest() *version {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pins[s.latest]++
+	return s.latest
+}
+
+func (s *snapshots) unpin(v *version) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pins[v]--; s.pins[v] == 0 {
+		delete(s.pins, v)
+	}
+}
+
+func (s *snapshots) publish(v *version) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latest = v
+}
+
+// live returns the latest version, and then those that are pinned.
+func (s *snapshots) live() []*version {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.AppendSeq([]*version{s.latest}, maps.Keys(s.pins))
+}
+
+var headerPage = pager.Extent{First: 0, End: 1}
+
+func (db *DB) newStore(pages *pager.Pager) *store {
+	s := &store{snapshots: snapshots{latest: &version{}, pins: map[*version]int{}}, used: pager.Set{headerPage}}
+	s.heap = table.Heap{Pager: pages, Dictionaries: &db.dictionaries, Store: s.storeFresh}
+	return s
+}
+
+// pagesOf returns the pages that the versions' rows need.
+func pagesOf(versions ...*version) pager.Set {
+	var extents []pager.Extent
+	seen := map[*table.Rows]bool{}
+	for _, v := range versions {
+		for _, t := range v.tables {
+			if rows := t.Rows(); !seen[rows] {
+				seen[rows], extents = true, append(extents, rows.Pages()...)
+			}
+		}
+	}
+	return pager.NewSet(extents)
+}
+
+// prepare must succeed before anything is written or any page is reused. It finishes what an earlier failure left undone.
+func (s *store) prepare() error {
+	if s.closed {
+		return errClosed
+	}
+	if s.journal == nil {
+		return nil
+	}
+	return s.journal.finish()
+}
+
+// sweep frees the pages that nothing refers to.
+func (s *store) sweep() {
+	used := slices.Concat(pager.Set{headerPage}, pagesOf(s.snapshots.live()...), s.fresh)
+	if s.journal != nil {
+		used = append(used, s.journal.saved.pages...)
+	}
+	used = pager.NewSet(used)
+	s.heap.Pager.Discard(s.used.Minus(used))
+	s.used = used
+}
+
+// write puts data in the first free pages.
+func (s *store) write(data []byte, access buffer.Access) (pager.Blob, error) {
+	extent := s.used.FirstGap(pager.PagesFor(len(data)))
+	s.used = pager.NewSet(append(s.used, extent))
+	return s.heap.Pager.Store(extent.First, data, access)
+}
+
+// storeFresh writes a blob for the write transaction.
+func (s *store) storeFresh(data []byte, owner buffer.Owner) (pager.Blob, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.prepare(); err != nil {
+		return pager.Blob{}, err
+	}
+	if s.fresh == nil {
+		s.sweep()
+		s.failureBeforeFresh = s.heap.Pager.LastSyncFailure()
+	}
+	if s.ring == nil {
+		s.ring = s.heap.Pager.Pool.RingFor(s.fresh.Pages())
+	}
+	blob, err := s.write(data, buffer.Access{Owner: owner, Ring: s.ring})
+	s.fresh = pager.NewSet(append(s.fresh, blob.Extent()))
+	return blob, err
+}
+
+// commit makes v, which the write transaction derived from old, durable and then visible.
+func (s *store) commit(old, v *version) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.prepare(); err != nil {
+		return err
+	}
+	if s.journal != nil {
+		if err := s.log(old, v); err != nil {
+			return err
+		}
+	}
+	s.snapshots.publish(v)
+	return nil
+}
+
+// log writes a commit's record, after the pages that it refers to are durable.
+func (s *store) log(old, v *version) error {
+	record, err := v.encodeCommit(old)
+	if err != nil {
+		return err
+	}
+	if s.fresh != nil {
+		// A sync that failed for a checkpoint may have lost these pages too, and the next would not say so.
+		if failure := s.heap.Pager.LastSyncFailure(); failure != s.failureBeforeFresh {
+			return failure
+		}
+		if err := s.heap.Pager.Sync(); err != nil {
+			return err
+		}
+	}
+	return s.journal.log.Append(record)
+}
+
+// tidy follows the end of a write transaction, which may have left pages without a use.
+// A failure here harms no commit, and the work is tried again after the next.
+func (s *store) tidy(droppedRows bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	garbage := droppedRows || s.fresh != nil
+	s.fresh, s.ring = nil, nil
+	if s.prepare() != nil {
+		return
+	}
+	if j := s.journal; j != nil && (j.log.Size() >= checkpointLogBytes || garbage && j.holdsMuchGarbage(s.snapshots.live()[0])) {
+		_ = s.checkpointLocked(false)
+	}
+	if garbage {
+		_ = s.shrink()
+	}
+}
+
+// shrink gives the free pages at the end of the file back to the file system.
+func (s *store) shrink() error {
+	if err := s.prepare(); err != nil {
+		return err
+	}
+	s.sweep()
+	return s.heap.Pager.Shrink(s.used.End())
+}
+
+func (s *store) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	var err error
+	if j := s.journal; j != nil {
+		if !j.readOnly {
+			s.fresh = nil
+			err = s.checkpointLocked(false)
+		}
+		err = errors.Join(err, j.log.Close(!j.readOnly && err == nil))
+	}
+	s.closed = true
+	return errors.Join(err, s.heap.Pager.Close())
+}

@@ -1,0 +1,84 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/storage/catalog"
+	"github.com/minidb/minidb/storage/column"
+)
+
+// rulesOut reports whether the part's summaries show that no row meets all bounds.
+func (p *part) rulesOut(def *catalog.Table, bounds []plan.Bound) bool {
+	return slices.ContainsFunc(bounds, func(bound plan.Bound) bool {
+		return bound.Field != plan.RowIDField && excludes(p.summary(def, bound.Field), bound)
+	})
+}
+
+func excludes(s *column.Summary, bound plan.Bound) bool {
+	switch {
+	case !s.Known, bound.Op == plan.Distinct && s.HasNulls:
+		return false
+	case s.Min.Null:
+		return true
+	}
+	least, greatest := column.Compare(s.Min, bound.Value), column.Compare(s.Max, bound.Value)
+	switch bound.Op {
+	case plan.Equal, plan.NotDistinct:
+		return least > 0 || greatest < 0
+	case plan.NotEqual, plan.Distinct:
+		return least == 0 && greatest == 0
+	case plan.Less:
+		return least >= 0
+	case plan.LessOrEqual:
+		return least > 0
+	case plan.Greater:
+		return greatest <= 0
+	case plan.GreaterOrEqual:
+		return greatest < 0
+	}
+	return false
+}
+
+// OrderedBy reports whether the rows are known to be sorted by keys. It reads no page, and knows only ascending orders.
+func (r *Relation) OrderedBy(keys []plan.FieldOrder) bool {
+	var previous *part
+	for _, g := range r.groups {
+		for _, p := range g.parts() {
+			if !p.orderedBy(r.table.Def, keys) || previous != nil && !previous.precedes(p, r.table.Def, keys) {
+				return false
+			}
+			previous = p
+		}
+	}
+	return true
+}
+
+// orderedBy looks, for each key, for an earlier one within whose runs it never descends:
+// rows that tie in all earlier keys lie within one such run.
+func (p *part) orderedBy(def *catalog.Table, keys []plan.FieldOrder) bool {
+	for i, key := range keys {
+		if key.Field == plan.RowIDField || key.Desc {
+			return false
+		}
+		s, slot := p.summary(def, key.Field), p.slot(def, key.Field)
+		leads := func(earlier plan.FieldOrder) bool {
+			within := p.summary(def, earlier.Field).Within
+			return slot>>6 < len(within) && within.Has(slot)
+		}
+		if !s.Known || key.NullsFirst && s.HasNulls || !s.Ascending && !slices.ContainsFunc(keys[:i], leads) {
+			return false
+		}
+	}
+	return true
+}
+
+// precedes reports whether p's last row does not sort after next's first.
+func (p *part) precedes(next *part, def *catalog.Table, keys []plan.FieldOrder) bool {
+	for _, key := range keys {
+		if order := column.Compare(p.summary(def, key.Field).Last, next.summary(def, key.Field).First); order != 0 {
+			return order < 0
+		}
+	}
+	return true
+}

@@ -1,0 +1,247 @@
+package table
+
+import (
+	"context"
+	"slices"
+
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/storage/buffer"
+	"github.com/minidb/minidb/storage/codec"
+	"github.com/minidb/minidb/storage/column"
+	"github.com/minidb/minidb/storage/pager"
+)
+
+// A commit moves a long tail into its group's pages, by writing the whole group again. So small commits never leave
+// small groups. The tail may grow with the group, which keeps the rewriting to a constant for each row.
+const (
+	minTailRows, maxTailRows = 512, 2 * column.BlockRows
+	minTailBytes             = 1 << 20
+	// minDeadRows is the fewest deleted rows for which a commit rewrites a group that is mostly dead.
+	minDeadRows = 256
+)
+
+func (g *group) tailIsLong() bool {
+	rows, bytes := g.storedSize()
+	return g.rows-rows >= min(max(rows/2, minTailRows), maxTailRows) || g.tailBytes() >= max(bytes/4, minTailBytes)
+}
+
+// Settle prepares t for a commit. Of the groups that changed since old, which may be nil, it drops the empty,
+// compacts the mostly dead and seals a long tail. Row IDs may change.
+func (t *Table) Settle(old *Table) (*Table, error) {
+	if old != nil && old.rows == t.rows {
+		return t, nil
+	}
+	groups, before, err := t.groupsAndThoseOf(old)
+	if err != nil {
+		return nil, err
+	}
+	changed, _ := groups.since(before)
+	var emptied []int64
+	for _, g := range changed {
+		switch {
+		case g.dead == g.rows:
+			emptied = append(emptied, g.number)
+			continue
+		case g.dead >= minDeadRows && g.dead > g.rows/2:
+			g, err = t.compact(g, g == groups.last)
+		case g.tailIsLong():
+			g, err = t.seal(g)
+		default:
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		groups = groups.put(g)
+	}
+	return t.with(groups.without(emptied)), nil
+}
+
+// groupsAndThoseOf returns t's groups and those of old, which may be nil. If old's were never read, then t's do not
+// come from them, and they are left unread: a table whose list is damaged can still be truncated.
+func (t *Table) groupsAndThoseOf(old *Table) (mine, theirs groupList, err error) {
+	if old != nil {
+		old.rows.mu.Lock()
+		theirs = old.rows.groups
+		old.rows.mu.Unlock()
+	}
+	mine, err = t.groups()
+	return mine, theirs, err
+}
+
+// eachBlock calls use with each block of g and the place of its first row.
+func (t *Table) eachBlock(g *group, use func(p *part, block *vector.Batch, first int) error) error {
+	reader, first := t.newBlockReader(t.allPlaces()), 0
+	for _, p := range g.parts() {
+		for i := range p.blockEnds {
+			block, err := reader.read(p, i)
+			if err != nil {
+				return err
+			}
+			if err := use(p, block, first); err != nil {
+				return err
+			}
+			first += block.Len
+		}
+	}
+	return nil
+}
+
+// compact returns g without its deleted rows, of which it must have fewer than rows.
+func (t *Table) compact(g *group, last bool) (*group, error) {
+	compacted, live := newGroup(g.number), vector.NewBatch(t.Def.Types())
+	var rows []int32
+	err := t.eachBlock(g, func(_ *part, block *vector.Batch, first int) (err error) {
+		if rows = g.liveRows(rows[:0], first, first+block.Len); len(rows) > 0 {
+			live.Gather(block, rows)
+			compacted, err = t.extendTail(compacted, live, 0, live.Len)
+		}
+		return err
+	})
+	if err != nil || last && !compacted.tailIsLong() {
+		return compacted, err
+	}
+	return t.seal(compacted)
+}
+
+// seal returns g with all its rows in pages, under the same IDs.
+func (t *Table) seal(g *group) (*group, error) {
+	var blocks []*vector.Batch
+	open := false // the last block is ours, and has room
+	err := t.eachBlock(g, func(p *part, block *vector.Batch, _ int) error {
+		from := 0
+		if open {
+			last := &blocks[len(blocks)-1]
+			*last, from = topUp(*last, block)
+			open = from == block.Len && (*last).Len < column.BlockRows
+		}
+		if from == 0 && p.batch != nil && block.Len == column.BlockRows {
+			blocks = append(blocks, p.batch)
+		} else if from < block.Len {
+			rest := vector.NewBatch(t.Def.Types())
+			blocks, open = append(blocks, rest), block.Len-from < column.BlockRows
+			return rest.AppendRange(block, from, block.Len)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	sealed := *g
+	sealed.lineage, sealed.tail = new(lineage), nil
+	sealed.stored, err = t.store(blocks)
+	return &sealed, err
+}
+
+// topUp returns block with as many of the first rows of more as fit, and how many that is.
+func topUp(block, more *vector.Batch) (*vector.Batch, int) {
+	// Numerics of different scales may not fit in one vector, and a failed append spoils it.
+	topped := block
+	for i, v := range block.Cols {
+		if w := more.Cols[i]; v.Scale != w.Scale || v.Elems != nil && v.Elems.Scale != w.Elems.Scale || weigh(more) > groupBytes {
+			topped = block.Clone()
+			break
+		}
+	}
+	taken := min(more.Len, column.BlockRows-block.Len)
+	if topped.AppendRange(more, 0, taken) != nil {
+		return block, 0
+	}
+	return topped, taken
+}
+
+// store encodes blocks into a new blob.
+func (t *Table) store(blocks []*vector.Batch) (*part, error) {
+	p := &part{}
+	for _, block := range blocks {
+		p.rows += block.Len
+		p.bytes += weigh(block)
+		p.blockEnds = append(p.blockEnds, p.rows)
+	}
+	w, columns := codec.Writer{Bytes: make([]byte, 0, p.bytes/4)}, transpose(blocks)
+	var encoder column.Encoder
+	for place, c := range t.Def.Columns {
+		offsets, encode := []int{len(w.Bytes)}, encoder.Plain
+		if c.Type.HoldsBytes() {
+			if coded := column.Code(columns[place], p.rows/2); coded != nil {
+				encoder.Dictionary(&w, coded[0].Dict)
+				columns[place], encode = coded, encoder.Coded
+			}
+		}
+		for _, v := range columns[place] {
+			offsets = append(offsets, len(w.Bytes))
+			encode(&w, v)
+		}
+		p.chunks = append(p.chunks, chunk{column: c.ID, offsets: append(offsets, len(w.Bytes))})
+	}
+	p.summaries = column.Summarize(columns)
+	if len(w.Bytes) == 0 { // a table may have rows and no columns
+		return p, nil
+	}
+	var err error
+	p.blob, err = t.heap.Store(w.Bytes, buffer.Owner(t.Def.ID))
+	return p, err
+}
+
+// Compacted returns t without deleted rows and dropped columns, in groups that are full.
+// It keeps the groups before the first that is not so already.
+func (t *Table) Compacted(ctx context.Context) (*Table, error) {
+	groups, err := t.groups()
+	if err != nil {
+		return nil, err
+	}
+	all := groups.all()
+	dropped := func(c chunk) bool { return t.placeOf(c.column) < 0 }
+	first := slices.IndexFunc(all, func(g *group) bool {
+		return g.dead > 0 || g != groups.last && !g.full() || g.stored != nil && slices.ContainsFunc(g.stored.chunks, dropped)
+	})
+	if first < 0 {
+		return t, nil
+	}
+	return t.with(listOf(all[first:])).copyRows(ctx, t.with(listOf(all[:first])))
+}
+
+// CopyTo returns a compact copy of t in another heap.
+func (t *Table) CopyTo(ctx context.Context, heap *Heap) (*Table, error) {
+	empty := t.Truncate(false)
+	empty.heap = heap
+	return t.copyRows(ctx, empty)
+}
+
+func (t *Table) copyRows(ctx context.Context, to *Table) (*Table, error) {
+	err := t.each(ctx, t.allPlaces(), func(rows *vector.Batch) (err error) {
+		to, err = to.extend(rows)
+		return err
+	})
+	return to, err
+}
+
+// MovedDown returns t with its groups moved to earlier pages, wherever worthMoving says so.
+func (t *Table) MovedDown(ctx context.Context, worthMoving func(pager.Extent) bool) (*Table, error) {
+	groups, err := t.groups()
+	if err != nil {
+		return nil, err
+	}
+	reader, all := t.pageReader(), groups.all()
+	for i, g := range all {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		old := g.stored
+		if old == nil || old.blob.Size == 0 || !worthMoving(old.blob.Extent()) {
+			continue
+		}
+		var data []byte
+		if err := reader.Decode(old.blob, func(r *codec.Reader) { data = slices.Clone(r.Take(old.blob.Size)) }); err != nil {
+			return nil, err
+		}
+		moved := *g
+		moved.lineage = new(lineage)
+		moved.stored = &part{rows: old.rows, bytes: old.bytes, blockEnds: old.blockEnds, chunks: old.chunks, summaries: old.summaries}
+		if moved.stored.blob, err = t.heap.Store(data, reader.Access.Owner); err != nil {
+			return nil, err
+		}
+		all[i] = &moved
+	}
+	return t.with(listOf(all)), nil
+}
