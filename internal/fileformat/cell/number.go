@@ -1,0 +1,194 @@
+package cell
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// plainDigits is the most digits that always fit an int64.
+const plainDigits = 18
+
+var powersOfTen = [plainDigits + 1]int64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
+
+// shortDigits loads a cell of one to eight digits as a word of eight digit values, the first in the lowest byte.
+func shortDigits(data []byte, c Cell) (digits uint64, ok bool) {
+	const zeros, overNine, highBits = 0x3030303030303030, 0x7676767676767676, 0x8080808080808080
+	digits = (binary.LittleEndian.Uint64(data[c.offset():]) ^ zeros) << (uint(64-8*c.Len()) & 63)
+	return digits, uint(c.Len()-1) < 8 && (digits+overNine|digits)&highBits == 0
+}
+
+// digitsValue adds up the result of shortDigits: pairs first, then fours, then both halves.
+func digitsValue(digits uint64) int64 {
+	digits = (digits*10 + digits>>8) & 0x00FF00FF00FF00FF
+	digits = (digits*100 + digits>>16) & 0x0000FFFF0000FFFF
+	return int64(uint32(digits*10000 + digits>>32))
+}
+
+// scanPlain reads an optional minus sign and at most 18 digits, with point perhaps between two of them.
+func scanPlain(text []byte, point byte) (mantissa int64, whole, scale int, ok bool) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	whole = len(text)
+	for i, b := range text {
+		switch {
+		case isDigit(b):
+			mantissa = mantissa*10 + int64(b-'0')
+		case b == point && scale == 0 && i+1 < len(text):
+			whole, scale = i, len(text)-i-1
+		default:
+			return 0, 0, 0, false
+		}
+	}
+	if negative {
+		mantissa = -mantissa
+	}
+	return mantissa, whole, scale, whole > 0 && whole+scale <= plainDigits
+}
+
+// Decimal is the way in which a column marks the fraction of a number.
+type Decimal uint8
+
+// The zero Decimal leaves the choice to the data.
+const (
+	DecimalPoint Decimal = 1 + iota // 1,234.5
+	DecimalComma                    // 1.234,5
+)
+
+func (d Decimal) marks() (point, group byte) {
+	if d == DecimalComma {
+		return ',', '.'
+	}
+	return '.', ','
+}
+
+// number is a number as a person or a spreadsheet wrote it.
+type number struct {
+	canonical    []byte // as SQL writes it
+	whole, scale int    // digits before and after the decimal mark
+	hasMark      bool   // it has the decimal mark
+	hasGroupMark bool   // it groups digits with the other convention's decimal mark
+	float        bool   // it has an exponent, or is NaN or infinite
+	code         bool   // read as a number it would lose a leading zero, or a telephone number's plus
+	doubtful     bool   // without fractions nearby it is likelier text, as are "(12)" and "555 123 456"
+}
+
+// scan reads text under one convention, reusing n's storage.
+func (n *number) scan(text []byte, decimal Decimal) bool {
+	*n = number{canonical: n.canonical[:0]}
+	unsigned := n.scanSign(text)
+	if isFloatWord(unsigned) {
+		n.canonical, n.float = append(n.canonical, unsigned...), true
+		return true
+	}
+	point, group := decimal.marks()
+	rest, ok := n.scanWhole(unsigned, group)
+	if len(rest) > 0 && rest[0] == point {
+		n.hasMark, n.scale = true, countDigits(rest[1:])
+		n.canonical = append(append(n.canonical, '.'), rest[1:1+n.scale]...)
+		n.doubtful = n.doubtful || n.scale == 0
+		rest = rest[1+n.scale:]
+	}
+	if !ok || n.whole+n.scale == 0 {
+		return false
+	}
+	const shortestTelephone = 8
+	n.code = n.whole > 1 && unsigned[0] == '0' || text[0] == '+' && n.whole >= shortestTelephone && !n.hasMark
+	n.canonical, n.float = append(n.canonical, rest...), len(rest) > 0
+	return len(rest) == 0 || isExponent(rest)
+}
+
+func (n *number) scanSign(text []byte) (unsigned []byte) {
+	const minusSign = "\u2212"
+	switch last := len(text) - 1; {
+	case last < 1:
+		return text
+	case text[0] == '+':
+		return text[1:]
+	case text[0] == '-':
+		unsigned = text[1:]
+	case bytes.HasPrefix(text, []byte(minusSign)):
+		unsigned = text[len(minusSign):]
+	case text[0] == '(' && text[last] == ')':
+		unsigned, n.doubtful = text[1:last], true
+	case text[last] == '-':
+		unsigned, n.doubtful = text[:last], true
+	default:
+		return text
+	}
+	n.canonical = append(n.canonical, '-')
+	return unsigned
+}
+
+// scanWhole reads the digits before the decimal mark. Groups have three digits, or two
+// before the last as in India.
+func (n *number) scanWhole(text []byte, group byte) (rest []byte, ok bool) {
+	n.whole = countDigits(text)
+	n.canonical, rest = append(n.canonical, text[:n.whole]...), text[n.whole:]
+	mark := rest[:groupMarkLength(rest, group)]
+	if len(mark) == 0 {
+		return rest, true
+	}
+	if n.whole == 0 || n.whole > 3 || text[0] == '0' {
+		return nil, false
+	}
+	n.hasGroupMark = mark[0] == group
+	n.doubtful = n.doubtful || mark[0] == ' '
+	size := 0
+	for bytes.HasPrefix(rest, mark) {
+		rest = rest[len(mark):]
+		if size = countDigits(rest); size != 3 && (size != 2 || mark[0] != ',') {
+			return nil, false
+		}
+		n.whole += size
+		n.canonical, rest = append(n.canonical, rest[:size]...), rest[size:]
+	}
+	return rest, size == 3
+}
+
+func groupMarkLength(text []byte, group byte) int {
+	if len(text) == 0 {
+		return 0
+	}
+	if text[0] == group || text[0] == ' ' || text[0] == '\'' {
+		return 1
+	}
+	for _, mark := range [...]string{"\u00a0", "\u202f", "\u2009", "\u2019"} {
+		if bytes.HasPrefix(text, []byte(mark)) {
+			return len(mark)
+		}
+	}
+	return 0
+}
+
+func countDigits(text []byte) int {
+	for i, b := range text {
+		if !isDigit(b) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// isExponent accepts no more than three digits, so that a hexadecimal id such as 12e45678 stays text.
+func isExponent(text []byte) bool {
+	if text[0]|0x20 != 'e' {
+		return false
+	}
+	digits := text[1:]
+	if len(digits) > 0 && (digits[0] == '+' || digits[0] == '-') {
+		digits = digits[1:]
+	}
+	return len(digits) > 0 && len(digits) <= 3 && countDigits(digits) == len(digits)
+}
+
+func isFloatWord(text []byte) bool {
+	switch string(text) {
+	case "NaN", "nan", "NAN", "Infinity", "infinity", "Inf", "inf", "INF":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,222 @@
+package fileio
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+)
+
+// spoolInMemory is how much of a pipe is kept in memory before a temporary file takes it.
+const spoolInMemory = 4 << 20
+
+// Source is an input that can be read many times, with the same bytes each time.
+// A file that grows, as a log does, is read to the length that it had at first.
+type Source struct {
+	name string
+	size int64
+
+	access Access // with info, for a regular file, which is opened anew for each pass
+	info   fs.FileInfo
+	// spool holds all that a pipe gave. If it is a file, it has no name, and goes when it is collected.
+	spool io.ReaderAt
+}
+
+// standardInput can be read only once in a process, so every statement shares that one reading.
+var standardInput struct {
+	sync.Mutex
+	source *Source
+	err    error
+}
+
+// OpenSource returns the source for a file, reading it to its end if it is a pipe or a device.
+func OpenSource(ctx context.Context, access Access, name string) (*Source, error) {
+	if _, anywhere := access.(Anywhere); anywhere && name == "/dev/stdin" {
+		standardInput.Lock()
+		defer standardInput.Unlock()
+		if standardInput.source == nil && standardInput.err == nil {
+			standardInput.source, standardInput.err = Spool(ctx, name, os.Stdin)
+		}
+		return standardInput.source, standardInput.err
+	}
+	file, err := access.OpenFile(name, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, Failure("open file", name, err)
+	}
+	defer release(file)
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, Failure("open file", name, err)
+	case info.IsDir():
+		return nil, Failure("read file", name, syscall.EISDIR).WithHint("Name its files with a pattern, such as '*.csv'.")
+	case !info.Mode().IsRegular() || info.Size() == 0: // files under /proc claim to be empty
+		return Spool(ctx, name, file)
+	}
+	return &Source{name: name, size: info.Size(), access: access, info: info}, nil
+}
+
+// Spool reads a stream to its end and returns a source of its bytes.
+func Spool(ctx context.Context, name string, stream io.Reader) (*Source, error) {
+	input := &patientReader{ctx: ctx, name: name, stream: stream}
+	head, err := io.ReadAll(io.LimitReader(input, spoolInMemory))
+	if err != nil {
+		return nil, err
+	}
+	if len(head) < spoolInMemory {
+		return &Source{name: name, size: int64(len(head)), spool: bytes.NewReader(head)}, nil
+	}
+	file, err := os.CreateTemp("", "minidb-spool-")
+	if err != nil {
+		return nil, Failure("make a temporary copy of", name, err)
+	}
+	source := &Source{name: name, spool: file}
+	if err = os.Remove(file.Name()); err == nil {
+		source.size, err = io.Copy(file, io.MultiReader(bytes.NewReader(head), input))
+	}
+	if err != nil {
+		release(file)
+		return nil, Failure("make a temporary copy of", name, err)
+	}
+	return source, nil
+}
+
+// patientReader reads until its context ends, and words its errors.
+type patientReader struct {
+	ctx    context.Context
+	name   string
+	stream io.Reader
+}
+
+func (r *patientReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, sqlerr.From(err)
+	}
+	n, err := r.stream.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, Failure("read file", r.name, err)
+	}
+	return n, err
+}
+
+// Name returns the name that the source was opened by.
+func (s *Source) Name() string { return s.name }
+
+// Size returns the number of bytes, before any decompression.
+func (s *Source) Size() int64 { return s.size }
+
+// Bytes is one opening of a source, as it is stored.
+type Bytes struct {
+	*io.SectionReader
+	file *os.File
+}
+
+// Close ends the reading.
+func (b *Bytes) Close() {
+	if b.file != nil {
+		release(b.file)
+	}
+}
+
+// Open opens the source for reading at any offset.
+func (s *Source) Open() (*Bytes, error) {
+	if s.spool != nil {
+		return &Bytes{SectionReader: io.NewSectionReader(s.spool, 0, s.size)}, nil
+	}
+	file, err := s.access.OpenFile(s.name, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, Failure("open file", s.name, err)
+	}
+	info, err := file.Stat()
+	if err != nil || !os.SameFile(info, s.info) || info.Size() < s.size ||
+		info.Size() == s.size && !info.ModTime().Equal(s.info.ModTime()) {
+		release(file)
+		return nil, s.errChanged()
+	}
+	return &Bytes{SectionReader: io.NewSectionReader(wholeFile{file, s}, 0, s.size), file: file}, nil
+}
+
+func (s *Source) errChanged() error {
+	return sqlerr.New(sqlerr.IOError, "file %q changed while it was being read", s.name)
+}
+
+// wholeFile fails where a truncated file would seem to end.
+type wholeFile struct {
+	file   *os.File
+	source *Source
+}
+
+func (w wholeFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := w.file.ReadAt(p, offset)
+	if errors.Is(err, io.EOF) {
+		return n, w.source.errChanged()
+	}
+	if err != nil {
+		return n, Failure("read file", w.source.name, err)
+	}
+	return n, nil
+}
+
+// Stream is one opening of a source, decompressed.
+type Stream struct {
+	stored  *Bytes
+	content io.Reader
+	name    string
+	zstd    *zstd.Decoder
+}
+
+// Stream opens the source for reading in order. It knows gzip and zstd by their first bytes.
+func (s *Source) Stream() (*Stream, error) {
+	stored, err := s.Open()
+	if err != nil {
+		return nil, err
+	}
+	stream := &Stream{stored: stored, content: stored, name: s.name}
+	var magic [4]byte
+	_, _ = stored.ReadAt(magic[:], 0) // a short file has no magic, and a failure recurs at the first Read
+	switch {
+	case string(magic[:2]) == "\x1f\x8b":
+		stream.content, err = gzip.NewReader(stored)
+	case string(magic[:]) == "\x28\xb5\x2f\xfd", magic[0]&0xF0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18":
+		stream.zstd, err = zstd.NewReader(stored, zstd.WithDecoderConcurrency(1))
+		stream.content = stream.zstd
+	}
+	if err != nil {
+		stored.Close()
+		return nil, stream.damaged(err)
+	}
+	return stream, nil
+}
+
+func (s *Stream) Read(p []byte) (int, error) {
+	n, err := s.content.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, s.damaged(err)
+	}
+	return n, err
+}
+
+// damaged does not wrap its cause, lest io.ErrUnexpectedEOF pass for the end of the data.
+func (s *Stream) damaged(cause error) error {
+	if known, ok := errors.AsType[*sqlerr.Error](cause); ok {
+		return known
+	}
+	return sqlerr.New(sqlerr.BadCopyFileFormat, "could not decompress file %q: %v", s.name, cause)
+}
+
+// Close ends the reading.
+func (s *Stream) Close() {
+	if s.zstd != nil {
+		s.zstd.Close()
+	}
+	s.stored.Close()
+}
