@@ -8,6 +8,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/minidb/minidb/internal/eval"
@@ -84,7 +85,7 @@ func (e *Execution) next() (batch *vector.Batch, err error) {
 func (e *Execution) Close() (err error) {
 	defer sqlerr.Recover(&err)
 	e.ended = true
-	defer e.root.scope.close()
+	defer func() { err = errors.Join(err, e.root.scope.close()) }()
 	if rows := e.rows; rows != nil {
 		e.rows = nil
 		return rows.close()

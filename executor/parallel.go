@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -159,7 +160,7 @@ func (c *crew) finish(w *worker, err error) {
 		// A claim that fails comes after all that succeeded.
 		task = math.MaxInt64 - 1
 	}
-	if task >= c.failedTask {
+	if task >= c.failedTask || c.err != nil && errors.Is(err, context.Canceled) {
 		return
 	}
 	c.failedTask, c.err = task, err

@@ -1,7 +1,11 @@
 package executor
 
 import (
+	"context"
+	"errors"
+
 	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
@@ -13,21 +17,79 @@ type run struct {
 	scope *scope
 }
 
-type scope struct{}
-
-func (*scope) close() {}
-
-func newRun(options *Options, env eval.Env) *run { return &run{Options: options, env: env} }
-
-// open makes a node's rows ready to be read. After an error nothing is left to close.
-func (r *run) open(node plan.Node) (source, error) {
-	return r.measure(node, func() (source, error) { return r.openOperator(node) })
+func newRun(options *Options, env eval.Env) *run {
+	root := &scope{}
+	root.statement = root
+	return (&run{Options: options, env: env}).within(env.Context, root)
 }
 
-func (r *run) openOperator(node plan.Node) (source, error) {
+// within returns the run of another context and scope.
+func (r *run) within(ctx context.Context, s *scope) *run {
+	inner := &run{Options: r.Options, env: r.env, scope: s}
+	inner.env.Context, inner.env.Outer, inner.env.Subqueries = ctx, s.outer, inner
+	return inner
+}
+
+// open makes a node's rows ready to be read. After an error nothing is left to close.
+func (r *run) open(node plan.Node) (source, error) { return r.openFor(node, demand{limit: allRows}) }
+
+// demand is what the reader of a node promises. An operator may ignore it.
+type demand struct {
+	columns []plan.Expr // if not nil, only the columns that these read are looked at
+	limit   int64       // only so many rows are read, or allRows
+}
+
+// allRows is the limit of a reader that wants every row.
+const allRows = -1
+
+// wanted returns the places of the columns that the reader looks at.
+func (d demand) wanted(columns []plan.Column) []int {
+	read := plan.NewColumnSet(plan.ColumnsRead(d.columns...)...)
+	places := make([]int, 0, len(columns))
+	for place, column := range columns {
+		if d.columns == nil || read[column.ID] {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func (r *run) openFor(node plan.Node, d demand) (source, error) {
+	return r.measure(node, func() (source, error) { return r.openOperator(node, d) })
+}
+
+func (r *run) openOperator(node plan.Node, d demand) (source, error) {
 	switch node := node.(type) {
+	case *plan.Scan:
+		return r.openScan(node)
+	case *plan.Values:
+		return r.openValues(node), nil
+	case *plan.Expand:
+		return r.openExpand(node)
+	case *plan.Filter:
+		return r.openFilter(node, d)
+	case *plan.Project:
+		return r.openProject(node, d)
+	case *plan.Join:
+		return r.openJoin(node, d)
+	case *plan.Aggregate:
+		return r.openAggregate(node)
 	case *plan.Sort:
-		return r.openSort(node, allRows)
+		return r.openSort(node, d.limit)
+	case *plan.DistinctOn:
+		return r.openDistinctOn(node)
+	case *plan.Limit:
+		return r.openLimit(node)
+	case *plan.SetOperation:
+		return r.openSetOperation(node)
+	case *plan.With:
+		return r.openWith(node, d)
+	case *plan.CommonScan:
+		return r.openCommonScan(node)
+	case *plan.Recursion:
+		return r.openRecursion(node)
+	case *plan.WorkScan:
+		return r.openWorkScan(node)
 	case *plan.Window:
 		return r.openWindow(node)
 	case *plan.Recognize:
@@ -36,5 +98,25 @@ func (r *run) openOperator(node plan.Node) (source, error) {
 	return nil, sqlerr.Internal("cannot run %T", node)
 }
 
-// allRows is the limit of a reader that wants every row.
-const allRows = -1
+// mayGrow charges an operator that could spill instead. It leaves the operators around it as much as it takes itself.
+func (r *run) mayGrow(account *memory.Account, bytes int64) bool {
+	free := r.Memory.Limit() - r.Memory.Used() + account.Held()
+	return (bytes <= account.Held() || bytes <= free/2) && account.TryHold(bytes)
+}
+
+// closeAfter closes what a failed operator had opened, and returns its error.
+func closeAfter(err error, close func() error) error { return errors.Join(err, close()) }
+
+// temporaryColumn returns a column that an operator adds for itself. No plan has a negative ID, and eval takes -1.
+func temporaryColumn(number int, e plan.Expr) plan.Column {
+	return plan.Column{ID: plan.ColumnID(-2 - number), Type: e.Type()}
+}
+
+// projection returns a node that computes exprs as temporary columns.
+func projection(input plan.Node, exprs []plan.Expr) *plan.Project {
+	node := &plan.Project{Input: input, Exprs: exprs, Output: make([]plan.Column, len(exprs))}
+	for i, e := range exprs {
+		node.Output[i] = temporaryColumn(i, e)
+	}
+	return node
+}

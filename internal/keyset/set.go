@@ -30,6 +30,7 @@ type Set struct {
 	rowsSeen int
 
 	mayIndex bool
+	retryAt  int // the rows seen at which a hashed set next asks whether an array would do
 	direct   directIndex
 	slots    slots // nil while direct is in use
 
@@ -76,11 +77,12 @@ func (s *Set) Insert(columns []*vector.Vector, n int) (ids, added []int32) {
 		s.addNullFlags()
 	}
 	lanes := p.encode(columns, n)
-	if s.slots != nil && s.mayIndex && !s.slots.hasRoom(s.count+n) {
+	if s.slots != nil && s.mayIndex && s.rowsSeen >= s.retryAt {
+		s.retryAt = 2 * s.rowsSeen
 		s.tryDirect(lanes)
 	}
 	if s.slots == nil && !s.insertDirect(lanes, p) {
-		s.direct = directIndex{}
+		s.direct, s.retryAt = directIndex{}, 2*s.rowsSeen
 		s.rehash()
 	}
 	if s.slots != nil {

@@ -1,0 +1,188 @@
+package executor
+
+import (
+	"github.com/minidb/minidb/internal/aggregate"
+	"github.com/minidb/minidb/internal/keyset"
+	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// groupTable holds the groups of the rows that one worker has read, numbered in order of first appearance.
+type groupTable struct {
+	*groupPlan
+	run          *run
+	account      *memory.Account
+	set          *keyset.Set   // nil without keys
+	firsts       *vector.Batch // the carried columns of each group
+	accumulators []aggregate.Accumulator
+	stretches    []groupStretch
+	merged       []int32 // after another table has absorbed this one, each group's number there
+
+	picked   vector.Batch
+	filtered []*vector.Batch // for each call, its columns in the rows that pass its filter
+	rows     []int32
+	ids      []int32
+}
+
+// groupStretch is the groups that a table first saw in one morsel.
+type groupStretch struct {
+	table    *groupTable
+	morsel   int
+	from, to int32
+}
+
+func (r *run) newGroupTable(p *groupPlan) *groupTable {
+	t := &groupTable{
+		groupPlan: p, run: r, account: r.Memory.Account("a grouping"), firsts: vector.NewBatch(p.output[:len(p.carried)]),
+		accumulators: make([]aggregate.Accumulator, len(p.calls)), filtered: make([]*vector.Batch, len(p.calls)),
+	}
+	if len(p.keys) > 0 {
+		t.set = keyset.New(p.keys, r.Disabled)
+	}
+	for i, call := range p.calls {
+		t.accumulators[i] = call.NewAccumulator()
+		t.accumulators[i].Grow(t.groups())
+	}
+	return t
+}
+
+func (t *groupTable) groups() int {
+	if t.set == nil {
+		return 1
+	}
+	return t.set.Len()
+}
+
+func (t *groupTable) footprint() int64 {
+	size := t.firsts.Footprint()
+	if t.set != nil {
+		size += keysFootprint(t.set)
+	}
+	for _, accumulator := range t.accumulators {
+		size += accumulator.Footprint()
+	}
+	return size
+}
+
+func (t *groupTable) add(morsel int, batch *vector.Batch) error {
+	var ids []int32
+	if t.set != nil {
+		var added []int32
+		ids, added = t.set.Insert(batch.Cols[:len(t.keys)], batch.Len)
+		if err := t.addGroups(morsel, batch, added); err != nil {
+			return err
+		}
+	}
+	if err := t.update(ids, batch); err != nil {
+		return err
+	}
+	return t.account.Hold(t.footprint())
+}
+
+func (t *groupTable) addGroups(morsel int, batch *vector.Batch, added []int32) error {
+	if len(added) == 0 {
+		return nil
+	}
+	if last := len(t.stretches) - 1; last < 0 || t.stretches[last].morsel != morsel {
+		t.stretches = append(t.stretches, groupStretch{table: t, morsel: morsel, from: int32(t.firsts.Len)})
+	}
+	t.stretches[len(t.stretches)-1].to = int32(t.groups())
+	for _, accumulator := range t.accumulators {
+		accumulator.Grow(t.groups())
+	}
+	return t.firsts.AppendRows(pick(&t.picked, batch, t.carried), added)
+}
+
+// update adds each row to the group that ids names. Without keys, ids is nil.
+func (t *groupTable) update(ids []int32, batch *vector.Batch) error {
+	for i, call := range t.calls {
+		args, groups := &vector.Batch{Cols: batch.Cols[call.from:call.to], Len: batch.Len}, ids
+		if call.filter != noFilter {
+			args, groups = t.applyFilter(i, batch.Cols[call.filter], args, ids)
+		}
+		var err error
+		switch {
+		case args.Len == 0:
+		case ids == nil:
+			err = t.accumulators[i].UpdateGroup(0, args.Cols, args.Len)
+		default:
+			err = t.accumulators[i].Update(groups, args.Cols)
+		}
+		if err != nil {
+			return sqlerr.Locate(err, call.pos)
+		}
+	}
+	return nil
+}
+
+func (t *groupTable) applyFilter(call int, condition *vector.Vector, args *vector.Batch, ids []int32) (*vector.Batch, []int32) {
+	rows, n := vector.Sized(t.rows, args.Len), 0
+	for row, lane := range condition.Data {
+		rows[n] = int32(row)
+		n += int(lane &^ vector.BoolLane(condition.IsNull(row)) & 1)
+	}
+	t.rows = rows[:n]
+	if t.filtered[call] == nil {
+		t.filtered[call] = vector.NewBatch(args.Types())
+	}
+	t.filtered[call].Gather(args, t.rows)
+	if ids != nil {
+		t.ids = vector.Sized(t.ids, n)
+		for i, row := range t.rows {
+			t.ids[i] = ids[row]
+		}
+	}
+	return t.filtered[call], t.ids
+}
+
+// absorb merges the groups of another table into this one, apart from their first rows.
+func (t *groupTable) absorb(other *groupTable) error {
+	other.merged = make([]int32, other.groups())
+	view, own := vector.NewBatch(other.firsts.Types()), []int32(nil)
+	for from := 0; from < len(other.merged); from += vector.DefaultBatchRows {
+		if err := t.run.env.Context.Err(); err != nil {
+			return err
+		}
+		into := other.merged[from:min(from+vector.DefaultBatchRows, len(other.merged))]
+		if t.set != nil {
+			view.View(other.firsts, from, from+len(into))
+			ids, _ := t.set.Insert(pick(&t.picked, view, t.carriedKeys).Cols, view.Len)
+			copy(into, ids)
+		}
+		own = own[:0]
+		for i := range into {
+			own = append(own, int32(from+i))
+		}
+		for i, accumulator := range t.accumulators {
+			accumulator.Grow(t.groups())
+			if err := accumulator.Merge(other.accumulators[i], own, into); err != nil {
+				return sqlerr.Locate(err, t.calls[i].pos)
+			}
+		}
+	}
+	other.set, other.accumulators = nil, nil
+	if err := other.account.Hold(other.footprint()); err != nil {
+		return err
+	}
+	return t.account.Hold(t.footprint())
+}
+
+func (t *groupTable) mergedID(own int32) int32 {
+	if t.merged == nil {
+		return own
+	}
+	return t.merged[own]
+}
+
+// finish returns the results of the calls.
+func (t *groupTable) finish() (*vector.Batch, error) {
+	results := vector.NewBatch(t.output[len(t.carried):])
+	results.Len = t.groups()
+	for i, accumulator := range t.accumulators {
+		if err := accumulator.Finish(0, results.Len, results.Cols[i]); err != nil {
+			return nil, sqlerr.Locate(err, t.calls[i].pos)
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,164 @@
+package executor
+
+import (
+	"sync/atomic"
+
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+func (r *run) openJoin(node *plan.Join, d demand) (source, error) {
+	if node.Lateral {
+		return r.openLateral(node)
+	}
+	p := prepared(r, node, func() *joinPlan { return planJoin(node, d, false) })
+	if src, err := r.probeReusedTable(p, d); err != nil || src != nil {
+		return src, err
+	}
+	account := r.Memory.Account("a join")
+	release := func() error { account.Release(); return nil }
+	src, err := r.buildAndProbe(p, account)
+	if err != nil {
+		return nil, closeAfter(err, release)
+	}
+	return &closing{src, release}, nil
+}
+
+func (r *run) buildAndProbe(p *joinPlan, account *memory.Account) (source, error) {
+	table, err := r.buildTable(&p.keys, p.build, account)
+	if err != nil {
+		return nil, err
+	}
+	if table == nil {
+		return nil, account.Hold(tooLarge)
+	}
+	r.count(p.node, "Build Rows", int64(table.rows.Len))
+	return r.openProbe(p, table)
+}
+
+// buildTable returns nil if the rows outgrow their share of the budget.
+func (r *run) buildTable(keys *joinKeys, build *plan.Project, account *memory.Account) (table *joinTable, err error) {
+	rows, err := r.openStream(build)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = closeAfter(err, rows.close) }()
+	table = r.newJoinTable(keys, build)
+	if complete, err := r.fillTable(table, rows.next, account); err != nil || !complete {
+		account.Release()
+		return nil, err
+	}
+	return table, nil
+}
+
+// fillTable adds batches, at least one, until they end or outgrow the account's share. It finishes the table.
+func (r *run) fillTable(table *joinTable, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {
+	for {
+		batch, err := next()
+		if err == nil && batch != nil {
+			err = table.add(batch)
+		}
+		if err != nil {
+			return false, err
+		}
+		if batch == nil || !r.mayGrow(account, table.footprint()) {
+			table.finish()
+			return batch == nil, nil
+		}
+	}
+}
+
+func (r *run) openProbe(p *joinPlan, table *joinTable) (source, error) {
+	if table.rows.Len == 0 && !p.keepsProbe && p.node.Kind != plan.AntiJoin {
+		return noRows(), nil
+	}
+	probe, err := r.open(p.probe)
+	if err != nil {
+		return nil, err
+	}
+	return r.joinSource(&joinPass{joinPlan: p, table: table, batchRows: r.BatchRows, isLast: true}, probe)
+}
+
+// joinPass is one pass of the probe rows over one table.
+type joinPass struct {
+	*joinPlan
+	table     *joinTable
+	batchRows int
+	partnered []atomic.Uint32 // a bit for each row of the table, if the join keeps those without a partner
+
+	// When the build rows fill several tables, history remembers which probe rows have had a partner,
+	// and only the last pass emits what depends on that.
+	history *probeHistory
+	isLast  bool
+}
+
+// probeHistory has a bitmap for each batch of probe rows.
+type probeHistory struct {
+	batches []vector.Bitmap
+	next    int
+}
+
+// joinSource takes over probe.
+func (r *run) joinSource(pass *joinPass, probe source) (source, error) {
+	pairs := &wrapped{probe, pass.newCursor}
+	if !pass.keepsBuild {
+		return pairs, nil
+	}
+	pass.partnered = make([]atomic.Uint32, (pass.table.rows.Len+31)/32)
+	var both *sequence
+	both = r.newSequence(probe.width(),
+		func(*run) (source, error) { return pairs, nil },
+		func(r *run) (source, error) { return pass.unpartnered(r, both.parts[0].done), nil })
+	// Opening the first part at once makes the sequence responsible for closing it.
+	opener := sequenceCursor{sequence: both, env: &r.env}
+	return both, opener.openPart(&both.parts[0])
+}
+
+// unpartnered returns the rows of the table that no probe row matched. Its cursors wait for the probing to end.
+func (p *joinPass) unpartnered(r *run, probed <-chan struct{}) source {
+	numbers := r.newRowRange(p.table.rows.Len, func() rangeReader {
+		out, rows := vector.NewBatch(p.output), []int32(nil)
+		return func(from, to int) (*vector.Batch, error) {
+			rows = rows[:0]
+			for row := from; row < to; row++ {
+				if p.partnered[row>>5].Load()>>(row&31)&1 == 0 {
+					rows = append(rows, int32(row))
+				}
+			}
+			for _, column := range p.outputFrom {
+				if column.fromBuild {
+					out.Cols[column.to].Gather(p.table.rows.Cols[column.from], rows)
+				} else {
+					out.Cols[column.to].FillNull(len(rows))
+				}
+			}
+			out.Len = len(rows)
+			return out, nil
+		}
+	})
+	return &wrapped{numbers, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+		return &waitingCursor{input, env, probed}, nil
+	}}
+}
+
+// waitingCursor reads nothing until a channel closes, and drops empty batches.
+type waitingCursor struct {
+	plan.Cursor
+	env   *eval.Env
+	ready <-chan struct{}
+}
+
+func (c *waitingCursor) Next() (*vector.Batch, error) {
+	select {
+	case <-c.env.Context.Done():
+		return nil, c.env.Context.Err()
+	case <-c.ready:
+	}
+	for {
+		if batch, err := c.Cursor.Next(); err != nil || batch == nil || batch.Len > 0 {
+			return batch, err
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/types"
+)
+
+// joinPlan is a join in the form that the hash join runs. With no keys, that is a nested-loop join.
+type joinPlan struct {
+	node *plan.Join
+	// The batches of both sides hold the keys, and then the columns that the residual or the join's reader needs.
+	probe, build *plan.Project
+	keys         joinKeys
+	residual     plan.Expr
+
+	tested      []plan.Column // what the residual reads
+	testedFrom  []joinColumn
+	output      []types.Type
+	outputFrom  []joinColumn // for the columns that the reader wants
+	keepsProbe  bool         // probe rows without a partner are emitted
+	keepsBuild  bool
+	existential bool // a semi or anti join
+}
+
+// joinColumn says where a column of a pair comes from, and where it goes.
+type joinColumn struct {
+	fromBuild bool
+	from, to  int
+}
+
+// joinKeys is the equalities between two sides.
+type joinKeys struct {
+	left, right []plan.Expr
+	strict      []bool // NULL matches nothing
+}
+
+func (k *joinKeys) types() []types.Type {
+	result := make([]types.Type, len(k.right))
+	for i, key := range k.right {
+		result[i] = key.Type()
+	}
+	return result
+}
+
+// splitKeys divides a condition into keys and the rest. An expression may be a side of a key if its test allows the
+// columns that it reads.
+func splitKeys(condition plan.Expr, isLeft, isRight func([]plan.Column) bool) (keys joinKeys, residual plan.Expr) {
+	rest := slices.DeleteFunc(plan.Conjuncts(condition), func(e plan.Expr) bool {
+		equality, ok := e.(*plan.Compare)
+		if !ok || equality.Op != plan.Equal && equality.Op != plan.NotDistinct || plan.IsVolatile(e) {
+			return false
+		}
+		for _, sides := range [][2]plan.Expr{{equality.Left, equality.Right}, {equality.Right, equality.Left}} {
+			if isLeft(plan.ColumnsRead(sides[0])) && isRight(plan.ColumnsRead(sides[1])) {
+				keys.left, keys.right = append(keys.left, sides[0]), append(keys.right, sides[1])
+				keys.strict = append(keys.strict, equality.Op == plan.Equal)
+				return true
+			}
+		}
+		return false
+	})
+	return keys, plan.Conjunction(rest)
+}
+
+// planJoin builds on the right side or, for an inner join that is turned round, on the left.
+func planJoin(node *plan.Join, d demand, turned bool) *joinPlan {
+	probe, build := node.Left, node.Right
+	if turned {
+		probe, build = build, probe
+	}
+	probeSet, buildSet := plan.NewColumnSet(probe.Columns()...), plan.NewColumnSet(build.Columns()...)
+	p := &joinPlan{
+		node: node, output: columnTypes(node.Columns()),
+		keepsProbe:  node.Kind == plan.LeftJoin || node.Kind == plan.FullJoin,
+		keepsBuild:  node.Kind == plan.RightJoin || node.Kind == plan.FullJoin,
+		existential: node.Kind == plan.SemiJoin || node.Kind == plan.AntiJoin,
+	}
+	p.keys, p.residual = splitKeys(node.Condition,
+		func(read []plan.Column) bool { return probeSet.HasAny(read) && !buildSet.HasAny(read) },
+		func(read []plan.Column) bool { return buildSet.HasAny(read) && !probeSet.HasAny(read) })
+
+	var probeKept, buildKept []plan.Column
+	locate := func(column plan.Column, to int) joinColumn {
+		kept := &probeKept
+		if buildSet[column.ID] {
+			kept = &buildKept
+		}
+		place := placeOf(column, *kept)
+		if place < 0 {
+			place, *kept = len(*kept), append(*kept, column)
+		}
+		return joinColumn{fromBuild: buildSet[column.ID], from: place, to: to}
+	}
+	columns := node.Columns()
+	for _, place := range d.wanted(columns) {
+		p.outputFrom = append(p.outputFrom, locate(columns[place], place))
+	}
+	for _, column := range plan.ColumnsRead(p.residual) {
+		if probeSet[column.ID] || buildSet[column.ID] {
+			p.testedFrom = append(p.testedFrom, locate(column, len(p.tested)))
+			p.tested = append(p.tested, column)
+		}
+	}
+	p.probe = projection(probe, slices.Concat(p.keys.left, columnRefs(probeKept)))
+	p.build = projection(build, slices.Concat(p.keys.right, columnRefs(buildKept)))
+	return p
+}

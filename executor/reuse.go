@@ -1,0 +1,126 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/shortcut"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// A correlated subquery, a lateral join and a recursion open the same nodes again and again. Where an input of a
+// filter or a join is the same each time, it is hashed once, and each later opening is a look-up.
+var reusedInputs = shortcut.Register("reused_inputs")
+
+// reusedTable is an input that is hashed at its second opening, since one that is opened once gains nothing.
+type reusedTable struct{ openings atomic.Int64 }
+
+// hashedInput has no table if the input was too large, or failed on a row that its reader might never have reached.
+type hashedInput struct{ table *joinTable }
+
+// reuse returns the table of build if it is worth having and fits, or else nil.
+func (r *run) reuse(keys *joinKeys, build *plan.Project) (*joinTable, error) {
+	home := r.invariantHome(build)
+	if home == nil {
+		return nil, nil
+	}
+	reused, _ := keep(home, build, func() (*reusedTable, error) { return &reusedTable{}, nil })
+	if reused.openings.Add(1) == 1 {
+		return nil, nil
+	}
+	hashed, err := keep(home, build, func() (*hashedInput, error) {
+		account := r.Memory.Account("a join")
+		home.onClose(func() error { account.Release(); return nil })
+		table, err := r.within(r.env.Context, home).buildTable(keys, build, account)
+		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+			return nil, err
+		}
+		if err != nil {
+			table = nil
+		}
+		return &hashedInput{table}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return hashed.table, nil
+}
+
+// probeReusedTable returns nil if neither side of a join can be reused.
+func (r *run) probeReusedTable(p *joinPlan, d demand) (source, error) {
+	if !r.scope.repeats {
+		return nil, nil
+	}
+	if p.node.Kind == plan.InnerJoin && len(p.keys.strict) > 0 && r.invariantHome(p.build) == nil {
+		straight := p
+		p = prepared(r, straight, func() *joinPlan { return planJoin(straight.node, d, true) })
+	}
+	table, err := r.reuse(&p.keys, p.build)
+	if err != nil || table == nil {
+		return nil, err
+	}
+	return r.openProbe(p, table)
+}
+
+// lookUpPlan is a filter as a join of one row, that of the enclosing queries, with its input.
+type lookUpPlan struct {
+	keys     joinKeys
+	build    *plan.Project
+	residual plan.Expr
+}
+
+func planLookUp(node *plan.Filter) *lookUpPlan {
+	columns := node.Input.Columns()
+	input := plan.NewColumnSet(columns...)
+	p := &lookUpPlan{}
+	p.keys, p.residual = splitKeys(node.Condition,
+		func(read []plan.Column) bool { return len(read) > 0 && !input.HasAny(read) },
+		func(read []plan.Column) bool { return len(read) > 0 && input.HasAll(read) })
+	p.build = projection(node.Input, slices.Concat(p.keys.right, columnRefs(columns)))
+	return p
+}
+
+// lookUp returns the rows of a filter's input that match its keys, or a nil source, and what is left of the condition.
+func (r *run) lookUp(node *plan.Filter) (source, plan.Expr, error) {
+	if !r.scope.repeats {
+		return nil, node.Condition, nil
+	}
+	p := prepared(r, node, func() *lookUpPlan { return planLookUp(node) })
+	// Without keys, keeping the input saves only its opening, which matters if it is small.
+	if len(p.keys.strict) == 0 && r.estimateWidth(node.Input) > 1 {
+		return nil, node.Condition, nil
+	}
+	table, err := r.reuse(&p.keys, p.build)
+	if err != nil || table == nil {
+		return nil, node.Condition, err
+	}
+	if len(p.keys.strict) == 0 {
+		return r.batchSource(table.rows), p.residual, nil
+	}
+	key, ok := r.outerKey(p.keys.left)
+	if !ok {
+		return nil, node.Condition, nil
+	}
+	matches := table.matches(table.find(table.keys.NewProber(), key), 0)
+	return r.newRowRange(len(matches), func() rangeReader {
+		out := vector.NewBatch(table.rows.Types())
+		return func(from, to int) (*vector.Batch, error) {
+			out.Gather(table.rows, matches[from:to])
+			return out, nil
+		}
+	}), p.residual, nil
+}
+
+// outerKey reports false for a key that fails, which is an error only if the filter gets as far as computing it.
+func (r *run) outerKey(exprs []plan.Expr) (*vector.Batch, bool) {
+	list, err := eval.CompileList(exprs, nil, &r.env)
+	if err != nil {
+		return nil, false
+	}
+	key, err := list.Eval(&vector.Batch{Len: 1})
+	return key, err == nil
+}
