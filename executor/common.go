@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/minidb/minidb/internal/eval"
@@ -15,24 +16,29 @@ import (
 func (r *run) openWith(node *plan.With, d demand) (source, error) {
 	inner := r.scope.child()
 	inner.tables = make(map[*plan.CommonTable]*commonTable, len(node.Tables))
+	ctx, cancel := context.WithCancel(r.env.Context)
 	for _, table := range node.Tables {
-		ctx, cancel := context.WithCancel(r.env.Context)
-		t := &commonTable{run: r.within(ctx, inner), cancel: cancel, plan: table.Plan, account: r.Memory.Account("a WITH query")}
-		inner.tables[table] = t
-		inner.onClose(t.close)
+		inner.tables[table] = &commonTable{run: r.within(ctx, inner), plan: table.Plan, account: r.Memory.Account("a WITH query")}
+	}
+	release := func() (err error) {
+		cancel()
+		// A table's workers may still be reading the tables before it.
+		for _, table := range slices.Backward(node.Tables) {
+			err = errors.Join(err, inner.tables[table].close())
+		}
+		return errors.Join(err, inner.close())
 	}
 	src, err := r.within(r.env.Context, inner).openFor(node.Input, d)
 	if err != nil {
-		return nil, closeAfter(err, inner.close)
+		return nil, closeAfter(err, release)
 	}
-	return &closing{src, inner.close}, nil
+	return &closing{src, release}, nil
 }
 
 // commonTable computes the rows of a WITH query as its foremost reader asks for them, and keeps them for the others.
 type commonTable struct {
-	run    *run
-	cancel context.CancelFunc
-	plan   plan.Node
+	run  *run
+	plan plan.Node
 
 	mutex   sync.Mutex
 	rows    *stream
@@ -101,7 +107,7 @@ func (t *commonTable) close() error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	defer t.account.Release()
-	t.err = errors.Join(t.err, context.Canceled)
+	t.err = context.Canceled
 	return t.closeRows()
 }
 

@@ -55,23 +55,13 @@ func (s *scope) onClose(cleanup func() error) {
 	s.cleanups = append(s.cleanups, cleanup)
 }
 
-// close is called after all work inside the scope has ended, but for that of its common tables.
+// close is called after all work inside the scope has ended.
 func (s *scope) close() (err error) {
-	for _, table := range s.tables {
-		table.cancel()
-	}
-	for {
-		s.mutex.Lock()
-		last := len(s.cleanups) - 1
-		if last < 0 {
-			s.mutex.Unlock()
-			return err
-		}
-		cleanup := s.cleanups[last]
-		s.cleanups = s.cleanups[:last]
-		s.mutex.Unlock()
+	for _, cleanup := range s.cleanups {
 		err = errors.Join(err, cleanup())
 	}
+	s.cleanups, s.kept = nil, nil
+	return err
 }
 
 // keptKey is the type of a kept thing, as a nil pointer, and the node or expression that it was made for.
