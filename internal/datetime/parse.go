@@ -451,6 +451,11 @@ func (r *reading) as(kind types.Kind) (int64, error) {
 	if err := r.settle(); err != nil {
 		return 0, err
 	}
+	return r.convert(kind)
+}
+
+// convert makes a value of fields that have been checked.
+func (r *reading) convert(kind types.Kind) (int64, error) {
 	switch kind {
 	case types.TimeKind:
 		return r.clock, nil

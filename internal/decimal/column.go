@@ -27,6 +27,10 @@ func Prepare(v *vector.Vector, n int) {
 
 // Set stores d in a row, and raises the scale of the others if d needs it.
 func Set(v *vector.Vector, row int, d Decimal) error {
+	if d.Scale == v.Scale && v.High == nil && d.Coef.IsInt64() {
+		v.Data[row] = int64(d.Coef.Lo)
+		return nil
+	}
 	if d.Scale > v.Scale {
 		if d = d.Trim(v.Scale); d.Scale > v.Scale {
 			if err := v.Rescale(d.Scale); err != nil {

@@ -82,8 +82,8 @@ func roundedQuotient(dividend, divisor *big.Int) *big.Int {
 	return quotient
 }
 
-// bigAt returns the coefficient that d has at a scale no less than its own.
-func (d Decimal) bigAt(scale int) *big.Int {
+// BigAt returns the coefficient that d has at a scale no less than its own.
+func (d Decimal) BigAt(scale int) *big.Int {
 	coef := d.Coef.Big()
 	return coef.Mul(coef, bigPower(scale-int(d.Scale)))
 }
@@ -173,7 +173,7 @@ func Add(a, b Decimal) (Decimal, error) {
 			return Decimal{sum, b.Scale}, nil
 		}
 	}
-	sum := a.bigAt(int(b.Scale))
+	sum := a.BigAt(int(b.Scale))
 	return FromBig(sum.Add(sum, b.Coef.Big()), int(b.Scale))
 }
 
@@ -255,13 +255,13 @@ func Div(a, b Decimal, minScale int8) (Decimal, error) {
 		weight--
 	}
 	scale := int8(min(max(significantDigits-4*weight, int(minScale)), MaxDigits))
-	scale = max(scale, a.Trim(scale).Scale, b.Trim(scale).Scale)
+	scale = a.atLeast(b.atLeast(scale))
 	if quotient, done := shortQuotient(a, b, scale); done {
 		return quotient, nil
 	}
 	// One truncated digit beyond those kept decides a rounding, wherever it falls.
-	extended := a.bigAt(int(a.Scale) + int(scale) + int(b.Scale) + 1)
-	extended.Quo(extended, b.bigAt(int(a.Scale)+int(b.Scale)))
+	extended := a.BigAt(int(a.Scale) + int(scale) + int(b.Scale) + 1)
+	extended.Quo(extended, b.BigAt(int(a.Scale)+int(b.Scale)))
 	if bigDigits(extended) > MaxDigits+1 {
 		return FromBig(extended, int(scale)+1)
 	}
@@ -302,7 +302,7 @@ func Quo(a, b Decimal) (Decimal, error) {
 		return Decimal{}, ErrDivisionByZero
 	}
 	scale := int(max(a.Scale, b.Scale))
-	return FromBig(new(big.Int).Quo(a.bigAt(scale), b.bigAt(scale)), 0)
+	return FromBig(new(big.Int).Quo(a.BigAt(scale), b.BigAt(scale)), 0)
 }
 
 // Mod returns the remainder of Quo, which has the sign of a.
@@ -317,17 +317,17 @@ func Mod(a, b Decimal) (Decimal, error) {
 		_, remainder := x.divWord(y.Lo)
 		return Decimal{Int128{Lo: remainder}.negIf(a.Coef.Hi < 0), scale}, nil
 	}
-	return FromBig(new(big.Int).Rem(a.bigAt(int(scale)), b.bigAt(int(scale))), int(scale))
+	return FromBig(new(big.Int).Rem(a.BigAt(int(scale)), b.BigAt(int(scale))), int(scale))
 }
 
 // Sqrt returns the square root of d, with decimals chosen as Div chooses them.
 func Sqrt(d Decimal, minScale int8) (Decimal, error) {
 	if d.Sign() < 0 {
-		return Decimal{}, sqlerr.New(sqlerr.InvalidArgumentForPower, "cannot take square root of a negative number")
+		return Decimal{}, ErrRootOfNegative
 	}
 	d = d.Trim(0)
 	weight, _ := d.leadingGroup()
 	scale := min(max(significantDigits-(2*weight+1), int(minScale), int(d.Scale)), MaxDigits)
-	root := d.bigAt(2 * (scale + 1))
+	root := d.BigAt(2 * (scale + 1))
 	return FromBig(roundedQuotient(root.Sqrt(root), bigPower(1)), scale)
 }

@@ -248,8 +248,10 @@ func numericsToFloats(in, out *vector.Vector) {
 	}
 }
 
+// The decimal digits that survive a trip through each size of float.
+const realDigits, doubleDigits = 6, 15
+
 func castToNumeric(from, to types.Type) rowFunc {
-	const realDigits, doubleDigits = 6, 15
 	return numericResult(func(args arguments, row int) (d decimal.Decimal, err error) {
 		switch from.Kind {
 		case types.Float4Kind:

@@ -1,10 +1,55 @@
 package function
 
-import "strings"
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
 
-func trimJSON(text string) string { return strings.Trim(text, " \t\r\n") }
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
 
-// jsonKind names the type of a valid value without spaces round it.
+// A json value is its text, which was checked on the way in. So these functions only have to find their way through it.
+
+func (r registry) defineJSON() {
+	j, s := types.JSON, types.Text
+	for _, result := range []types.Type{j, s} {
+		arrow, path, suffix, as := "->", "#>", "", ""
+		if result == s {
+			arrow, path, suffix, as = "->>", "#>>", "_text", ", as text"
+		}
+		r.define(arrow, "an object's field, or an array's element counted from 0"+as,
+			takes(j, s).gives(result, navigating(fieldOf)).safe(), takes(j, types.Int4).gives(result, navigating(elementOf)).safe())
+		r.define(path, "the value at a path"+as, takes(j, s.ArrayOf()).gives(result, navigating(followArray)).safe())
+		r.define("json_extract_path"+suffix+" jsonb_extract_path"+suffix, "the value at a path"+as,
+			takes(j, s).repeated().gives(result, navigating(followArguments)).safe())
+	}
+	r.define("?", "whether an object has a key, or an array a string", takes(j, s).gives(types.Bool, perRow(intResult(hasKey))).safe())
+	r.define("json_typeof jsonb_typeof", "object, array, string, number, boolean or null",
+		takes(j).cuts(func(args arguments, row int) (string, error) { return jsonKind(trimJSON(args.text(0, row))), nil }).safe())
+	r.define("json_array_length jsonb_array_length", "the number of elements", takes(j).gives(types.Int4, perRow(intResult(jsonLength))))
+	r.define("to_json to_jsonb", "a value as JSON", takes(anyType).gives(j, strictInFirst(
+		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+			return appendJSON(dst, args[0], row, env), nil
+		})).stable())
+	for _, signature := range []overload{takes(), takes(anyType).repeated()} {
+		r.define("json_build_array jsonb_build_array", "an array of the arguments", signature.gives(j, everyRow(buildArray)).nonStrict().stable())
+		r.define("json_build_object jsonb_build_object", "an object of alternating keys and values",
+			signature.gives(j, everyRow(buildObject)).nonStrict().stable())
+	}
+}
+
+const jsonSpaces = " \t\r\n"
+
+func trimJSON(text string) string { return strings.Trim(text, jsonSpaces) }
+
+// jsonKind names the type of a value without spaces round it.
 func jsonKind(value string) string {
 	switch value[0] {
 	case '{':
@@ -19,4 +64,234 @@ func jsonKind(value string) string {
 		return "null"
 	}
 	return "number"
+}
+
+// jsonTokens yields the elements of an array, or the keys and values of an object in turn.
+func jsonTokens(container string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		depth, start, inString := 0, 1, false
+		for i := 1; i < len(container); i++ {
+			switch c := container[i]; {
+			case c == '\\':
+				i++
+			case c == '"':
+				inString = !inString
+			case inString:
+			case c == '{' || c == '[':
+				depth++
+			case depth > 0 && (c == '}' || c == ']'):
+				depth--
+			case depth == 0 && (c == ',' || c == ':' || c == '}' || c == ']'):
+				if token := trimJSON(container[start:i]); token == "" || !yield(token) {
+					return
+				}
+				start = i + 1
+			}
+		}
+	}
+}
+
+func unquoteJSON(quoted string) string {
+	if !strings.Contains(quoted, `\`) {
+		return quoted[1 : len(quoted)-1]
+	}
+	var text string
+	_ = json.Unmarshal([]byte(quoted), &text) // the string is valid
+	return text
+}
+
+// jsonField returns the last value with a key. Like the other steps, it returns "" if it finds nothing.
+func jsonField(value, key string) (found string) {
+	if !strings.HasPrefix(value, "{") {
+		return ""
+	}
+	isKey, wanted := true, false
+	for token := range jsonTokens(value) {
+		if isKey {
+			wanted = unquoteJSON(token) == key
+		} else if wanted {
+			found = token
+		}
+		isKey = !isKey
+	}
+	return found
+}
+
+func countTokens(container string) (n int64) {
+	for range jsonTokens(container) {
+		n++
+	}
+	return n
+}
+
+func jsonElement(value string, index int64) string {
+	if !strings.HasPrefix(value, "[") {
+		return ""
+	}
+	if index < 0 {
+		index += countTokens(value)
+	}
+	for token := range jsonTokens(value) {
+		if index--; index == -1 {
+			return token
+		}
+	}
+	return ""
+}
+
+func jsonStep(value, step string) string {
+	if strings.HasPrefix(value, "[") {
+		if index, err := strconv.ParseInt(step, 10, 32); err == nil {
+			return jsonElement(value, index)
+		}
+	}
+	return jsonField(value, step)
+}
+
+func fieldOf(value string, args arguments, row int) string {
+	return jsonField(value, args.text(1, row))
+}
+
+func elementOf(value string, args arguments, row int) string {
+	return jsonElement(value, args.int(1, row))
+}
+
+func followArguments(value string, args arguments, row int) string {
+	for _, step := range args[1:] {
+		value = jsonStep(value, step.BorrowString(row))
+	}
+	return value
+}
+
+func followArray(value string, args arguments, row int) string {
+	from, to := args.bounds(1, row)
+	for i := from; i < to; i++ {
+		if args[1].Elems.IsNull(i) {
+			return ""
+		}
+		value = jsonStep(value, args[1].Elems.BorrowString(i))
+	}
+	return value
+}
+
+// navigating makes the kernel of a function that finds a value, and gives it as JSON or as text.
+func navigating(find func(value string, args arguments, row int) string) func(*Env) Kernel {
+	return perRow(func(args arguments, row int, out *vector.Vector) error {
+		switch value, asText := find(trimJSON(args.text(0, row)), args, row), out.Type.Kind == types.TextKind; {
+		case value == "", asText && value == "null":
+			out.SetNull(row)
+		case asText && value[0] == '"':
+			out.SetString(row, unquoteJSON(value))
+		default:
+			out.SetString(row, value)
+		}
+		return nil
+	})
+}
+
+func hasKey(args arguments, row int) (int64, error) {
+	value, key := trimJSON(args.text(0, row)), args.text(1, row)
+	isKey := func(token string) bool { return token[0] == '"' && unquoteJSON(token) == key }
+	if value[0] == '[' {
+		for token := range jsonTokens(value) {
+			if isKey(token) {
+				return 1, nil
+			}
+		}
+	}
+	return vector.BoolLane(isKey(value) || jsonField(value, key) != ""), nil
+}
+
+func jsonLength(args arguments, row int) (int64, error) {
+	value := trimJSON(args.text(0, row))
+	if value[0] != '[' {
+		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "cannot get array length of a non-array")
+	}
+	return countTokens(value), nil
+}
+
+func appendJSON(dst []byte, v *vector.Vector, row int, env *Env) []byte {
+	switch t := v.Type; {
+	case v.IsNull(row):
+		return append(dst, "null"...)
+	case t.Array:
+		from, to := vector.SpanBounds(v.Data[row])
+		elements := v.Elems.Slice(from, to)
+		elements.Type, dst = t.Elem(), append(dst, '[')
+		for i := range elements.Len() {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = appendJSON(dst, elements, i, env)
+		}
+		return append(dst, ']')
+	case t.IsFloat() && !(math.Abs(v.Floats()[row]) <= math.MaxFloat64):
+	case t.IsNumber(), t.Kind == types.BoolKind, t.Kind == types.JSONKind:
+		return appendAsText(dst, v, row, env)
+	}
+	text := textio.Append(nil, v, row, env.Zone)
+	if kind := v.Type.Kind; kind == types.TimestampKind || kind == types.TimestampTZKind {
+		text = withISOSeparators(text)
+	}
+	return appendJSONString(dst, text)
+}
+
+// withISOSeparators puts a T into a timestamp, and minutes into its offset.
+func withISOSeparators(text []byte) []byte {
+	text, bc := bytes.CutSuffix(bytes.Replace(text, []byte(" "), []byte("T"), 1), []byte(" BC"))
+	if sign := text[len(text)-3]; sign == '+' || sign == '-' {
+		text = append(text, ":00"...)
+	}
+	if bc {
+		text = append(text, " BC"...)
+	}
+	return text
+}
+
+func appendJSONString(dst, text []byte) []byte {
+	const special, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
+	dst = append(dst, '"')
+	for _, c := range text {
+		if at := strings.IndexByte(special, c); at >= 0 {
+			dst = append(dst, '\\', letters[at])
+		} else if c < ' ' {
+			dst = fmt.Appendf(dst, `\u%04x`, c)
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
+}
+
+func buildArray(env *Env) rowFunc {
+	return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+		dst = append(dst, '[')
+		for i, arg := range args {
+			if i > 0 {
+				dst = append(dst, ", "...)
+			}
+			dst = appendJSON(dst, arg, row, env)
+		}
+		return append(dst, ']'), nil
+	})
+}
+
+func buildObject(env *Env) rowFunc {
+	return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+		if len(args)%2 != 0 {
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "argument list must have even number of elements")
+		}
+		dst = append(dst, '{')
+		for i := 0; i < len(args); i += 2 {
+			if args[i].IsNull(row) {
+				return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
+			}
+			if i > 0 {
+				dst = append(dst, ", "...)
+			}
+			dst = append(appendJSONString(dst, appendAsText(nil, args[i], row, env)), " : "...)
+			dst = appendJSON(dst, args[i+1], row, env)
+		}
+		return append(dst, '}'), nil
+	})
 }

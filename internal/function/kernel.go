@@ -131,9 +131,18 @@ func textResult(f func(dst []byte, args arguments, row int) ([]byte, error)) row
 			return err
 		}
 		from := len(out.Bytes)
-		out.Bytes = extended
-		return out.FinishText(row, from)
+		out.Bytes, out.Data[row] = extended, vector.Span(from, len(extended)-from)
+		return checkRoom(extended, 0)
 	}
+}
+
+// checkRoom must precede a step that can multiply the length of a text. It holds a whole batch of results
+// to the limit of one, since kernels are not charged to the memory budget until they return.
+func checkRoom(dst []byte, more int64) error {
+	if more > int64(vector.MaxLength-len(dst)) {
+		return vector.ErrTooLong
+	}
+	return nil
 }
 
 // stringResult adapts a function whose result is at hand, such as a part of an argument.

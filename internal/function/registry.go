@@ -82,6 +82,18 @@ var builtins = sync.OnceValue(func() registry {
 	r.defineIntegers()
 	r.defineFloats()
 	r.defineNumerics()
+	r.defineFloatMath()
+	r.defineNumericMath()
+	r.defineText()
+	r.defineFormatting()
+	r.definePatterns()
+	r.defineArrays()
+	r.defineTimeOperators()
+	r.defineTimeFields()
+	r.defineTimeFunctions()
+	r.defineTemplates()
+	r.defineJSON()
+	r.defineGeneral()
 	return r
 })
 

@@ -31,8 +31,12 @@ func Resolve(name string, args []Arg, extra ...*Scalar) (*Scalar, error) {
 		return nil, noSuchCall(name, given).Suggest(name, known)
 	}
 	if construct, unifies := unifyingConstructs[name]; unifies && len(given) > 0 {
-		if _, err := CommonType(construct, given); err != nil {
+		common, err := CommonType(construct, given)
+		if err != nil {
 			return nil, err
+		}
+		if name == ArrayConstructor && common.Array {
+			return nil, sqlerr.Unsupported("a multidimensional array")
 		}
 	}
 	candidates := make([][]types.Type, len(overloads))
@@ -113,7 +117,8 @@ func elementType(params, args []types.Type) (element types.Type, consistent bool
 	var elements []types.Type
 	for i, param := range params {
 		switch arg := args[i]; {
-		case arg.Kind == types.UnknownKind:
+		case arg.Kind == types.UnknownKind && param.Kind == anyElement.Kind:
+			elements = append(elements, types.Unknown)
 		case param == anyArray && !arg.Array, param == anyElement && arg.Array && slices.Contains(params, anyArray):
 			return types.Unknown, false
 		case param == anyArray:
@@ -122,7 +127,7 @@ func elementType(params, args []types.Type) (element types.Type, consistent bool
 			elements = append(elements, arg)
 		}
 	}
-	if len(elements) == 0 {
+	if !slices.ContainsFunc(elements, func(t types.Type) bool { return t != types.Unknown }) {
 		return types.Unknown, true
 	}
 	element, err := CommonType("", elements)

@@ -1,0 +1,319 @@
+package function
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+func (a arguments) bounds(arg, row int) (from, to int) {
+	if a[arg].IsNull(row) {
+		return 0, 0
+	}
+	return vector.SpanBounds(a.int(arg, row))
+}
+
+func (r registry) defineArrays() {
+	s, i, b, array, element := types.Text, types.Int4, types.Bool, anyArray, anyElement
+	r.define(ArrayConstructor, "an array of the values", takes(element).repeated().gives(array, constructArrays).nonStrict())
+	r.define(Subscript, "an element, counted from 1, or NULL", takes(array, types.Int8).gives(element, subscript).safe())
+	r.define(Slice, "the elements between two positions", takes(array, types.Int8, types.Int8).gives(array, sharingElements(slice)).safe())
+	r.define("trim_array", "an array without its last n elements", takes(array, i).gives(array, sharingElements(trimArray)))
+	r.define("cardinality", "the number of elements", takes(array).gives(i, perRow(intResult(
+		func(args arguments, row int) (int64, error) { return args.int(0, row) & vector.MaxLength, nil }))).safe())
+	r.define("array_length array_upper", "the number of elements in dimension 1, or NULL if there is none",
+		takes(array, i).gives(i, dimension(vector.MaxLength)).safe())
+	r.define("array_lower", "1, or NULL for an empty array", takes(array, i).gives(i, dimension(1)).safe())
+	r.define("array_ndims", "1, or NULL for an empty array", takes(array).gives(i, dimension(1)).safe())
+
+	joined := everyRow(func(*Env) rowFunc { return concatenateArrays })
+	r.define("|| array_cat", "two arrays joined", takes(array, array).gives(array, joined).nonStrict())
+	r.define("|| array_append", "an array with an element at its end", takes(array, element).gives(array, joined).nonStrict())
+	r.define("|| array_prepend", "an array with an element at its start", takes(element, array).gives(array, joined).nonStrict())
+	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, ofFirstArray(substitute)).nonStrict())
+	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, ofFirstArray(substitute)).nonStrict())
+	r.define("array_position", "where a value first occurs, or NULL",
+		takes(array, element).gives(i, ofFirstArray(firstPosition)).nonStrict(), takes(array, element, i).gives(i, ofFirstArray(firstPosition)).nonStrict())
+	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), ofFirstArray(allPositions)).nonStrict())
+	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, reordering(func(_ arguments, _ int, order []int32) {
+		slices.Reverse(order)
+	})))
+	for _, params := range [][]types.Type{{array}, {array, b}, {array, b, b}} {
+		r.define("array_sort", "the elements in order; the flags are descending and NULLs first", takes(params...).gives(array, reordering(sortElements)))
+	}
+	r.define("@>", "whether an array has every element of another", takes(array, array).gives(b, containment(0, 1, true)).safe())
+	r.define("<@", "whether every element of an array is in another", takes(array, array).gives(b, containment(1, 0, true)).safe())
+	r.define("&&", "whether two arrays share an element", takes(array, array).gives(b, containment(0, 1, false)).safe())
+
+	r.define("array_to_string", "the elements joined by a delimiter, with an optional text for NULL",
+		takes(array, s).gives(s, everyRow(joinElements)).stable(), takes(array, s, s).gives(s, everyRow(joinElements)).nonStrict().stable())
+	r.define("string_to_array", "the fields between delimiters, with an optional text for NULL",
+		takes(s, s).gives(s.ArrayOf(), ofFirstArray(splitText)).nonStrict(), takes(s, s, s).gives(s.ArrayOf(), ofFirstArray(splitText)).nonStrict())
+}
+
+// addRow adds a row that is not NULL to a vector with one lane, and returns its number.
+func addRow(v *vector.Vector) int {
+	if v.Data = append(v.Data, 0); v.Nulls != nil {
+		v.Nulls = append(v.Nulls, false)
+	}
+	return v.Len() - 1
+}
+
+// maxBatchElements holds the elements that a kernel makes to about as many bytes as its texts.
+const maxBatchElements = vector.MaxLength / 8
+
+// finishArray gives a row the elements that were added from the first on.
+func finishArray(out *vector.Vector, row, first int) error {
+	out.Data[row] = vector.Span(first, out.Elems.Len()-first)
+	return errorIf(out.Elems.Len() > maxBatchElements || len(out.Elems.Bytes) > vector.MaxLength, vector.ErrTooLong)
+}
+
+// ofFirstArray makes the kernel of a function that is NULL only where its first argument is.
+func ofFirstArray(f rowFunc) func(*Env) Kernel {
+	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		prepare(args[:1], n, out)
+		clearLanes(out)
+		return eachRow(f, args, out)
+	})
+}
+
+func constructArrays(*Env) Kernel {
+	var pool argumentPool
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		if err := pool.load(args, n); err != nil {
+			return err
+		}
+		out.Resize(n)
+		for row := range n {
+			out.Data[row] = vector.Span(row*len(args), len(args))
+			for arg := range args {
+				pool.pick(arg, row)
+			}
+		}
+		return pool.appendPicked(out.Elems)
+	}
+}
+
+func subscript(*Env) Kernel {
+	var elements []int32
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		elements = vector.Sized(elements, n)
+		for row, index := range args[1].Data[:n] {
+			from, to := arguments(args).bounds(0, row)
+			if elements[row] = vector.NoRow; index >= 1 && index <= int64(to-from) && !args[1].IsNull(row) {
+				elements[row] = int32(from + int(index) - 1)
+			}
+		}
+		out.GatherOrNull(args[0].Elems, elements)
+		return nil
+	}
+}
+
+// sharingElements makes the kernel of a function that gives a stretch of its first argument.
+func sharingElements(span func(args arguments, row int) (int64, error)) func(*Env) Kernel {
+	spans := strictRows(intResult(span))
+	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		err := spans(args, n, out)
+		out.ShareHeap(args[0])
+		return err
+	})
+}
+
+func slice(args arguments, row int) (int64, error) {
+	from, to := args.bounds(0, row)
+	lower, upper := max(args.int(1, row), 1), min(args.int(2, row), int64(to-from))
+	if lower > upper {
+		return 0, nil
+	}
+	return vector.Span(from+int(lower)-1, int(upper-lower)+1), nil
+}
+
+func trimArray(args arguments, row int) (int64, error) {
+	from, to := args.bounds(0, row)
+	n := int(args.int(1, row))
+	if n < 0 || n > to-from {
+		return 0, sqlerr.New(sqlerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", to-from)
+	}
+	return vector.Span(from, to-from-n), nil
+}
+
+// dimension gives an array's length, or most if that is less.
+func dimension(most int) func(*Env) Kernel {
+	return perRow(func(args arguments, row int, out *vector.Vector) error {
+		from, to := args.bounds(0, row)
+		if out.Data[row] = int64(min(to-from, most)); from == to || args.intOr(1, row, 1) != 1 {
+			out.SetNull(row)
+		}
+		return nil
+	})
+}
+
+func concatenateArrays(args arguments, row int, out *vector.Vector) error {
+	if args[0].Type.Array && args[1].Type.Array && args[0].IsNull(row) && args[1].IsNull(row) {
+		out.SetNull(row)
+		return nil
+	}
+	first := out.Elems.Len()
+	for i, source := range args {
+		from, to := row, row+1
+		if source.Type.Array {
+			from, to = args.bounds(i, row)
+			source = source.Elems
+		}
+		if err := out.Elems.AppendRange(source, from, to); err != nil {
+			return err
+		}
+	}
+	return finishArray(out, row, first)
+}
+
+// substitute replaces the elements that equal the second argument by the third, or by nothing.
+func substitute(args arguments, row int, out *vector.Vector) (err error) {
+	from, to := args.bounds(0, row)
+	first := out.Elems.Len()
+	for i := from; i < to && err == nil; i++ {
+		if vector.Compare(args[0].Elems, i, args[1], row) != 0 {
+			err = out.Elems.AppendRange(args[0].Elems, i, i+1)
+		} else if len(args) > 2 {
+			err = out.Elems.AppendRange(args[2], row, row+1)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return finishArray(out, row, first)
+}
+
+func firstPosition(args arguments, row int, out *vector.Vector) error {
+	from, to := args.bounds(0, row)
+	if len(args) > 2 && args[2].IsNull(row) && from < to {
+		return sqlerr.New(sqlerr.NullValueNotAllowed, "initial position must not be null")
+	}
+	for i := from + int(max(args.intOr(2, row, 1), 1)) - 1; from <= i && i < to; i++ {
+		if vector.Compare(args[0].Elems, i, args[1], row) == 0 {
+			out.Data[row] = int64(i-from) + 1
+			return nil
+		}
+	}
+	out.SetNull(row)
+	return nil
+}
+
+func allPositions(args arguments, row int, out *vector.Vector) error {
+	from, to := args.bounds(0, row)
+	first := out.Elems.Len()
+	for i := from; i < to; i++ {
+		if vector.Compare(args[0].Elems, i, args[1], row) == 0 {
+			out.Elems.Data = append(out.Elems.Data, int64(i-from)+1)
+		}
+	}
+	return finishArray(out, row, first)
+}
+
+// reordering makes the kernel of a function that permutes the numbers of an array's elements.
+func reordering(permute func(args arguments, row int, order []int32)) func(*Env) Kernel {
+	return perRowWith(func(*Env) rowFunc {
+		var order []int32
+		return func(args arguments, row int, out *vector.Vector) error {
+			from, to := args.bounds(0, row)
+			order = vector.Sized(order, to-from)
+			for i := range order {
+				order[i] = int32(from + i)
+			}
+			permute(args, row, order)
+			first := out.Elems.Len()
+			if err := out.Elems.AppendRows(args[0].Elems, order); err != nil {
+				return err
+			}
+			return finishArray(out, row, first)
+		}
+	})
+}
+
+func sortElements(args arguments, row int, order []int32) {
+	elements, descending := args[0].Elems, args.intOr(1, row, 0)
+	nullsFirst := args.intOr(2, row, descending)
+	slices.SortStableFunc(order, func(i, j int32) int {
+		reversed := descending
+		if elements.IsNull(int(i)) || elements.IsNull(int(j)) {
+			reversed = nullsFirst
+		}
+		return vector.Compare(elements, int(i), elements, int(j)) * int(1-2*reversed)
+	})
+}
+
+// containment tests whether all or any of the elements of one argument are in another. NULL is in no array.
+func containment(whole, part int, all bool) func(*Env) Kernel {
+	return perRow(intResult(func(args arguments, row int) (int64, error) {
+		wholeFrom, wholeTo := args.bounds(whole, row)
+		from, to := args.bounds(part, row)
+		for i := from; i < to; i++ {
+			found := false
+			for j := wholeFrom; j < wholeTo && !found && !args[part].Elems.IsNull(i); j++ {
+				found = vector.Compare(args[part].Elems, i, args[whole].Elems, j) == 0
+			}
+			if found != all {
+				return vector.BoolLane(found), nil
+			}
+		}
+		return vector.BoolLane(all), nil
+	}))
+}
+
+func joinElements(env *Env) rowFunc {
+	join := textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+		from, to := args.bounds(0, row)
+		lead, showNulls := "", len(args) > 2 && !args[2].IsNull(row)
+		for i := from; i < to; i++ {
+			switch {
+			case !args[0].Elems.IsNull(i):
+				dst = textio.AppendElement(append(dst, lead...), args[0], i, env.Zone)
+			case showNulls:
+				dst = append(append(dst, lead...), args.text(2, row)...)
+			default:
+				continue
+			}
+			if lead = args.text(1, row); checkRoom(dst, 0) != nil {
+				return nil, vector.ErrTooLong
+			}
+		}
+		return dst, nil
+	})
+	return func(args arguments, row int, out *vector.Vector) error {
+		if args[0].IsNull(row) || args[1].IsNull(row) {
+			out.SetNull(row)
+			return nil
+		}
+		return join(args, row, out)
+	}
+}
+
+// splitText splits into characters at a NULL delimiter, and not at all at an empty one.
+func splitText(args arguments, row int, out *vector.Vector) error {
+	text, delimiter, first := args.text(0, row), "", out.Elems.Len()
+	if text == "" {
+		return nil
+	}
+	fields := strings.SplitSeq(text, "")
+	if !args[1].IsNull(row) {
+		if delimiter = args.text(1, row); delimiter == "" {
+			fields = slices.Values([]string{text})
+		} else {
+			fields = strings.SplitSeq(text, delimiter)
+		}
+	}
+	for field := range fields {
+		if element := addRow(out.Elems); element > maxBatchElements {
+			return vector.ErrTooLong
+		} else if len(args) > 2 && !args[2].IsNull(row) && field == args.text(2, row) {
+			out.Elems.SetNull(element)
+		} else {
+			out.Elems.SetString(element, field)
+		}
+	}
+	return finishArray(out, row, first)
+}

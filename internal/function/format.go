@@ -1,0 +1,181 @@
+package function
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser"
+)
+
+func (r registry) defineFormatting() {
+	s := types.Text
+	joined := perRowWith(func(env *Env) rowFunc {
+		return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+			return appendAsText(appendAsText(dst, args[0], row, env), args[1], row, env), nil
+		})
+	})
+	r.define("||", "concatenation of texts or of arrays",
+		takes(s, s).appends(func(dst []byte, args arguments, row int) ([]byte, error) {
+			return append(append(dst, args[0].Text(row)...), args[1].Text(row)...), nil
+		}),
+		takes(s, anyScalar).gives(s, joined).stable(), takes(anyScalar, s).gives(s, joined).stable())
+	r.define("concat", "the arguments that are not NULL, joined", takes(anyType).repeated().gives(s, everyRow(func(env *Env) rowFunc {
+		return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+			return appendJoined(dst, "", args, row, env)
+		})
+	})).nonStrict().stable())
+	r.define("concat_ws", "the same as concat, with the first argument between the others",
+		takes(s, anyType).repeated().gives(s, strictInFirst(func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+			return appendJoined(dst, args.text(0, row), args[1:], row, env)
+		})).nonStrict().stable())
+	r.define("format", "a text with %s, %I and %L replaced by the other arguments",
+		takes(s).gives(s, strictInFirst(format)), takes(s, anyType).repeated().gives(s, strictInFirst(format)).nonStrict().stable())
+	r.define("quote_ident", "a name, quoted if SQL needs it", takes(s).cuts(func(args arguments, row int) (string, error) {
+		return parser.QuoteIdent(args.text(0, row)), nil
+	}))
+	quoted := everyRow(func(env *Env) rowFunc {
+		return stringResult(func(args arguments, row int) (string, error) {
+			if args[0].IsNull(row) {
+				return "NULL", nil
+			}
+			return quoteLiteral(string(appendAsText(nil, args[0], row, env))), nil
+		})
+	})
+	r.define("quote_nullable", "a value as a string literal, or the word NULL", takes(anyType).gives(s, quoted).nonStrict().stable())
+	r.define("quote_literal", "a value as a string literal", takes(anyType).gives(s, strictInFirst(
+		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+			return append(dst, quoteLiteral(string(appendAsText(nil, args[0], row, env)))...), nil
+		})).stable())
+}
+
+// strictInFirst makes the kernel of a text function that is NULL only where its first argument is.
+func strictInFirst(f func(dst []byte, args arguments, row int, env *Env) ([]byte, error)) func(*Env) Kernel {
+	return func(env *Env) Kernel {
+		rowText := textResult(func(dst []byte, args arguments, row int) ([]byte, error) { return f(dst, args, row, env) })
+		return func(args []*vector.Vector, n int, out *vector.Vector) error {
+			prepare(args[:1], n, out)
+			clearLanes(out)
+			return eachRow(rowText, args, out)
+		}
+	}
+}
+
+func appendJoined(dst []byte, separator string, args arguments, row int, env *Env) ([]byte, error) {
+	lead := ""
+	for _, arg := range args {
+		if arg.IsNull(row) {
+			continue
+		}
+		dst, lead = textio.Append(append(dst, lead...), arg, row, env.Zone), separator
+		if err := checkRoom(dst, 0); err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
+}
+
+func quoteLiteral(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}
+
+// specifier is what follows a % in format(): a position, a flag, a width or where to find it, and a type.
+var specifier = regexp.MustCompile(`^(?:(\d+)\$)?(-*)(?:(\d+)|(\*)(?:(\d+)\$)?)?([sIL])`)
+
+// formatter is the state of one call of format().
+type formatter struct {
+	args arguments
+	row  int
+	env  *Env
+	last int // the argument last used
+}
+
+func format(dst []byte, args arguments, row int, env *Env) (_ []byte, err error) {
+	f := formatter{args: args, row: row, env: env}
+	for template := args.text(0, row); err == nil; {
+		literal, rest, found := strings.Cut(template, "%")
+		switch dst = append(dst, literal...); {
+		case !found:
+			return dst, nil
+		case strings.HasPrefix(rest, "%"):
+			dst, template = append(dst, '%'), rest[1:]
+		case strings.HasPrefix(rest, "s"):
+			var text string
+			text, err = f.convert("", "s")
+			dst, template = append(dst, text...), rest[1:]
+		default:
+			dst, template, err = f.appendSpecified(dst, rest)
+		}
+		if err == nil {
+			err = checkRoom(dst, 0)
+		}
+	}
+	return nil, err
+}
+
+func (f *formatter) appendSpecified(dst []byte, template string) (_ []byte, rest string, err error) {
+	parts := specifier.FindStringSubmatch(template)
+	if parts == nil {
+		return nil, "", sqlerr.New(sqlerr.InvalidParameterValue, "unrecognized format() type specifier").
+			WithHint(`For a single "%%" use "%%%%".`)
+	}
+	position, leftAligned, widthText, indirect, widthPosition, kind := parts[1], parts[2] != "", parts[3], parts[4] != "", parts[5], parts[6]
+	if indirect {
+		if widthText, err = f.convert(widthPosition, "s"); err != nil {
+			return nil, "", err
+		}
+	}
+	var width vector.Value
+	if widthText != "" {
+		if width, err = textio.Parse(widthText, types.Int4, nil); err != nil {
+			return nil, "", err
+		}
+	}
+	text, err := f.convert(position, kind)
+	if err != nil {
+		return nil, "", err
+	}
+	before, after := text, ""
+	if !leftAligned && width.Lane > 0 {
+		before, after = "", text
+	}
+	dst, err = appendRepeated(append(dst, before...), " ", max(width.Lane, -width.Lane)-characterCount(text))
+	return append(dst, after...), template[len(parts[0]):], err
+}
+
+// convert returns the text of the argument at a position, or of the next one.
+func (f *formatter) convert(position, kind string) (string, error) {
+	if f.last++; position != "" {
+		f.last, _ = strconv.Atoi(position)
+	}
+	switch {
+	case f.last == 0:
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, "format specifies argument 0, but arguments are numbered from 1")
+	case f.last >= len(f.args):
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, "too few arguments for format()")
+	}
+	switch arg := f.args[f.last]; {
+	case arg.IsNull(f.row) && kind == "I":
+		return "", sqlerr.New(sqlerr.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier")
+	case arg.IsNull(f.row) && kind == "L":
+		return "NULL", nil
+	case arg.IsNull(f.row):
+		return "", nil
+	}
+	switch text := string(textio.Append(nil, f.args[f.last], f.row, f.env.Zone)); kind {
+	case "I":
+		return parser.QuoteIdent(text), nil
+	case "L":
+		return quoteLiteral(text), nil
+	default:
+		return text, nil
+	}
+}

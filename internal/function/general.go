@@ -1,0 +1,157 @@
+package function
+
+import (
+	cryptorand "crypto/rand"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+func (r registry) defineGeneral() {
+	r.define("greatest", "the greatest argument that is not NULL", takes(anyElement).repeated().gives(anyElement, extreme(1)).nonStrict())
+	r.define("least", "the least argument that is not NULL", takes(anyElement).repeated().gives(anyElement, extreme(-1)).nonStrict())
+	r.define("num_nulls", "how many arguments are NULL", countingNulls(true))
+	r.define("num_nonnulls", "how many arguments are not NULL", countingNulls(false))
+	r.define("pg_typeof", "the name of a value's type", takes(anyType).gives(types.Text, nil).nonStrict().safe().refined(nameType))
+	r.define("version", "the dialect and the platform", takes().gives(types.Text, constant(vector.TextValue(
+		"PostgreSQL 18.0 (minidb) on "+runtime.GOARCH+"-"+runtime.GOOS+", compiled by "+runtime.Version()))).safe())
+	r.define("pg_size_pretty", "a number of bytes with a unit", takes(types.Int8).gives(types.Text, perRow(textResult(prettySize))).safe())
+
+	f := types.Float8
+	r.define("random", "a random number from 0 up to 1, or a random integer between two bounds",
+		takes().gives(f, perRow(floatResult(func(arguments, int) (float64, error) { return rand.Float64(), nil }))).safe().volatile(),
+		takes(types.Int4, types.Int4).gives(types.Int4, perRow(intResult(randomInteger))).volatile(),
+		takes(types.Int8, types.Int8).gives(types.Int8, perRow(intResult(randomInteger))).volatile())
+	r.define("random_normal", "a normally distributed number, with a mean and a standard deviation or with 0 and 1",
+		takes().gives(f, perRow(floatResult(func(arguments, int) (float64, error) { return rand.NormFloat64(), nil }))).safe().volatile(),
+		takes(f, f).gives(f, perRow(floatResult(func(args arguments, row int) (float64, error) {
+			return args.float(0, row) + args.float(1, row)*rand.NormFloat64(), nil
+		}))).safe().volatile())
+	r.define("gen_random_uuid", "a version 4 UUID", takes().gives(types.Text, perRow(textResult(randomUUID))).safe().volatile())
+}
+
+func constant(x vector.Value) func(*Env) Kernel {
+	return stateless(func(_ []*vector.Vector, n int, out *vector.Vector) error { return out.Fill(x, n) })
+}
+
+func nameType(call *Scalar, args []Arg) {
+	name := typeName(args[0].Type)
+	if t := args[0].Type; t.Length > 0 {
+		name = "character varying" + name[len("text"):]
+	}
+	call.NewKernel = constant(vector.TextValue(name))
+}
+
+func countingNulls(counted bool) overload {
+	return takes(anyType).repeated().gives(types.Int4, everyRow(func(*Env) rowFunc {
+		return func(args arguments, row int, out *vector.Vector) error {
+			for _, arg := range args {
+				out.Data[row] += vector.BoolLane(arg.IsNull(row) == counted)
+			}
+			return nil
+		}
+	})).nonStrict().safe()
+}
+
+// extreme makes the kernel of greatest, with the sign 1, or of least.
+func extreme(sign int) func(*Env) Kernel {
+	return func(*Env) Kernel {
+		var pool argumentPool
+		return func(args []*vector.Vector, n int, out *vector.Vector) error {
+			if prepare(args, n, out); out.Type.OrdersAsInteger() && !out.HasNulls() {
+				extremeLanes(args, sign, out.Data)
+				return nil
+			}
+			if err := pool.load(args, n); err != nil {
+				return err
+			}
+			for row := range n {
+				best := 0
+				for i := 1; i < len(args); i++ {
+					if args[best].IsNull(row) || !args[i].IsNull(row) && vector.Compare(args[i], row, args[best], row) == sign {
+						best = i
+					}
+				}
+				pool.pick(best, row)
+			}
+			out.Reset()
+			return pool.appendPicked(out)
+		}
+	}
+}
+
+func extremeLanes(args []*vector.Vector, sign int, out []int64) {
+	// Inverting the bits reverses the order.
+	invert := int64(sign >> 1)
+	copy(out, args[0].Data)
+	for _, arg := range args[1:] {
+		for i, lane := range arg.Data[:len(out)] {
+			out[i] = max(out[i]^invert, lane^invert) ^ invert
+		}
+	}
+}
+
+// argumentPool copies rows from several arguments of one type in any order.
+type argumentPool struct {
+	all    *vector.Vector
+	rows   int
+	picked []int32
+}
+
+func (p *argumentPool) load(args []*vector.Vector, n int) error {
+	if int64(n)*int64(len(args)) > vector.MaxLength {
+		return vector.ErrTooLong
+	}
+	if p.all == nil {
+		p.all = vector.New(args[0].Type)
+	}
+	p.all.Reset()
+	p.rows, p.picked = n, p.picked[:0]
+	for _, arg := range args {
+		if err := p.all.AppendRange(arg, 0, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *argumentPool) pick(arg, row int) { p.picked = append(p.picked, int32(arg*p.rows+row)) }
+
+func (p *argumentPool) appendPicked(out *vector.Vector) error { return out.AppendRows(p.all, p.picked) }
+
+func prettySize(dst []byte, args arguments, row int) ([]byte, error) {
+	const shownLimit = 10 << 10
+	size := args.int(0, row)
+	if -shownLimit < size && size < shownLimit {
+		return append(strconv.AppendInt(dst, size, 10), " bytes"...), nil
+	}
+	halves, units := size/512, "kMGTP"
+	for ; max(halves, -halves) >= 2*shownLimit-1 && len(units) > 1; units = units[1:] {
+		halves /= 1024
+	}
+	return append(strconv.AppendInt(dst, (halves+(halves>>63|1))/2, 10), ' ', units[0], 'B'), nil
+}
+
+func randomInteger(args arguments, row int) (int64, error) {
+	switch low, high := args.int(0, row), args.int(1, row); {
+	case low > high:
+		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "lower bound must be less than or equal to upper bound")
+	case uint64(high-low) == math.MaxUint64:
+		return int64(rand.Uint64()), nil
+	default:
+		return low + int64(rand.Uint64N(uint64(high-low)+1)), nil
+	}
+}
+
+func randomUUID(dst []byte, _ arguments, _ int) ([]byte, error) {
+	var id [16]byte
+	_, err := cryptorand.Read(id[:])
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // version and variant
+	return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]), err
+}

@@ -1,0 +1,187 @@
+package function
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// anyCharacter stands for _ in a compiled pattern. No UTF-8 text holds this byte.
+const anyCharacter = 0xff
+
+// likePattern is the pieces between a pattern's % signs.
+type likePattern []likePiece
+
+type likePiece struct {
+	text       string
+	characters int64
+	literal    bool // it has no anyCharacter
+}
+
+func compileLike(pattern string) (likePattern, error) {
+	var pieces likePattern
+	var text []byte
+	endPiece := func() {
+		piece := string(text)
+		pieces, text = append(pieces, likePiece{piece, characterCount(piece), strings.IndexByte(piece, anyCharacter) < 0}), text[:0]
+	}
+	for i := 0; i < len(pattern); i++ {
+		switch pattern[i] {
+		case '%':
+			endPiece()
+		case '_':
+			text = append(text, anyCharacter)
+		case '\\':
+			if i++; i == len(pattern) {
+				return nil, sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+			}
+			fallthrough
+		default:
+			text = append(text, pattern[i])
+		}
+	}
+	endPiece()
+	return pieces, nil
+}
+
+// matches needs no backtracking: the earliest place for each inner piece leaves the most room for the rest.
+func (p likePattern) matches(text string) bool {
+	text, found := p[0].cutPrefix(text)
+	if !found || len(p) == 1 {
+		return found && text == ""
+	}
+	for _, piece := range p[1 : len(p)-1] {
+		if text, found = piece.cutFirst(text); !found {
+			return false
+		}
+	}
+	last := p[len(p)-1]
+	if last.literal {
+		return strings.HasSuffix(text, last.text)
+	}
+	_, tail := splitAt(text, characterCount(text)-last.characters)
+	_, found = last.cutPrefix(tail)
+	return found
+}
+
+func (p likePiece) cutPrefix(text string) (rest string, found bool) {
+	if p.literal {
+		return strings.CutPrefix(text, p.text)
+	}
+	for i := range len(p.text) {
+		size := 1
+		switch {
+		case text == "":
+			return "", false
+		case p.text[i] == anyCharacter:
+			_, size = utf8.DecodeRuneInString(text)
+		case p.text[i] != text[0]:
+			return "", false
+		}
+		text = text[size:]
+	}
+	return text, true
+}
+
+func (p likePiece) cutFirst(text string) (rest string, found bool) {
+	if p.literal {
+		_, rest, found = strings.Cut(text, p.text)
+		return rest, found
+	}
+	for start := range text {
+		if rest, found = p.cutPrefix(text[start:]); found {
+			break
+		}
+	}
+	return rest, found
+}
+
+func like(ignoreCase, negated bool) overload {
+	return takes(types.Text, types.Text).gives(types.Bool, perRowWith(func(*Env) rowFunc {
+		patterns := lastUsed[likePattern]{build: compileLike}
+		if ignoreCase {
+			patterns.build = func(pattern string) (likePattern, error) { return compileLike(strings.ToLower(pattern)) }
+		}
+		return func(args arguments, row int, out *vector.Vector) error {
+			pattern, err := patterns.get(args.text(1, row))
+			if err != nil {
+				return err
+			}
+			text := args.text(0, row)
+			if ignoreCase {
+				text = strings.ToLower(text)
+			}
+			out.Data[row] = vector.BoolLane(pattern.matches(text) != negated)
+			return nil
+		}
+	})).refined(func(call *Scalar, args []Arg) {
+		call.Infallible = args[1].Const != nil && !strings.HasSuffix(args[1].Const.Text, `\`)
+	})
+}
+
+// escapeCharacter checks what follows ESCAPE, and returns -1 if it is empty.
+func escapeCharacter(escape string) (rune, error) {
+	switch c, size := utf8.DecodeRuneInString(escape); {
+	case escape == "":
+		return -1, nil
+	case size < len(escape):
+		return 0, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+	default:
+		return c, nil
+	}
+}
+
+// likeEscape rewrites a pattern so that its escape character is the backslash.
+func likeEscape(dst []byte, args arguments, row int) ([]byte, error) {
+	escape, err := escapeCharacter(args.text(1, row))
+	escaped := false
+	for _, c := range args.text(0, row) {
+		switch {
+		case c == escape && !escaped:
+			dst, escaped = append(dst, '\\'), true
+		case c == '\\' && !escaped:
+			dst = append(dst, `\\`...)
+		default:
+			dst, escaped = utf8.AppendRune(dst, c), false
+		}
+	}
+	return dst, err
+}
+
+// similarToRegexp translates a SIMILAR TO pattern. What lies between two escaped quotes is captured.
+func similarToRegexp(pattern, escapeText string) (string, error) {
+	escape, err := escapeCharacter(escapeText)
+	if err != nil {
+		return "", err
+	}
+	separators := []string{"){1,1}?(", "){1,1}(?:"}
+	out, escaped, brackets := []byte("^(?:"), false, 0
+	for _, c := range pattern {
+		wasEscaped := escaped
+		switch escaped = c == escape && !escaped; {
+		case escaped:
+		case wasEscaped && c == '"' && brackets == 0:
+			if len(separators) == 0 {
+				return "", sqlerr.New(sqlerr.InvalidUseOfEscapeCharacter,
+					"SQL regular expression may not contain more than two escape-double-quote separators")
+			}
+			out, separators = append(out, separators[0]...), separators[1:]
+		case wasEscaped, c == '\\', brackets == 0 && strings.ContainsRune(".^$", c):
+			out = utf8.AppendRune(append(out, '\\'), c)
+		case c == '[':
+			out, brackets = append(out, '['), brackets+1
+		case c == ']' && brackets > 0:
+			out, brackets = append(out, ']'), brackets-1
+		case brackets == 0 && similarOperators[c] != "":
+			out = append(out, similarOperators[c]...)
+		default:
+			out = utf8.AppendRune(out, c)
+		}
+	}
+	return string(out) + ")$", nil
+}
+
+var similarOperators = map[rune]string{'%': ".*", '_': ".", '(': "(?:"}
