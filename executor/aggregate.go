@@ -8,6 +8,7 @@ import (
 	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/order"
 	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
@@ -46,6 +47,7 @@ func planAggregate(node *plan.Aggregate) *groupPlan {
 		p.carried = append(p.carried, place)
 	}
 	p.carriedKeys = p.carried
+	node = hoistDistinct(node)
 	input, conditions := withConditions(node)
 	exprs := columnRefs(node.Keys)
 	for i, call := range node.Calls {
@@ -67,6 +69,24 @@ func planAggregate(node *plan.Aggregate) *groupPlan {
 	return p
 }
 
+// hoistDistinct returns an equal aggregate. If all calls take the distinct values of one argument, it has no DISTINCT
+// but reads a grouping by that argument, which runs in parallel and can spill.
+func hoistDistinct(node *plan.Aggregate) *plan.Aggregate {
+	if len(node.Calls) == 0 || slices.ContainsFunc(node.Calls, func(call *plan.AggregateCall) bool {
+		return !call.Distinct || call.Func.OrderSensitive || call.Filter != nil || call.OrderBy != nil ||
+			len(call.Args) != 1 || !plan.SameExpr(call.Args[0], node.Calls[0].Args[0]) || plan.IsVolatile(call.Args[0])
+	}) {
+		return node
+	}
+	values := projection(node.Input, append(columnRefs(node.Keys), node.Calls[0].Args[0]))
+	keys, arg := values.Output[:len(node.Keys)], values.Output[len(node.Keys)].Ref()
+	hoisted := &plan.Aggregate{Input: &plan.Aggregate{Input: values, Keys: values.Output}, Keys: keys, Results: node.Results}
+	for _, call := range node.Calls {
+		hoisted.Calls = append(hoisted.Calls, &plan.AggregateCall{Func: call.Func, Args: []plan.Expr{arg}, Pos: call.Pos})
+	}
+	return hoisted
+}
+
 // withConditions returns the input with a column for each FILTER, and for each call an expression that reads it, or nil.
 func withConditions(node *plan.Aggregate) (plan.Node, []plan.Expr) {
 	conditions, columns := make([]plan.Expr, len(node.Calls)), node.Input.Columns()
@@ -76,7 +96,7 @@ func withConditions(node *plan.Aggregate) (plan.Node, []plan.Expr) {
 	extended := &plan.Project{Input: node.Input, Output: slices.Clone(columns), Exprs: columnRefs(columns)}
 	for i, call := range node.Calls {
 		if call.Filter != nil {
-			column := temporaryColumn(i, call.Filter)
+			column := temporaryColumn(len(columns)+i, call.Filter)
 			extended.Output, extended.Exprs = append(extended.Output, column), append(extended.Exprs, call.Filter)
 			conditions[i] = column.Ref()
 		}
@@ -99,46 +119,65 @@ func (r *run) openGroups(p *groupPlan) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.group(p, src)
+	return r.group(p, src, 0)
 }
 
-// group consumes and closes src.
-func (r *run) group(p *groupPlan, src source) (source, error) {
-	tables, err := r.fillGroupTables(p, src)
-	release := func() error {
+// group consumes and closes src, whose rows have been partitioned depth times.
+func (r *run) group(p *groupPlan, src source, depth int) (source, error) {
+	s := &groupSpill{depth: depth, workers: 1}
+	if !p.inOrder {
+		s.workers = r.workersFor(src.width())
+	}
+	rows, partitions, err := r.groupInMemory(p, s, src)
+	account := r.Memory.Account("a grouping")
+	if err == nil {
+		err = account.Hold(rows.Footprint())
+	}
+	if err != nil {
+		return nil, closeAfter(err, s.file.Close)
+	}
+	groups := releasing(r.batchSource(rows), account)
+	if s.file == nil {
+		return groups, nil
+	}
+	return r.groupPartitions(p, s, groups, partitions), nil
+}
+
+// groupInMemory returns the groups that fit, and the rows of the others.
+func (r *run) groupInMemory(p *groupPlan, s *groupSpill, src source) (*vector.Batch, []*spill.Batches, error) {
+	tables, err := r.fillGroupTables(p, s, src)
+	defer func() {
 		for _, table := range tables {
 			table.account.Release()
 		}
-		return nil
+	}()
+	for i := 1; i < len(tables) && err == nil; i++ {
+		err = tables[0].absorb(tables[i])
 	}
 	if err != nil {
-		return nil, closeAfter(err, release)
+		return nil, nil, err
 	}
-	rows, err := r.mergeGroups(p, tables)
+	partitions, err := r.partitionOverflow(tables)
 	if err != nil {
-		return nil, closeAfter(err, release)
+		return nil, nil, err
 	}
-	return &closing{r.batchSource(rows), release}, nil
+	rows, err := groupRows(p, tables)
+	return rows, partitions, err
 }
 
-func (r *run) fillGroupTables(p *groupPlan, src source) ([]*groupTable, error) {
+func (r *run) fillGroupTables(p *groupPlan, s *groupSpill, src source) ([]*groupTable, error) {
 	if p.inOrder {
-		table, rows := r.newGroupTable(p), r.newStream(src)
+		table, rows := r.newGroupTable(p, s), r.newStream(src)
 		err := rows.each(func(batch *vector.Batch) error { return table.add(0, batch) })
 		return []*groupTable{table}, closeAfter(err, rows.close)
 	}
-	tables, err := consume(r, src, func(*eval.Env) (*groupTable, error) { return r.newGroupTable(p), nil })
+	tables, err := consume(r, src, func(*eval.Env) (*groupTable, error) { return r.newGroupTable(p, s), nil })
 	return tables, closeAfter(err, src.close)
 }
 
-// mergeGroups merges the workers' tables into the first, and returns the groups in order of first appearance.
-func (r *run) mergeGroups(p *groupPlan, tables []*groupTable) (*vector.Batch, error) {
+// groupRows returns the groups of the first table, which has absorbed the others, in order of first appearance.
+func groupRows(p *groupPlan, tables []*groupTable) (*vector.Batch, error) {
 	main := tables[0]
-	for _, table := range tables[1:] {
-		if err := main.absorb(table); err != nil {
-			return nil, err
-		}
-	}
 	results, err := main.finish()
 	if err != nil {
 		return nil, err
@@ -182,62 +221,4 @@ func firstAppearances(tables []*groupTable) (*vector.Batch, []int32, error) {
 		}
 	}
 	return firsts, ids, nil
-}
-
-func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {
-	if groupedBy(node.Input, node.Keys) {
-		return r.openFirstOfRuns(node)
-	}
-	return r.openGroups(prepared(r, node, func() *groupPlan {
-		columns := node.Columns()
-		p := &groupPlan{node: node, keys: columnTypes(node.Keys), carriedKeys: placesOf(node.Keys, columns), output: columnTypes(columns)}
-		p.input = projection(node.Input, columnRefs(slices.Concat(node.Keys, columns)))
-		for place := range columns {
-			p.carried = append(p.carried, len(node.Keys)+place)
-		}
-		return p
-	}))
-}
-
-// groupedBy reports whether node is a sort that puts equal keys next to each other.
-func groupedBy(node plan.Node, keys []plan.Column) bool {
-	sort, ok := node.(*plan.Sort)
-	if !ok {
-		return false
-	}
-	missing, wanted := plan.NewColumnSet(keys...), plan.NewColumnSet(keys...)
-	for _, key := range sort.Keys {
-		if !wanted[key.Column.ID] {
-			break
-		}
-		delete(missing, key.Column.ID)
-	}
-	return len(missing) == 0
-}
-
-// openFirstOfRuns keeps each row whose keys differ from those of the row before.
-func (r *run) openFirstOfRuns(node *plan.DistinctOn) (source, error) {
-	rows, err := r.openStream(node.Input)
-	if err != nil {
-		return nil, err
-	}
-	firsts, places := selector{columns: node.Columns()}, placesOf(node.Keys, node.Columns())
-	var keys vector.Batch
-	var last *vector.Batch
-	return transformed(&serial{next: rows.next, release: rows.close}, func(*eval.Env) (transformer, error) {
-		return func(batch *vector.Batch) (*vector.Batch, error) {
-			pick(&keys, batch, places)
-			firsts.rows = firsts.rows[:0]
-			if last == nil || !sameRow(&keys, 0, last, 0) {
-				firsts.rows = append(firsts.rows, 0)
-			}
-			for row := 1; row < batch.Len; row++ {
-				if !sameRow(&keys, row, &keys, row-1) {
-					firsts.rows = append(firsts.rows, int32(row))
-				}
-			}
-			last = cloneRow(&keys, batch.Len-1)
-			return firsts.gather(batch, firsts.rows), nil
-		}, nil
-	}), nil
 }

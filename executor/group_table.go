@@ -12,6 +12,8 @@ import (
 type groupTable struct {
 	*groupPlan
 	run          *run
+	spill        *groupSpill
+	frozen       *frozen // nil while the table takes new groups
 	account      *memory.Account
 	set          *keyset.Set   // nil without keys
 	firsts       *vector.Batch // the carried columns of each group
@@ -32,9 +34,9 @@ type groupStretch struct {
 	from, to int32
 }
 
-func (r *run) newGroupTable(p *groupPlan) *groupTable {
+func (r *run) newGroupTable(p *groupPlan, s *groupSpill) *groupTable {
 	t := &groupTable{
-		groupPlan: p, run: r, account: r.Memory.Account("a grouping"), firsts: vector.NewBatch(p.output[:len(p.carried)]),
+		groupPlan: p, run: r, spill: s, account: r.Memory.Account("a grouping"), firsts: vector.NewBatch(p.output[:len(p.carried)]),
 		accumulators: make([]aggregate.Accumulator, len(p.calls)), filtered: make([]*vector.Batch, len(p.calls)),
 	}
 	if len(p.keys) > 0 {
@@ -65,19 +67,22 @@ func (t *groupTable) footprint() int64 {
 	return size
 }
 
-func (t *groupTable) add(morsel int, batch *vector.Batch) error {
-	var ids []int32
-	if t.set != nil {
-		var added []int32
-		ids, added = t.set.Insert(batch.Cols[:len(t.keys)], batch.Len)
-		if err := t.addGroups(morsel, batch, added); err != nil {
-			return err
+func (t *groupTable) add(morsel int, batch *vector.Batch) (err error) {
+	switch {
+	case t.set == nil:
+		err = t.update(nil, batch)
+	case t.frozen != nil:
+		err = t.addKnown(batch, t.frozen.overflow.Write)
+	default:
+		ids, added := t.set.Insert(batch.Cols[:len(t.keys)], batch.Len)
+		if err = t.addGroups(morsel, batch, added); err == nil {
+			err = t.update(ids, batch)
 		}
 	}
-	if err := t.update(ids, batch); err != nil {
+	if err != nil {
 		return err
 	}
-	return t.account.Hold(t.footprint())
+	return t.charge()
 }
 
 func (t *groupTable) addGroups(morsel int, batch *vector.Batch, added []int32) error {
@@ -162,10 +167,13 @@ func (t *groupTable) absorb(other *groupTable) error {
 		}
 	}
 	other.set, other.accumulators = nil, nil
-	if err := other.account.Hold(other.footprint()); err != nil {
-		return err
+	if other.frozen != nil {
+		other.frozen.prober = nil
 	}
-	return t.account.Hold(t.footprint())
+	// Both tables froze with room to merge, so this is only bookkeeping.
+	other.account.TryHold(other.footprint())
+	t.account.TryHold(t.footprint())
+	return nil
 }
 
 func (t *groupTable) mergedID(own int32) int32 {

@@ -18,56 +18,28 @@ func (r *run) openJoin(node *plan.Join, d demand) (source, error) {
 		return src, err
 	}
 	account := r.Memory.Account("a join")
-	release := func() error { account.Release(); return nil }
 	src, err := r.buildAndProbe(p, account)
 	if err != nil {
-		return nil, closeAfter(err, release)
-	}
-	return &closing{src, release}, nil
-}
-
-func (r *run) buildAndProbe(p *joinPlan, account *memory.Account) (source, error) {
-	table, err := r.buildTable(&p.keys, p.build, account)
-	if err != nil {
-		return nil, err
-	}
-	if table == nil {
-		return nil, account.Hold(tooLarge)
-	}
-	r.count(p.node, "Build Rows", int64(table.rows.Len))
-	return r.openProbe(p, table)
-}
-
-// buildTable returns nil if the rows outgrow their share of the budget.
-func (r *run) buildTable(keys *joinKeys, build *plan.Project, account *memory.Account) (table *joinTable, err error) {
-	rows, err := r.openStream(build)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = closeAfter(err, rows.close) }()
-	table = r.newJoinTable(keys, build)
-	if complete, err := r.fillTable(table, rows.next, account); err != nil || !complete {
 		account.Release()
 		return nil, err
 	}
-	return table, nil
+	return releasing(src, account), nil
 }
 
-// fillTable adds batches, at least one, until they end or outgrow the account's share. It finishes the table.
-func (r *run) fillTable(table *joinTable, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {
-	for {
-		batch, err := next()
-		if err == nil && batch != nil {
-			err = table.add(batch)
-		}
-		if err != nil {
-			return false, err
-		}
-		if batch == nil || !r.mayGrow(account, table.footprint()) {
-			table.finish()
-			return batch == nil, nil
-		}
+func (r *run) buildAndProbe(p *joinPlan, account *memory.Account) (source, error) {
+	rows, rest, err := r.loadBuild(&p.keys, p.build, account)
+	if err != nil {
+		return nil, err
 	}
+	if rest != nil {
+		return r.spillJoin(p, rows, rest, account)
+	}
+	table, err := r.newJoinTable(&p.keys, rows)
+	if err != nil {
+		return nil, err
+	}
+	r.count(p.node, "Build Rows", int64(rows.Len))
+	return r.openProbe(p, table)
 }
 
 func (r *run) openProbe(p *joinPlan, table *joinTable) (source, error) {

@@ -1,7 +1,10 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/minidb/minidb/internal/keyset"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/vector"
 )
@@ -12,61 +15,106 @@ type joinTable struct {
 	strict []bool
 	rows   *vector.Batch // without their keys
 
-	// While no key has repeated, the number of a key is its row, and these are nil.
-	ids     []int32 // each row's key, until finish
+	// If no key repeats, the number of a key is its row, and these are nil.
 	starts  []int32 // where each key's rows begin in members
 	members []int32
 }
 
-// newJoinTable returns a table for the batches of build, which begin with the keys.
-func (r *run) newJoinTable(keys *joinKeys, build *plan.Project) *joinTable {
-	return &joinTable{
-		keys: keyset.New(keys.types(), r.Disabled), strict: keys.strict,
-		rows: vector.NewBatch(columnTypes(build.Output[len(keys.strict):])),
+// loadBuild reads the rows of build. If they outgrow the account's share, it also returns the stream of the rest.
+func (r *run) loadBuild(keys *joinKeys, build *plan.Project, account *memory.Account) (*vector.Batch, *stream, error) {
+	rest, err := r.openStream(build)
+	if err != nil {
+		return nil, nil, err
 	}
-}
-
-func (t *joinTable) add(batch *vector.Batch) error {
-	ids, added := t.keys.Insert(batch.Cols[:len(t.strict)], batch.Len)
-	if t.ids == nil && len(added) < batch.Len {
-		t.ids = make([]int32, t.rows.Len, 2*t.rows.Len+batch.Len)
-		for row := range t.ids {
-			t.ids[row] = int32(row)
+	rows := vector.NewBatch(columnTypes(build.Output))
+	if expected := knownRows(build); expected > int64(r.BatchRows) && r.mayGrow(account, expected*int64(8*len(rows.Cols)+indexBytesPerRow)) {
+		for _, column := range rows.Cols {
+			column.Grow(int(expected))
 		}
 	}
-	if t.ids != nil {
-		t.ids = append(t.ids, ids...)
+	complete, err := r.load(rows, len(keys.strict), rest.next, account)
+	if err != nil || complete {
+		return rows, nil, closeAfter(err, rest.close)
 	}
-	return t.rows.Append(&vector.Batch{Cols: batch.Cols[len(t.strict):], Len: batch.Len})
+	return rows, rest, nil
 }
 
-// footprint includes what finish will allocate.
-func (t *joinTable) footprint() int64 {
-	size := keysFootprint(t.keys) + rowsFootprint(t.rows)
-	if t.ids != nil {
-		size += int64(4 * (cap(t.ids) + t.rows.Len + t.keys.Len()))
+// knownRows returns the estimated rows of a relation that node passes on in full, or else zero.
+func knownRows(node plan.Node) int64 {
+	switch node := node.(type) {
+	case *plan.Project:
+		return knownRows(node.Input)
+	case *plan.Scan:
+		return min(node.Relation.EstimateRows(), keyset.MaxLen)
 	}
-	return size
+	return 0
 }
 
-// finish sorts the rows' numbers by key.
-func (t *joinTable) finish() {
-	if t.ids == nil {
-		return
+// indexBytesPerRow bounds what a table adds to a row, beyond a second copy of its key: up to four slots, and three numbers.
+const indexBytesPerRow = 4*8 + 3*4
+
+// load appends batches, at least one, until they end or a table of them would outgrow the account's share.
+func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {
+	for {
+		batch, err := next()
+		if err != nil || batch == nil {
+			return true, err
+		}
+		if err := rows.Append(batch); err != nil {
+			return false, err
+		}
+		size := rowsFootprint(rows) + (&vector.Batch{Cols: rows.Cols[:keys]}).Footprint() + int64(rows.Len)*indexBytesPerRow
+		if !r.mayGrow(account, size) {
+			return false, r.env.Context.Err()
+		}
 	}
+}
+
+// newJoinTable indexes rows, which begin with the keys.
+func (r *run) newJoinTable(keys *joinKeys, rows *vector.Batch) (*joinTable, error) {
+	keyRows := &vector.Batch{Cols: rows.Cols[:len(keys.strict)], Len: rows.Len}
+	t := &joinTable{
+		keys: keyset.New(keys.types(), r.Disabled), strict: keys.strict,
+		rows: &vector.Batch{Cols: slices.Clone(rows.Cols[len(keys.strict):]), Len: rows.Len},
+	}
+	t.keys.Expect(keyRows.Cols, rows.Len)
+	var rowKeys []int32 // made once a key repeats
+	done := 0
+	err := r.eachView(keyRows, func(view *vector.Batch) error {
+		ids, added := t.keys.Insert(view.Cols, view.Len)
+		if rowKeys == nil && len(added) < view.Len {
+			rowKeys = make([]int32, done, rows.Len)
+			for row := range rowKeys {
+				rowKeys[row] = int32(row)
+			}
+		}
+		if done += view.Len; rowKeys != nil {
+			rowKeys = append(rowKeys, ids...)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if rowKeys != nil {
+		t.sortByKey(rowKeys)
+	}
+	return t, nil
+}
+
+func (t *joinTable) sortByKey(rowKeys []int32) {
 	starts := make([]int32, t.keys.Len()+2)
-	for _, id := range t.ids {
+	for _, id := range rowKeys {
 		starts[id+2]++
 	}
 	for i := 2; i < len(starts); i++ {
 		starts[i] += starts[i-1]
 	}
-	t.members = make([]int32, len(t.ids))
-	for row, id := range t.ids {
+	t.starts, t.members = starts, make([]int32, len(rowKeys))
+	for row, id := range rowKeys {
 		t.members[starts[id+1]] = int32(row)
 		starts[id+1]++
 	}
-	t.starts, t.ids = starts, nil
 }
 
 func (t *joinTable) unique() bool { return t.starts == nil }

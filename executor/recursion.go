@@ -116,20 +116,3 @@ func (r *run) openWorkScan(node *plan.WorkScan) (source, error) {
 	}
 	return nil, sqlerr.Internal(`work table "%s" is not in scope`, node.Work.Name)
 }
-
-// tooLarge is the footprint of what has more rows than 32 bits can number, which no machine has.
-const tooLarge = 1 << 58
-
-func keysFootprint(keys *keyset.Set) int64 {
-	if keys.Len() > keyset.MaxLen {
-		return tooLarge
-	}
-	return keys.Footprint()
-}
-
-func rowsFootprint(rows *vector.Batch) int64 {
-	if rows.Len > keyset.MaxLen {
-		return tooLarge
-	}
-	return rows.Footprint()
-}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/vector"
@@ -35,12 +36,12 @@ func (r *run) reuse(keys *joinKeys, build *plan.Project) (*joinTable, error) {
 	hashed, err := keep(home, build, func() (*hashedInput, error) {
 		account := r.Memory.Account("a join")
 		home.onClose(func() error { account.Release(); return nil })
-		table, err := r.within(r.env.Context, home).buildTable(keys, build, account)
+		table, err := r.within(r.env.Context, home).buildIfSmall(keys, build, account)
 		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 			return nil, err
 		}
-		if err != nil {
-			table = nil
+		if table == nil {
+			account.Release()
 		}
 		return &hashedInput{table}, nil
 	})
@@ -48,6 +49,17 @@ func (r *run) reuse(keys *joinKeys, build *plan.Project) (*joinTable, error) {
 		return nil, err
 	}
 	return hashed.table, nil
+}
+
+func (r *run) buildIfSmall(keys *joinKeys, build *plan.Project, account *memory.Account) (*joinTable, error) {
+	rows, rest, err := r.loadBuild(keys, build, account)
+	switch {
+	case err != nil:
+		return nil, err
+	case rest != nil:
+		return nil, rest.close()
+	}
+	return r.newJoinTable(keys, rows)
 }
 
 // probeReusedTable returns nil if neither side of a join can be reused.

@@ -5,9 +5,11 @@ import (
 	"errors"
 
 	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/vector"
 )
 
 // run is the setting in which nodes open: the statement's options, and what enclosing nodes have bound. It never changes.
@@ -98,10 +100,36 @@ func (r *run) openOperator(node plan.Node, d demand) (source, error) {
 	return nil, sqlerr.Internal("cannot run %T", node)
 }
 
+// available returns the most that an account could hold now.
+func (r *run) available(account *memory.Account) int64 {
+	return min(r.Memory.Limit()-r.Memory.Used()+account.Held(), tooLarge-1)
+}
+
 // mayGrow charges an operator that could spill instead. It leaves the operators around it as much as it takes itself.
 func (r *run) mayGrow(account *memory.Account, bytes int64) bool {
-	free := r.Memory.Limit() - r.Memory.Used() + account.Held()
-	return (bytes <= account.Held() || bytes <= free/2) && account.TryHold(bytes)
+	return (bytes <= account.Held() || bytes <= r.available(account)/2) && account.TryHold(bytes)
+}
+
+// tooLarge is the footprint of what has more rows than 32 bits can number. No machine has so much.
+const tooLarge = 1 << 58
+
+func keysFootprint(keys *keyset.Set) int64 {
+	if keys.Len() > keyset.MaxLen {
+		return tooLarge
+	}
+	return keys.Footprint()
+}
+
+func rowsFootprint(rows *vector.Batch) int64 {
+	if rows.Len > keyset.MaxLen {
+		return tooLarge
+	}
+	return rows.Footprint()
+}
+
+// releasing returns src, which releases an account when it closes.
+func releasing(src source, account *memory.Account) source {
+	return &closing{src, func() error { account.Release(); return nil }}
 }
 
 // closeAfter closes what a failed operator had opened, and returns its error.

@@ -61,7 +61,7 @@ func (s *Set) insertDirect(lanes [][]int64, p *Prober) bool {
 	if s.direct.ids != nil && s.insertInRange(lanes, p) {
 		return true
 	}
-	return s.mayIndex && s.tryDirect(lanes) && s.insertInRange(lanes, p)
+	return s.mayIndex && s.tryDirect(lanes, s.directLimit()) && s.insertInRange(lanes, p)
 }
 
 // insertInRange stops at the first key that is out of range.
@@ -86,9 +86,9 @@ func (s *Set) insertInRange(lanes [][]int64, p *Prober) (done bool) {
 	return done
 }
 
-// tryDirect indexes the stored keys by an array that also has room for lanes, if one is small enough.
-func (s *Set) tryDirect(lanes [][]int64) bool {
-	ranges, limit, entries := make([]wordRange, len(lanes)), s.directLimit(), uint64(1)
+// tryDirect indexes the stored keys by an array that also has room for lanes, if one has at most limit entries.
+func (s *Set) tryDirect(lanes [][]int64, limit uint64) bool {
+	ranges, entries := make([]wordRange, len(lanes)), uint64(1)
 	for i, lane := range lanes {
 		ranges[i] = s.rangeOf(i, lane)
 		overflow, product := bits.Mul64(entries, ranges[i].size)
