@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/vector"
 )
@@ -44,10 +45,18 @@ type commonTable struct {
 	rows    *stream
 	ended   bool
 	err     error
-	chunks  []*vector.Batch // each is a morsel; only the last may still grow
-	sealed  int             // chunks that will not
-	bytes   int64           // of those
+	chunks  []chunk // each is a morsel; only the last may still grow
+	sealed  int     // chunks that will not
+	bytes   int64   // of those
 	account *memory.Account
+	file    *spill.File
+}
+
+// chunk is consecutive rows of a common table: in memory, or else in a file in batches of the statement's size.
+type chunk struct {
+	len     int
+	rows    *vector.Batch
+	spilled *spill.Batches
 }
 
 // extend reads one more batch of the query.
@@ -66,22 +75,43 @@ func (t *commonTable) extend() (err error) {
 		return t.closeRows()
 	}
 	if t.sealed == len(t.chunks) {
-		t.chunks = append(t.chunks, vector.NewBatch(batch.Types()))
+		t.chunks = append(t.chunks, chunk{rows: vector.NewBatch(batch.Types())})
 	}
-	chunk := t.chunks[t.sealed]
-	if err := chunk.Append(batch); err != nil {
+	last := &t.chunks[t.sealed]
+	if err := last.rows.Append(batch); err != nil {
 		return err
 	}
-	size := t.bytes + chunk.Footprint()
-	if chunk.Len >= batchesPerMorsel*t.run.BatchRows {
-		t.sealed, t.bytes = t.sealed+1, size
+	last.len = last.rows.Len
+	size := t.bytes + last.rows.Footprint()
+	// A chunk stays in memory until it is full, even if the budget refuses it.
+	fits := t.run.mayGrow(t.account, size)
+	if last.len < batchesPerMorsel*t.run.BatchRows {
+		return nil
 	}
-	return t.account.Hold(size)
+	if t.sealed++; !fits {
+		return t.spill(last)
+	}
+	t.bytes = size
+	return nil
+}
+
+func (t *commonTable) spill(c *chunk) (err error) {
+	if t.file == nil {
+		if t.file, err = spill.Create(t.run.TempDir); err != nil {
+			return err
+		}
+	}
+	list := t.file.NewBatches(c.rows.Types())
+	if err := t.run.eachView(c.rows, list.Write); err != nil {
+		return err
+	}
+	c.rows, c.spilled = nil, list
+	return nil
 }
 
 // await reads until a chunk has more than the given number of rows, and reports false if it never will.
 func (t *commonTable) await(chunk, rows int) (bool, error) {
-	for chunk >= len(t.chunks) || t.chunks[chunk].Len <= rows {
+	for chunk >= len(t.chunks) || t.chunks[chunk].len <= rows {
 		if t.ended || chunk < t.sealed {
 			return false, nil
 		}
@@ -108,7 +138,7 @@ func (t *commonTable) close() error {
 	defer t.mutex.Unlock()
 	defer t.account.Release()
 	t.err = context.Canceled
-	return t.closeRows()
+	return errors.Join(t.closeRows(), t.file.Close())
 }
 
 type commonScan struct {
@@ -138,6 +168,7 @@ type commonCursor struct {
 	*commonScan
 	env        *eval.Env
 	chunk, row int
+	reader     *spill.Reader // of the chunk, if it has spilled
 	fields     vector.Batch
 	out        *vector.Batch
 }
@@ -147,7 +178,7 @@ func (c *commonCursor) Claim() (int, bool, error) {
 	defer c.table.mutex.Unlock()
 	ok, err := c.table.await(c.claimed, 0)
 	if ok {
-		c.chunk, c.row = c.claimed, 0
+		c.chunk, c.row, c.reader = c.claimed, 0, nil
 		c.claimed++
 	}
 	return c.chunk, ok, err
@@ -163,13 +194,29 @@ func (c *commonCursor) Next() (*vector.Batch, error) {
 	if ok, err := t.await(c.chunk, c.row); !ok {
 		return nil, err
 	}
-	chunk, from := pick(&c.fields, t.chunks[c.chunk], c.node.Fields), c.row
-	c.row = min(chunk.Len, from+t.run.BatchRows)
-	if c.chunk < t.sealed {
-		c.out.View(chunk, from, c.row)
+	chunk, from := &t.chunks[c.chunk], c.row
+	c.row = min(chunk.len, from+t.run.BatchRows-from%t.run.BatchRows)
+	switch {
+	case chunk.spilled != nil:
+		return c.readSpilled(chunk.spilled, from)
+	case c.chunk < t.sealed:
+		c.out.View(pick(&c.fields, chunk.rows, c.node.Fields), from, c.row)
 		return c.out, nil
 	}
 	// Appending to a chunk may change its earlier rows' scale or codes.
 	c.out.Reset()
-	return c.out, c.out.AppendRange(chunk, from, c.row)
+	return c.out, c.out.AppendRange(pick(&c.fields, chunk.rows, c.node.Fields), from, c.row)
+}
+
+func (c *commonCursor) readSpilled(list *spill.Batches, from int) (*vector.Batch, error) {
+	if c.reader == nil {
+		c.reader = list.NewReader()
+	}
+	batchRows := c.table.run.BatchRows
+	batch, err := c.reader.Read(from / batchRows)
+	if err != nil {
+		return nil, err
+	}
+	c.out.View(pick(&c.fields, batch, c.node.Fields), from%batchRows, batch.Len)
+	return c.out, nil
 }

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"fmt"
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/eval"
@@ -13,8 +14,14 @@ func (r *run) openJoin(node *plan.Join, d demand) (source, error) {
 	if node.Lateral {
 		return r.openLateral(node)
 	}
-	p := prepared(r, node, func() *joinPlan { return planJoin(node, d, false) })
-	if src, err := r.probeReusedTable(p, d); err != nil || src != nil {
+	// The same node may be opened for readers that want different columns.
+	type variant struct {
+		node   *plan.Join
+		wanted string
+	}
+	wanted := d.wanted(node.Columns())
+	p := prepared(r, variant{node, fmt.Sprint(wanted)}, func() *joinPlan { return planJoin(node, wanted, false) })
+	if src, err := r.probeReusedTable(p, wanted); err != nil || src != nil {
 		return src, err
 	}
 	account := r.Memory.Account("a join")

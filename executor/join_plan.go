@@ -65,7 +65,7 @@ func splitKeys(condition plan.Expr, isLeft, isRight func([]plan.Column) bool) (k
 }
 
 // planJoin builds on the right side or, for an inner join that is turned round, on the left.
-func planJoin(node *plan.Join, d demand, turned bool) *joinPlan {
+func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 	probe, build := node.Left, node.Right
 	if turned {
 		probe, build = build, probe
@@ -94,7 +94,7 @@ func planJoin(node *plan.Join, d demand, turned bool) *joinPlan {
 		return joinColumn{fromBuild: buildSet[column.ID], from: place, to: to}
 	}
 	columns := node.Columns()
-	for _, place := range d.wanted(columns) {
+	for _, place := range wanted {
 		p.outputFrom = append(p.outputFrom, locate(columns[place], place))
 	}
 	for _, column := range plan.ColumnsRead(p.residual) {

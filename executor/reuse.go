@@ -63,13 +63,13 @@ func (r *run) buildIfSmall(keys *joinKeys, build *plan.Project, account *memory.
 }
 
 // probeReusedTable returns nil if neither side of a join can be reused.
-func (r *run) probeReusedTable(p *joinPlan, d demand) (source, error) {
+func (r *run) probeReusedTable(p *joinPlan, wanted []int) (source, error) {
 	if !r.scope.repeats {
 		return nil, nil
 	}
 	if p.node.Kind == plan.InnerJoin && len(p.keys.strict) > 0 && r.invariantHome(p.build) == nil {
 		straight := p
-		p = prepared(r, straight, func() *joinPlan { return planJoin(straight.node, d, true) })
+		p = prepared(r, straight, func() *joinPlan { return planJoin(straight.node, wanted, true) })
 	}
 	table, err := r.reuse(&p.keys, p.build)
 	if err != nil || table == nil {

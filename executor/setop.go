@@ -56,7 +56,7 @@ func copies(op plan.SetOp, left, right int64) int64 {
 	case plan.IntersectAll:
 		return min(left, right)
 	case plan.Except:
-		return vector.BoolLane(right == 0)
+		return min(left, vector.BoolLane(right == 0))
 	}
 	return max(left-right, 0)
 }
