@@ -129,6 +129,7 @@ func TestCSVLayouts(t *testing.T) {
 		{",v\n0,x\n1,y\n", "", "column1 bigint, v text\n0|x\n1|y"},
 		{"a,b\n", "", "a text, b text"},
 		{"Our members\nname,city\nAnn,Oslo\n", "", "name text, city text\nAnn|Oslo"},
+		{"my tags\na;b\nc;d\n", "", "my tags text\na;b\nc;d"},
 		{"price\n1,5\n2,25\n", "", "price numeric\n1.5\n2.25"},
 		{"n\n1\n\n3\n", "", "n bigint\n1\n∅\n3"},
 		{"note\na;b\nplain\nc;d\n", "", "note text\na;b\nplain\nc;d"},

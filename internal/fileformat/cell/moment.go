@@ -190,7 +190,7 @@ func (m *moment) scanZone(s *scanner) bool {
 	if sign == '-' {
 		m.offset = -m.offset
 	}
-	if s.skip(' ') && len(s.word()) == 0 { // Go prints the zone's name after its offset
+	if s.skip(' ') && len(s.word()) < len("UTC") { // Go prints the zone's name after its offset; BC is no zone
 		return false
 	}
 	return (sign == '+' || sign == '-') && width == 2 && hours <= 15 && minutes <= 59

@@ -20,8 +20,9 @@ const (
 	groupRows  = 30 * vector.DefaultBatchRows
 	groupBytes = 64 << 20
 
-	// int64Digits is the most digits of a decimal that Parquet stores as INT64.
-	int64Digits = 18
+	// The most digits of a decimal that Parquet stores as INT32, and as INT64.
+	// parquet-go logs a warning if a decimal's type is wider than it need be.
+	int32Digits, int64Digits = 9, 18
 )
 
 // Codec returns the compression of a name, or nil.
@@ -53,13 +54,19 @@ func NewWriter(out io.Writer, fields []types.Field, codec compress.Codec) *Write
 
 // Write adds the rows of a batch.
 func (w *Writer) Write(batch *vector.Batch) error {
-	if err := w.pending.Append(batch); err != nil {
-		return err
+	for from := 0; from < batch.Len; {
+		if w.pending.Len == groupRows || w.pendingBytes() >= groupBytes {
+			if err := w.flush(true); err != nil {
+				return err
+			}
+		}
+		to := min(batch.Len, from+groupRows-w.pending.Len)
+		if err := w.pending.AppendRange(batch, from, to); err != nil {
+			return err
+		}
+		from = to
 	}
-	if w.pending.Len < groupRows && w.pendingBytes() < groupBytes {
-		return nil
-	}
-	return w.flush(true)
+	return nil
 }
 
 func (w *Writer) pendingBytes() (size int) {
@@ -150,6 +157,9 @@ func leafNode(t types.Type) parquet.Node {
 	case types.Float8Kind:
 		return parquet.Leaf(parquet.DoubleType)
 	case types.NumericKind:
+		if t.Precision <= int32Digits {
+			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int32Type)
+		}
 		if t.Precision <= int64Digits {
 			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int64Type)
 		}
@@ -237,6 +247,9 @@ func (w *Writer) encodeNumeric(field *types.Field, d decimal.Decimal) (parquet.V
 				WithDetail("Parquet needs one scale for a column, which was taken from the first rows.").
 				WithHint("Cast the column to numeric(p, s) or to double precision.")
 		}
+	}
+	if field.Type.Precision <= int32Digits {
+		return parquet.Int32Value(int32(d.Coef.Lo)), nil
 	}
 	if field.Type.Precision <= int64Digits {
 		return parquet.Int64Value(int64(d.Coef.Lo)), nil

@@ -97,13 +97,23 @@ func (t *trial) titleRows() int {
 		if words, values := header.above(t.records[titles+1:]); words > 0 && values == 0 && !t.isUnitsBelowHeader(titles) {
 			return titles
 		}
-		title := t.records[titles-1]
-		standsApart := header.afterBlank || len(title.texts) == 1 && (t.width > 2 || strings.Contains(title.texts[0], " "))
-		if title.filled == 1 && standsApart && header.filled == t.width && !slices.Contains(header.classes, cell.Value) {
+		if t.standsApart(titles) && header.filled == t.width && !slices.Contains(header.classes, cell.Value) {
 			return titles
 		}
 	}
 	return 0
+}
+
+// standsApart reports whether the lines before a record are a title even if all the table is text.
+// Without a blank line they could also be the start of a single column that holds the delimiter.
+func (t *trial) standsApart(header int) bool {
+	title, signs := t.records[header-1], 0
+	for _, sign := range []bool{t.width > 2, strings.Contains(title.texts[0], " "), t.delimiter == ',' || t.delimiter == '\t'} {
+		if sign {
+			signs++
+		}
+	}
+	return title.filled == 1 && 2*header < len(t.records) && (t.records[header].afterBlank || len(title.texts) == 1 && signs > 1)
 }
 
 // isUnitsBelowHeader reports whether a record has fewer names than the full-width one above it.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/minidb/minidb/internal/fileformat/cell"
 	"github.com/minidb/minidb/internal/plan"
@@ -127,9 +128,9 @@ func (c *cursor) force(name string, cells []cell.Cell) {
 func (c *cursor) badValue(field, row int, cause error) error {
 	err := sqlerr.From(cause)
 	value := c.table.columns[field][row].Text(c.chunk.data)
-	if short := excerpt(value); !bytes.Contains([]byte(err.Message), value) || len(short) != len(value) {
-		err = err.WithDetail("The value is %q.", short)
-		err.Message = excerpt([]byte(err.Message))
+	if short := excerpt(value); !strings.Contains(err.Message, `"`+short+`"`) {
+		err = err.WithDetail("The value is %q. %s", short, err.Detail)
+		err.Message, err.Detail = strings.Replace(err.Message, string(value)+`"`, short+`"`, 1), strings.TrimSpace(err.Detail)
 	}
 	if c.options.SampleRows > 0 {
 		err = err.WithHint("The column's type was chosen from a sample. Leave out sample_size, or declare the type with the option types.")

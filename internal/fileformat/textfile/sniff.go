@@ -146,7 +146,8 @@ func (r *record) describe(data []byte, cells []cell.Cell) {
 
 func (t *trial) measure() {
 	counts := map[int]int{}
-	for _, r := range t.records {
+	// Lines without a delimiter at the start may be a preamble that is longer than the table.
+	for _, r := range t.records[max(0, slices.IndexFunc(t.records, func(r record) bool { return len(r.texts) > 1 })):] {
 		width := len(r.texts)
 		if counts[width]++; counts[width] > t.regular || counts[width] == t.regular && width > t.width {
 			t.width, t.regular = width, counts[width]
