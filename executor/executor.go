@@ -18,6 +18,7 @@ import (
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window/pattern"
 )
 
 // Options tells how to run a plan. The zero value runs it in one thread, in UTC, with no limit on memory.
@@ -29,6 +30,8 @@ type Options struct {
 	TempDir    string // for spilled rows; empty for the system's
 	Disabled   shortcut.Set
 	Statistics *Statistics // if set, it is filled in as the plan runs
+	// Diagnoses collect what EXPLAIN PATTERN reports, for the patterns that have one.
+	Diagnoses map[*plan.Recognize]*pattern.Diagnosis
 }
 
 // Execution is a running plan. It is not safe for concurrent use.

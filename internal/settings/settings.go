@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/vector"
 	"github.com/minidb/minidb/shmem"
@@ -52,8 +53,8 @@ func Defaults() Values {
 		Threads:          min(runtime.GOMAXPROCS(0), maxThreads),
 		MemoryLimit:      max(shmem.TotalMemory()/2/megabyte*megabyte, minMemoryLimit),
 		LockTimeout:      30 * time.Second,
-		DefaultIsolation: readCommitted,
-		Isolation:        readCommitted,
+		DefaultIsolation: serializable,
+		Isolation:        serializable,
 		BatchRows:        vector.DefaultBatchRows,
 		MessageLevel:     "notice",
 		SearchPath:       `"$user", public`,
@@ -156,9 +157,14 @@ func changeable(name string, when Scope) (*Setting, error) {
 	return setting, nil
 }
 
-// IsDisabled reports whether the shortcut or rewrite of that name is switched off.
-func (v *Values) IsDisabled(name string) bool {
-	return slices.Contains(v.Disabled, name) || slices.Contains(v.Disabled, allShortcuts)
+// DisabledShortcuts returns the shortcuts among the names that are switched off.
+func (v *Values) DisabledShortcuts() shortcut.Set {
+	if len(v.Disabled) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(shortcut.All(), func(one shortcut.Shortcut) bool {
+		return !slices.Contains(v.Disabled, string(one)) && !slices.Contains(v.Disabled, allShortcuts)
+	})
 }
 
 // Shows reports whether client_min_messages lets a message of a severity, such as NOTICE, through.

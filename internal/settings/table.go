@@ -5,6 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/minidb/minidb/analyze/rewrite"
+	"github.com/minidb/minidb/internal/datetime"
+	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -19,12 +22,12 @@ const (
 	maxThreads     = 1024
 	maxBatchRows   = 1 << 16
 
-	readCommitted = "read committed"
-	allShortcuts  = "all"
+	serializable = "serializable"
+	allShortcuts = "all"
 )
 
 var (
-	isolationLevels = []string{"serializable", "repeatable read", readCommitted, "read uncommitted"}
+	isolationLevels = []string{serializable, "repeatable read", "read committed", "read uncommitted"}
 	messageLevels   = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}
 )
 
@@ -87,7 +90,7 @@ var table = []*Setting{
 }
 
 func parseZone(v *Values, name, text string) error {
-	zone, err := time.LoadLocation(text)
+	zone, err := datetime.LoadZone(text)
 	if err != nil {
 		return invalidValue(name, text)
 	}
@@ -129,7 +132,13 @@ func parseDisabled(v *Values, name, text string) error {
 }
 
 // Shortcuts returns the names that the setting "disable" takes.
-func Shortcuts() []string { return nil }
+func Shortcuts() []string {
+	names := slices.Clone(rewrite.Names())
+	for _, one := range shortcut.All() {
+		names = append(names, string(one))
+	}
+	return names
+}
 
 func splitList(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' })

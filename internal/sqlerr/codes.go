@@ -6,6 +6,7 @@ type Code string
 // The codes are PostgreSQL's, in the order of their values.
 const (
 	SuccessfulCompletion          Code = "00000"
+	ConnectionDoesNotExist        Code = "08003"
 	ConnectionFailure             Code = "08006"
 	ProtocolViolation             Code = "08P01"
 	FeatureNotSupported           Code = "0A000"
@@ -18,6 +19,7 @@ const (
 	DatetimeFieldOverflow         Code = "22008"
 	InvalidTimeZoneDisplacement   Code = "22009"
 	InvalidUseOfEscapeCharacter   Code = "2200C"
+	SequenceLimitExceeded         Code = "2200H"
 	SubstringError                Code = "22011"
 	DivisionByZero                Code = "22012"
 	InvalidFrameOffset            Code = "22013"
@@ -42,6 +44,7 @@ const (
 	NotNullViolation              Code = "23502"
 	UniqueViolation               Code = "23505"
 	CheckViolation                Code = "23514"
+	InvalidCursorState            Code = "24000"
 	ActiveTransaction             Code = "25001"
 	ReadOnlyTransaction           Code = "25006"
 	NoActiveTransaction           Code = "25P01"
@@ -52,6 +55,7 @@ const (
 	InvalidPassword               Code = "28P01"
 	DependentObjectsStillExist    Code = "2BP01"
 	InvalidCursorName             Code = "34000"
+	InvalidSavepoint              Code = "3B001"
 	InvalidSchemaName             Code = "3F000"
 	SerializationFailure          Code = "40001"
 	InsufficientPrivilege         Code = "42501"

@@ -1,0 +1,285 @@
+package sysview
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/pgwire"
+	"github.com/minidb/minidb/internal/settings"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/shmem"
+	"github.com/minidb/minidb/storage"
+)
+
+// sessionFunction is called once a row, which suits functions that are called once a statement.
+type sessionFunction struct {
+	name       string
+	args       []types.Type
+	result     types.Type
+	volatility function.Volatility
+	call       func(s *Source, args row) (vector.Value, error)
+}
+
+func of(list ...types.Type) []types.Type { return list }
+
+var sessionFunctions = []sessionFunction{
+	{"current_catalog", nil, types.Text, function.Stable, always(text(DatabaseName))},
+	{"current_database", nil, types.Text, function.Stable, always(text(DatabaseName))},
+	{"current_role", nil, types.Text, function.Stable, user},
+	{"current_schema", nil, types.Text, function.Stable, always(text(PublicSchema))},
+	{"current_schemas", of(types.Bool), types.Text.ArrayOf(), function.Stable, currentSchemas},
+	{"current_setting", of(types.Text), types.Text, function.Stable, currentSetting},
+	{"current_setting", of(types.Text, types.Bool), types.Text, function.Stable, currentSetting},
+	{"current_user", nil, types.Text, function.Stable, user},
+	{"format_type", of(types.Int8, types.Int4), types.Text, function.Stable, formatType},
+	{"obj_description", of(types.Int8, types.Text), types.Text, function.Stable, always(null)},
+	{"pg_backend_pid", nil, types.Int4, function.Stable, func(s *Source, _ row) (vector.Value, error) { return number(s.ID), nil }},
+	{EvictAllName, nil, types.Text, function.Volatile, evictAllRecord},
+	{"pg_encoding_to_char", of(types.Int4), types.Text, function.Stable, always(text("UTF8"))},
+	{"pg_get_userbyid", of(types.Int8), types.Text, function.Stable, user},
+	{"pg_numa_available", nil, types.Bool, function.Stable, func(*Source, row) (vector.Value, error) { return boolean(shmem.Available()), nil }},
+	{"pg_prewarm", of(types.Text), types.Int8, function.Volatile, prewarm},
+	{"pg_relation_size", of(types.Text), types.Int8, function.Volatile, relationSize},
+	{"pg_size_pretty", of(types.Int8), types.Text, function.Immutable, prettySize},
+	{"pg_sleep", of(types.Float8), types.Text, function.Volatile, sleep},
+	{"pg_table_is_visible", of(types.Int8), types.Bool, function.Stable, isVisible},
+	{"pg_table_size", of(types.Text), types.Int8, function.Volatile, relationSize},
+	{"pg_table_size", of(types.Int8), types.Int8, function.Volatile, sizeByOID},
+	{"pg_total_relation_size", of(types.Text), types.Int8, function.Volatile, relationSize},
+	{"session_user", nil, types.Text, function.Stable, user},
+	{"set_config", of(types.Text, types.Text, types.Bool), types.Text, function.Volatile, setConfig},
+	{"user", nil, types.Text, function.Stable, user},
+	{"version", nil, types.Text, function.Stable,
+		always(text(fmt.Sprintf("PostgreSQL %s (minidb) on %s-%s", settings.ServerVersion, runtime.GOARCH, runtime.GOOS)))},
+}
+
+// Function resolves a call of a function that needs the session. It returns nil if none has that name.
+func (s *Source) Function(name string, args []types.Type) (*function.Scalar, error) {
+	var overloads []*function.Scalar
+	for _, f := range sessionFunctions {
+		if f.name == name {
+			overloads = append(overloads, s.bind(f))
+		}
+	}
+	if overloads == nil {
+		return nil, nil
+	}
+	given := make([]function.Arg, len(args))
+	for i, t := range args {
+		given[i].Type = t
+	}
+	return function.Resolve(name, given, overloads...)
+}
+
+func (s *Source) bind(f sessionFunction) *function.Scalar {
+	// format_type alone takes a NULL, for a type without modifiers.
+	strict := f.name != "format_type"
+	kernel := func(args []*vector.Vector, n int, out *vector.Vector) error {
+		out.Reset()
+		values := make(row, len(args))
+		for i := range n {
+			for j, arg := range args {
+				values[j] = arg.Value(i)
+			}
+			if strict && slices.ContainsFunc(values, func(v vector.Value) bool { return v.Null }) {
+				out.AppendNulls(1)
+				continue
+			}
+			result, err := f.call(s, values)
+			if err != nil {
+				return err
+			}
+			if err := out.AppendValue(result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return &function.Scalar{
+		Name: f.name, Args: f.args, Result: f.result, Strict: strict, Volatility: f.volatility,
+		NewKernel: func(*function.Env) function.Kernel { return kernel },
+	}
+}
+
+func always(value vector.Value) func(*Source, row) (vector.Value, error) {
+	return func(*Source, row) (vector.Value, error) { return value, nil }
+}
+
+func user(s *Source, _ row) (vector.Value, error) { return text(s.User), nil }
+
+func currentSchemas(_ *Source, args row) (vector.Value, error) {
+	if withImplicit := args[0].Lane != 0; withImplicit {
+		return texts([]string{TempSchema, catalogSchema, PublicSchema}), nil
+	}
+	return texts([]string{PublicSchema}), nil
+}
+
+func currentSetting(s *Source, args row) (vector.Value, error) {
+	setting, err := settings.Lookup(args[0].Text)
+	switch {
+	case err == nil:
+		return text(setting.Show(s.Settings, s.Pool)), nil
+	case len(args) > 1 && args[1].Lane != 0:
+		return null, nil
+	}
+	return null, err
+}
+
+// Change is a call of set_config. It takes effect when its statement ends, since workers share the settings until then.
+type Change struct {
+	Name, Value string
+	Local       bool
+}
+
+// Changes returns the calls of set_config so far.
+func (s *Source) Changes() []Change {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.changes
+}
+
+func setConfig(s *Source, args row) (vector.Value, error) {
+	change := Change{Name: args[0].Text, Value: args[1].Text, Local: args[2].Lane != 0}
+	setting, err := settings.Lookup(change.Name)
+	if err != nil {
+		return null, err
+	}
+	trial := *s.Settings
+	if err := trial.Set(change.Name, change.Value); err != nil {
+		return null, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changes = append(s.changes, change)
+	return text(setting.Show(&trial, s.Pool)), nil
+}
+
+func formatType(_ *Source, args row) (vector.Value, error) {
+	oid, modifier := args[0], args[1]
+	if modifier.Null {
+		modifier.Lane = -1
+	}
+	return when(!oid.Null, text(pgwire.FormatType(uint32(oid.Lane), int32(modifier.Lane)))), nil
+}
+
+func evictAllRecord(s *Source, _ row) (vector.Value, error) {
+	evicted, err := s.Pool.EvictAll()
+	return text(fmt.Sprintf("(%d,%d,%d)", evicted.Evicted, evicted.Flushed, evicted.Skipped)), err
+}
+
+// ParseName reads the name of a table, written as in SQL.
+func ParseName(written string) (ast.ObjectName, error) {
+	tree, _ := parser.ParseExpr(written)
+	ref, ok := tree.(*ast.ColumnRef)
+	if !ok || len(ref.Qualifier) > 1 {
+		return ast.ObjectName{}, sqlerr.New(sqlerr.InvalidName, "invalid name syntax: %q", written)
+	}
+	name := ast.ObjectName{Name: ref.Name}
+	if len(ref.Qualifier) == 1 {
+		name.Schema = ref.Qualifier[0]
+	}
+	name.Name.At, name.Schema.At = 0, 0
+	return name, nil
+}
+
+func (s *Source) table(written string) (*storage.Relation, error) {
+	name, err := ParseName(written)
+	if err != nil {
+		return nil, err
+	}
+	table, view := s.Tx.Find(name.Name.Name)
+	if schema := name.Schema.Name; schema == PublicSchema || schema == TempSchema {
+		table, view = s.Tx.Lookup(name.Name.Name, schema == TempSchema)
+	} else if schema != "" {
+		table, view = nil, nil
+	}
+	switch {
+	case view != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a table", view.Name)
+	case table == nil:
+		return nil, sqlerr.New(sqlerr.UndefinedTable, "relation %q does not exist", written)
+	}
+	return s.Tx.Relation(table)
+}
+
+func prewarm(s *Source, args row) (vector.Value, error) {
+	table, err := s.table(args[0].Text)
+	if err != nil {
+		return null, err
+	}
+	pages, err := table.Prewarm(s.Context)
+	return number(pages), err
+}
+
+func relationSize(s *Source, args row) (vector.Value, error) {
+	table, err := s.table(args[0].Text)
+	if err != nil {
+		return null, err
+	}
+	return number(table.Size()), nil
+}
+
+func sizeByOID(s *Source, args row) (vector.Value, error) {
+	for _, def := range s.Tx.Tables() {
+		if tableOID(def.ID) == args[0].Lane {
+			table, err := s.Tx.Relation(def)
+			if err != nil {
+				return null, err
+			}
+			return number(table.Size()), nil
+		}
+	}
+	return null, nil
+}
+
+// isVisible is false for a permanent table or view that a temporary one hides.
+func isVisible(s *Source, args row) (vector.Value, error) {
+	visible := func(name string, temporary bool) (vector.Value, error) {
+		table, view := s.Tx.Lookup(name, true)
+		return boolean(temporary || table == nil && view == nil), nil
+	}
+	for _, table := range s.Tx.Tables() {
+		if tableOID(table.ID) == args[0].Lane {
+			return visible(table.Name, table.Temporary)
+		}
+	}
+	for _, view := range s.Tx.Views() {
+		if viewOID(SchemaOf(view.Temporary), view.Name) == args[0].Lane {
+			return visible(view.Name, view.Temporary)
+		}
+	}
+	return null, nil
+}
+
+// prettySize takes the smallest unit that gives a number below 10240, as PostgreSQL does.
+func prettySize(_ *Source, args row) (vector.Value, error) {
+	const limit = 10 << 10
+	size := args[0].Lane
+	if -limit < size && size < limit {
+		return text(strconv.FormatInt(size, 10) + " bytes"), nil
+	}
+	units := []string{"kB", "MB", "GB", "TB", "PB"}
+	halves := size / 512
+	for len(units) > 1 && max(halves, -halves) >= 2*limit-1 {
+		halves, units = halves/1024, units[1:]
+	}
+	return text(strconv.FormatInt(halves/2+halves%2, 10) + " " + units[0]), nil
+}
+
+func sleep(s *Source, args row) (vector.Value, error) {
+	const longest = 1e9 // seconds, which a Duration holds
+	select {
+	case <-time.After(time.Duration(min(args[0].Float(), longest) * float64(time.Second))):
+		return text(""), nil
+	case <-s.Context.Done():
+		return null, s.Context.Err()
+	}
+}

@@ -1,0 +1,183 @@
+// Package sysview shows a database's state to SQL: pg_catalog, information_schema, the buffer pool's views,
+// and the functions that need a session. It is not supported API.
+package sysview
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/rowset"
+	"github.com/minidb/minidb/internal/settings"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/storage"
+	"github.com/minidb/minidb/storage/buffer"
+)
+
+// The names of the one database, and of its fixed schemas.
+const (
+	DatabaseName      = "minidb"
+	PublicSchema      = "public"
+	TempSchema        = "pg_temp"
+	catalogSchema     = "pg_catalog"
+	informationSchema = "information_schema"
+)
+
+// Source is the state that one statement sees.
+type Source struct {
+	Context  context.Context
+	Tx       *storage.Tx
+	Pool     *buffer.Pool
+	Settings *settings.Values
+	Initial  *settings.Values // what RESET restores
+	User     string
+	ID       int32
+	// Prepared lists the session's prepared statements.
+	Prepared func() []PreparedStatement
+
+	mu      sync.Mutex
+	changes []Change
+}
+
+// PreparedStatement is a row of pg_prepared_statements.
+type PreparedStatement struct {
+	Name, SQL string
+	Params    []types.Type
+	FromSQL   bool
+}
+
+// SchemaOf returns the schema of a stored table or view.
+func SchemaOf(temporary bool) string {
+	if temporary {
+		return TempSchema
+	}
+	return PublicSchema
+}
+
+// IsSystemSchema reports whether a schema holds the built-in views.
+func IsSystemSchema(schema string) bool {
+	return schema == catalogSchema || schema == informationSchema
+}
+
+type (
+	row    = []vector.Value
+	fields = []types.Field
+)
+
+// definition is a built-in view.
+type definition struct {
+	schema, name string
+	fields       fields
+	rows         func(*Source) ([]row, error)
+}
+
+var definitions = slices.Concat(catalogViews, informationViews, poolViews)
+
+func (d *definition) isIn(schema string) bool {
+	return d.schema == schema || schema == "" && d.schema == catalogSchema
+}
+
+func find(schema, name string) *definition {
+	for _, d := range definitions {
+		if d.name == name && d.isIn(schema) {
+			return d
+		}
+	}
+	return nil
+}
+
+// Exists reports whether a name is that of a built-in view. The schema is empty unless one was written.
+func Exists(schema, name string) bool { return find(schema, name) != nil }
+
+// Names lists the built-in views that a schema, or the lack of one, reaches.
+func Names(schema string) []string {
+	var names []string
+	for _, d := range definitions {
+		if d.isIn(schema) {
+			names = append(names, d.name)
+		}
+	}
+	return names
+}
+
+// View returns a built-in view, or nil.
+func (s *Source) View(schema, name string) *Relation {
+	if d := find(schema, name); d != nil {
+		return s.relation(d)
+	}
+	return nil
+}
+
+// Relation is a built-in view. Its rows are gathered when it is first opened, so planning alone does nothing.
+type Relation struct {
+	definition *definition
+	rows       func() (*rowset.Set, error)
+}
+
+func (s *Source) relation(d *definition) *Relation {
+	return &Relation{definition: d, rows: sync.OnceValues(func() (*rowset.Set, error) {
+		rows, err := d.rows(s)
+		if err != nil {
+			return nil, err
+		}
+		return rowset.FromValues(d.name, d.fields, rows)
+	})}
+}
+
+// Schema returns the view's schema.
+func (r *Relation) Schema() string { return r.definition.schema }
+
+// Name implements plan.Relation.
+func (r *Relation) Name() string { return r.definition.name }
+
+// Fields implements plan.Relation.
+func (r *Relation) Fields() []types.Field { return r.definition.fields }
+
+// EstimateRows implements plan.Relation, with a guess.
+func (r *Relation) EstimateRows() int64 { return 100 }
+
+// Open implements plan.Relation.
+func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+	rows, err := r.rows()
+	if err != nil {
+		return nil, err
+	}
+	return rows.Open(ctx, request)
+}
+
+// columns returns fields of one type.
+func columns(t types.Type, names ...string) fields {
+	list := make(fields, len(names))
+	for i, name := range names {
+		list[i] = types.Field{Name: name, Type: t}
+	}
+	return list
+}
+
+var (
+	text    = vector.TextValue
+	boolean = vector.BoolValue
+	null    = vector.Value{Null: true}
+)
+
+func number[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint32 | ~uint64](n T) vector.Value {
+	return vector.IntValue(int64(n))
+}
+
+// when returns a value if it applies, and otherwise NULL.
+func when(applies bool, value vector.Value) vector.Value {
+	if applies {
+		return value
+	}
+	return null
+}
+
+func texts(list []string) vector.Value {
+	array := vector.Value{Type: types.Text.ArrayOf()}
+	for _, element := range list {
+		array.Elems = append(array.Elems, text(element))
+	}
+	return array
+}
