@@ -101,11 +101,12 @@ func (t *commonTable) spill(c *chunk) (err error) {
 			return err
 		}
 	}
-	list := t.file.NewBatches(c.rows.Types())
+	list, before := t.file.NewBatches(c.rows.Types()), t.file.Size()
 	if err := t.run.eachView(c.rows, list.Write); err != nil {
 		return err
 	}
 	c.rows, c.spilled = nil, list
+	t.run.count(t.plan, "Spilled Bytes", t.file.Size()-before)
 	return nil
 }
 

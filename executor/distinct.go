@@ -9,8 +9,8 @@ import (
 )
 
 func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {
-	if groupedBy(node.Input, node.Keys) {
-		return r.openFirstOfRuns(node)
+	if sorted := groupingSort(node); sorted != nil {
+		return r.openFirstOfRuns(node, sorted)
 	}
 	return r.openGroups(prepared(r, node, func() *groupPlan {
 		columns := node.Columns()
@@ -23,25 +23,35 @@ func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {
 	}))
 }
 
-// groupedBy reports whether node is a sort that puts equal keys next to each other.
-func groupedBy(node plan.Node, keys []plan.Column) bool {
-	sort, ok := node.(*plan.Sort)
+// groupingSort returns the input if it is a sort that puts equal keys next to each other, or can with more keys.
+func groupingSort(node *plan.DistinctOn) *plan.Sort {
+	sort, ok := node.Input.(*plan.Sort)
 	if !ok {
-		return false
+		return nil
 	}
-	missing, wanted := plan.NewColumnSet(keys...), plan.NewColumnSet(keys...)
-	for _, key := range sort.Keys {
-		if !wanted[key.Column.ID] {
-			break
+	sortColumns, keys := plan.KeyColumns(sort), plan.NewColumnSet(node.Keys...)
+	prefix := sortColumns
+	if other := slices.IndexFunc(sortColumns, func(column plan.Column) bool { return !keys[column.ID] }); other >= 0 {
+		prefix = sortColumns[:other]
+	}
+	switch {
+	case plan.NewColumnSet(prefix...).HasAll(node.Keys):
+		return sort
+	case len(prefix) < len(sortColumns):
+		return nil
+	}
+	longer := &plan.Sort{Input: sort.Input, Keys: slices.Clone(sort.Keys)}
+	for _, key := range node.Keys {
+		if placeOf(key, prefix) < 0 {
+			longer.Keys = append(longer.Keys, plan.SortKey{Column: key})
 		}
-		delete(missing, key.Column.ID)
 	}
-	return len(missing) == 0
+	return longer
 }
 
 // openFirstOfRuns keeps each row whose keys differ from those of the row before.
-func (r *run) openFirstOfRuns(node *plan.DistinctOn) (source, error) {
-	rows, err := r.openStream(node.Input)
+func (r *run) openFirstOfRuns(node *plan.DistinctOn, sorted *plan.Sort) (source, error) {
+	rows, err := r.openStream(sorted)
 	if err != nil {
 		return nil, err
 	}
