@@ -129,10 +129,12 @@ func (j *journal) resume(headers pager.Headers) error {
 		return nil
 	case headers[other] == pager.Header{} && j.saved.header.Root.Size > 0 && !j.log.Exists():
 		return j.errBadHeader().WithHint("Open it read-only, and save its contents with VACUUM INTO.")
+	case headers[other] == pager.Header{}:
+		j.unwritten = []int{other}
 	case headers[0] != headers[1]:
 		j.unwritten = []int{headers.Newest(), other}
 	}
-	if err := j.log.Sync(); err != nil {
+	if err := j.log.Confirm(); err != nil {
 		return err
 	}
 	return j.finish()

@@ -41,9 +41,9 @@ type Log struct {
 	records   uint32
 	end       int64 // of the last record
 	allocated int64
-	listed    bool // the file's name is known to be durable
-	doubtful  bool // a failed record may lie at end
-	record    []byte
+	listed    bool   // the file's name is known to be durable
+	doubtful  bool   // a failed record may lie at end
+	record    []byte // after Open the last record, and later scratch space
 }
 
 // Open reads the log at path, if there is one, and calls apply with each record that has the salt. It writes nothing.
@@ -79,8 +79,8 @@ func (l *Log) replay(apply func(payload []byte) error) (err error) {
 		if err := apply(payload); err != nil {
 			return err
 		}
-		l.records++
-		l.end += int64(headerSize + len(payload))
+		l.record = append(l.record[:0], data[l.end:][:headerSize+len(payload)]...)
+		l.records, l.end = l.records+1, l.end+int64(len(l.record))
 	}
 }
 
@@ -136,12 +136,16 @@ func (l *Log) Create() error {
 	return nil
 }
 
-// Sync makes the records that Open found durable: their writer may have been killed before it could.
-func (l *Log) Sync() error {
+// Confirm makes the records that Open found durable. The last is written again, because its writer may have died
+// after a failed sync, which leaves data readable that no later sync will save.
+func (l *Log) Confirm() error {
 	if l.records == 0 {
 		return nil
 	}
-	return vfs.Failure("sync", l.path, l.file.Sync())
+	if err := l.Create(); err != nil {
+		return err
+	}
+	return l.write(l.record, l.end-int64(len(l.record)))
 }
 
 // Append adds a record durably, with one write and one sync. If it fails, a crash may still bring the record back,
@@ -166,7 +170,7 @@ func (l *Log) Append(payload []byte) error {
 	if end > l.allocated {
 		record = append(record, make([]byte, min(max(end, minGrowth), maxGrowth))...)
 	}
-	if err := l.writeAtEnd(record); err != nil {
+	if err := l.write(record, l.end); err != nil {
 		l.doubtful = true
 		_ = l.Repair() // the caller repeats it before anything else is written
 		return err
@@ -183,7 +187,7 @@ func (l *Log) Repair() error {
 	}
 	// Where a failed write did not even extend the file this far, there is no record and maybe no room.
 	if size, err := l.file.Size(); err != nil || size >= l.end+headerSize {
-		if err := l.writeAtEnd(make([]byte, headerSize)); err != nil {
+		if err := l.write(make([]byte, headerSize), l.end); err != nil {
 			return err
 		}
 	}
@@ -191,8 +195,8 @@ func (l *Log) Repair() error {
 	return nil
 }
 
-func (l *Log) writeAtEnd(data []byte) error {
-	if _, err := l.file.WriteAt(data, l.end); err != nil {
+func (l *Log) write(data []byte, offset int64) error {
+	if _, err := l.file.WriteAt(data, offset); err != nil {
 		return vfs.Failure("write to", l.path, err)
 	}
 	return vfs.Failure("sync", l.path, l.file.Sync())

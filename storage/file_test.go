@@ -1,0 +1,235 @@
+package storage
+
+import (
+	"bytes"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/storage/buffer"
+	"github.com/minidb/minidb/storage/table"
+	"github.com/minidb/minidb/storage/vfs/crashfs"
+)
+
+func filesOf(contents map[string][]byte) *crashfs.FS {
+	files := crashfs.New(1)
+	for path, data := range contents {
+		files.Put(path, data)
+	}
+	return files
+}
+
+func flipped(contents map[string][]byte, path string, at int) map[string][]byte {
+	contents = maps.Clone(contents)
+	contents[path] = slices.Clone(contents[path])
+	contents[path][at] ^= 0x40
+	return contents
+}
+
+func requireRefusal(t *testing.T, contents map[string][]byte, code sqlerr.Code, message string) {
+	t.Helper()
+	files := filesOf(contents)
+	_, err := Open(testPath, Options{FS: files, Pool: smallPool})
+	requireCode(t, code, err)
+	require.ErrorContains(t, err, message)
+	require.Equal(t, contents, files.Files())
+	require.Zero(t, files.OpenFiles())
+}
+
+// closedDatabase returns the files of a database that was closed with one table.
+func closedDatabase(t *testing.T, rows []row) map[string][]byte {
+	files := crashfs.New(1)
+	db := open(t, files)
+	create(t, db, rowTable("t", true), batchOf(rows...))
+	require.NoError(t, db.Close())
+	return files.Files()
+}
+
+func TestUnusableFilesAreRefusedUntouched(t *testing.T) {
+	sound := closedDatabase(t, someRows(0, 20000))
+	only := func(data []byte) map[string][]byte { return map[string][]byte{testPath: data} }
+	for _, data := range [][]byte{[]byte("a,b\n1,2\n"), {0}, make([]byte, 4096), make([]byte, 1<<16), bytes.Repeat([]byte("SQLite"), 9999)} {
+		requireRefusal(t, only(data), sqlerr.DataCorrupted, "is not a minidb database")
+	}
+	requireRefusal(t, flipped(sound, testPath, 8), sqlerr.FeatureNotSupported, "has a newer format")
+	requireRefusal(t, flipped(flipped(sound, testPath, 20), testPath, 4096+20), sqlerr.DataCorrupted, "is damaged")
+	for _, size := range []int{20, 100, 5000, 2 * buffer.PageSize, len(sound[testPath]) - 1} {
+		requireRefusal(t, only(sound[testPath][:size]), sqlerr.DataCorrupted, "is damaged")
+	}
+}
+
+func TestOneGoodHeaderIsEnoughForARescue(t *testing.T) {
+	rows := someRows(0, 10)
+	for _, at := range []int{0, 4096 + 30} {
+		damaged := flipped(closedDatabase(t, rows), testPath, at)
+		requireRefusal(t, damaged, sqlerr.DataCorrupted, "is damaged")
+		files := filesOf(damaged)
+		db := openAt(t, testPath, Options{FS: files, ReadOnly: true})
+		report, err := db.Check(background)
+		require.NoError(t, err)
+		require.Len(t, report.Problems, 1)
+		require.NoError(t, db.VacuumInto(background, "rescued"))
+		require.Equal(t, rows, rowsOf(t, openAt(t, "rescued", Options{FS: files}), "t"))
+	}
+}
+
+func TestDamageToAnyPageIsAnErrorAndFailsTheCheck(t *testing.T) {
+	sound, r := closedDatabase(t, someRows(0, 30000)), rand.New(rand.NewPCG(1, 2))
+	for at := buffer.PageSize; at < len(sound[testPath]); at += buffer.PageSize {
+		misplaced := map[string][]byte{testPath: slices.Clone(sound[testPath])}
+		copy(misplaced[testPath][at:], sound[testPath][at-buffer.PageSize:at])
+		for _, damaged := range []map[string][]byte{flipped(sound, testPath, at+r.IntN(buffer.PageSize)), misplaced} {
+			files := filesOf(damaged)
+			db, err := Open(testPath, Options{FS: files, Pool: smallPool})
+			if err == nil {
+				report, checkErr := db.Check(background)
+				require.NoError(t, checkErr)
+				require.NotEmpty(t, report.Problems)
+				_, err = contents(db)
+				require.NoError(t, db.Close())
+				require.NoError(t, commit(dropping("t")).run(open(t, files.Kill())), "a damaged table can be dropped")
+			}
+			requireCode(t, sqlerr.DataCorrupted, err)
+			require.Equal(t, damaged, files.Files())
+		}
+	}
+}
+
+func TestTornLogTailIsToldFromDamage(t *testing.T) {
+	const logPath = testPath + LogSuffix
+	files := crashfs.New(1)
+	db := open(t, files)
+	require.NoError(t, commit(creating("t")).run(db))
+	require.NoError(t, commit(appending("t", someRows(0, 1))).run(db))
+	lastStart := int(db.main.journal.log.Size())
+	require.NoError(t, commit(appending("t", someRows(1, 1))).run(db))
+	end, logged := int(db.main.journal.log.Size()), files.Files()
+	for at := range lastStart {
+		requireRefusal(t, flipped(logged, logPath, at), sqlerr.DataCorrupted, `log file "test.db-wal" is damaged`)
+	}
+	for at := lastStart; at < end; at++ {
+		requireRecovery(t, filesOf(flipped(logged, logPath, at)), model{"t": someRows(0, 1)})
+		requireRecovery(t, filesOf(map[string][]byte{testPath: logged[testPath], logPath: logged[logPath][:at]}), model{"t": someRows(0, 1)})
+	}
+	requireRecovery(t, filesOf(map[string][]byte{logPath: logged[logPath]}), model{}) // the log of a removed database
+}
+
+func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {
+	dir := t.TempDir()
+	path, link := filepath.Join(dir, "a.db"), filepath.Join(dir, "link.db")
+	require.NoError(t, os.Symlink(path, link))
+	refused := func(code sqlerr.Code, path string, readOnly bool) {
+		t.Helper()
+		_, err := Open(path, Options{ReadOnly: readOnly})
+		requireCode(t, code, err)
+	}
+	refused(sqlerr.UndefinedFile, path, true)
+	refused(sqlerr.IOError, dir, true)
+	db := openAt(t, link, Options{})
+	create(t, db, rowTable("t", false))
+	require.FileExists(t, path+LogSuffix)
+	refused(sqlerr.ObjectInUse, path, false)
+	refused(sqlerr.ObjectInUse, path, true)
+	requireCode(t, sqlerr.DuplicateFile, db.VacuumInto(background, path))
+	require.NoError(t, db.Close())
+	require.NoFileExists(t, path+LogSuffix)
+
+	openAt(t, path, Options{ReadOnly: true})
+	require.Empty(t, rowsOf(t, openAt(t, path, Options{ReadOnly: true}), "t"))
+	refused(sqlerr.ObjectInUse, path, false)
+}
+
+func TestOpeningReadsTheSameForAnySize(t *testing.T) {
+	bytesRead := func(rows int) (bytes int) {
+		files := filesOf(closedDatabase(t, someRows(0, rows)))
+		files.Before = func(op crashfs.Op) error {
+			bytes += op.Length
+			return nil
+		}
+		open(t, files)
+		return bytes
+	}
+	require.Equal(t, bytesRead(100), bytesRead(8*table.GroupRows))
+}
+
+func TestSmallCommitsLeaveOneGroupAndABoundedLog(t *testing.T) {
+	const commits, each = 6000, 10
+	files := crashfs.New(1)
+	db := open(t, files)
+	def := create(t, db, rowTable("t", true))
+	for i := range int64(commits) {
+		rows := someRows(i*each, each)
+		rows[0].label = string(make([]byte, 500))
+		require.NoError(t, commit(action{real: func(tx *Tx) error { return tx.Append(def, batchOf(rows...)) }}).run(db))
+	}
+	relation, batches := relationOf(t, db, def), 0
+	require.NoError(t, scan(relation, plan.ScanRequest{}, func(*vector.Batch) { batches++ }))
+	require.EqualValues(t, 1, relation.Stats().Groups)
+	require.Less(t, batches, 32)
+	require.Less(t, len(files.Files()[testPath+LogSuffix]), checkpointLogBytes*3/2)
+	require.EqualValues(t, commits*each, requireSound(t, open(t, files.PowerCut())).Rows)
+}
+
+func TestFreedPagesAreReusedAndVacuumShrinksTheFile(t *testing.T) {
+	files, rows := crashfs.New(1), someRows(0, 8*table.GroupRows)
+	db := open(t, files)
+	size := func() int { return len(files.Files()[testPath]) }
+	reload := commit(creating("t"), appending("t", rows))
+	require.NoError(t, reload.run(db))
+	once := size()
+	for range 4 {
+		require.NoError(t, db.Checkpoint())
+		require.NoError(t, reload.run(db))
+	}
+	require.Less(t, size(), once*5/2)
+
+	kept := func(r row) bool { return r.id%10 < 6 }
+	require.NoError(t, commit(deleting("t", func(r row) bool { return !kept(r) })).run(db))
+	require.NoError(t, connect(db).Vacuum(background, 0))
+	require.NoError(t, db.VacuumInto(background, "copy"))
+	require.Less(t, size(), len(files.Files()["copy"])*11/10)
+	requireContents(t, db, model{"t": slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !kept(r) })})
+
+	require.NoError(t, commit(dropping("t")).run(db))
+	require.NoError(t, connect(db).Vacuum(background, 0))
+	require.LessOrEqual(t, size(), 3*buffer.PageSize)
+}
+
+func TestBackupIsWholeOrNoDatabase(t *testing.T) {
+	want := model{"t": someRows(0, 3000)}
+	files := filesOf(closedDatabase(t, want["t"]))
+	db := open(t, files)
+	for failAt := 1; ; failAt++ {
+		count := 0
+		files.Before = func(op crashfs.Op) error {
+			if op.Path != "backup" {
+				return nil
+			}
+			if backup, err := Open("backup", Options{FS: files.PowerCut(), Pool: smallPool, ReadOnly: true}); err == nil {
+				requireContents(t, backup, want)
+				require.NoError(t, backup.Close())
+			}
+			if count++; count == failAt {
+				return syscall.ENOSPC
+			}
+			return nil
+		}
+		err := db.VacuumInto(background, "backup")
+		if count < failAt {
+			require.NoError(t, err)
+			break
+		}
+		requireCode(t, sqlerr.DiskFull, err)
+		require.NotContains(t, files.Files(), "backup")
+	}
+	requireContents(t, openAt(t, "backup", Options{FS: files.PowerCut()}), want)
+}
