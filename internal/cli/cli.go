@@ -67,6 +67,8 @@ func (p process) main(ctx context.Context, args []string) int {
 		switch args[0] {
 		case "test":
 			run, args = p.test, args[1:]
+		case "serve":
+			run, args = p.serve, args[1:]
 		case "check":
 			run, args = p.check, args[1:]
 		}
