@@ -4,7 +4,7 @@ package window
 
 import "github.com/minidb/minidb/internal/vector"
 
-// Block is consecutive rows of the arranged input: whole partitions, or a piece of one too large to hold at once.
+// Block is consecutive rows of the arranged input: whole partitions or, if it is Continued or Open, a piece of one.
 type Block struct {
 	Rows *vector.Batch
 	// Starts holds the first row of each partition, beginning with zero, and then the number of rows.

@@ -66,23 +66,35 @@ type aggregateReader struct {
 }
 
 func newAggregateReader(call *plan.AggregateCall, input []plan.Column, env *eval.Env) (*aggregateReader, error) {
-	bound, columns := aggregate.Call{Func: call.Func, Distinct: call.Distinct}, slices.Clone(call.Args)
-	for _, key := range call.OrderBy {
-		bound.OrderBy, columns = append(bound.OrderBy, order.Direction(key.Direction)), append(columns, key.Expr)
-	}
+	bound, columns := bindAggregate(call)
 	selected, err := newSelection(input, env, call.Filter, columns...)
 	return &aggregateReader{selection: selected, ranges: bound.NewRanges()}, err
 }
 
+// bindAggregate also returns the expressions of the call's columns.
+func bindAggregate(call *plan.AggregateCall) (aggregate.Call, []plan.Expr) {
+	bound, columns := aggregate.Call{Func: call.Func, Distinct: call.Distinct}, slices.Clone(call.Args)
+	for _, key := range call.OrderBy {
+		bound.OrderBy, columns = append(bound.OrderBy, order.Direction(key.Direction)), append(columns, key.Expr)
+	}
+	return bound, columns
+}
+
 func (r *aggregateReader) read(_ int, parts []aggregate.Spans, out *vector.Vector) error {
-	parts, changed, err := r.cover(parts)
+	parts, err := r.prepare(parts)
 	if err != nil {
 		return err
 	}
+	return r.ranges.Eval(parts, out)
+}
+
+// prepare gives ranges the rows that the frames need, and returns the frames in terms of those.
+func (r *aggregateReader) prepare(parts []aggregate.Spans) ([]aggregate.Spans, error) {
+	parts, changed, err := r.cover(parts)
 	if changed {
 		r.ranges.Load(r.columns, r.n)
 	}
-	return r.ranges.Eval(parts, out)
+	return parts, err
 }
 
 // valueReader is first_value, last_value or nth_value.

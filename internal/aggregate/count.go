@@ -43,3 +43,13 @@ func (countRanges) Eval(parts []Spans, out *vector.Vector) error {
 	}
 	return nil
 }
+
+func (countRanges) Accumulate(parts []Spans, into Accumulator, groups []int32) error {
+	counts := into.(*foldAccumulator[int64]).states
+	for _, part := range parts {
+		for i, group := range groups {
+			counts[group] += int64(max(part.Ends[i]-part.Starts[i], 0))
+		}
+	}
+	return nil
+}

@@ -33,6 +33,18 @@ func (r *foldRanges[S]) Load(columns []*vector.Vector, n int) {
 }
 
 func (r *foldRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
+	return r.fold.finish(r.foldFrames(parts), out)
+}
+
+func (r *foldRanges[S]) Accumulate(parts []Spans, into Accumulator, groups []int32) error {
+	targets, states := into.(*foldAccumulator[S]).states, r.foldFrames(parts)
+	for i, group := range groups {
+		r.fold.merge(&targets[group], &states[i])
+	}
+	return nil
+}
+
+func (r *foldRanges[S]) foldFrames(parts []Spans) []S {
 	r.cursors = grown(r.cursors, len(parts))
 	r.states = vector.Sized(r.states, len(parts[0].Starts))
 	r.foldPart(r.states, parts[0], &r.cursors[0])
@@ -43,7 +55,7 @@ func (r *foldRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
 			r.fold.merge(&r.states[i], &r.partStates[i])
 		}
 	}
-	return r.fold.finish(r.states, out)
+	return r.states
 }
 
 func (r *foldRanges[S]) foldPart(states []S, spans Spans, c *foldCursor[S]) {

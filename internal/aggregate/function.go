@@ -72,6 +72,19 @@ type Ranges interface {
 	Eval(parts []Spans, out *vector.Vector) error
 }
 
+// FoldedRanges is the Ranges of a call that Folds.
+type FoldedRanges interface {
+	Ranges
+	// Accumulate adds frame i to group groups[i] of an accumulator of the same call.
+	Accumulate(parts []Spans, into Accumulator, groups []int32) error
+}
+
+// Folds reports whether the call needs only a bounded state for any number of rows.
+func (c Call) Folds() bool {
+	_, lists := c.Func.method.(listing)
+	return !lists && !c.dropsDuplicates() && !c.sorts()
+}
+
 // NewAccumulator returns an accumulator without groups.
 func (c Call) NewAccumulator() Accumulator {
 	inner := c.Func.method.newAccumulator()
@@ -81,7 +94,7 @@ func (c Call) NewAccumulator() Accumulator {
 	return &nullSkippingAccumulator{Accumulator: inner, present: c.presentRows()}
 }
 
-// NewRanges returns a Ranges without rows.
+// NewRanges returns a Ranges without rows, which is a FoldedRanges if the call Folds.
 func (c Call) NewRanges() Ranges {
 	inner := c.Func.method.newRanges()
 	if c.dropsDuplicates() || c.sorts() {
@@ -90,7 +103,11 @@ func (c Call) NewRanges() Ranges {
 	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive {
 		inner = folding.newDistinctRanges(inner)
 	}
-	return &nullSkippingRanges{inner: inner, present: c.presentRows()}
+	skipping := &nullSkippingRanges{inner: inner, present: c.presentRows()}
+	if c.Folds() {
+		return nullSkippingFoldedRanges{skipping}
+	}
+	return skipping
 }
 
 func (c Call) presentRows() presentRows {

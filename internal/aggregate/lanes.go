@@ -31,8 +31,8 @@ type extremeFold struct {
 	float bool
 }
 
-func newExtremeFold(least, float bool) extremeFold {
-	return extremeFold{flip: signBit ^ uint64(-vector.BoolLane(least)), float: float}
+func newExtremeFold(descending, float bool) extremeFold {
+	return extremeFold{flip: signBit ^ uint64(-vector.BoolLane(descending)), float: float}
 }
 
 // orderedFloat turns the lane of a float into an integer of the same order, with NaN last.

@@ -122,8 +122,18 @@ func (r *nullSkippingRanges) Load(columns []*vector.Vector, n int) {
 }
 
 func (r *nullSkippingRanges) Eval(parts []Spans, out *vector.Vector) error {
+	return r.inner.Eval(r.translate(parts), out)
+}
+
+func (r *nullSkippingRanges) translate(parts []Spans) []Spans {
 	if r.skipping {
-		parts = r.present.subset.Translate(parts)
+		return r.present.subset.Translate(parts)
 	}
-	return r.inner.Eval(parts, out)
+	return parts
+}
+
+type nullSkippingFoldedRanges struct{ *nullSkippingRanges }
+
+func (r nullSkippingFoldedRanges) Accumulate(parts []Spans, into Accumulator, groups []int32) error {
+	return r.inner.(FoldedRanges).Accumulate(r.translate(parts), into.(*nullSkippingAccumulator).Accumulator, groups)
 }

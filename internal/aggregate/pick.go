@@ -6,11 +6,44 @@ import (
 	"github.com/minidb/minidb/internal/vector"
 )
 
-// picking is the method of the aggregates that return the first argument of one row: the earliest of those whose
-// last argument is least or greatest, or simply the earliest.
+// picking is the method of the aggregates that return the first argument of one row.
 type picking struct {
 	args  []types.Type
-	sense int // -1 for the least, 1 for the greatest, 0 for the earliest
+	sense preference
+}
+
+// preference tells which row is picked. Least and greatest go by the last argument, and take the earliest of a tie.
+type preference uint8
+
+const (
+	earliest preference = iota
+	latest
+	least
+	greatest
+)
+
+// beats reports whether row i is preferred to row j, which came before it.
+func (p preference) beats(compare func(i, j int) int, i, j int) bool {
+	switch p {
+	case least:
+		return compare(i, j) < 0
+	case greatest:
+		return compare(i, j) > 0
+	}
+	return p == latest
+}
+
+// Edge returns first_value or last_value as an aggregate, which SQL cannot call.
+func Edge(t types.Type, last, ignoreNulls bool) *Function {
+	args, sense := []types.Type{t}, earliest
+	if last {
+		sense = latest
+	}
+	f := &Function{Args: args, Result: t, OrderSensitive: true, method: picking{args, sense}}
+	if ignoreNulls {
+		f.required = []int{0}
+	}
+	return f
 }
 
 func (m picking) newAccumulator() Accumulator {
@@ -30,7 +63,7 @@ func (p pick) row() int { return int(p) - 1 }
 
 // pickFold folds the rows of the columns that it is bound to.
 type pickFold struct {
-	sense   int
+	sense   preference
 	values  *vector.Vector
 	compare func(i, j int) int
 	rows    []int32
@@ -42,7 +75,7 @@ func (f *pickFold) bind(args []*vector.Vector) {
 }
 
 func (f *pickFold) offer(state *pick, row int) {
-	if *state == 0 || f.sense != 0 && f.compare(row, state.row())*f.sense > 0 {
+	if *state == 0 || f.sense.beats(f.compare, row, state.row()) {
 		*state = pick(row + 1)
 	}
 }
@@ -82,6 +115,14 @@ type pickRanges struct {
 func (r *pickRanges) Load(columns []*vector.Vector, n int) {
 	r.picker.bind(columns)
 	r.foldRanges.Load(columns, n)
+}
+
+func (r *pickRanges) Accumulate(parts []Spans, into Accumulator, groups []int32) error {
+	a, picks := into.(*pickAccumulator), r.foldFrames(parts)
+	for i, group := range groups {
+		r.picker.merge(&a.candidates[group], &picks[i])
+	}
+	return a.challenge(groups, r.args)
 }
 
 // pickAccumulator keeps a copy of each row that has led its group, and now and then drops those that no longer do.
@@ -126,7 +167,7 @@ func (a *pickAccumulator) challenge(groups []int32, columns []*vector.Vector) er
 	for _, group := range groups {
 		candidate, leader := a.candidates[group], a.leaders[group]
 		a.candidates[group] = 0
-		if candidate != 0 && (leader == 0 || sense != 0 && compare(candidate.row(), leader.row())*sense > 0) {
+		if candidate != 0 && (leader == 0 || sense.beats(compare, candidate.row(), leader.row())) {
 			a.winners = append(a.winners, int32(candidate.row()))
 			a.leaders[group] = pick(a.kept.Len + len(a.winners))
 		}

@@ -40,17 +40,17 @@ func definitions() map[string]definition {
 		"regr_count": {"y, x double precision", "bigint", "the number of rows where neither is NULL", false, floatPair, bindPairCount},
 		"sum":        {"number or interval", "bigint for integer, numeric for bigint, else the same", "the sum", false, each(summable...), bindSum(false)},
 		"avg":        {"number or interval", "numeric, double precision or interval", "the mean", false, each(summable...), bindSum(true)},
-		"min":        {"any", "the same", "the least value", false, each(anyType), bindExtreme(-1)},
-		"max":        {"any", "the same", "the greatest value", false, each(anyType), bindExtreme(1)},
-		"bool_and":   {"boolean", "boolean", "whether all are true", false, each(types.Bool), bindExtreme(-1)},
-		"every":      {"boolean", "boolean", "whether all are true", false, each(types.Bool), bindExtreme(-1)},
-		"bool_or":    {"boolean", "boolean", "whether any is true", false, each(types.Bool), bindExtreme(1)},
+		"min":        {"any", "the same", "the least value", false, each(anyType), bindExtreme(least)},
+		"max":        {"any", "the same", "the greatest value", false, each(anyType), bindExtreme(greatest)},
+		"bool_and":   {"boolean", "boolean", "whether all are true", false, each(types.Bool), bindExtreme(least)},
+		"every":      {"boolean", "boolean", "whether all are true", false, each(types.Bool), bindExtreme(least)},
+		"bool_or":    {"boolean", "boolean", "whether any is true", false, each(types.Bool), bindExtreme(greatest)},
 		"bit_and":    {"integer", "the same", "the bits set in all", false, each(integers...), bindBitwise(bitwiseFold{flip: math.MaxUint64})},
 		"bit_or":     {"integer", "the same", "the bits set in any", false, each(integers...), bindBitwise(bitwiseFold{})},
 		"bit_xor":    {"integer", "the same", "the bits set in an odd number", false, each(integers...), bindBitwise(bitwiseFold{exclusive: true})},
-		"any_value":  {"any", "the same", "the first value that is not NULL", false, each(anyType), bindPick(0)},
-		"min_by":     {"value any, key any", "that of value", "the value in the first row with the least key", false, pair, bindPick(-1)},
-		"max_by":     {"value any, key any", "that of value", "the value in the first row with the greatest key", false, pair, bindPick(1)},
+		"any_value":  {"any", "the same", "the first value that is not NULL", false, each(anyType), bindPick(earliest)},
+		"min_by":     {"value any, key any", "that of value", "the value in the first row with the least key", false, pair, bindPick(least)},
+		"max_by":     {"value any, key any", "that of value", "the value in the first row with the greatest key", false, pair, bindPick(greatest)},
 		"array_agg":  {"any", "an array", "the values, NULLs included", false, each(anyType), bindArrayAgg},
 		"string_agg": {"value text, delimiter text", "text", "the values joined", false, [][]types.Type{{types.Text, types.Text}}, bindStringAgg},
 		"mode":       {"", "that of the key", "the first of the most frequent keys of WITHIN GROUP", true, each(anyType), bindMode},
@@ -195,11 +195,11 @@ func (s statistic) bind(f *Function) error {
 	return nil
 }
 
-func bindExtreme(sense int) func(*Function) error {
+func bindExtreme(sense preference) func(*Function) error {
 	return func(f *Function) error {
 		f.ignoresDuplicates, f.method = true, picking{args: f.Args, sense: sense}
 		if arg := f.Args[0]; arg.OrdersAsInteger() || arg.IsFloat() {
-			f.method = folding[laneState]{newExtremeFold(sense < 0, arg.IsFloat())}
+			f.method = folding[laneState]{newExtremeFold(sense == least, arg.IsFloat())}
 		}
 		return requireOrdering(f)
 	}
@@ -219,10 +219,10 @@ func bindBitwise(fold bitwiseFold) func(*Function) error {
 	}
 }
 
-func bindPick(sense int) func(*Function) error {
+func bindPick(sense preference) func(*Function) error {
 	return func(f *Function) error {
 		f.required, f.ignoresDuplicates, f.OrderSensitive = f.required[len(f.Args)-1:], true, true
-		if f.method = (picking{args: f.Args, sense: sense}); sense == 0 {
+		if f.method = (picking{args: f.Args, sense: sense}); sense == earliest {
 			return nil
 		}
 		return requireOrdering(f)

@@ -1,0 +1,143 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/minidb/minidb/internal/arrange"
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window"
+)
+
+// blockRunner is what one worker of a window or a pattern does with blocks.
+type blockRunner interface {
+	Load(block window.Block) error
+	// Next returns the next rows that the block gives, or nil at their end.
+	Next() (*vector.Batch, error)
+	// Keep returns the first row of an open block that must begin the next.
+	Keep() int
+	Close() error
+}
+
+// partitioned is the source of a window or a pattern. A morsel is a share of the blocks.
+type partitioned struct {
+	blocks    *arrange.Blocks
+	workers   int
+	newRunner func(env *eval.Env) (blockRunner, error)
+	stopFeeds context.CancelFunc
+	release   func() error
+
+	mutex   sync.Mutex
+	runners []blockRunner
+}
+
+func (r *run) openWindow(node *plan.Window) (source, error) {
+	// A partition that is held grows by doubling, has two buffers, and gives rise to several lanes for each call.
+	const shareOfMemory = 32
+	options := window.Options{BatchRows: r.BatchRows, HoldBytes: r.Memory.Limit() / int64(shareOfMemory*r.Threads), TempDir: r.TempDir}
+	return r.openPartitioned(node, node.Input, node.Partitioning, nil, func(env *eval.Env) (blockRunner, error) {
+		return window.NewRunner(node, options, env)
+	})
+}
+
+// openPartitioned arranges the input of a node for runners. Given a maker of observers, it shows them every row first.
+func (r *run) openPartitioned(
+	node, input plan.Node, by plan.Partitioning, newObserver func() sinkFunc, newRunner func(*eval.Env) (blockRunner, error),
+) (source, error) {
+	keys := partitioningKeys(by)
+	layout := r.newLayout(input, keys)
+	layout.PartitionKeys = len(by.PartitionBy)
+	inOrder, err := false, error(nil)
+	if newObserver == nil {
+		if inOrder, err = r.isInOrder(node, input, keys, true); err != nil {
+			return nil, err
+		}
+	}
+	p := &partitioned{newRunner: newRunner}
+	feedEnv := r.env
+	var newFeed func() (arrange.Feed, error)
+	var feeds int
+	if inOrder {
+		src, err := r.open(input)
+		if err != nil {
+			return nil, err
+		}
+		feeds, p.workers, p.release = src.width(), src.width(), src.close
+		if rowsBelow(input) > int64(batchesPerMorsel*layout.BlockRows) {
+			p.workers = r.Threads
+		}
+		newFeed = func() (arrange.Feed, error) {
+			cursor, err := src.newCursor(&feedEnv)
+			return layout.NewFeed(cursor), err
+		}
+	} else {
+		sorted, err := r.sortAll(node, input, layout, newObserver)
+		if err != nil {
+			return nil, err
+		}
+		feeds, p.workers, p.release = sorted.Pieces(), sorted.Pieces(), sorted.Close
+		newFeed = func() (arrange.Feed, error) { return sorted.NewFeed(), nil }
+	}
+	feedEnv.Context, p.stopFeeds = context.WithCancel(r.env.Context)
+	p.workers = r.workersFor(p.workers)
+	p.blocks = arrange.NewBlocks(layout, p.workers, r.workersFor(feeds), newFeed)
+	return p, nil
+}
+
+func (p *partitioned) width() int { return p.workers }
+
+func (p *partitioned) newCursor(env *eval.Env) (plan.Cursor, error) {
+	runner, err := p.newRunner(env)
+	if err != nil {
+		return nil, err
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.runners = append(p.runners, runner)
+	return &partitionedCursor{reader: p.blocks.NewReader(env.Context), runner: runner}, nil
+}
+
+func (p *partitioned) close() (err error) {
+	p.stopFeeds()
+	for _, runner := range p.runners {
+		err = errors.Join(err, runner.Close())
+	}
+	p.blocks.Close()
+	return errors.Join(err, p.release())
+}
+
+type partitionedCursor struct {
+	reader       *arrange.Reader
+	runner       blockRunner
+	loaded, open bool
+}
+
+func (c *partitionedCursor) Claim() (int, bool, error) {
+	share, ok := c.reader.Claim()
+	return share, ok, nil
+}
+
+func (c *partitionedCursor) Next() (*vector.Batch, error) {
+	for {
+		var keep int
+		if c.loaded {
+			if batch, err := c.runner.Next(); err != nil || batch != nil {
+				return batch, err
+			}
+			if c.loaded = false; c.open {
+				keep = c.runner.Keep()
+			}
+		}
+		block, ok, err := c.reader.Next(keep)
+		if !ok {
+			return nil, err
+		}
+		if err := c.runner.Load(window.Block(block)); err != nil {
+			return nil, err
+		}
+		c.loaded, c.open = true, block.Open
+	}
+}
