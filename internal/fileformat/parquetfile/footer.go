@@ -4,12 +4,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/minidb/minidb/internal/vector"
 )
 
 // maxNesting bounds the depth of a schema and of the footer's structures, which are read by recursion.
 const maxNesting = 64
 
-var errFooter = errors.New("its footer is damaged")
+var (
+	errFooter     = errors.New("its footer is damaged")
+	errPageHeader = errors.New("a page header is damaged")
+)
 
 // checkFooter walks the footer's Thrift encoding before parquet-go decodes it. That library trusts
 // declared lengths and depths, and neither a huge allocation nor a stack overflow can be recovered from.
@@ -32,6 +39,39 @@ func checkFooter(stored *io.SectionReader) error {
 	return nil
 }
 
+// checkPages walks the page headers of a column chunk likewise, and checks their sizes against the footer's.
+func checkPages(stored *io.SectionReader, chunk *format.ColumnMetaData) error {
+	const usualHeader, longestHeader = 256, 16 << 20
+	at := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		at = chunk.DictionaryPageOffset
+	}
+	end := at + chunk.TotalCompressedSize
+	if at < 0 || end < at || end > stored.Size() {
+		return errFooter
+	}
+	var buffer []byte
+	for size := int64(usualHeader); at < end; {
+		buffer = vector.Sized(buffer, int(min(size, end-at)))
+		if _, err := stored.ReadAt(buffer, at); err != nil {
+			return err
+		}
+		w := thriftWalker{rest: buffer}
+		if !w.value(thriftStruct, 0) {
+			if size *= 16; size > longestHeader {
+				return errPageHeader
+			}
+			continue
+		}
+		at += int64(len(buffer)-len(w.rest)) + w.page.compressed
+		if p := w.page; min(p.compressed, p.uncompressed, p.values) < 0 || at > end ||
+			p.uncompressed > chunk.TotalUncompressedSize || p.values > max(chunk.NumValues, p.uncompressed) {
+			return errPageHeader
+		}
+	}
+	return nil
+}
+
 // The types of Thrift's compact protocol.
 const (
 	thriftTrue = 1 + iota
@@ -48,7 +88,23 @@ const (
 	thriftStruct
 )
 
-type thriftWalker struct{ rest []byte }
+type thriftWalker struct {
+	rest []byte
+	// page has meaning if the structure was a page header.
+	page struct{ uncompressed, compressed, values int64 }
+}
+
+// note keeps the integer that comes next if a page header has a size there.
+func (w *thriftWalker) note(depth int, field int64) {
+	switch value, _ := binary.Varint(w.rest); {
+	case depth == 1 && field == 2:
+		w.page.uncompressed = value
+	case depth == 1 && field == 3:
+		w.page.compressed = value
+	case depth == 2 && field == 1:
+		w.page.values = value
+	}
+}
 
 func (w *thriftWalker) skip(n uint64) bool {
 	if n > uint64(len(w.rest)) {
@@ -104,13 +160,17 @@ func (w *thriftWalker) list(depth int) bool {
 }
 
 func (w *thriftWalker) fields(depth int) bool {
-	for {
+	for field := int64(0); ; {
 		delta, kind, ok := w.header()
 		if !ok || kind == 0 {
 			return ok
 		}
-		if delta == 0 {
+		if field += int64(delta); delta == 0 {
+			field, _ = binary.Varint(w.rest)
 			_, ok = w.varint()
+		}
+		if kind == thriftI32 {
+			w.note(depth, field)
 		}
 		// A boolean field has its value in its type.
 		if !ok || kind > thriftFalse && !w.value(kind, depth) {

@@ -22,6 +22,7 @@ import (
 type rowGroup struct {
 	file *file
 	parquet.RowGroup
+	chunks []format.ColumnChunk
 }
 
 // column returns the file's column for a field, or nil.
@@ -62,10 +63,10 @@ func (g *reading) addRowGroups(f *file) (err error) {
 			return c.unreadable
 		}
 	}
-	for _, group := range f.parquet.RowGroups() {
+	for i, group := range f.parquet.RowGroups() {
 		excludes := func(bound plan.Bound) bool { return ruledOut(group, f.column(bound.Field), bound) }
 		if group.NumRows() > 0 && !slices.ContainsFunc(g.request.Bounds, excludes) {
-			g.groups = append(g.groups, rowGroup{f, group})
+			g.groups = append(g.groups, rowGroup{f, group, f.parquet.Metadata().RowGroups[i].Columns})
 		}
 	}
 	return nil
@@ -175,6 +176,9 @@ func (c *cursor) start() (err error) {
 		}
 		r.leaves = map[*parquet.Column]*leafReader{}
 		for _, leaf := range r.column.leaves {
+			if err := checkPages(c.stored.SectionReader, &c.group.chunks[leaf.Index()].MetaData); err != nil {
+				return err
+			}
 			r.leaves[leaf] = newLeafReader(leaf, c.group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(c.stored))
 		}
 		if !r.column.node.Repeated() {

@@ -34,7 +34,8 @@ type file struct {
 	names        []string // of a delimited file's columns
 	hasHeader    bool
 	quotedHeader bool
-	fieldAt      []int // for each of those columns, its place among the relation's fields, or -1
+	firstRecord  []cell.Class // of the data
+	fieldAt      []int        // for each of those columns, its place among the relation's fields, or -1
 
 	layout jsonLayout
 }

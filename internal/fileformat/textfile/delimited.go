@@ -133,19 +133,18 @@ func isTotal(data []byte, cells []cell.Cell) bool {
 	return false
 }
 
-// endsInTotals reports whether the table's last record looks like sums below the data:
-// it has the label, and the label stands in a column of values or the row has gaps.
-func (s *delimitedSplitter) endsInTotals(c *chunk, t *table) bool {
+// looksLikeTotals reports whether the record at start looks like sums below the data: it has
+// the label, and that stands where the first record has a value, or it has a gap where that has none.
+func (c *chunk) looksLikeTotals(start int) bool {
 	again := *c
-	again.pos, again.data = int(t.starts[t.len()-1]), slices.Clip(c.data)
-	cells, err := c.file.record(s.options.Format, &again, nil)
-	if err != nil || len(cells) < 2 || t.len() < 2 || !isTotal(again.data, cells) {
+	again.pos, again.data = start, slices.Clip(c.data)
+	cells, err := c.file.csvRecord(&again, nil)
+	if err != nil || len(cells) < 2 || !isTotal(again.data, cells) {
 		return false
 	}
 	label := slices.IndexFunc(cells, func(c cell.Cell) bool { return c.Len() > 0 })
-	for _, m := range s.moves {
-		above := cell.Classify(m.column[t.len()-2].Text(c.data))
-		if m.position == label && above == cell.Value || m.position < len(cells) && cells[m.position].Len() == 0 && above != cell.Empty {
+	for i, class := range c.file.firstRecord[:min(len(cells), len(c.file.firstRecord))] {
+		if i == label && class == cell.Value || cells[i].Len() == 0 && class != cell.Empty {
 			return true
 		}
 	}

@@ -29,6 +29,7 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 		return sample.fail(first.start, errTooManyColumns())
 	}
 	if f.hasHeader = isHeader(records, options); !f.hasHeader {
+		f.firstRecord = first.classes
 		if f.names = UniqueNames(make([]string, len(first.texts))); len(records) < len(t.records) {
 			sample.pos = first.start
 		}
@@ -40,14 +41,22 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 			return sample.fail(first.start, err)
 		}
 	}
+	return f.sniffBody(sample, records[1:], options)
+}
+
+// sniffBody looks at the records below the header.
+func (f *file) sniffBody(sample *chunk, body []record, options *Options) error {
 	switch {
-	case len(records) < 2, options.SkipUnits == No:
+	case len(body) == 0, options.SkipUnits == No:
 	case options.SkipUnits == Yes:
-		sample.pos = records[1].end
-	case options.Strictness == Lenient && !options.AllText && isUnitsRow(&records[1], records[2:]):
-		return sample.fail(records[1].start, sqlerr.New(sqlerr.BadCopyFileFormat, "the row below the header looks like units or more names, not data").
-			WithDetail("It holds %q.", excerpt([]byte(strings.Join(records[1].texts, ", ")))).
+		sample.pos, body = body[0].end, body[1:]
+	case options.Strictness == Lenient && !options.AllText && isUnitsRow(&body[0], body[1:]):
+		return sample.fail(body[0].start, sqlerr.New(sqlerr.BadCopyFileFormat, "the row below the header looks like units or more names, not data").
+			WithDetail("It holds %q.", excerpt([]byte(strings.Join(body[0].texts, ", ")))).
 			WithHint("Set the option skip_units to true to leave it out, or to false to read it as data."))
+	}
+	if len(body) > 0 {
+		f.firstRecord = body[0].classes
 	}
 	return nil
 }

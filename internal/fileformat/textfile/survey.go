@@ -146,7 +146,7 @@ func (w *surveyor) profileChunk() error {
 			column.Add(c.data, cells[:t.len()], w.options.Format == JSON, column.Type != types.Unknown && !column.Type.HoldsBytes())
 		}
 		w.rows.Add(int64(t.len()))
-		if c.pos == c.end && t.len() > 0 {
+		if t.len() > 0 {
 			w.noteLastRow()
 		}
 	}
@@ -173,13 +173,12 @@ func (w *surveyor) noteCharset(found charset) {
 }
 
 func (w *surveyor) noteLastRow() {
-	delimited, ok := w.splitter.(*delimitedSplitter)
-	if !ok || w.options.Strictness != Lenient || w.options.SkipTotals != Detect {
+	if w.options.Format != CSV || w.options.Strictness != Lenient || w.options.SkipTotals != Detect {
 		return
 	}
 	var totals error
-	if c, t := &w.chunk, w.table; delimited.endsInTotals(c, t) {
-		totals = c.fail(int(t.starts[t.len()-1]), sqlerr.New(sqlerr.BadCopyFileFormat, "the last row looks like totals, not data").
+	if c, start := &w.chunk, int(w.table.starts[w.table.len()-1]); c.looksLikeTotals(start) {
+		totals = c.fail(start, sqlerr.New(sqlerr.BadCopyFileFormat, "the last row looks like totals, not data").
 			WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data."))
 	}
 	w.note(w.chunk.file, func(n *fileNotes) {

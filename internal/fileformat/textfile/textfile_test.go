@@ -119,7 +119,7 @@ var textColumns = []types.Field{{Name: "a", Type: types.Text}, {Name: "b", Type:
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		"a,b\n1,\"x\r\n\"\"y\"\r\n2.5,5\" pipe\n", "Title\n\nd;p\n31.01.2024 10:00;1.234,5\n;\n", "a\tb\r\"x\\\"\"\t\xe9\r",
-		"t,n\n2024-01-02T03:04:05+01:00,(1.5)\n3/14/24 1:00 PM,1e5\n", "#\"\na,b\n \"x\" ,NA\nTotal,\n", "\xff\xfea\x00\n\x00",
+		"t,n\n2024-01-02T03:04:05+01:00,(1.5)\n3/14/24 1:00 PM,1e5\n", "#\"\na,b\n \"x\" ,NA\n00,1\nTotal,\n", "\xff\xfea\x00\n\x00",
 	} {
 		f.Add([]byte(seed), uint8(3))
 	}
