@@ -86,7 +86,7 @@ func (p *parser) hint() string {
 	switch previous := fold(p.spelling(p.previous)); {
 	case previous == "running" || previous == "final":
 		return "RUNNING and FINAL go directly before FIRST, LAST or an aggregate."
-	case p.previous.kind == PATTERN:
+	case p.current.kind == PATTERN:
 		return "Put the pattern in parentheses, as in PATTERN (down+ up+)."
 	case p.scanner.patternDepth > 0 && p.current.kind == ',':
 		return "Separate the variables of a pattern with spaces."
@@ -132,7 +132,8 @@ func (p *parser) repairHint() string {
 // mendedBy reports whether the statement parses once t is replaced.
 func (p *parser) mendedBy(t token, replacement string) bool {
 	text := p.scanner.text
-	return !run(p.goal, text[:t.start]+replacement+text[t.end:]).rejected
+	trial := run(p.goal, text[:t.start]+replacement+text[t.end:])
+	return !trial.rejected && trial.err == nil
 }
 
 // isTypoOf reports whether typed is word with one letter added, dropped or changed, or with two swapped.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bufio"
 	"io"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 
 // copyState is what the current statement has done with STDIN and STDOUT.
 type copyState struct {
-	data  *inlineData
-	wrote bool
+	data *inlineData
+	out  *bufio.Writer
 }
 
 func (c *Console) copyIn(session.CopyFormat) (io.Reader, error) {
@@ -33,12 +34,12 @@ func (c *Console) copyIn(session.CopyFormat) (io.Reader, error) {
 }
 
 func (c *Console) copyOut(session.CopyFormat) (io.Writer, error) {
-	c.copy.wrote = true
 	out, _ := c.destination(c.options.Stdout)
 	if c.options.Stdout.Terminal && c.redirected == nil {
 		out = render.Guard(out)
 	}
-	return out, nil
+	c.copy.out = bufio.NewWriterSize(out, 64<<10)
+	return c.copy.out, nil
 }
 
 // finishCopy passes over what a COPY left of the script's data, so that no data is ever run as SQL.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,10 +50,16 @@ func (c *Console) runStatement(ctx context.Context, sql string, consume func(*se
 		defer c.stopProgress()
 	}
 	result, err := c.session.Run(ctx, sql)
+	if err == nil {
+		defer result.Close()
+	}
+	if c.copy.out != nil {
+		// The writer remembers a failure of the output, which matters more than what the statement made of it.
+		err = cmp.Or(c.copy.out.Flush(), err)
+	}
 	if err != nil {
 		return err
 	}
-	defer result.Close()
 	return consume(result)
 }
 
@@ -66,7 +73,7 @@ func (c *Console) print(result *session.Result) error {
 	}
 	verb, _, _ := strings.Cut(result.Tag(), " ")
 	changesRows := verb == "INSERT" || verb == "UPDATE" || verb == "DELETE"
-	if c.options.Quiet || verb == "" || result.ReturnsRows && !changesRows || c.copy.wrote {
+	if c.options.Quiet || verb == "" || result.ReturnsRows && !changesRows || c.copy.out != nil {
 		return nil
 	}
 	out, _ := c.destination(c.options.Stdout)

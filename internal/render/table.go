@@ -181,11 +181,13 @@ func (t *table) printField(names, values []byte, nameWidth, valueWidth int) {
 	for moreNames, moreValues := true, true; moreNames || moreValues; {
 		var name, value []byte
 		name, names, moreNames = cutLine(names)
-		value, values, moreValues = cutLine(values)
 		t.buffer = Bold.append(t.buffer, name, t.Color)
 		t.endCell(nameWidth-lineWidth(name), moreNames, false, false)
-		t.buffer = append(append(t.buffer, ' '), value...)
-		t.endCell(valueWidth-lineWidth(value), moreValues, true, false)
+		if moreValues {
+			value, values, moreValues = cutLine(values)
+			t.buffer = append(append(t.buffer, ' '), value...)
+			t.endCell(valueWidth-lineWidth(value), moreValues, true, false)
+		}
 		t.put("\n")
 	}
 }

@@ -1,0 +1,94 @@
+package parser
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+)
+
+func inPattern(pattern string) string {
+	return "SELECT * FROM t MATCH_RECOGNIZE (PATTERN (" + pattern + ") DEFINE a AS true)"
+}
+
+// In each statement, ‸ marks where the error must point.
+var mistakes = []struct{ sql, message, hint string }{
+	{"SELECT 1 +‸", "syntax error at end of input (SQLSTATE 42601)", ""},
+	{"SELECT a < b ‸< c", `syntax error at or near "<"`, ""},
+	{"‸SELEC 1", `at or near "SELEC"`, "Perhaps you meant SELECT."},
+	{"SELECT a FORM ‸t", `at or near "t"`, "Perhaps you meant FROM."},
+	{"SELECT a, ‸FROM t", `at or near "FROM"`, "Remove the comma"},
+	{"SELECT a, ‸order FROM t", `at or near "order"`, `ORDER is a reserved word. To use it as a name, write "order".`},
+	{"SELECT a IS ‸nul", `at or near "nul"`, `"NULL"`},
+	{"SELECT 1; ‸SELECT 2", "cannot insert multiple commands", ""},
+	{"SELECT ‸'a\nb", `unterminated quoted string at or near "'a..."`, ""},
+	{`SELECT ‸"a`, "unterminated quoted identifier", ""},
+	{`SELECT ‸""`, "zero-length delimited identifier", ""},
+	{"SELECT ‸$x$a$y$", "unterminated dollar-quoted string", ""},
+	{"SELECT ‸/* /* */", "unterminated /* comment", ""},
+	{"SELECT ‸12ab", "trailing junk after numeric literal", ""},
+	{"SELECT ‸0x", "trailing junk after numeric literal", ""},
+	{"SELECT ‸$70000", "parameter number too large", ""},
+	{`SELECT E'‸\u12'`, "invalid Unicode escape (SQLSTATE 22025)", `\uXXXX`},
+	{`SELECT E'‸\ud83d'`, "invalid Unicode surrogate pair", ""},
+	{`SELECT ‸E'\xff'`, "0xff (SQLSTATE 22021)", ""},
+	{"SELECT '‸\x00'", "0x00 (SQLSTATE 22021)", ""},
+	{"SELECT INTERVAL '1' HOUR TO ‸DAY", "syntax error", ""},
+	{"SELECT 1 FROM ‸a.b.c.d", "too many dotted names", ""},
+	{"SELECT 1 FETCH FIRST ‸2 ROWS WITH TIES", "without ORDER BY", ""},
+	{"SELECT f() OVER (ROWS ‸1 FOLLOWING)", "cannot end with current row (SQLSTATE 42P20)", ""},
+	{"SELECT f() OVER (ROWS BETWEEN CURRENT ROW AND ‸1 PRECEDING)", "cannot have preceding rows", ""},
+	{"COPY t FROM ‸data", "syntax error", ""},
+
+	{inPattern("‸"), "PATTERN must not be empty", "PATTERN (())"},
+	{inPattern("a | ‸"), "empty alternative", "()"},
+	{inPattern("(‸| a)"), "empty alternative", "()"},
+	{inPattern("a+‸*"), "cannot follow another quantifier", "(A+)*"},
+	{inPattern("a{2}?‸?"), "cannot follow another quantifier", "(A+)*"},
+	{inPattern("‸+a"), "nothing to repeat", "A+"},
+	{inPattern("a‸{0}"), "at least 1", "()"},
+	{inPattern("a‸{,0}"), "at least 1", "()"},
+	{inPattern("a‸{3,2}"), "lower bound 3 exceeds its upper bound 2", ""},
+	{inPattern("a{‸-1}"), "must not be negative", ""},
+	{inPattern("a{‸1.5}"), "must be an integer", ""},
+	{inPattern("a{1,‸2147483647}"), "at most 2147483646", "A{2,}"},
+	{inPattern("a‸, b"), "syntax error", "with spaces"},
+	{inPattern("‸order pay"), "syntax error", "reserved word"},
+	{"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (a)‸)", "PATTERN requires a DEFINE clause", "DEFINE up AS"},
+	{"SELECT * FROM t MATCH_RECOGNIZE (ORDER BY a‸)", "MATCH_RECOGNIZE requires a PATTERN clause", "PATTERN (down+ up+)"},
+	{"SELECT * FROM t MATCH_RECOGNIZE (‸PATTERN a DEFINE a AS true)", "syntax error", "in parentheses"},
+	{"SELECT * FROM t MATCH_RECOGNIZE (MEASURES FINAL ‸a.x AS x PATTERN (a) DEFINE a AS true)", "syntax error", "directly before"},
+	{"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (a) ‸MEASURES x AS x DEFINE a AS true)", "syntax error", "in this order"},
+	{"SELECT f() OVER (MEASURES ‸1 AS m)", "MEASURES requires a PATTERN clause", "PATTERN"},
+	{"SELECT f() OVER (ROWS CURRENT ROW ‸SEEK)", "SEEK requires a PATTERN clause", "PATTERN"},
+
+	{"‸CREATE UNIQUE INDEX i ON t (a)", "CREATE INDEX is not supported (SQLSTATE 0A000)", "CLUSTER"},
+	{"‸CREATE OR REPLACE FUNCTION f()", "CREATE FUNCTION is not supported", ""},
+	{"‸DROP MATERIALIZED VIEW v", "DROP MATERIALIZED VIEW is not supported", ""},
+	{"‸GRANT ALL ON t TO u", "GRANT is not supported", ""},
+	{"SELECT 1 GROUP BY ‸GROUPING SETS ((a), ())", "GROUPING SETS is not supported", "UNION ALL"},
+	{"SELECT 1 GROUP BY ‸ROLLUP (a, b)", "ROLLUP is not supported", "UNION ALL"},
+	{"SELECT 1 FROM t ‸FOR UPDATE", "SQLSTATE 0A000", ""},
+	{"SELECT 1 ‸INTO t", "SELECT INTO is not supported", "CREATE TABLE"},
+	{"SELECT 1 FROM t ‸TABLESAMPLE system (1)", "TABLESAMPLE is not supported", ""},
+	{"WITH d AS (‸DELETE FROM t) SELECT 1", "SQLSTATE 0A000", ""},
+	{"CREATE TABLE t (a int ‸REFERENCES u)", "a foreign key is not supported", ""},
+	{"ALTER TABLE t ALTER a ‸TYPE text", "SQLSTATE 0A000", "Add a column"},
+	{"SELECT ‸B'101'", "a bit string is not supported", ""},
+}
+
+func TestMistakes(t *testing.T) {
+	for _, mistake := range mistakes {
+		before, after, _ := strings.Cut(mistake.sql, "‸")
+		_, err := Parse(before + after)
+		if !assert.ErrorContains(t, err, mistake.message, mistake.sql) {
+			continue
+		}
+		known := sqlerr.From(err)
+		assert.Equal(t, position(len(before)), known.Pos, mistake.sql)
+		assert.Contains(t, known.Hint, mistake.hint, mistake.sql)
+		assert.Equal(t, mistake.hint == "", known.Hint == "", "%s: %s", mistake.sql, known.Hint)
+	}
+}
