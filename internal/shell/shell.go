@@ -108,11 +108,11 @@ func (s *shell) loop(ctx context.Context) error {
 		}
 		s.entry = append(s.entry, line)
 		err = s.run(ctx, s.asCommand(line)+"\n")
-		if s.script.State() == '=' {
-			s.endEntry()
-		}
 		if errors.Is(err, console.ErrQuit) {
 			return nil
+		}
+		if s.script.State() == '=' {
+			s.endEntry()
 		}
 		if err != nil && !errors.Is(err, console.ErrStopped) {
 			return err
