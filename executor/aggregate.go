@@ -136,7 +136,11 @@ func (r *run) group(p *groupPlan, src source, depth int) (source, error) {
 	if err != nil {
 		return nil, closeAfter(err, s.file.Close)
 	}
-	groups := releasing(r.batchSource(rows), account)
+	groups := &closing{r.batchSource(rows), func() error {
+		account.Release()
+		recycle(&vector.Batch{Cols: rows.Cols[:len(p.carried)]})
+		return nil
+	}}
 	if s.file == nil {
 		return groups, nil
 	}
@@ -149,10 +153,11 @@ func (r *run) groupInMemory(p *groupPlan, s *groupSpill, src source) (*vector.Ba
 	defer func() {
 		for _, table := range tables {
 			table.account.Release()
+			table.set.Release()
 		}
 	}()
 	for i := 1; i < len(tables) && err == nil; i++ {
-		err = tables[0].absorb(tables[i])
+		err = tables[0].absorb(tables[i], i < len(tables)-1 || s.file != nil)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -189,6 +194,7 @@ func groupRows(p *groupPlan, tables []*groupTable) (*vector.Batch, error) {
 			return nil, err
 		}
 		ordered := vector.NewBatch(results.Types())
+		reserve(ordered, len(ids))
 		ordered.Gather(results, ids)
 		results = ordered
 	}
@@ -202,11 +208,9 @@ func firstAppearances(tables []*groupTable) (*vector.Batch, []int32, error) {
 		stretches = append(stretches, table.stretches...)
 	}
 	slices.SortFunc(stretches, func(a, b groupStretch) int { return cmp.Compare(a.morsel, b.morsel) })
-	groups := tables[0].groups()
+	groups := tables[0].groups
 	firsts, ids := vector.NewBatch(tables[0].firsts.Types()), make([]int32, 0, groups)
-	for _, column := range firsts.Cols {
-		column.Grow(groups)
-	}
+	reserve(firsts, groups)
 	seen, fresh := make(vector.Bitmap, vector.BitmapWords(groups)), []int32(nil)
 	for _, s := range stretches {
 		fresh = fresh[:0]
@@ -219,6 +223,9 @@ func firstAppearances(tables []*groupTable) (*vector.Batch, []int32, error) {
 		if err := firsts.AppendRows(s.table.firsts, fresh); err != nil {
 			return nil, nil, err
 		}
+	}
+	for _, table := range tables {
+		recycle(table.firsts)
 	}
 	return firsts, ids, nil
 }

@@ -98,7 +98,7 @@ func (r *run) partitionOverflow(tables []*groupTable) ([]*spill.Batches, error) 
 	}
 	main := tables[0]
 	main.freeze(nil)
-	partitions := 2 + 2*int(rows)/main.groups()
+	partitions := 2 + 2*int(rows)/main.groups
 	p := r.newPartitioner(main.spill.file, columnTypes(main.input.Output), len(main.keys), partitions, main.spill.depth)
 	for _, overflow := range overflows {
 		err := r.newStream(r.spilledSource(overflow)).each(func(batch *vector.Batch) error { return main.addKnown(batch, p.add) })

@@ -15,6 +15,7 @@ type groupTable struct {
 	spill        *groupSpill
 	frozen       *frozen // nil while the table takes new groups
 	account      *memory.Account
+	groups       int
 	set          *keyset.Set   // nil without keys
 	firsts       *vector.Batch // the carried columns of each group
 	accumulators []aggregate.Accumulator
@@ -41,19 +42,14 @@ func (r *run) newGroupTable(p *groupPlan, s *groupSpill) *groupTable {
 	}
 	if len(p.keys) > 0 {
 		t.set = keyset.New(p.keys, r.Disabled)
+	} else {
+		t.groups = 1
 	}
 	for i, call := range p.calls {
 		t.accumulators[i] = call.NewAccumulator()
-		t.accumulators[i].Grow(t.groups())
+		t.accumulators[i].Grow(t.groups)
 	}
 	return t
-}
-
-func (t *groupTable) groups() int {
-	if t.set == nil {
-		return 1
-	}
-	return t.set.Len()
 }
 
 func (t *groupTable) footprint() int64 {
@@ -89,13 +85,15 @@ func (t *groupTable) addGroups(morsel int, batch *vector.Batch, added []int32) e
 	if len(added) == 0 {
 		return nil
 	}
+	t.groups += len(added)
 	if last := len(t.stretches) - 1; last < 0 || t.stretches[last].morsel != morsel {
 		t.stretches = append(t.stretches, groupStretch{table: t, morsel: morsel, from: int32(t.firsts.Len)})
 	}
-	t.stretches[len(t.stretches)-1].to = int32(t.groups())
+	t.stretches[len(t.stretches)-1].to = int32(t.groups)
 	for _, accumulator := range t.accumulators {
-		accumulator.Grow(t.groups())
+		accumulator.Grow(t.groups)
 	}
+	reserve(t.firsts, len(added))
 	return t.firsts.AppendRows(pick(&t.picked, batch, t.carried), added)
 }
 
@@ -142,38 +140,67 @@ func (t *groupTable) applyFilter(call int, condition *vector.Vector, args *vecto
 }
 
 // absorb merges the groups of another table into this one, apart from their first rows.
-func (t *groupTable) absorb(other *groupTable) error {
-	other.merged = make([]int32, other.groups())
-	view, own := vector.NewBatch(other.firsts.Types()), []int32(nil)
-	for from := 0; from < len(other.merged); from += vector.DefaultBatchRows {
-		if err := t.run.env.Context.Err(); err != nil {
+// If no key will be looked up afterwards, the other's new keys are only numbered.
+func (t *groupTable) absorb(other *groupTable, keepKeys bool) error {
+	other.set.Release()
+	other.set, other.merged = nil, make([]int32, other.groups)
+	if t.set != nil {
+		if err := t.numberKeys(other, keepKeys); err != nil {
 			return err
 		}
-		into := other.merged[from:min(from+vector.DefaultBatchRows, len(other.merged))]
-		if t.set != nil {
-			view.View(other.firsts, from, from+len(into))
-			ids, _ := t.set.Insert(pick(&t.picked, view, t.carriedKeys).Cols, view.Len)
-			copy(into, ids)
-		}
-		own = own[:0]
-		for i := range into {
-			own = append(own, int32(from+i))
+	}
+	own := make([]int32, min(other.groups, t.run.BatchRows))
+	for from := 0; from < other.groups; from += len(own) {
+		own = own[:min(len(own), other.groups-from)]
+		for i := range own {
+			own[i] = int32(from + i)
 		}
 		for i, accumulator := range t.accumulators {
-			accumulator.Grow(t.groups())
-			if err := accumulator.Merge(other.accumulators[i], own, into); err != nil {
+			accumulator.Grow(t.groups)
+			if err := accumulator.Merge(other.accumulators[i], own, other.merged[from:][:len(own)]); err != nil {
 				return sqlerr.Locate(err, t.calls[i].pos)
 			}
 		}
+		if err := t.run.env.Context.Err(); err != nil {
+			return err
+		}
 	}
-	other.set, other.accumulators = nil, nil
-	if other.frozen != nil {
-		other.frozen.prober = nil
-	}
-	// Both tables froze with room to merge, so this is only bookkeeping.
+	// Both tables would have frozen while there was room to merge, so this is only bookkeeping.
+	other.accumulators = nil
 	other.account.TryHold(other.footprint())
 	t.account.TryHold(t.footprint())
 	return nil
+}
+
+// numberKeys sets other.merged. Keys are looked up in parallel, and the missing ones then added in order.
+func (t *groupTable) numberKeys(other *groupTable, keepKeys bool) error {
+	keys := pick(&vector.Batch{}, other.firsts, t.carriedKeys)
+	probers, stretch := make([]*keyset.Prober, t.run.Threads), t.run.BatchRows
+	err := t.run.forEach((keys.Len+stretch-1)/stretch, func(worker, task int) error {
+		if probers[worker] == nil {
+			probers[worker] = t.set.NewProber()
+		}
+		view := vector.NewBatch(t.keys)
+		view.View(keys, task*stretch, min((task+1)*stretch, keys.Len))
+		copy(other.merged[task*stretch:], probers[worker].Find(view.Cols, view.Len))
+		return nil
+	})
+	missing := vector.NewBatch(t.keys)
+	for from := 0; from < keys.Len && err == nil; from += stretch {
+		t.rows = t.rows[:0]
+		for own := from; own < min(from+stretch, keys.Len); own++ {
+			if other.merged[own] == keyset.Missing {
+				other.merged[own], t.rows = int32(t.groups), append(t.rows, int32(own))
+				t.groups++
+			}
+		}
+		if keepKeys {
+			missing.Gather(keys, t.rows)
+			t.set.Insert(missing.Cols, missing.Len)
+		}
+		err = t.run.env.Context.Err()
+	}
+	return err
 }
 
 func (t *groupTable) mergedID(own int32) int32 {
@@ -186,7 +213,7 @@ func (t *groupTable) mergedID(own int32) int32 {
 // finish returns the results of the calls.
 func (t *groupTable) finish() (*vector.Batch, error) {
 	results := vector.NewBatch(t.output[len(t.carried):])
-	results.Len = t.groups()
+	results.Len = t.groups
 	for i, accumulator := range t.accumulators {
 		if err := accumulator.Finish(0, results.Len, results.Cols[i]); err != nil {
 			return nil, sqlerr.Locate(err, t.calls[i].pos)

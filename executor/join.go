@@ -45,8 +45,12 @@ func (r *run) buildAndProbe(p *joinPlan, account *memory.Account) (source, error
 	if err != nil {
 		return nil, err
 	}
-	r.count(p.node, "Build Rows", int64(rows.Len))
-	return r.openProbe(p, table)
+	r.count(p.node, "Build Rows", int64(table.rows.Len))
+	src, err := r.openProbe(p, table)
+	if err != nil {
+		return nil, err
+	}
+	return &closing{src, table.release}, nil
 }
 
 func (r *run) openProbe(p *joinPlan, table *joinTable) (source, error) {

@@ -80,5 +80,9 @@ func (j *spilledJoin) nextPass() (source, error) {
 	if complete {
 		j.builds, j.probes, j.pendingBuild = j.builds[1:], j.probes[1:], nil
 	}
-	return j.run.joinSource(pass, probe)
+	src, err := j.run.joinSource(pass, probe)
+	if err != nil {
+		return nil, err
+	}
+	return &closing{src, table.release}, nil
 }

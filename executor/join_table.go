@@ -28,9 +28,7 @@ func (r *run) loadBuild(keys *joinKeys, build *plan.Project, account *memory.Acc
 	}
 	rows := vector.NewBatch(columnTypes(build.Output))
 	if expected := knownRows(build); expected > int64(r.BatchRows) && r.mayGrow(account, expected*int64(8*len(rows.Cols)+indexBytesPerRow)) {
-		for _, column := range rows.Cols {
-			column.Grow(int(expected))
-		}
+		reserve(rows, int(expected))
 	}
 	complete, err := r.load(rows, len(keys.strict), rest.next, account)
 	if err != nil || complete {
@@ -60,6 +58,7 @@ func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, err
 		if err != nil || batch == nil {
 			return true, err
 		}
+		reserve(rows, batch.Len)
 		if err := rows.Append(batch); err != nil {
 			return false, err
 		}
@@ -70,7 +69,7 @@ func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, err
 	}
 }
 
-// newJoinTable indexes rows, which begin with the keys.
+// newJoinTable indexes and takes over rows, which begin with the keys.
 func (r *run) newJoinTable(keys *joinKeys, rows *vector.Batch) (*joinTable, error) {
 	keyRows := &vector.Batch{Cols: rows.Cols[:len(keys.strict)], Len: rows.Len}
 	t := &joinTable{
@@ -96,6 +95,7 @@ func (r *run) newJoinTable(keys *joinKeys, rows *vector.Batch) (*joinTable, erro
 	if err != nil {
 		return nil, err
 	}
+	recycle(keyRows)
 	if rowKeys != nil {
 		t.sortByKey(rowKeys)
 	}
@@ -115,6 +115,12 @@ func (t *joinTable) sortByKey(rowKeys []int32) {
 		t.members[starts[id+1]] = int32(row)
 		starts[id+1]++
 	}
+}
+
+func (t *joinTable) release() error {
+	t.keys.Release()
+	recycle(t.rows)
+	return nil
 }
 
 func (t *joinTable) unique() bool { return t.starts == nil }

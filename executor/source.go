@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
@@ -159,6 +160,25 @@ func (c *rangeCursor) Next() (*vector.Batch, error) {
 	from := c.from
 	c.from += min(c.batchRows, c.to-from)
 	return c.read(from, c.from)
+}
+
+// reserve gives rows that are appended to room for n more, in recycled lanes.
+func reserve(rows *vector.Batch, n int) {
+	for _, column := range rows.Cols {
+		if old := column.Data; len(old)+n > cap(old) {
+			column.Data = append(memory.Lanes(max(len(old)+n, 2*len(old))), old...)
+			memory.Recycle(old)
+		}
+	}
+}
+
+// recycle gives up the lanes of rows that own them, and that nothing refers to any longer.
+func recycle(rows *vector.Batch) {
+	for _, column := range rows.Cols {
+		memory.Recycle(column.Data)
+		*column = vector.Vector{Type: column.Type}
+	}
+	rows.Len = 0
 }
 
 func columnTypes(columns []plan.Column) []types.Type {

@@ -3,6 +3,7 @@ package keyset
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/minidb/minidb/internal/vector"
 )
@@ -65,10 +66,11 @@ func (s *Set) insertDirect(lanes [][]int64, p *Prober) bool {
 }
 
 // insertInRange stops at the first key that is out of range.
-func (s *Set) insertInRange(lanes [][]int64, p *Prober) (done bool) {
+func (s *Set) insertInRange(lanes [][]int64, p *Prober) bool {
 	lane, offset := s.direct.places(lanes, p)
 	ids, entries, before := p.ids[:len(lane)], s.direct.ids, len(s.added)
-	done = true
+	s.added = slices.Grow(s.added, len(lane))
+	added, count, done := s.added, int32(s.count), true
 	for row, word := range lane {
 		at := uint64(word - offset)
 		if at >= uint64(len(entries)) {
@@ -77,11 +79,14 @@ func (s *Set) insertInRange(lanes [][]int64, p *Prober) (done bool) {
 		}
 		id := entries[at]
 		if id == 0 {
-			s.count++
-			id, entries[at], s.added = int32(s.count), int32(s.count), append(s.added, int32(row))
+			count++
+			id, entries[at] = count, count
+			added = added[:len(added)+1]
+			added[len(added)-1] = int32(row)
 		}
 		ids[row] = id - 1
 	}
+	s.added, s.count = added, int(count)
 	s.store(lanes, s.added[before:])
 	return done
 }
@@ -96,7 +101,8 @@ func (s *Set) tryDirect(lanes [][]int64, limit uint64) bool {
 			return false
 		}
 	}
-	s.direct, s.slots = directIndex{ranges, make([]int32, entries)}, nil
+	s.dropIndex()
+	s.direct = directIndex{ranges, allocateZeroed[int32](int(entries))}
 	for id := range s.count {
 		var at uint64
 		for i, word := range s.words[id*s.stride:][:s.stride] {

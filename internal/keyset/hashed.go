@@ -19,7 +19,7 @@ func mix(hash uint64, word int64) uint64 {
 	return (hash ^ hash>>32) * 0xd6e8feb86659fd93
 }
 
-func newSlots(keys int) slots { return make(slots, 1<<bits.Len(uint(2*max(keys, 4)-1))) }
+func newSlots(keys int) slots { return allocateZeroed[uint64](1 << bits.Len(uint(2*max(keys, 4)-1))) }
 
 func (t slots) hasRoom(keys int) bool { return 2*keys <= len(t) }
 
@@ -45,15 +45,21 @@ func (t slots) withRoom(keys int) slots {
 		return t
 	}
 	grown := newSlots(keys)
+	// Whether a slot is full cannot be predicted, so the full ones are first packed together without a branch.
+	full := 0
 	for _, slot := range t {
-		if slot != 0 {
-			grown.put(slot)
-		}
+		t[full] = slot
+		full += int((slot | -slot) >> 63)
 	}
+	for _, slot := range t[:full] {
+		grown.put(slot)
+	}
+	recycle(t)
 	return grown
 }
 
 func (s *Set) rehash() {
+	s.dropIndex()
 	s.slots = newSlots(s.count)
 	for id := range s.count {
 		var hash uint64
@@ -129,7 +135,7 @@ func (s *Set) insertHashed(lanes [][]int64, p *Prober) {
 	for first := 0; first < len(p.ids); first += chunkRows {
 		hashes := buffer[:min(chunkRows, len(p.ids)-first)]
 		s.slots = s.slots.withRoom(s.count + len(hashes))
-		s.words = extended(s.words, len(hashes)*s.stride)[:len(s.words)]
+		s.words = withRoom(s.words, len(hashes)*s.stride)
 		s.hashChunk(lanes, first, hashes, p)
 		shift := s.slots.shift()
 		for i, hash := range hashes {

@@ -3,12 +3,13 @@ package keyset
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 )
 
 // internTable numbers strings of bytes from zero.
 type internTable struct {
 	slots slots
-	ends  []int // of each string in bytes, after a leading zero
+	ends  []int64 // of each string in bytes, after a leading zero
 	bytes []byte
 }
 
@@ -33,12 +34,14 @@ func (t *internTable) find(text []byte, hash uint64) int64 {
 
 func (t *internTable) add(text []byte, hash uint64) int64 {
 	if t.ends == nil {
-		t.ends = []int{0}
+		t.ends = append(withRoom(t.ends, 1), 0)
 	}
-	id, from := len(t.ends)-1, len(t.bytes)
-	t.bytes, t.ends = extended(t.bytes, len(text)), extended(t.ends, 1)
-	copy(t.bytes[from:], text)
-	t.ends[id+1] = len(t.bytes)
+	if len(t.bytes)+len(text) > cap(t.bytes) {
+		t.bytes = slices.Grow(t.bytes, len(t.bytes)+len(text))
+	}
+	id := len(t.ends) - 1
+	t.bytes = append(t.bytes, text...)
+	t.ends = append(withRoom(t.ends, 1), int64(len(t.bytes)))
 	t.slots = t.slots.withRoom(id + 1)
 	t.slots.put(slotOf(hash, id))
 	return int64(id)

@@ -65,7 +65,7 @@ func (s *Set) Expect(columns []*vector.Vector, n int) {
 	if n <= chunkRows || len(columns) == 0 {
 		return
 	}
-	s.words = make([]int64, 0, (n+chunkRows)*s.stride)
+	s.words = withRoom(s.words, (n+chunkRows)*s.stride)
 	var lanes [][]int64
 	for i, v := range columns {
 		if s.columns[i].typ.OrdersAsInteger() && v.Nulls == nil {
@@ -100,7 +100,7 @@ func (s *Set) Insert(columns []*vector.Vector, n int) (ids, added []int32) {
 		s.tryDirect(lanes, s.directLimit())
 	}
 	if s.slots == nil && !s.insertDirect(lanes, p) {
-		s.direct, s.retryAt = directIndex{}, 2*s.rowsSeen
+		s.retryAt = 2 * s.rowsSeen
 		s.rehash()
 	}
 	if s.slots != nil {
@@ -121,17 +121,18 @@ func hasNulls(columns []*vector.Vector) bool {
 func (s *Set) addNullFlags() {
 	old, oldStride := s.words, s.stride
 	s.nullable, s.stride = true, s.stride+vector.BitmapWords(len(s.columns))
-	s.words = make([]int64, s.count*s.stride)
+	s.words = allocateZeroed[int64](s.count * s.stride)
 	for id := range s.count {
 		copy(s.words[id*s.stride:], old[id*oldStride:][:oldStride])
 	}
-	s.direct, s.slots = directIndex{}, nil
+	recycle(old)
+	s.dropIndex()
 }
 
 // store appends the keys of the listed rows.
 func (s *Set) store(lanes [][]int64, added []int32) {
 	first := len(s.words)
-	s.words = extended(s.words, len(added)*s.stride)
+	s.words = withRoom(s.words, len(added)*s.stride)[:first+len(added)*s.stride]
 	for i, lane := range lanes {
 		at := first + i
 		for _, row := range added {
@@ -139,14 +140,6 @@ func (s *Set) store(lanes [][]int64, added []int32) {
 			at += s.stride
 		}
 	}
-}
-
-// extended adds n arbitrary elements, and doubles where append would add a quarter.
-func extended[T any](s []T, n int) []T {
-	if len(s)+n > cap(s) {
-		s = append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
-	}
-	return s[:len(s)+n]
 }
 
 // Prober looks keys up for one goroutine. It is valid while its set does not change.
