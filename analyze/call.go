@@ -86,7 +86,7 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 	case setFuncs[name]:
 		return b.setCallInExpr(e)
 	}
-	args := b.operands(e.Args...)
+	args := b.operands(b.positional(e)...)
 	if b.Catalog != nil {
 		scalar, err := b.Catalog.Function(name, typesOf(exprsOf(args)))
 		if err != nil {

@@ -64,6 +64,9 @@ func isLet(e plan.Expr) bool {
 
 // computed returns the value of an operation on constants, and otherwise e.
 func (r *rewriter) computed(e plan.Expr) plan.Expr {
+	if isStrict(e) && slices.ContainsFunc(plan.Operands(e), isNull) {
+		return &plan.Const{Value: vector.Null(e.Type())}
+	}
 	switch e := e.(type) {
 	case *plan.Call:
 		if e.Func.Volatility == function.Volatile {
@@ -84,6 +87,17 @@ func (r *rewriter) computed(e plan.Expr) plan.Expr {
 	}
 	value.Type = e.Type()
 	return &plan.Const{Value: value}
+}
+
+// isStrict reports whether any NULL operand makes e NULL.
+func isStrict(e plan.Expr) bool {
+	switch e := e.(type) {
+	case *plan.Call:
+		return e.Func.Strict
+	case *plan.Compare:
+		return e.Op != plan.NotDistinct && e.Op != plan.Distinct
+	}
+	return false
 }
 
 func isNull(e plan.Expr) bool {

@@ -256,8 +256,8 @@ func (r *reading) setCompactClock(text string) (err error) {
 	switch digits := span(text, isDigit); {
 	case digits == 6:
 		r.clock, err = parseClock(text[:2] + ":" + text[2:4] + ":" + text[4:])
-	case digits == 4 && len(text) == 4:
-		r.clock, err = parseClock(text[:2] + ":" + text[2:])
+	case digits == 4:
+		r.clock, err = parseClock(text[:2] + ":" + text[2:4] + ":00" + text[4:])
 	default:
 		err = errSyntax
 	}

@@ -140,12 +140,15 @@ func (s *intervalSum) addYearMonth(word string) error {
 	if err != nil {
 		return err
 	}
+	monthText, _, isDate := strings.Cut(monthText, "-")
 	months, err := number(monthText)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if months >= 12 {
+	case months >= 12:
 		return errFieldRange
+	case isDate:
+		return errSyntax
 	}
 	s.months += sign * (12*years + months)
 	return s.mark(Months)
@@ -187,6 +190,9 @@ func (s *intervalSum) add(word string, unit Unit) error {
 	}
 	if err := s.addMicros(int64(math.RoundToEven(micros))); err != nil {
 		return err
+	}
+	if unit == Seconds && fraction != 0 {
+		return s.mark(Seconds, Milliseconds, Microseconds)
 	}
 	return s.mark(unit)
 }

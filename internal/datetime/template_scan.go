@@ -47,7 +47,7 @@ func (t Template) numberFollows(i int) bool {
 		return false
 	}
 	next := t[i+1]
-	return next.keyword == nil && isDigit(next.text[0]) || next.keyword != nil && next.names == nil && next.slot < zoneHourSlot
+	return next.keyword == nil && isDigit(next.text[0]) || next.keyword != nil && next.names == nil && next.slot <= zoneMinuteSlot
 }
 
 func isSeparator(c byte) bool { return c < utf8.RuneSelf && !isLetter(c) && !isDigit(c) }

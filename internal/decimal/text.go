@@ -3,6 +3,7 @@ package decimal
 import (
 	"errors"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -62,7 +63,7 @@ func Parse(text string) (Decimal, error) {
 		}
 	}
 	if !valid {
-		return Decimal{}, syntaxError(text, body)
+		return parseUnusual(text, body, negative)
 	}
 	coef, scale := mantissa.coef, mantissa.scale-exponent
 	switch {
@@ -125,12 +126,20 @@ func scanMantissa(text string) (m mantissa, length int) {
 
 var errNotFinite = sqlerr.Unsupported("a numeric NaN or infinity").WithHint("Use double precision.")
 
-func syntaxError(text, body string) error {
-	switch strings.ToLower(body) {
-	case "nan", "inf", "infinity":
-		return errNotFinite
+// parseUnusual reads what is not in decimal: an integer after 0x, 0o or 0b.
+func parseUnusual(text, body string, negative bool) (Decimal, error) {
+	switch body = strings.ToLower(body); {
+	case body == "nan", body == "inf", body == "infinity":
+		return Decimal{}, errNotFinite
+	case len(body) > 2 && body[0] == '0' && strings.Contains("xob", body[1:2]):
+		if n, valid := new(big.Int).SetString(body, 0); valid {
+			if coef, fits := narrow(n); fits {
+				return Decimal{Coef: coef.negIf(negative)}, nil
+			}
+			return Decimal{}, ErrOverflow
+		}
 	}
-	return sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type numeric: "%s"`, text)
+	return Decimal{}, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type numeric: "%s"`, text)
 }
 
 // Both operands of a division are exact float64 values within these bounds, so the quotient is correctly rounded.

@@ -190,7 +190,8 @@ func substitute(args arguments, row int, out *vector.Vector) (err error) {
 
 func firstPosition(args arguments, row int, out *vector.Vector) error {
 	from, to := args.bounds(0, row)
-	if len(args) > 2 && args[2].IsNull(row) && from < to {
+	// PostgreSQL looks at the start only once it knows that the search can succeed.
+	if len(args) > 2 && args[2].IsNull(row) && from < to && (!args[1].IsNull(row) || args[0].Elems.Slice(from, to).HasNulls()) {
 		return sqlerr.New(sqlerr.NullValueNotAllowed, "initial position must not be null")
 	}
 	for i := from + int(max(args.intOr(2, row, 1), 1)) - 1; from <= i && i < to; i++ {

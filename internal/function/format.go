@@ -36,7 +36,7 @@ func (r registry) defineFormatting() {
 	r.define("format", "a text with %s, %I and %L replaced by the other arguments",
 		takes(s).gives(s, strictInFirst(format)), takes(s, anyType).repeated().gives(s, strictInFirst(format)).nonStrict().stable())
 	r.define("quote_ident", "a name, quoted if SQL needs it", takes(s).cuts(func(args arguments, row int) (string, error) {
-		return parser.QuoteIdent(args.text(0, row)), nil
+		return quoteIdent(args.text(0, row)), nil
 	}))
 	quoted := everyRow(func(env *Env) rowFunc {
 		return stringResult(func(args arguments, row int) (string, error) {
@@ -77,6 +77,14 @@ func appendJoined(dst []byte, separator string, args arguments, row int, env *En
 		}
 	}
 	return dst, nil
+}
+
+// quoteIdent also quotes every name that is not ASCII, as PostgreSQL does.
+func quoteIdent(name string) string {
+	if quoted := parser.QuoteIdent(name); quoted != name || characterCount(name) == int64(len(name)) {
+		return quoted
+	}
+	return `"` + name + `"`
 }
 
 func quoteLiteral(text string) string {
@@ -172,7 +180,7 @@ func (f *formatter) convert(position, kind string) (string, error) {
 	}
 	switch text := string(textio.Append(nil, f.args[f.last], f.row, f.env.Zone)); kind {
 	case "I":
-		return parser.QuoteIdent(text), nil
+		return quoteIdent(text), nil
 	case "L":
 		return quoteLiteral(text), nil
 	default:

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
-	"strconv"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
@@ -18,10 +16,6 @@ func (r registry) defineGeneral() {
 	r.define("least", "the least argument that is not NULL", takes(anyElement).repeated().gives(anyElement, extreme(-1)).nonStrict())
 	r.define("num_nulls", "how many arguments are NULL", countingNulls(true))
 	r.define("num_nonnulls", "how many arguments are not NULL", countingNulls(false))
-	r.define("pg_typeof", "the name of a value's type", takes(anyType).gives(types.Text, nil).nonStrict().safe().refined(nameType))
-	r.define("version", "the dialect and the platform", takes().gives(types.Text, constant(vector.TextValue(
-		"PostgreSQL 18.0 (minidb) on "+runtime.GOARCH+"-"+runtime.GOOS+", compiled by "+runtime.Version()))).safe())
-	r.define("pg_size_pretty", "a number of bytes with a unit", takes(types.Int8).gives(types.Text, perRow(textResult(prettySize))).safe())
 
 	f := types.Float8
 	r.define("random", "a random number from 0 up to 1, or a random integer between two bounds",
@@ -38,14 +32,6 @@ func (r registry) defineGeneral() {
 
 func constant(x vector.Value) func(*Env) Kernel {
 	return stateless(func(_ []*vector.Vector, n int, out *vector.Vector) error { return out.Fill(x, n) })
-}
-
-func nameType(call *Scalar, args []Arg) {
-	name := typeName(args[0].Type)
-	if t := args[0].Type; t.Length > 0 {
-		name = "character varying" + name[len("text"):]
-	}
-	call.NewKernel = constant(vector.TextValue(name))
 }
 
 func countingNulls(counted bool) overload {
@@ -124,19 +110,6 @@ func (p *argumentPool) load(args []*vector.Vector, n int) error {
 func (p *argumentPool) pick(arg, row int) { p.picked = append(p.picked, int32(arg*p.rows+row)) }
 
 func (p *argumentPool) appendPicked(out *vector.Vector) error { return out.AppendRows(p.all, p.picked) }
-
-func prettySize(dst []byte, args arguments, row int) ([]byte, error) {
-	const shownLimit = 10 << 10
-	size := args.int(0, row)
-	if -shownLimit < size && size < shownLimit {
-		return append(strconv.AppendInt(dst, size, 10), " bytes"...), nil
-	}
-	halves, units := size/512, "kMGTP"
-	for ; max(halves, -halves) >= 2*shownLimit-1 && len(units) > 1; units = units[1:] {
-		halves /= 1024
-	}
-	return append(strconv.AppendInt(dst, (halves+(halves>>63|1))/2, 10), ' ', units[0], 'B'), nil
-}
 
 func randomInteger(args arguments, row int) (int64, error) {
 	switch low, high := args.int(0, row), args.int(1, row); {

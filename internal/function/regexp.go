@@ -71,12 +71,12 @@ func (c regexCall) newRowFunc(*Env) rowFunc {
 				return err
 			}
 		}
-		re, err := compiled.get(pattern)
-		switch {
-		case err != nil:
-			return err
-		case re.global && !c.mayBeGlobal:
+		if !c.mayBeGlobal && strings.Contains(flags, "g") {
 			return sqlerr.New(sqlerr.InvalidParameterValue, `this function does not support the "global" option`)
+		}
+		re, err := compiled.get(pattern)
+		if err != nil {
+			return err
 		}
 		return c.do(re, args, row, out)
 	}

@@ -6,6 +6,7 @@ package textio
 import (
 	"bytes"
 	"math"
+	"math/big"
 	"strconv"
 	"time"
 
@@ -79,9 +80,35 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
 	case f != 0 && magnitude < small || magnitude >= large:
-		return strconv.AppendFloat(dst, f, 'e', -1, bitSize)
+		return appendScientific(dst, f, bitSize)
 	}
 	return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
+}
+
+// appendScientific adds digits where the fewest lie just halfway to the next float. Those would read back
+// only thanks to the rule for ties, on which PostgreSQL does not rely. Only large integers can be such.
+func appendScientific(dst []byte, f float64, bitSize int) []byte {
+	const leastTie, mostTie, mostDigits = 1 << 24, 1e41, 17
+	text := strconv.AppendFloat(dst, f, 'e', -1, bitSize)
+	if magnitude := math.Abs(f); magnitude < leastTie || magnitude > mostTie || bitSize == 64 && magnitude < 1<<53 {
+		return text
+	}
+	for decimals := 1; decimals < mostDigits && !isStrictlyNearest(string(text[len(dst):]), f, bitSize); decimals++ {
+		text = strconv.AppendFloat(dst, f, 'e', decimals, bitSize)
+	}
+	return text
+}
+
+// isStrictlyNearest reports whether a large integer is nearer to f than to any other float.
+func isStrictlyNearest(number string, f float64, bitSize int) bool {
+	const exactBits = 160
+	n, _, _ := big.ParseFloat(number, 10, exactBits, big.ToNearestEven)
+	mantissaBits := uint(53)
+	if bitSize == 32 {
+		mantissaBits = 24
+	}
+	rounded, _ := new(big.Float).SetPrec(mantissaBits).Set(n).Float64()
+	return rounded == f && n.MinPrec() != mantissaBits+1
 }
 
 func appendArray(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte {

@@ -1,0 +1,41 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/parser/ast"
+)
+
+// intervalParameters are those of make_interval, the one scalar function that takes arguments by name.
+var intervalParameters = []string{"years", "months", "weeks", "days", "hours", "mins", "secs"}
+
+// positional returns the arguments of a call, with make_interval's named ones in their places and zero for the rest.
+func (a *analyzer) positional(e *ast.Call) []ast.Expr {
+	first := slices.IndexFunc(e.Args, func(arg ast.Expr) bool {
+		_, named := arg.(*ast.NamedArg)
+		return named
+	})
+	if first < 0 || e.Func.Name.Name != "make_interval" {
+		return e.Args
+	}
+	zero := ast.Expr(&ast.Literal{Loc: e.Loc, Kind: ast.IntegerLiteral, Text: "0"})
+	args := slices.Repeat([]ast.Expr{zero}, len(intervalParameters))
+	copy(args, e.Args[:first])
+	for _, arg := range e.Args[first:] {
+		named, ok := arg.(*ast.NamedArg)
+		if !ok {
+			a.failf(arg, sqlerr.SyntaxError, "positional argument cannot follow named argument")
+			continue
+		}
+		switch name, place := named.Name.Name, slices.Index(intervalParameters, named.Name.Name); {
+		case place < 0:
+			a.fail(arg, sqlerr.New(sqlerr.UndefinedFunction, `make_interval has no parameter "%s"`, name).Suggest(name, intervalParameters))
+		case args[place] != zero:
+			a.failf(arg, sqlerr.SyntaxError, `argument name "%s" used more than once`, name)
+		default:
+			args[place] = named.Value
+		}
+	}
+	return args
+}
