@@ -87,6 +87,9 @@ func (b *binder) patternColumn(ref *ast.ColumnRef) plan.Expr {
 		}
 	}
 	err := noSuchColumn(ref, b.scope.columns)
+	if len(ref.Qualifier) == 0 && b.pattern.names([]ast.Ident{ref.Name}) {
+		err = err.WithHint("A pattern variable is no value. Read one of its columns, or count its rows with count(%s.*).", ref.Name.Spelling)
+	}
 	if matchName(ref.Name, b.pattern.node.Measures, func(m plan.Measure) string { return m.Output.Name }) != nil {
 		err = err.WithHint("A measure cannot be read in MEASURES or DEFINE. Repeat its expression.")
 	}

@@ -29,31 +29,39 @@ func (a *analyzer) matchRecognize(item *ast.MatchRecognize, from fromContext) re
 		return noRelation()
 	}
 	node.Input, node.Partitioning = a.partitioning(input.node, keys, func(e plan.Expr) plan.Expr { return e })
-
-	// With one row for each match, a partition key that is an expression gets a column too.
-	var leading []plan.Column
-	computed := node.PartitionBy
-	for i, key := range keys.partitionBy {
-		if ref, ok := key.(*plan.ColumnRef); ok && slices.Contains(input.scope.all(), ref.Column) {
-			leading = append(leading, ref.Column)
-		} else if item.Output == ast.OneRowPerMatch && len(computed) == len(keys.partitionBy) {
-			leading = append(leading, plan.Column{ID: computed[i].ID, Name: outputName(item.PartitionBy[i], key), Type: key.Type()})
-		}
-	}
-	var trailing []plan.Column
-	if item.Output != ast.OneRowPerMatch {
-		for _, key := range keys.orderBy {
-			if ref, ok := key.Expr.(*plan.ColumnRef); ok && slices.Contains(input.scope.all(), ref.Column) {
-				leading = append(leading, ref.Column)
-			}
-		}
-		trailing = input.scope.columns
-	}
-	node.Pass = distinctColumns(slices.Concat(leading, trailing))
-	measures := mapSlice(node.Measures, func(m plan.Measure) plan.Column { return m.Output })
-	output := distinctColumns(slices.Concat(leading, measures, trailing))
+	leading, trailing := passedColumns(item, node, keys, input.scope)
+	node.PartitionBy, node.Pass = distinctColumns(node.PartitionBy), distinctColumns(slices.Concat(leading, trailing))
+	output := slices.Concat(leading, mapSlice(node.Measures, measureOutput), trailing)
 	a.checkOutput(item, output)
 	return relation{node: node, scope: a.aliasScope(output, "", item.Alias)}
+}
+
+func measureOutput(m plan.Measure) plan.Column { return m.Output }
+
+// passedColumns returns the input columns that the output has before and after the measures.
+func passedColumns(item *ast.MatchRecognize, node *plan.Recognize, keys windowKeys, input *scope) (leading, trailing []plan.Column) {
+	oneRow, inputs := item.Output == ast.OneRowPerMatch, plan.NewColumnSet(input.all()...)
+	addIfColumn := func(key plan.Expr) bool {
+		ref, ok := key.(*plan.ColumnRef)
+		if ok = ok && inputs[ref.Column.ID]; ok {
+			leading = append(leading, ref.Column)
+		}
+		return ok
+	}
+	for i, key := range keys.partitionBy {
+		// Without its key, a match's one row would not tell its partition.
+		if !addIfColumn(key) && oneRow {
+			leading = append(leading, plan.Column{ID: node.PartitionBy[i].ID, Name: outputName(item.PartitionBy[i], key), Type: key.Type()})
+		}
+	}
+	if oneRow {
+		return leading, nil
+	}
+	for _, key := range keys.orderBy {
+		addIfColumn(key.Expr)
+	}
+	isKey := plan.NewColumnSet(leading...)
+	return leading, slices.DeleteFunc(slices.Clone(input.columns), func(c plan.Column) bool { return isKey[c.ID] })
 }
 
 func (a *analyzer) checkTableForm(item *ast.MatchRecognize, input []plan.Column) {

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/minidb/minidb/internal/plan"
@@ -91,7 +92,7 @@ func (a *analyzer) pick(name ast.Ident, columns []plan.Column, at ast.Node) (pla
 	if len(places) == 0 {
 		return plan.Column{}, false
 	}
-	if len(places) > 1 {
+	if slices.ContainsFunc(places, func(place int) bool { return columns[place].ID != columns[places[0]].ID }) {
 		a.failf(at, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name.Name)
 	}
 	return columns[places[0]], true

@@ -97,6 +97,7 @@ func numbered(input plan.Node, number plan.Column) plan.Node {
 func (s *selection) stageNode(input plan.Node, stage *windowStage, regroup func(plan.Expr) plan.Expr) plan.Node {
 	pass := slices.Clone(input.Columns())
 	input, keys := s.partitioning(input, stage.windowKeys, regroup)
+	keys.PartitionBy = distinctColumns(keys.PartitionBy)
 	var node plan.Node = &plan.Window{Input: input, Partitioning: keys, Pass: pass, Calls: stage.calls}
 	if pattern := stage.pattern; pattern != nil {
 		pattern.Input, pattern.Partitioning, pattern.Pass, pattern.Calls = input, keys, pass, stage.calls
@@ -111,7 +112,7 @@ func (a *analyzer) partitioning(input plan.Node, keys windowKeys, regroup func(p
 	p := a.extend(input)
 	column := func(e plan.Expr) plan.Column { return p.column(regroup(e), unnamed) }
 	partitioning := plan.Partitioning{
-		PartitionBy: distinctColumns(mapSlice(keys.partitionBy, column)),
+		PartitionBy: mapSlice(keys.partitionBy, column),
 		OrderBy: mapSlice(keys.orderBy, func(key plan.OrderExpr) plan.SortKey {
 			return plan.SortKey{Column: column(key.Expr), Direction: key.Direction}
 		}),

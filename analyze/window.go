@@ -252,7 +252,7 @@ func (b *binder) measureRef(e *ast.MeasureRef) plan.Expr {
 	w := b.window(e.Over)
 	var outputs []plan.Column
 	if w.pattern != nil {
-		outputs = mapSlice(w.pattern.Measures, func(m plan.Measure) plan.Column { return m.Output })
+		outputs = mapSlice(w.pattern.Measures, measureOutput)
 	}
 	places := matchName(e.Name, outputs, columnName)
 	switch {
