@@ -48,6 +48,7 @@ type source struct {
 type queryFlags struct {
 	sources []source
 	options console.Options
+	trino   trinoFlags
 	version bool
 }
 
@@ -76,6 +77,7 @@ func (q *queryFlags) declare(flags *flagSet) {
 	flags.StringVar(&look.Null, "null", "", "print NULL as `TEXT`")
 	flags.BoolVar(&look.GuardFormulas, "escape-formulas", false, "keep a spreadsheet from running CSV or TSV text as a formula")
 	flags.BoolVar(&q.options.KeepGoing, "keep-going", false, "carry on after an error")
+	q.trino.declare(flags)
 	flags.BoolVarP(&q.version, "version", "V", false, "print the version")
 }
 
@@ -95,6 +97,11 @@ func (p process) query(ctx context.Context, args []string) (err error) {
 	case looksLikeSQL(flags.Arg(0)):
 		return usageErrorf("%q would be the name of a new database; SQL goes after -c", flags.Arg(0))
 	}
+	disconnect, err := q.trino.connect(flags, &q.options, p.stdout)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, disconnect()) }()
 	db, err := session.Open(flags.Arg(0), values)
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ type Client struct {
 	CopyOut       func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
 	Notify        func(*sqlerr.Error)
 	Registered    map[string]plan.Relation // read like temporary tables
+	Remote        Remote                   // nil unless queries run elsewhere
 }
 
 // CopyFormat describes the data of a COPY.
@@ -89,6 +90,9 @@ func (o *Outcome) Tag(count int64) string {
 
 // Run runs a statement. Only a query is still running on return.
 func (c *Command) Run(statement ast.Statement) (Outcome, error) {
+	if c.client.Remote != nil {
+		return c.runRemotely(statement)
+	}
 	switch statement := statement.(type) {
 	case *ast.Query:
 		return c.query(statement)
@@ -157,7 +161,12 @@ func (c *Command) Bind(params []vector.Value) { c.params = params }
 // Budget returns the statement's memory budget.
 func (c *Command) Budget() *memory.Budget { return c.budget }
 
-func (c *Command) analysis() analyze.Options { return c.analysisIn(&scope{command: c}) }
+func (c *Command) analysis() analyze.Options {
+	if c.client.Remote != nil {
+		return c.analysisIn(c.client.Remote.Catalog(c.Context))
+	}
+	return c.analysisIn(&scope{command: c})
+}
 
 func (c *Command) analysisIn(catalog analyze.Catalog) analyze.Options {
 	return analyze.Options{Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation}

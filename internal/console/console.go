@@ -30,6 +30,8 @@ type Options struct {
 	Echo           bool // a script's lines are printed as they are read
 	// Screen is set if a person is watching.
 	Screen Screen
+	// Remote is set if queries run on another engine.
+	Remote session.Remote
 }
 
 // Screen is what an interactive terminal adds to a console.
@@ -84,7 +86,7 @@ type Console struct {
 func New(db *session.Database, options Options) (*Console, error) {
 	c := &Console{options: options, look: options.Look, stopProgress: func() {}}
 	var err error
-	c.session, err = db.NewSession(session.Options{CopyIn: c.copyIn, CopyOut: c.copyOut, Notice: c.notice})
+	c.session, err = db.NewSession(session.Options{CopyIn: c.copyIn, CopyOut: c.copyOut, Notice: c.notice, Remote: options.Remote})
 	return c, err
 }
 

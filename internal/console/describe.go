@@ -55,6 +55,8 @@ func (c *Console) listRelations(pattern, kinds string) error {
 		switch {
 		case r.View && kinds != "tables":
 			rows = append(rows, []string{r.Schema, r.Name, "view", ""})
+		case !r.View && kinds != "views" && r.Rows < 0:
+			rows = append(rows, []string{r.Schema, r.Name, "table", ""})
 		case !r.View && kinds != "views":
 			rows = append(rows, []string{r.Schema, r.Name, "table", strconv.FormatInt(r.Rows, 10)})
 		}

@@ -93,7 +93,12 @@ type Options struct {
 	ID   int32
 	// Settings replace the database's, also for RESET.
 	Settings []Assignment
+	// Remote, if set, takes the place of the database.
+	Remote Remote
 }
+
+// Remote is another engine that holds the tables and runs the queries.
+type Remote = command.Remote
 
 // Assignment gives a setting a value.
 type Assignment struct{ Name, Value string }
@@ -129,6 +134,7 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 		CopyOut:       options.CopyOut,
 		Notify:        func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
 		Registered:    map[string]plan.Relation{},
+		Remote:        options.Remote,
 	}
 
 	db.mu.Lock()

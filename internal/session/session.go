@@ -145,6 +145,9 @@ type (
 
 // Relations lists the user's tables and views as the session sees them, ordered by schema and name.
 func (s *Session) Relations() (relations []RelationInfo, err error) {
+	if s.options.Remote != nil {
+		return s.options.Remote.Relations(s.lifetime)
+	}
 	err = s.step(func() error {
 		tx, err := s.snapshot()
 		if err == nil {

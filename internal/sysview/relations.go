@@ -18,7 +18,7 @@ type RelationInfo struct {
 	Name        string
 	View        bool
 	Definition  string // of a view
-	Rows        int64
+	Rows        int64  // negative if unknown
 	Columns     []ColumnInfo
 	Constraints []ConstraintInfo
 	oid         int64
