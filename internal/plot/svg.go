@@ -14,6 +14,7 @@ const (
 	outerMargin          = 20
 	padding              = 10 // between the extreme points and the plot's edge
 	lineHeight           = 20
+	narrowestBand        = 4
 	characterWidth       = 7 // a generous guess, as the reader's font is unknown
 )
 
@@ -107,14 +108,15 @@ func (p *picture) drawBands() {
 	covered := make([]uint16, svgWidth+1)
 	p.strokes(func(from, to point) {
 		a, b := int(p.xOf(from.x)), int(p.xOf(to.x))
-		// A pixel more on each side keeps the shortest episode visible.
-		for x := min(a, b) - 1; x <= max(a, b)+1 && to.series != 0; x++ {
+		for x := min(a, b); x < max(a, b, min(a, b)+1) && to.series != 0; x++ {
 			covered[x] |= 1 << to.series
 		}
 	})
 	for _, series := range p.drawingOrder() {
 		eachRun(len(covered), func(x int) bool { return covered[x]&(1<<series) != 0 }, func(from, to int) {
-			p.printf(`<rect x="%d" y="%d" width="%d" height="%d" fill="%s" opacity="0.16"/>`, from, p.top, to-from, plotHeight, p.colour(series))
+			width := max(to-from, narrowestBand)
+			p.printf(`<rect x="%d" y="%d" width="%d" height="%d" fill="%s" opacity="0.16"/>`,
+				(from+to-width+1)/2, p.top, width, plotHeight, p.colour(series))
 		})
 	}
 }
@@ -150,13 +152,14 @@ func (p *picture) drawAxes(yTicks []tick) {
 func (p *picture) drawLines() {
 	lines, dots := make([][]byte, len(p.series)), make([][]byte, len(p.series))
 	var pen *point
+	scattered := p.direction() == 0 || len(p.points) == 1
 	p.strokes(func(from, to point) {
 		line := &lines[to.series]
 		if pen == nil || *pen != from || from.series != to.series {
 			*line = fmt.Appendf(*line, "M%.1f %.1f", p.xOf(from.x), p.yOf(from.y))
 		}
 		*line, pen = fmt.Appendf(*line, "L%.1f %.1f", p.xOf(to.x), p.yOf(to.y)), &to
-		if from == to || len(p.points) <= mostMarkedPoints && (to.series != 0 || len(p.series) == 1) {
+		if scattered || len(p.points) <= mostMarkedPoints && (to.series != 0 || len(p.series) == 1) {
 			dots[to.series] = fmt.Appendf(dots[to.series], "M%.1f %.1fh0", p.xOf(to.x), p.yOf(to.y))
 		}
 	})

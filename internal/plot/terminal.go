@@ -21,7 +21,7 @@ func (c *Chart) Terminal(width, height int, color bool) string {
 	const linesRoundThePlot, leastWidth, leastHeight = 4, 20, 4
 	height = max(height-linesRoundThePlot, leastHeight)
 	yLabels, margin := make([]string, height), 0
-	for _, t := range c.y.ticks(max(height/3, 2)) {
+	for _, t := range c.y.ticks(max(height/2, 2)) {
 		yLabels[(height*dotsHigh-1-c.y.step(t.value, height*dotsHigh))/dotsHigh] = t.text
 		margin = max(margin, len(t.text))
 	}
