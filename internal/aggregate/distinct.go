@@ -5,7 +5,7 @@ import (
 	"github.com/minidb/minidb/internal/vector"
 )
 
-// distinctMethod is a method that can follow a moving range under DISTINCT.
+// distinctMethod is a method that can follow a moving range under DISTINCT, given one argument whose order is of no account.
 type distinctMethod interface {
 	// newDistinctRanges leaves frames of several parts to general.
 	newDistinctRanges(general Ranges) Ranges
@@ -61,7 +61,7 @@ func (r *distinctRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
 	return r.fold.finish(r.states, out)
 }
 
-// link finds the equal rows. Folds that the order of rows does not affect have one argument.
+// link finds the equal rows.
 func (r *distinctRanges[S]) link() {
 	rows, _ := r.sorter.Sort(r.args, r.n, order.Ascending(1))
 	r.previous, r.next, r.linked = vector.Sized(r.previous, r.n), vector.Sized(r.next, r.n), true

@@ -100,7 +100,7 @@ func (c Call) NewRanges() Ranges {
 	if c.dropsDuplicates() || c.sorts() {
 		inner = &recollected{collector: newCollector(inner, c.arrangement())}
 	}
-	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive {
+	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive && len(c.Func.Args) == 1 {
 		inner = folding.newDistinctRanges(inner)
 	}
 	skipping := &nullSkippingRanges{inner: inner, present: c.presentRows()}
