@@ -59,6 +59,7 @@ func TestSavedFilesReadAsTheCleanOne(t *testing.T) {
 		"delimiter after header": change("price\n", "price,\n"),
 		"NA":                     change(",\n", ",NA\n", ",,", ",NA,"),
 		"NULL":                   change(",\n", ",NULL\n", ",,", ",NULL,"),
+		"full-width digits":      change("1234.5", "１２３４．５"),
 		"minus sign":             change("-0.25", "\u22120.25"),
 		"negative in brackets":   change("-0.25", "(0.25)"),
 		"trailing minus":         change("-0.25", "0.25-"),

@@ -80,6 +80,17 @@ func TestPipeIsSpooled(t *testing.T) {
 	}
 }
 
+func TestSilentPipeCanBeCancelled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
+	writer, err := os.OpenFile("pipe", os.O_RDWR, 0)
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	assert.Contains(t, show(Open(ctx, env, "", "pipe", nil)), "57014")
+	require.NoError(t, writer.Close())
+}
+
 func TestFileThatChangesAfterOpen(t *testing.T) {
 	t.Chdir(t.TempDir())
 	relation, err := Open(t.Context(), env, "", save(t, "x.csv", "n\n1\n2\n"), nil)

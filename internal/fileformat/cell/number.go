@@ -3,6 +3,8 @@ package cell
 import (
 	"bytes"
 	"encoding/binary"
+
+	"golang.org/x/text/width"
 )
 
 // plainDigits is the most digits that always fit an int64.
@@ -79,6 +81,10 @@ type number struct {
 // scan reads text under one convention, reusing n's storage.
 func (n *number) scan(text []byte, decimal Decimal) bool {
 	*n = number{canonical: n.canonical[:0]}
+	const fullWidthLead = 0xEF // of the digits and signs that East Asian keyboards type
+	if len(text) > 0 && text[0] == fullWidthLead {
+		text = width.Fold.Bytes(text)
+	}
 	unsigned := n.scanSign(text)
 	if isFloatWord(unsigned) {
 		n.canonical, n.float = append(n.canonical, unsigned...), true

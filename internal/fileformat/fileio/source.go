@@ -41,28 +41,50 @@ var standardInput struct {
 // OpenSource returns the source for a file, reading it to its end if it is a pipe or a device.
 func OpenSource(ctx context.Context, access Access, name string) (*Source, error) {
 	if _, anywhere := access.(Anywhere); anywhere && name == "/dev/stdin" {
-		standardInput.Lock()
-		defer standardInput.Unlock()
-		if standardInput.source == nil && standardInput.err == nil {
-			standardInput.source, standardInput.err = Spool(ctx, name, os.Stdin)
-		}
-		return standardInput.source, standardInput.err
+		return await(ctx, func() (*Source, error) {
+			standardInput.Lock()
+			defer standardInput.Unlock()
+			if standardInput.source == nil && standardInput.err == nil {
+				standardInput.source, standardInput.err = Spool(ctx, name, os.Stdin)
+			}
+			return standardInput.source, standardInput.err
+		})
 	}
-	file, err := access.OpenFile(name, os.O_RDONLY, 0)
-	if err != nil {
-		return nil, Failure("open file", name, err)
-	}
-	defer release(file)
-	info, err := file.Stat()
+	info, err := access.Stat(name)
 	switch {
 	case err != nil:
 		return nil, Failure("open file", name, err)
 	case info.IsDir():
 		return nil, Failure("read file", name, syscall.EISDIR).WithHint("Name its files with a pattern, such as '*.csv'.")
-	case !info.Mode().IsRegular() || info.Size() == 0: // files under /proc claim to be empty
-		return Spool(ctx, name, file)
+	case info.Mode().IsRegular() && info.Size() > 0: // files under /proc claim to be empty
+		return &Source{name: name, size: info.Size(), access: access, info: info}, nil
 	}
-	return &Source{name: name, size: info.Size(), access: access, info: info}, nil
+	return await(ctx, func() (*Source, error) {
+		file, err := access.OpenFile(name, os.O_RDONLY, 0)
+		if err != nil {
+			return nil, Failure("open file", name, err)
+		}
+		defer release(file)
+		return Spool(ctx, name, file)
+	})
+}
+
+// await lets a statement be cancelled while a pipe is silent. The goroutine left behind ends when the pipe next speaks.
+func await(ctx context.Context, read func() (*Source, error)) (*Source, error) {
+	var source *Source
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer sqlerr.Recover(&err)
+		source, err = read()
+	}()
+	select {
+	case <-done:
+		return source, err
+	case <-ctx.Done():
+		return nil, sqlerr.From(ctx.Err())
+	}
 }
 
 // Spool reads a stream to its end and returns a source of its bytes.
