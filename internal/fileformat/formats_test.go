@@ -27,7 +27,7 @@ func TestJSON(t *testing.T) {
 	for _, content := range []string{
 		first + "\n" + second, "\uFEFF" + first + "\r\n \r\n" + second + "\r\n", first + "\r" + second + "\r", first + second,
 		"[" + first + "," + second + "]", "[\n  " + first + ",\n  " + strings.ReplaceAll(second, ",", ",\n ") + "\n]\n",
-		"{\n" + first[1:] + "\n" + second,
+		"{\n" + strings.Replace(first[1:], "[1,", "[\n  1,", 1) + "\n" + second,
 	} {
 		assert.Equal(t, want, read("", save(t, "x.log", content)), content)
 	}
@@ -172,6 +172,7 @@ func TestCopyFromFile(t *testing.T) {
 	assert.Equal(t, "1|a|∅", copyFrom("x.jsonl", `{"s":"a","n":1}`))
 	assert.Contains(t, copyFrom("x.csv", "oops,a,1\n2,b,2\n"), `"oops" (file "x.csv", line 1, column "n")`)
 	assert.Contains(t, copyFrom("x.csv", "1,a,1\n2,b,12345\n"), `line 2, column "p"`)
+	assert.Contains(t, copyFrom("x.jsonl", `{"other":1}`), "no key")
 	assert.Contains(t, copyFrom("x.csv", "s,n,other\na,1,2\n"), "does not match")
 
 	berlin, err := time.LoadLocation("Europe/Berlin")

@@ -89,6 +89,9 @@ type jsonSplitter struct {
 	options *Options
 	// guesses remembers the key at each place of the previous object, which spares most look-ups.
 	guesses []guess
+	// matched is set by a key that names a field, and stranger is a key that names none.
+	matched  bool
+	stranger string
 }
 
 type guess struct {
@@ -214,6 +217,9 @@ func (s *jsonSplitter) key(c *chunk, t *table, place int) (int, *sqlerr.Error) {
 	default:
 		field = -1
 	}
+	if s.matched = s.matched || field >= 0; field < 0 {
+		s.stranger = string(key)
+	}
 	s.guesses = slices.Grow(s.guesses, 1)[:max(len(s.guesses), place+1)]
 	s.guesses[place] = guess{string(key), field}
 	return field, nil
@@ -226,12 +232,7 @@ func jsonValue(c *chunk) (cell.Cell, *sqlerr.Error) {
 	case '"':
 		return jsonString(c)
 	case '{', '[':
-		end := endOfNested(c.data[:c.end], from)
-		if end < 0 || c.file.layout == jsonLines && bytes.IndexByte(c.data[from:end], c.file.newline) >= 0 || !json.Valid(c.data[from:end]) {
-			return 0, errJSON("Expected a valid object or array")
-		}
-		c.pos = end
-		return cell.New(from, end, cell.Nested), nil
+		return jsonNested(c)
 	}
 	end := from
 	for b := c.data[end]; b > ' ' && b != ',' && b != '}'; b = c.data[end] {
@@ -249,6 +250,23 @@ func jsonValue(c *chunk) (cell.Cell, *sqlerr.Error) {
 	}
 	c.pos = end
 	return cell.New(from, end, form), nil
+}
+
+// jsonNested keeps an object or an array as written, but for the indentation of one that spans lines.
+func jsonNested(c *chunk) (cell.Cell, *sqlerr.Error) {
+	from, end := c.pos, endOfNested(c.data[:c.end], c.pos)
+	text := c.data[from:max(from, end)]
+	spansLines := bytes.IndexByte(text, c.file.newline) >= 0
+	if spansLines && c.file.layout == jsonLines || !json.Valid(text) {
+		return 0, errJSON("Expected a valid object or array")
+	}
+	if c.pos = end; !spansLines {
+		return cell.New(from, end, cell.Nested), nil
+	}
+	start, compact := len(c.data), bytes.NewBuffer(c.data)
+	_ = json.Compact(compact, text) // the text is valid
+	c.data = compact.Bytes()
+	return c.unescapedCell(start, cell.Nested), nil
 }
 
 func isJSONNumber(token []byte) bool {

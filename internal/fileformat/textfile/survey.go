@@ -80,6 +80,9 @@ func runSurvey(ctx context.Context, files []*file, fields []types.Field, options
 			return nil, 0, err
 		}
 	}
+	if err := checkKeys(workers, files[0]); err != nil {
+		return nil, 0, err
+	}
 	columns := mergeColumns(workers)
 	if len(columns) > maxColumns {
 		return nil, 0, errTooManyColumns()
@@ -196,6 +199,23 @@ func (n *fileNotes) verdict() error {
 		return n.stray
 	}
 	return n.totals
+}
+
+// checkKeys refuses JSON objects that have keys but none of the declared columns, which would load as rows of NULL.
+func checkKeys(workers []*surveyor, f *file) error {
+	var stranger string
+	for _, w := range workers {
+		objects, isJSON := w.splitter.(*jsonSplitter)
+		if !isJSON || objects.matched {
+			return nil
+		}
+		stranger = cmp.Or(stranger, objects.stranger)
+	}
+	if stranger == "" {
+		return nil
+	}
+	return sqlerr.New(sqlerr.BadCopyFileFormat, "no key in file %q names a column to load", f.source.Name()).
+		WithDetail("It has keys such as %q.", stranger)
 }
 
 func mergeColumns(workers []*surveyor) []cell.Column {
