@@ -13,19 +13,20 @@ import (
 )
 
 func (c *Command) createView(create *ast.CreateView) error {
-	const verb = "CREATE VIEW"
-	temporary, old, err := c.claimName(create.Name, create.Temporary, verb)
-	if err != nil {
-		return err
-	}
 	view, transient, err := c.defineView(create)
 	if err != nil {
 		return err
 	}
-	if transient && !temporary {
-		if temporary, old, err = c.claimName(create.Name, true, verb); err != nil {
+	temporary, old, err := c.claimName(create.Name, create.Temporary || transient, "CREATE VIEW")
+	if err != nil {
+		return err
+	}
+	if !temporary {
+		// Becoming the writer may have moved the snapshot.
+		if view, _, err = c.defineView(create); err != nil {
 			return err
 		}
+	} else if !create.Temporary && create.Name.Schema.IsZero() {
 		c.notice(sqlerr.SuccessfulCompletion, "view %q will be a temporary view", view.Name)
 	}
 	view.Temporary = temporary

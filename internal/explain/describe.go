@@ -90,6 +90,9 @@ func (p *printer) describe(node plan.Node) (d description) {
 
 func (p *printer) describeScan(scan *plan.Scan) description {
 	d := description{title: "Scan on " + parser.QuoteIdent(scan.Relation.Name())}
+	if label := p.names.scans[scan]; label != parser.QuoteIdent(scan.Relation.Name()) {
+		d.title += " " + label
+	}
 	if !p.Verbose {
 		d.add("Columns", p.columns(scan.Output))
 	}

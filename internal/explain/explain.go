@@ -25,8 +25,8 @@ type Options struct {
 
 // Lines describes a plan. A title, such as "Insert on t", stands above it unless it is empty.
 func Lines(title string, root plan.Node, options Options) []string {
-	p := &printer{Options: options, subplans: map[*plan.Subquery]int{}}
-	p.format = plan.Formatter{Zone: options.Zone, Column: newNames(root).of, Subquery: p.subplanName}
+	p := &printer{Options: options, names: newNames(root), subplans: map[*plan.Subquery]int{}}
+	p.format = plan.Formatter{Zone: options.Zone, Column: p.names.of, Subquery: p.subplanName}
 	if title == "" {
 		p.node(root, 0, "")
 	} else {
@@ -45,6 +45,7 @@ const (
 
 type printer struct {
 	Options
+	names    *names
 	format   plan.Formatter
 	subplans map[*plan.Subquery]int
 	lines    []string

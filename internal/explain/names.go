@@ -1,51 +1,92 @@
 package explain
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/parser"
 )
 
-// names tells apart the columns of a plan that have the same name: those of tables by their table, the rest by a number.
-type names map[plan.ColumnID]string
-
-func newNames(root plan.Node) names {
-	n := namer{origins: map[plan.ColumnID]origin{}, copies: map[plan.ColumnID]plan.Column{}, scans: map[string]int{}}
-	plan.Walk(root, n.visit)
-	sharers := map[string]int{}
-	for _, o := range n.origins {
-		sharers[o.name]++
-	}
-	result, numbered := names{}, map[string]int{}
-	// Inner nodes come last in a walk, and get the plain names.
-	for i := len(n.order) - 1; i >= 0; i-- {
-		id := n.order[i]
-		switch o := n.origins[id]; {
-		case sharers[o.name] > 1 && o.table != "" && len(n.scans) > 1:
-			result[id] = o.table + "." + o.name
-		case numbered[o.name] > 0:
-			result[id] = o.name + "_" + strconv.Itoa(numbered[o.name])
-			numbered[o.name]++
-		default:
-			result[id], numbered[o.name] = o.name, 1
-		}
-	}
-	for id := range n.copies {
-		source := n.copies[id]
-		for n.isCopy(source.ID) {
-			source = n.copies[source.ID]
-		}
-		result[id] = result.of(source)
-	}
-	return result
+// names tells apart the columns of a plan that have the same name: those of tables by their scan, the rest by a number.
+// Numbers follow the columns' IDs, which follow the statement's text.
+type names struct {
+	columns map[plan.ColumnID]string
+	// copies are the columns that a projection only renames. They go by the name of their source,
+	// since such a projection may not be shown.
+	copies map[plan.ColumnID]plan.Column
+	scans  map[*plan.Scan]string
 }
 
-func (n names) of(column plan.Column) string {
-	if name, ok := n[column.ID]; ok {
-		return name
+func newNames(root plan.Node) *names {
+	n := &names{columns: map[plan.ColumnID]string{}, copies: map[plan.ColumnID]plan.Column{}, scans: map[*plan.Scan]string{}}
+	var scans []*plan.Scan
+	plan.Walk(root, func(node plan.Node) {
+		if scan, ok := node.(*plan.Scan); ok {
+			scans = append(scans, scan)
+		}
+		n.collect(node)
+	})
+	for id := range n.copies {
+		delete(n.columns, id)
 	}
-	return plainName(column)
+	n.qualify(scans)
+	numbers := numberer{}
+	for _, id := range slices.Sorted(maps.Keys(n.columns)) {
+		n.columns[id] = numbers.unique(n.columns[id])
+	}
+	return n
+}
+
+func (n *names) collect(node plan.Node) {
+	switch node := node.(type) {
+	case *plan.Filter, *plan.Sort, *plan.Limit, *plan.Join, *plan.DistinctOn, *plan.With:
+		return
+	case *plan.Project:
+		for i, e := range node.Exprs {
+			if ref, ok := e.(*plan.ColumnRef); ok && ref.Column.ID != node.Output[i].ID {
+				n.copies[node.Output[i].ID] = ref.Column
+			}
+		}
+	}
+	// The node that makes a column comes after those that pass it on, so its name wins.
+	for _, column := range node.Columns() {
+		n.columns[column.ID] = plainName(column)
+	}
+}
+
+// qualify labels the scans, and puts a label before each column whose name another scan has too.
+func (n *names) qualify(scans []*plan.Scan) {
+	firstID := func(scan *plan.Scan) plan.ColumnID {
+		if len(scan.Output) == 0 {
+			return 0
+		}
+		return scan.Output[0].ID
+	}
+	slices.SortStableFunc(scans, func(a, b *plan.Scan) int { return cmp.Compare(firstID(a), firstID(b)) })
+	labels, sharers := numberer{}, map[string]int{}
+	for _, scan := range scans {
+		n.scans[scan] = parser.QuoteIdent(labels.unique(scan.Relation.Name()))
+		for _, column := range scan.Output {
+			sharers[column.Name]++
+		}
+	}
+	for _, scan := range scans {
+		for _, column := range scan.Output {
+			if sharers[column.Name] > 1 {
+				n.columns[column.ID] = n.scans[scan] + "." + plainName(column)
+			}
+		}
+	}
+}
+
+func (n *names) of(column plan.Column) string {
+	if source, ok := n.copies[column.ID]; ok {
+		return n.of(source)
+	}
+	return cmp.Or(n.columns[column.ID], plainName(column))
 }
 
 func plainName(column plan.Column) string {
@@ -55,53 +96,13 @@ func plainName(column plan.Column) string {
 	return parser.QuoteIdent(column.Name)
 }
 
-type origin struct{ table, name string }
+// numberer counts the uses of names.
+type numberer map[string]int
 
-type namer struct {
-	origins map[plan.ColumnID]origin
-	order   []plan.ColumnID
-	// copies are the columns that a projection only renames. They go by the name of their source,
-	// since such a projection may not be shown.
-	copies map[plan.ColumnID]plan.Column
-	scans  map[string]int // the labels given to scans
-}
-
-func (n *namer) isCopy(id plan.ColumnID) bool {
-	_, ok := n.copies[id]
-	return ok
-}
-
-func (n *namer) visit(node plan.Node) {
-	inherited, table := plan.NewColumnSet(), ""
-	for _, input := range plan.Inputs(node) {
-		inherited.Add(input.Columns()...)
+// unique numbers every use of a name but the first, as PostgreSQL does.
+func (n numberer) unique(name string) string {
+	if n[name]++; n[name] == 1 {
+		return name
 	}
-	switch node := node.(type) {
-	case *plan.Scan:
-		table = n.label(node.Relation.Name())
-	case *plan.Project:
-		for i, e := range node.Exprs {
-			if ref, ok := e.(*plan.ColumnRef); ok {
-				if inherited.Add(node.Output[i]); ref.Column.ID != node.Output[i].ID {
-					n.copies[node.Output[i].ID] = ref.Column
-				}
-			}
-		}
-	}
-	for _, column := range node.Columns() {
-		if _, seen := n.origins[column.ID]; !seen && !inherited[column.ID] {
-			n.origins[column.ID], n.order = origin{table, plainName(column)}, append(n.order, column.ID)
-		}
-	}
-}
-
-// label names a scan, numbering the later ones of one relation as PostgreSQL does.
-func (n *namer) label(relation string) string {
-	label := relation
-	if earlier := n.scans[relation]; earlier > 0 {
-		label += "_" + strconv.Itoa(earlier)
-		n.scans[label]++
-	}
-	n.scans[relation]++
-	return parser.QuoteIdent(label)
+	return name + "_" + strconv.Itoa(n[name]-1)
 }

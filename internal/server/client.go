@@ -129,6 +129,9 @@ func (c *client) finish(err error) error {
 	if err != nil {
 		c.fail(err)
 	}
+	if c.broken != nil {
+		return c.broken
+	}
 	return c.ready()
 }
 

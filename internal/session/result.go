@@ -24,8 +24,8 @@ type Result struct {
 	cancel    context.CancelFunc
 	number    int // among the statements of its transaction
 	outcome   command.Outcome
-	rows      command.Rows  // nil once ended
-	current   *vector.Batch // what Next last returned
+	rows      command.Rows // nil once ended
+	current   vector.Batch // what Next last returned
 	err       error
 	abandoned bool
 }
@@ -66,12 +66,17 @@ func (r *Result) Next() (batch *vector.Batch, err error) {
 		if r.rows == nil {
 			return r.err
 		}
-		if batch, r.err = r.rows.Next(); batch == nil {
-			r.finish(r.err)
-		} else if r.outcome.Streaming {
-			r.outcome.Count += int64(batch.Len)
+		next, err := r.rows.Next()
+		if next == nil {
+			r.current = vector.Batch{}
+			r.finish(err)
+			return r.err
 		}
-		return r.err
+		if r.outcome.Streaming {
+			r.outcome.Count += int64(next.Len)
+		}
+		r.current, batch = *next, &r.current
+		return nil
 	})
 	return batch, err
 }
@@ -98,6 +103,8 @@ func (r *Result) stop() error {
 
 // detach reads the remaining rows into memory, so that the statement's transaction can end and another begin.
 func (r *Result) detach() {
+	// The caller may still be reading a batch whose vectors the executor is about to reuse.
+	r.current = *r.current.Clone()
 	rest := rowset.New("a result that is still open while another statement runs", r.Fields, r.command.Budget())
 	for {
 		batch, err := r.rows.Next()

@@ -159,7 +159,7 @@ func (u units) parse(name, text string, least, most int64) (int64, error) {
 	}
 	smallest := u.named[len(u.named)-1].amount
 	amount = math.Round(amount*float64(scale/smallest)) * float64(smallest)
-	if amount < float64(least) || amount > float64(most) {
+	if math.IsNaN(amount) || amount < float64(least) || amount > float64(most) {
 		return 0, outOfRange(name, text, u.format(least), u.format(most))
 	}
 	return int64(amount), nil

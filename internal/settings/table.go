@@ -50,7 +50,7 @@ var table = []*Setting{
 		access{Type: "string", parse: parseDisabled, format: func(v *Values) string { return strings.Join(v.Disabled, ", ") }}},
 	{"extra_float_digits", "Accepted for drivers: floats always print in their shortest exact form.", Anytime, false,
 		integer(1, 3, func(v *Values) *int { return &v.FloatDigits })},
-	{"huge_pages", "Whether the buffer pool uses huge pages.", AtOpen, false, ofPool("enum", "off", "try", "on")},
+	{"huge_pages", "Whether the buffer pool uses huge pages.", AtOpen, false, ofPool("enum", "off", "transparent", "try", "on")},
 	{"huge_pages_status", "The kind of pages that the buffer pool got.", Never, false, ofPool("string")},
 	{"idle_in_transaction_session_timeout", "How long a server's client may sit idle in a transaction.", Anytime, false,
 		duration(func(v *Values) *time.Duration { return &v.IdleTimeout })},

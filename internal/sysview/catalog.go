@@ -42,11 +42,12 @@ var catalogViews = []*definition{
 	{catalogSchema, "pg_database", slices.Concat(
 		oids("oid"), columns(types.Text, "datname"), oids("datdba"), columns(types.Int4, "encoding"),
 		columns(types.Bool, "datistemplate", "datallowconn"),
-		columns(types.Text, "datlocprovider", "datcollate", "datctype", "datlocale", "daticurules"), columns(types.Text.ArrayOf(), "datacl"),
+		columns(types.Text, "datlocprovider", "datcollate", "datctype", "datlocale", "daticulocale", "daticurules"),
+		columns(types.Text.ArrayOf(), "datacl"),
 	), func(*Source) ([]row, error) {
 		return []row{{
 			number(databaseOID), text(DatabaseName), number(ownerOID), number(utf8Code), boolean(false), boolean(true),
-			text("b"), text("C"), text("C"), text("C"), null, null,
+			text("b"), text("C"), text("C"), text("C"), null, null, null,
 		}}, nil
 	}},
 	{catalogSchema, "pg_namespace", slices.Concat(oids("oid"), columns(types.Text, "nspname"), oids("nspowner")), namespaceRows},

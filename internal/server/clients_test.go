@@ -1,0 +1,84 @@
+package server_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// clientsVariable turns on the tests with other programs. Once it is set, a missing program is a failure.
+const clientsVariable = "MINIDB_TEST_CLIENTS"
+
+func needClients(t *testing.T) {
+	if os.Getenv(clientsVariable) == "" {
+		t.Skipf("set %s=1 to test with psql, pgbench and psycopg", clientsVariable)
+	}
+}
+
+func run(t *testing.T, input, program string, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), program, args...)
+	// No PG variable of the caller's may point the program elsewhere.
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "LC_ALL=C.UTF-8"}
+	command.Stdin = strings.NewReader(input)
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return string(output)
+}
+
+func TestPsql(t *testing.T) {
+	needClients(t)
+	edit, rootFile := withTLS(t)
+	dsn := serve(t, edit).dsn("sslmode=verify-full channel_binding=require sslrootcert=" + rootFile)
+	script := `CREATE TABLE ticks (at integer, price numeric(5,2));
+CREATE VIEW recent AS SELECT * FROM ticks WHERE at > 1;
+COPY ticks FROM STDIN CSV;
+1,9.5
+2,7
+\.
+\dt
+\dv rec*
+\dn
+\copy (TABLE recent) TO pstdout CSV HEADER
+SELECT prise FROM ticks;
+`
+	assert.Equal(t, `CREATE TABLE
+CREATE VIEW
+COPY 2
+public|ticks|table|ada
+public|recent|view|ada
+public|ada
+at,price
+2,7.00
+ERROR:  column "prise" does not exist
+LINE 1: SELECT prise FROM ticks;
+               ^
+HINT:  Perhaps you meant "price".
+`, run(t, script, "psql", "-X", "-At", dsn))
+	assert.Contains(t, run(t, "", "psql", "-X", "-At", "-c", `\l`, dsn), "minidb|ada|UTF8|")
+}
+
+func TestPgbench(t *testing.T) {
+	needClients(t)
+	f := serve(t)
+	conn := f.connect()
+	f.exec(conn, `CREATE TABLE ticks AS SELECT n % 10 AS sym, n AS at, n * 7919 % 101 AS price FROM generate_series(1, 10000) AS n;
+		CREATE TABLE runs (sym integer, matches bigint)`)
+	for _, mode := range []string{"simple", "extended", "prepared"} {
+		output := run(t, "", "pgbench", "-n", "-f", "testdata/pattern.pgbench", "-M", mode, "-c", "32", "-j", "2", "-t", "10", f.dsn(""))
+		assert.Contains(t, output, "actually processed: 320/320", mode)
+		assert.Contains(t, output, "failed transactions: 0 ", mode)
+	}
+	assert.Equal(t, 3*320, f.count(conn, "runs WHERE matches > 0"))
+	assert.Equal(t, f.count(conn, "(SELECT DISTINCT sym FROM runs)"), f.count(conn, "(SELECT DISTINCT sym, matches FROM runs)"))
+}
+
+func TestPsycopg(t *testing.T) {
+	needClients(t)
+	// Debian's package is installed for the system's interpreter, whichever comes first on the PATH.
+	assert.Equal(t, "ok\n", run(t, "", "/usr/bin/python3", "testdata/psycopg_client.py", serve(t).dsn("")))
+}

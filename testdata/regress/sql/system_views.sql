@@ -1,0 +1,31 @@
+-- information_schema, pg_catalog and the buffer pool's views.
+-- regress: default settings only
+CREATE TABLE t (
+  id serial PRIMARY KEY, name varchar(20) NOT NULL DEFAULT 'x', price numeric(8,2), ratio real, tags text[], at timestamptz,
+  UNIQUE (name, price));
+CREATE VIEW v AS SELECT id, price FROM t;
+SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 2;
+SELECT table_name, column_name, ordinal_position AS n, is_nullable, data_type, udt_name,
+  character_maximum_length AS length, numeric_precision AS precision, numeric_scale AS scale
+FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1, 3;
+SELECT constraint_name, column_name, ordinal_position FROM information_schema.key_column_usage WHERE table_name = 't' ORDER BY 1, 3;
+SELECT viewname, definition FROM pg_views WHERE schemaname = 'public';
+SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, y.typname
+FROM pg_catalog.pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_type y ON y.oid = a.atttypid
+WHERE c.relname = 't' AND a.attnum > 0 ORDER BY a.attnum;
+SELECT * FROM information_schema.tabels;
+SELECT * FROM tables;
+SELECT current_schema, current_database(), version() LIKE 'PostgreSQL 18%' AS dialect;
+SELECT pg_size_pretty(n) FROM (VALUES (10239), (10240), (10485247), (10485248), (-20000), (5000000000000)) AS sizes (n);
+
+CREATE TABLE big AS SELECT n, n * 7919 % 100003 AS m FROM generate_series(1::bigint, 100000) AS n;
+SELECT buffers_evicted > 0 AS evicted, buffers_skipped FROM pg_buffercache_evict_all();
+SELECT count(*) FROM pg_buffercache;
+CREATE TEMP TABLE warmed AS SELECT pg_prewarm('big') AS pages;
+SELECT relname, count(*) = (SELECT pages FROM warmed) AS all_cached FROM pg_buffercache GROUP BY relname;
+SELECT sum(buffers - free) = (SELECT count(*) FROM pg_buffercache) AS agree, sum(misses) > 0 AS missed FROM pg_buffercache_partitions;
+SELECT DISTINCT name FROM pg_shmem_allocations_numa ORDER BY name;
+SELECT pg_relation_size('public.big') > 0 AS has_size, pg_numa_available() IS NOT NULL AS known;
+SELECT pg_prewarm('v');
+SELECT pg_prewarm('missing');
+SELECT pg_prewarm('not a name');

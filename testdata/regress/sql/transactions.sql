@@ -1,0 +1,81 @@
+-- Transaction blocks, their failed state, and savepoints.
+CREATE TABLE t (n integer PRIMARY KEY);
+BEGIN;
+INSERT INTO t VALUES (1);
+CREATE TABLE made (a integer);
+CREATE TEMP TABLE scratch (a integer);
+ALTER TABLE t ADD COLUMN extra text;
+SET timezone = 'Asia/Tokyo';
+SELECT * FROM t;
+ROLLBACK;
+SELECT * FROM t;
+SELECT * FROM made;
+SELECT * FROM scratch;
+SHOW timezone;
+
+BEGIN;
+INSERT INTO t VALUES (1);
+INSERT INTO t VALUES (1);
+SELECT 1;
+SAVEPOINT late;
+COMMIT;
+SELECT count(*) FROM t;
+
+-- An error while rows stream, or in the syntax, fails the block too.
+BEGIN;
+SELECT 1 / (n - 2) FROM generate_series(1, 3) AS n;
+SELECT 1;
+ROLLBACK;
+BEGIN;
+SELEC 1;
+SELECT 1;
+END;
+
+START TRANSACTION;
+INSERT INTO t VALUES (1);
+SAVEPOINT a;
+INSERT INTO t VALUES (2);
+SAVEPOINT b;
+INSERT INTO t VALUES (3), (1);
+RELEASE b;
+ROLLBACK TO b;
+SELECT * FROM t;
+SAVEPOINT a;
+DROP TABLE t;
+SET timezone = 'Asia/Tokyo';
+ROLLBACK TO a;
+SHOW timezone;
+RELEASE a;
+ROLLBACK TO SAVEPOINT a;
+ROLLBACK TO b;
+ROLLBACK TO a;
+INSERT INTO t VALUES (2), (4);
+COMMIT;
+SELECT * FROM t;
+
+COMMIT;
+ROLLBACK;
+SAVEPOINT a;
+BEGIN;
+BEGIN;
+VACUUM;
+ROLLBACK;
+
+CREATE TEMP TABLE scratch (a integer);
+BEGIN READ ONLY;
+INSERT INTO scratch VALUES (1);
+DELETE FROM t;
+ROLLBACK;
+SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY;
+DROP TABLE t;
+BEGIN READ WRITE;
+DELETE FROM t WHERE n = 4;
+COMMIT;
+RESET default_transaction_read_only;
+
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SHOW transaction_isolation;
+SELECT * FROM t;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+ROLLBACK;
+SHOW transaction_isolation;
