@@ -9,6 +9,8 @@
 package parser
 
 import (
+	"strings"
+
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
 )
@@ -34,7 +36,7 @@ import (
 %token UNRESERVED_KEYWORDS
 %token ABORT ADD AFTER ALTER ALWAYS BEGIN BY CASCADE CHAIN CHARACTERISTICS CHECKPOINT CLUSTER COMMIT COMMITTED
 %token CONFLICT CONTINUE COPY CURRENT CYCLE DATA DAY DEALLOCATE DEFINE DELETE DISCARD DROP EMPTY ESCAPE EXCLUDE
-%token EXECUTE EXISTS EXPLAIN EXTRACT FIRST FOLLOWING FORCE GENERATED GROUPS HOUR IDENTITY INHERITS INITIAL INSERT
+%token EXECUTE EXISTS EXPLAIN EXTRACT FIRST FOLLOWING FORCE GENERATED GLOBAL GROUPS HOUR IDENTITY INHERITS INITIAL INSERT
 %token INTERVAL ISOLATION KEY LAST LEVEL LOCAL MATCH MATCHES MATERIALIZED MEASURES MINUTE MONTH NEXT NO NOTHING
 %token OMIT ONE OTHERS OVER OVERLAY OVERRIDING PARTITION PAST PATTERN PER POSITION PRECEDING PREPARE QUALIFY RANGE
 %token READ RECURSIVE RELEASE RENAME REPEATABLE REPLACE RESET RESTART RESTRICT ROLLBACK ROW ROWS SAVEPOINT SEARCH
@@ -81,10 +83,10 @@ import (
 %%
 
 goal:
-	GOAL_STATEMENT semicolons                      { p.result = nil }
+	GOAL_STATEMENT semicolons { p.result = nil }
 |	GOAL_STATEMENT semicolons statement semicolons { p.result = $3.node }
-|	GOAL_EXPR expr                                 { p.result = $2.node }
-|	GOAL_TYPE type                                 { p.result = $2.node }
+|	GOAL_EXPR expr            { p.result = $2.node }
+|	GOAL_TYPE type            { p.result = $2.node }
 
 semicolons:
 	/* empty */
@@ -133,11 +135,11 @@ query_term:
 |	parenthesised_query
 
 query_body:
-	select           { $$.node = queryOf(as[*ast.Select]($1)) }
-|	VALUES expr_list { $$.node = queryOf(values($1, $2.exprs())) }
-|	TABLE table_name { $$.node = queryOf(selectAll($1, $2.objectName())) }
-|	query_term UNION set_quantifier query_term     { $$.node = setOperation(ast.Union, $1, $2, $3, $4) }
-|	query_term EXCEPT set_quantifier query_term    { $$.node = setOperation(ast.Except, $1, $2, $3, $4) }
+	select                                      { $$.node = queryOf(as[*ast.Select]($1)) }
+|	VALUES expr_list                            { $$.node = queryOf(values($1, $2.exprs())) }
+|	TABLE table_name                            { $$.node = queryOf(selectAll($1, $2.objectName())) }
+|	query_term UNION set_quantifier query_term  { $$.node = setOperation(ast.Union, $1, $2, $3, $4) }
+|	query_term EXCEPT set_quantifier query_term { $$.node = setOperation(ast.Except, $1, $2, $3, $4) }
 |	query_term INTERSECT set_quantifier query_term { $$.node = setOperation(ast.Intersect, $1, $2, $3, $4) }
 
 set_quantifier:
@@ -152,8 +154,8 @@ select:
 		s.From, s.Where, s.GroupBy, s.Having = $2.tables(), $3.expr(), $4.exprs(), $5.expr()
 		s.Windows, s.Qualify = as[[]*ast.NamedWindow]($6), $7.expr()
 	}
-|	SELECT FROM table_list opt_where opt_group_by opt_having
-	{ $$.node = &ast.Select{Loc: $1.loc(), From: $3.tables(), Where: $4.expr(), GroupBy: $5.exprs(), Having: $6.expr()} }
+|	SELECT opt_from opt_where opt_group_by opt_having
+	{ $$.node = &ast.Select{Loc: $1.loc(), From: $2.tables(), Where: $3.expr(), GroupBy: $4.exprs(), Having: $5.expr()} }
 |	select_head INTO { return p.unsupportedWithHint($2, "SELECT INTO", "Use CREATE TABLE name AS SELECT.") }
 
 select_head:
@@ -306,11 +308,11 @@ table_list:
 
 table:
 	table_primary
-|	table CROSS JOIN table                  { $$.node = join(&ast.Join{}, ast.CrossJoin, $1, $2, $4) }
-|	table JOIN table join_condition         { $$.node = join(as[*ast.Join]($4), ast.InnerJoin, $1, $2, $3) }
+|	table CROSS JOIN table                    { $$.node = join(&ast.Join{}, ast.CrossJoin, $1, $2, $4) }
+|	table JOIN table join_condition           { $$.node = join(as[*ast.Join]($4), ast.InnerJoin, $1, $2, $3) }
 |	table join_kind JOIN table join_condition { $$.node = join(as[*ast.Join]($5), as[ast.JoinKind]($2), $1, $2, $4) }
-|	table NATURAL JOIN table                { $$.node = join(&ast.Join{Natural: true}, ast.InnerJoin, $1, $2, $4) }
-|	table NATURAL join_kind JOIN table      { $$.node = join(&ast.Join{Natural: true}, as[ast.JoinKind]($3), $1, $2, $5) }
+|	table NATURAL JOIN table                  { $$.node = join(&ast.Join{Natural: true}, ast.InnerJoin, $1, $2, $4) }
+|	table NATURAL join_kind JOIN table        { $$.node = join(&ast.Join{Natural: true}, as[ast.JoinKind]($3), $1, $2, $5) }
 
 join_kind:
 	INNER           { $$.node = ast.InnerJoin }
@@ -326,20 +328,23 @@ join_condition:
 |	USING columns AS { return p.unsupported($3, "an alias for JOIN USING") }
 
 table_primary:
-	table_name opt_alias { $$.node = &ast.TableRef{Loc: $1.loc(), Name: $1.objectName(), Alias: $2.alias()} }
-|	STRING opt_alias     { $$.node = &ast.FileRef{Loc: $1.loc(), Path: $1.literal().Text, Alias: $2.alias()} }
+	table_name opt_alias          { $$.node = &ast.TableRef{Loc: $1.loc(), Name: $1.objectName(), Alias: $2.alias()} }
+|	STRING opt_alias              { $$.node = &ast.FileRef{Loc: $1.loc(), Path: $1.literal().Text, Alias: $2.alias()} }
 |	parenthesised_query opt_alias { $$.node = &ast.DerivedTable{Loc: $1.loc(), Query: $1.query(), Alias: $2.alias()} }
 |	LATERAL parenthesised_query opt_alias
 	{ $$.node = &ast.DerivedTable{Loc: $1.loc(), Lateral: true, Query: $2.query(), Alias: $3.alias()} }
 |	table_function
-|	LATERAL table_function  { $$.node = $2.node }
-|	'(' table ')' opt_alias { $$.node = withAlias($2.table(), $4.alias()) }
+|	LATERAL table_function        { $$.node = $2.node }
+|	'(' table ')' opt_alias       { $$.node = withAlias($2.table(), $4.alias()) }
 |	match_recognize
-|	table_primary TABLESAMPLE { return p.unsupported($2, "TABLESAMPLE") }
-|	ROWS FROM                 { return p.unsupported($1, "ROWS FROM") }
+|	table_primary TABLESAMPLE     { return p.unsupported($2, "TABLESAMPLE") }
+|	VALUE_FUNCTION                { return p.unsupported($1, strings.ToUpper(p.text($1))+" in FROM") }
+|	CAST                          { return p.unsupported($1, "CAST in FROM") }
+|	ROWS FROM                     { return p.unsupported($1, "ROWS FROM") }
 
 table_function:
-	plain_call opt_alias { $$.node = &ast.TableFunction{Loc: $1.loc(), Call: $1.call(), Alias: $2.alias()} }
+	plain_call opt_alias                    { $$.node = &ast.TableFunction{Loc: $1.loc(), Call: $1.call(), Alias: $2.alias()} }
+|	plain_call AS name '(' column_name type { return p.unsupported($4, "a column definition list") }
 |	plain_call WITH_ORDINALITY opt_alias
 	{ $$.node = &ast.TableFunction{Loc: $1.loc(), Call: $1.call(), Ordinality: true, Alias: $3.alias()} }
 
@@ -431,10 +436,10 @@ measure:
 	expr AS label { $$.node = &ast.Measure{Loc: $1.loc(), Expr: $1.expr(), Name: p.ident($3)} }
 
 output:
-	/* empty */                         { $$.node = &ast.MatchRecognize{} }
-|	rows_per_match                      { $$.node = &ast.MatchRecognize{Output: as[ast.RowsPerMatch]($1)} }
-|	rows_per_match SHOW TIMEOUT MATCHES { $$.node = &ast.MatchRecognize{Output: as[ast.RowsPerMatch]($1), Timeouts: true} }
-|	ALL ROWS PER MATCH                  { $$.node = &ast.MatchRecognize{Output: ast.AllRowsShowEmpty} }
+	/* empty */                             { $$.node = &ast.MatchRecognize{} }
+|	rows_per_match                          { $$.node = &ast.MatchRecognize{Output: as[ast.RowsPerMatch]($1)} }
+|	rows_per_match SHOW TIMEOUT MATCHES     { $$.node = &ast.MatchRecognize{Output: as[ast.RowsPerMatch]($1), Timeouts: true} }
+|	ALL ROWS PER MATCH                      { $$.node = &ast.MatchRecognize{Output: ast.AllRowsShowEmpty} }
 |	ALL ROWS PER MATCH SHOW TIMEOUT MATCHES { $$.node = &ast.MatchRecognize{Output: ast.AllRowsShowEmpty, Timeouts: true} }
 
 rows_per_match:
@@ -547,36 +552,36 @@ definition:
 
 expr:
 	primary
-|	DEFAULT                  { $$.node = &ast.Default{Loc: $1.loc()} }
-|	expr TYPECAST type       { $$.node = cast($2, $1.expr(), $3.typeName()) }
-|	expr COLLATE object_name { $$.node = &ast.Collate{Loc: $2.loc(), Operand: $1.expr(), Collation: $3.objectName()} }
-|	expr AT_TIME_ZONE expr   { $$.node = call($2, "timezone", $3.expr(), $1.expr()) }
-|	expr AT_LOCAL            { $$.node = call($2, "timezone", $1.expr()) }
-|	'+' expr %prec UNARY     { $$.node = p.prefix($1, $2) }
-|	'-' expr %prec UNARY     { $$.node = p.prefix($1, $2) }
-|	other_operator expr %prec OP { $$.node = p.prefix($1, $2) }
-|	expr '+' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '-' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '*' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '/' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '%' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '^' expr            { $$ = p.infix($1, $2, $3) }
-|	expr '=' expr            { $$ = p.infix($1, $2, $3) }
-|	expr COMPARE expr        { $$ = p.infix($1, $2, $3) }
+|	DEFAULT                           { $$.node = &ast.Default{Loc: $1.loc()} }
+|	expr TYPECAST type                { $$.node = cast($2, $1.expr(), $3.typeName()) }
+|	expr COLLATE object_name          { $$.node = &ast.Collate{Loc: $2.loc(), Operand: $1.expr(), Collation: $3.objectName()} }
+|	expr AT_TIME_ZONE expr            { $$.node = call($2, "timezone", $3.expr(), $1.expr()) }
+|	expr AT_LOCAL                     { $$.node = call($2, "timezone", $1.expr()) }
+|	'+' expr %prec UNARY              { $$.node = p.prefix($1, $2) }
+|	'-' expr %prec UNARY              { $$.node = p.prefix($1, $2) }
+|	other_operator expr %prec OP      { $$.node = p.prefix($1, $2) }
+|	expr '+' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '-' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '*' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '/' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '%' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '^' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr '=' expr                     { $$ = p.infix($1, $2, $3) }
+|	expr COMPARE expr                 { $$ = p.infix($1, $2, $3) }
 |	expr other_operator expr %prec OP { $$ = p.infix($1, $2, $3) }
-|	expr AND expr            { $$.node = logic(ast.And, $1, $2, $3) }
-|	expr OR expr             { $$.node = logic(ast.Or, $1, $2, $3) }
-|	NOT expr                 { $$.node = &ast.Not{Loc: $1.loc(), Operand: $2.expr()} }
-|	expr like expr %prec LIKE { $$ = p.infix($1, $2, $3) }
+|	expr AND expr                     { $$.node = logic(ast.And, $1, $2, $3) }
+|	expr OR expr                      { $$.node = logic(ast.Or, $1, $2, $3) }
+|	NOT expr                          { $$.node = &ast.Not{Loc: $1.loc(), Operand: $2.expr()} }
+|	expr like expr %prec LIKE         { $$ = p.infix($1, $2, $3) }
 |	expr like expr ESCAPE expr %prec LIKE
 	{ $$.node = p.binary($1.expr(), $2, call($2, "like_escape", $3.expr(), $5.expr())) }
-|	expr similar expr %prec LIKE { $$.node = p.binary($1.expr(), $2, call($2, "similar_to_escape", $3.expr())) }
+|	expr similar expr %prec LIKE      { $$.node = p.binary($1.expr(), $2, call($2, "similar_to_escape", $3.expr())) }
 |	expr similar expr ESCAPE expr %prec LIKE
 	{ $$.node = p.binary($1.expr(), $2, call($2, "similar_to_escape", $3.expr(), $5.expr())) }
-|	expr ISNULL              { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr()} }
-|	expr NOTNULL             { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr(), Not: true} }
-|	expr IS opt_not is_test  { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr(), Test: as[ast.IsTest]($4), Not: $3.flag()} }
-|	expr IS opt_not IDENT    { return p.unknownTest($4) }
+|	expr ISNULL                       { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr()} }
+|	expr NOTNULL                      { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr(), Not: true} }
+|	expr IS opt_not is_test           { $$.node = &ast.Is{Loc: $2.loc(), Operand: $1.expr(), Test: as[ast.IsTest]($4), Not: $3.flag()} }
+|	expr IS opt_not IDENT             { return p.unknownTest($4) }
 |	expr IS opt_not DISTINCT FROM expr %prec IS
 	{ $$.node = &ast.IsDistinct{Loc: $2.loc(), Left: $1.expr(), Right: $6.expr(), Not: $3.flag()} }
 |	expr between symmetry operand AND expr %prec BETWEEN
@@ -585,30 +590,30 @@ expr:
 			Loc: $2.loc(), Operand: $1.expr(), Low: $4.expr(), High: $6.expr(), Not: $2.flag(), Symmetric: $3.flag(),
 		}
 	}
-|	expr in '(' expr_list ')'   { $$.node = &ast.InList{Loc: $2.loc(), Operand: $1.expr(), List: $4.exprs(), Not: $2.flag()} }
-|	expr in parenthesised_query { $$.node = inQuery($1.expr(), $2, $3.query()) }
+|	expr in '(' expr_list ')'         { $$.node = &ast.InList{Loc: $2.loc(), Operand: $1.expr(), List: $4.exprs(), Not: $2.flag()} }
+|	expr in parenthesised_query       { $$.node = inQuery($1.expr(), $2, $3.query()) }
 |	expr quantified_operator any_or_all parenthesised_query %prec OP
 	{ $$.node = &ast.Quantified{Loc: $2.loc(), Op: p.operator($2), All: $3.flag(), Left: $1.expr(), Query: $4.query()} }
 |	expr quantified_operator any_or_all '(' expr ')' %prec OP
 	{ $$.node = &ast.Quantified{Loc: $2.loc(), Op: p.operator($2), All: $3.flag(), Left: $1.expr(), Array: $5.expr()} }
-|	row OVERLAPS row { $$.node = p.overlaps($1, $2, $3) }
+|	row OVERLAPS row                  { $$.node = p.overlaps($1, $2, $3) }
 
 // An operand has no AND, IN or NOT at its top, for places where such a word must end it.
 operand:
 	primary
-|	operand TYPECAST type   { $$.node = cast($2, $1.expr(), $3.typeName()) }
-|	operand AT_TIME_ZONE operand { $$.node = call($2, "timezone", $3.expr(), $1.expr()) }
-|	'+' operand %prec UNARY { $$.node = p.prefix($1, $2) }
-|	'-' operand %prec UNARY { $$.node = p.prefix($1, $2) }
-|	other_operator operand %prec OP { $$.node = p.prefix($1, $2) }
-|	operand '+' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '-' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '*' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '/' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '%' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '^' operand     { $$ = p.infix($1, $2, $3) }
-|	operand '=' operand     { $$ = p.infix($1, $2, $3) }
-|	operand COMPARE operand { $$ = p.infix($1, $2, $3) }
+|	operand TYPECAST type                   { $$.node = cast($2, $1.expr(), $3.typeName()) }
+|	operand AT_TIME_ZONE operand            { $$.node = call($2, "timezone", $3.expr(), $1.expr()) }
+|	'+' operand %prec UNARY                 { $$.node = p.prefix($1, $2) }
+|	'-' operand %prec UNARY                 { $$.node = p.prefix($1, $2) }
+|	other_operator operand %prec OP         { $$.node = p.prefix($1, $2) }
+|	operand '+' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '-' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '*' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '/' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '%' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '^' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand '=' operand                     { $$ = p.infix($1, $2, $3) }
+|	operand COMPARE operand                 { $$ = p.infix($1, $2, $3) }
 |	operand other_operator operand %prec OP { $$ = p.infix($1, $2, $3) }
 
 operator: '+' | '-' | '*' | '/' | '%' | '^' | '=' | COMPARE | OP
@@ -668,17 +673,17 @@ opt_expr:
 primary:
 	constant
 |	PARAM
-|	column_name          { $$.node = &ast.ColumnRef{Loc: $1.loc(), Name: p.ident($1)} }
-|	dotted_name          { $$.node = qualifiedColumn($1.idents()) }
-|	name '.' '*'         { $$.node = &ast.Star{Loc: $1.loc(), Qualifier: []ast.Ident{p.ident($1)}} }
-|	dotted_name '.' '*'  { $$.node = &ast.Star{Loc: $1.loc(), Qualifier: $1.idents()} }
-|	name over            { $$.node = &ast.MeasureRef{Loc: $1.loc(), Name: p.ident($1), Over: as[*ast.Window]($2)} }
-|	'(' expr ')'         { $$.node = $2.node }
-|	'(' expr ')' '.'     { return p.unsupported($4, "selecting a field of a composite value") }
+|	column_name                     { $$.node = &ast.ColumnRef{Loc: $1.loc(), Name: p.ident($1)} }
+|	dotted_name                     { $$.node = qualifiedColumn($1.idents()) }
+|	name '.' '*'                    { $$.node = &ast.Star{Loc: $1.loc(), Qualifier: []ast.Ident{p.ident($1)}} }
+|	dotted_name '.' '*'             { $$.node = &ast.Star{Loc: $1.loc(), Qualifier: $1.idents()} }
+|	name over                       { $$.node = &ast.MeasureRef{Loc: $1.loc(), Name: p.ident($1), Over: as[*ast.Window]($2)} }
+|	'(' expr ')'                    { $$.node = $2.node }
+|	'(' expr ')' '.'                { return p.unsupported($4, "selecting a field of a composite value") }
 |	row
 |	case
 |	call
-|	RUNNING_OR_FINAL call { $$.node = p.withSemantics($1, $2.call()) }
+|	RUNNING_OR_FINAL call           { $$.node = p.withSemantics($1, $2.call()) }
 |	special_call
 |	CAST '(' expr AS type ')'       { $$.node = cast($1, $3.expr(), $5.typeName()) }
 |	parenthesised_query %prec UNARY { $$.node = &ast.Subquery{Loc: $1.loc(), Query: $1.query()} }
@@ -692,14 +697,14 @@ primary:
 constant:
 	number
 |	STRING
-|	NULL                   { $$.node = literal($1, ast.NullLiteral, "") }
-|	TRUE                   { $$.node = literal($1, ast.BoolLiteral, "true") }
-|	FALSE                  { $$.node = literal($1, ast.BoolLiteral, "false") }
-|	function_name STRING   { $$.node = cast($1, $2.expr(), p.namedType($1.objectName(), nil)) }
-|	plain_call STRING      { $$.node = cast($1, $2.expr(), p.namedType($1.call().Func, $1.call().Args)) }
-|	keyword_type STRING    { $$.node = cast($1, $2.expr(), $1.typeName()) }
+|	NULL                                { $$.node = literal($1, ast.NullLiteral, "") }
+|	TRUE                                { $$.node = literal($1, ast.BoolLiteral, "true") }
+|	FALSE                               { $$.node = literal($1, ast.BoolLiteral, "false") }
+|	function_name STRING                { $$.node = cast($1, $2.expr(), p.namedType($1.objectName(), nil)) }
+|	plain_call STRING                   { $$.node = cast($1, $2.expr(), p.namedType($1.call().Func, $1.call().Args)) }
+|	keyword_type STRING                 { $$.node = cast($1, $2.expr(), $1.typeName()) }
 |	INTERVAL STRING opt_interval_fields { $$.node = cast($1, $2.expr(), intervalType($1, $3.typeName())) }
-|	INTERVAL modifiers STRING { $$.node = cast($1, $3.expr(), p.typeName($1, "interval", $2.exprs())) }
+|	INTERVAL modifiers STRING           { $$.node = cast($1, $3.expr(), p.typeName($1, "interval", $2.exprs())) }
 
 number: INTEGER | DECIMAL
 
@@ -750,8 +755,8 @@ plain_call:
 	function_name '(' call_body ')' { c := $3.call(); c.Loc, c.Func = $1.loc(), $1.objectName(); $$.node = c }
 
 call_body:
-	/* empty */            { $$.node = &ast.Call{} }
-|	'*'                    { $$.node = &ast.Call{Star: true} }
+	/* empty */             { $$.node = &ast.Call{} }
+|	'*'                     { $$.node = &ast.Call{Star: true} }
 |	call_arguments
 |	ALL call_arguments      { $$.node = $2.node }
 |	DISTINCT call_arguments { $2.call().Distinct = true; $$.node = $2.node }
@@ -790,25 +795,25 @@ opt_over:
 |	over
 
 special_call:
-	VALUE_FUNCTION                 { $$.node = call($1, p.ident($1).Name) }
-|	VALUE_FUNCTION '(' ')'         { $$.node = call($1, p.ident($1).Name) }
-|	VALUE_FUNCTION '(' INTEGER ')' { $$.node = call($1, p.ident($1).Name, $3.expr()) }
-|	EXTRACT '(' word_or_string FROM expr ')'         { $$.node = call($1, "extract", $3.expr(), $5.expr()) }
-|	POSITION '(' operand IN operand ')'              { $$.node = call($1, "position", $5.expr(), $3.expr()) }
-|	SUBSTRING '(' expr_list ')'                      { $$.node = call($1, "substring", $3.exprs()...) }
-|	SUBSTRING '(' expr FROM expr ')'                 { $$.node = call($1, "substring", $3.expr(), $5.expr()) }
-|	SUBSTRING '(' expr FROM expr FOR expr ')'        { $$.node = call($1, "substring", $3.expr(), $5.expr(), $7.expr()) }
-|	SUBSTRING '(' expr FOR expr FROM expr ')'        { $$.node = call($1, "substring", $3.expr(), $7.expr(), $5.expr()) }
-|	SUBSTRING '(' expr SIMILAR expr ESCAPE expr ')'  { $$.node = call($1, "substring", $3.expr(), $5.expr(), $7.expr()) }
+	VALUE_FUNCTION                              { $$.node = call($1, p.ident($1).Name) }
+|	VALUE_FUNCTION '(' ')'                      { $$.node = call($1, p.ident($1).Name) }
+|	VALUE_FUNCTION '(' INTEGER ')'              { $$.node = call($1, p.ident($1).Name, $3.expr()) }
+|	EXTRACT '(' word_or_string FROM expr ')'    { $$.node = call($1, "extract", $3.expr(), $5.expr()) }
+|	POSITION '(' operand IN operand ')'         { $$.node = call($1, "position", $5.expr(), $3.expr()) }
+|	SUBSTRING '(' expr_list ')'                 { $$.node = call($1, "substring", $3.exprs()...) }
+|	SUBSTRING '(' expr FROM expr ')'            { $$.node = call($1, "substring", $3.expr(), $5.expr()) }
+|	SUBSTRING '(' expr FROM expr FOR expr ')'   { $$.node = call($1, "substring", $3.expr(), $5.expr(), $7.expr()) }
+|	SUBSTRING '(' expr FOR expr FROM expr ')'   { $$.node = call($1, "substring", $3.expr(), $7.expr(), $5.expr()) }
+|	SUBSTRING '(' expr SIMILAR expr ESCAPE expr ')' { $$.node = call($1, "substring", $3.expr(), $5.expr(), $7.expr()) }
 |	SUBSTRING '(' expr FOR expr ')'
 	{ $$.node = call($1, "substring", $3.expr(), literal($4, ast.IntegerLiteral, "1"), $5.expr()) }
-|	OVERLAY '(' expr_list ')'                        { $$.node = call($1, "overlay", $3.exprs()...) }
-|	OVERLAY '(' expr PLACING expr FROM expr ')'      { $$.node = call($1, "overlay", $3.expr(), $5.expr(), $7.expr()) }
+|	OVERLAY '(' expr_list ')'                   { $$.node = call($1, "overlay", $3.exprs()...) }
+|	OVERLAY '(' expr PLACING expr FROM expr ')' { $$.node = call($1, "overlay", $3.expr(), $5.expr(), $7.expr()) }
 |	OVERLAY '(' expr PLACING expr FROM expr FOR expr ')'
 	{ $$.node = call($1, "overlay", $3.expr(), $5.expr(), $7.expr(), $9.expr()) }
-|	TRIM '(' trim_side expr_list ')'                 { $$.node = call($1, as[string]($3), $4.exprs()...) }
-|	TRIM '(' trim_side FROM expr_list ')'            { $$.node = call($1, as[string]($3), $5.exprs()...) }
-|	TRIM '(' trim_side expr FROM expr_list ')'       { $$.node = call($1, as[string]($3), extend[ast.Expr]($6, $4)...) }
+|	TRIM '(' trim_side expr_list ')'            { $$.node = call($1, as[string]($3), $4.exprs()...) }
+|	TRIM '(' trim_side FROM expr_list ')'       { $$.node = call($1, as[string]($3), $5.exprs()...) }
+|	TRIM '(' trim_side expr FROM expr_list ')'  { $$.node = call($1, as[string]($3), extend[ast.Expr]($6, $4)...) }
 
 trim_side:
 	/* empty */ { $$.node = "btrim" }
@@ -972,13 +977,13 @@ old_copy_options:
 |	old_copy_options old_copy_option { $$.node = extend[*ast.Option]($1, $2) }
 
 old_copy_option:
-	IDENT                        { $$.node = p.oldCopyFlag($1) }
-|	old_copy_word STRING         { $$.node = p.option($1, $2.literal()) }
-|	old_copy_word AS STRING      { $$.node = p.option($1, $3.literal()) }
-|	FORCE IDENT column_list      { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_" + p.ident($2).Name, Columns: $3.idents()} }
-|	FORCE IDENT '*'              { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_" + p.ident($2).Name, AllColumns: true} }
-|	FORCE NULL column_list       { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_null", Columns: $3.idents()} }
-|	FORCE NOT NULL column_list   { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_not_null", Columns: $4.idents()} }
+	IDENT                      { $$.node = p.oldCopyFlag($1) }
+|	old_copy_word STRING       { $$.node = p.option($1, $2.literal()) }
+|	old_copy_word AS STRING    { $$.node = p.option($1, $3.literal()) }
+|	FORCE IDENT column_list    { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_" + p.ident($2).Name, Columns: $3.idents()} }
+|	FORCE IDENT '*'            { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_" + p.ident($2).Name, AllColumns: true} }
+|	FORCE NULL column_list     { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_null", Columns: $3.idents()} }
+|	FORCE NOT NULL column_list { $$.node = &ast.Option{Loc: $1.loc(), Name: "force_not_null", Columns: $4.idents()} }
 
 old_copy_word: IDENT | NULL | ESCAPE
 
@@ -1013,14 +1018,15 @@ word_or_string:
 
 create_table:
 	create_table_head '(' table_elements ')' opt_table_options { $$.node = createTable($1, as[[]ast.Node]($3)) }
+|	create_table_head '(' ')' { return p.unsupported($2, "a table with no columns") }
 
 create_table_as:
-	create_table_head opt_columns AS query opt_data
+	create_table_head opt_columns opt_table_options AS query opt_data
 	{
 		t := as[*ast.CreateTable]($1)
 		$$.node = &ast.CreateTableAs{
 			Loc: t.Loc, Name: t.Name, Temporary: t.Temporary, IfNotExists: t.IfNotExists,
-			Columns: $2.idents(), Query: $4.query(), NoData: $5.flag(),
+			Columns: $2.idents(), Query: $5.query(), NoData: $6.flag(),
 		}
 	}
 
@@ -1029,10 +1035,11 @@ create_table_head:
 	{ $$.node = &ast.CreateTable{Loc: $1.loc(), Temporary: $2.flag(), IfNotExists: $4.flag(), Name: $5.objectName()} }
 
 persistence:
-	/* empty */     { $$.node = false }
-|	UNLOGGED        { $$.node = false }
-|	temporary       { $$.node = true }
-|	LOCAL temporary { $$.node = true }
+	/* empty */      { $$.node = false }
+|	UNLOGGED         { $$.node = false }
+|	temporary        { $$.node = true }
+|	LOCAL temporary  { $$.node = true }
+|	GLOBAL temporary { $$.node = true }
 
 temporary: TEMP | TEMPORARY
 
@@ -1066,23 +1073,24 @@ column_definition:
 new_column_name: column_name | RUNNING_OR_FINAL
 
 column_constraints:
-	/* empty */                                          { $$.node = nil }
-|	column_constraints column_constraint                 { $$.node = extend[*ast.Constraint]($1, $2) }
+	/* empty */                          { $$.node = nil }
+|	column_constraints column_constraint { $$.node = extend[*ast.Constraint]($1, $2) }
 |	column_constraints CONSTRAINT name column_constraint { $4.constraint().Name = p.ident($3); $$.node = extend[*ast.Constraint]($1, $4) }
 
 column_constraint:
-	NOT NULL        { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.NotNullConstraint} }
-|	NULL            { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.NullConstraint} }
-|	DEFAULT operand { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.DefaultConstraint, Expr: p.sourceExpr($2)} }
-|	PRIMARY KEY     { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.PrimaryKeyConstraint} }
-|	UNIQUE          { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.UniqueConstraint} }
+	NOT NULL                             { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.NotNullConstraint} }
+|	NULL                                 { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.NullConstraint} }
+|	DEFAULT operand                      { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.DefaultConstraint, Expr: p.sourceExpr($2)} }
+|	PRIMARY KEY                          { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.PrimaryKeyConstraint} }
+|	UNIQUE                               { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.UniqueConstraint} }
 |	check
-|	GENERATED BY DEFAULT AS IDENTITY { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.IdentityConstraint} }
+|	GENERATED BY DEFAULT AS IDENTITY     { $$.node = &ast.Constraint{Loc: $1.loc(), Kind: ast.IdentityConstraint} }
+|	GENERATED BY DEFAULT AS IDENTITY '(' { return p.unsupported($6, "a list of sequence options") }
 |	GENERATED ALWAYS
 	{ return p.unsupportedWithHint($1, "GENERATED ALWAYS", "Use serial or GENERATED BY DEFAULT AS IDENTITY to number rows.") }
-|	REFERENCES      { return p.unsupported($1, "a foreign key") }
-|	DEFERRABLE      { return p.unsupported($1, "a deferrable constraint") }
-|	COLLATE         { return p.unsupportedWithHint($1, "a column's collation", "Text sorts by bytes.") }
+|	REFERENCES                           { return p.unsupported($1, "a foreign key") }
+|	DEFERRABLE                           { return p.unsupported($1, "a deferrable constraint") }
+|	COLLATE                              { return p.unsupportedWithHint($1, "a column's collation", "Text sorts by bytes.") }
 
 table_constraint:
 	unnamed_constraint
@@ -1108,6 +1116,7 @@ create_view:
 		v.Temporary, v.OrReplace = as[*ast.CreateView]($1).Temporary, as[*ast.CreateView]($1).OrReplace
 		$$.node = v
 	}
+|	create_view_head object_name opt_columns WITH { return p.unsupported($4, "a view's option") }
 
 create_view_head:
 	CREATE persistence VIEW            { $$.node = &ast.CreateView{Temporary: $2.flag()} }
@@ -1148,7 +1157,7 @@ alter:
 
 alteration:
 	alter_actions
-|	RENAME TO name { $$.node = []ast.AlterAction{&ast.RenameTo{Loc: $1.loc(), NewName: p.ident($3)}} }
+|	RENAME TO name    { $$.node = []ast.AlterAction{&ast.RenameTo{Loc: $1.loc(), NewName: p.ident($3)}} }
 |	RENAME opt_column column_name TO column_name
 	{ $$.node = []ast.AlterAction{&ast.RenameColumn{Loc: $1.loc(), Column: p.ident($3), NewName: p.ident($5)}} }
 |	RENAME CONSTRAINT { return p.unsupported($1, "RENAME CONSTRAINT") }
@@ -1160,7 +1169,7 @@ alter_actions:
 alter_action:
 	ADD opt_column opt_if_not_exists column_definition
 	{ $$.node = &ast.AddColumn{Loc: $1.loc(), IfNotExists: $3.flag(), Column: as[*ast.ColumnDef]($4)} }
-|	ADD table_constraint { $$.node = &ast.AddConstraint{Loc: $1.loc(), Constraint: $2.constraint()} }
+|	ADD table_constraint                       { $$.node = &ast.AddConstraint{Loc: $1.loc(), Constraint: $2.constraint()} }
 |	DROP opt_column opt_if_exists column_name drop_behavior
 	{ $$.node = &ast.DropColumn{Loc: $1.loc(), IfExists: $3.flag(), Column: p.ident($4), Cascade: $5.flag()} }
 |	DROP CONSTRAINT opt_if_exists name drop_behavior
@@ -1172,8 +1181,9 @@ alter_action:
 |	ALTER opt_column column_name DROP NOT NULL { $$.node = &ast.SetNotNull{Loc: $1.loc(), Column: p.ident($3)} }
 |	ALTER opt_column column_name change_type
 	{ return p.unsupportedWithHint($4, "changing a column's type", "Add a column, fill it with UPDATE, and drop the old one.") }
-|	SET   { return p.unsupported($1, "ALTER TABLE SET") }
-|	IDENT { return p.unknownAlteration($1) }
+|	ALTER opt_column column_name SET IDENT     { return p.unsupported($4, "ALTER COLUMN SET "+strings.ToUpper(p.text($5))) }
+|	SET                                        { return p.unsupported($1, "ALTER TABLE SET") }
+|	IDENT                                      { return p.unknownAlteration($1) }
 
 change_type: TYPE | SET DATA
 opt_column: /* empty */ | COLUMN
@@ -1229,9 +1239,9 @@ setting:
 set_clause:
 	setting_name to_or_equals setting_values { $$.node = &ast.Set{Name: as[ast.Ident]($1), Values: as[[]string]($3)} }
 |	setting_name to_or_equals DEFAULT        { $$.node = &ast.Set{Name: as[ast.Ident]($1)} }
-|	TIME ZONE option_value { $$.node = setTimeZone($1, $3.literal()) }
-|	TIME ZONE DEFAULT      { $$.node = &ast.Set{Name: word($1, "timezone")} }
-|	TIME ZONE INTERVAL STRING { return p.unsupportedWithHint($3, "an interval as the time zone", "Give a zone's name or a number of hours.") }
+|	TIME ZONE option_value                   { $$.node = setTimeZone($1, $3.literal()) }
+|	TIME ZONE DEFAULT                        { $$.node = &ast.Set{Name: word($1, "timezone")} }
+|	TIME ZONE INTERVAL STRING                { return p.unsupportedWithHint($3, "an interval as the time zone", "Give a zone's name or a number of hours.") }
 
 to_or_equals: TO | '='
 
@@ -1250,18 +1260,19 @@ setting_values:
 |	setting_values ',' option_value { $$.node = append(as[[]string]($1), $3.literal().Text) }
 
 transaction:
-	BEGIN opt_work opt_modes      { $$.node = &ast.Begin{Loc: $1.loc(), Modes: $3.modes()} }
-|	START TRANSACTION opt_modes   { $$.node = &ast.Begin{Loc: $1.loc(), Start: true, Modes: $3.modes()} }
-|	COMMIT opt_work opt_chain     { $$.node = &ast.Commit{Loc: $1.loc()} }
-|	END opt_work opt_chain        { $$.node = &ast.Commit{Loc: $1.loc()} }
-|	ROLLBACK opt_work opt_chain   { $$.node = &ast.Rollback{Loc: $1.loc()} }
-|	ABORT opt_work opt_chain      { $$.node = &ast.Rollback{Loc: $1.loc()} }
-|	SAVEPOINT name                { $$.node = &ast.Savepoint{Loc: $1.loc(), Action: ast.DefineSavepoint, Name: p.ident($2)} }
-|	RELEASE savepoint             { $$.node = &ast.Savepoint{Loc: $1.loc(), Action: ast.ReleaseSavepoint, Name: p.ident($2)} }
+	BEGIN opt_work opt_modes       { $$.node = &ast.Begin{Loc: $1.loc(), Modes: $3.modes()} }
+|	START TRANSACTION opt_modes    { $$.node = &ast.Begin{Loc: $1.loc(), Start: true, Modes: $3.modes()} }
+|	COMMIT opt_work opt_chain      { $$.node = &ast.Commit{Loc: $1.loc()} }
+|	END opt_work opt_chain         { $$.node = &ast.Commit{Loc: $1.loc()} }
+|	ROLLBACK opt_work opt_chain    { $$.node = &ast.Rollback{Loc: $1.loc()} }
+|	ABORT opt_work opt_chain       { $$.node = &ast.Rollback{Loc: $1.loc()} }
+|	SAVEPOINT name                 { $$.node = &ast.Savepoint{Loc: $1.loc(), Action: ast.DefineSavepoint, Name: p.ident($2)} }
+|	RELEASE savepoint              { $$.node = &ast.Savepoint{Loc: $1.loc(), Action: ast.ReleaseSavepoint, Name: p.ident($2)} }
 |	ROLLBACK opt_work TO savepoint { $$.node = &ast.Savepoint{Loc: $1.loc(), Action: ast.RollbackToSavepoint, Name: p.ident($4)} }
-|	SET TRANSACTION modes         { $$.node = &ast.SetTransaction{Loc: $1.loc(), Modes: $3.modes()} }
+|	set_transaction modes          { $$.node = &ast.SetTransaction{Loc: $1.loc(), Modes: $2.modes()} }
 |	SET SESSION CHARACTERISTICS AS TRANSACTION modes { $$.node = &ast.SetTransaction{Loc: $1.loc(), Session: true, Modes: $6.modes()} }
 
+set_transaction: SET TRANSACTION | SET LOCAL TRANSACTION | SET SESSION TRANSACTION
 opt_work: /* empty */ | WORK | TRANSACTION
 
 opt_chain:
@@ -1292,17 +1303,16 @@ mode:
 |	opt_not DEFERRABLE               { $$.node = nil }
 
 maintenance:
-	CHECKPOINT { $$.node = &ast.Checkpoint{Loc: $1.loc()} }
+	CHECKPOINT                                { $$.node = &ast.Checkpoint{Loc: $1.loc()} }
 |	TRUNCATE opt_table table_names identity_restart drop_behavior
 	{ $$.node = &ast.Truncate{Loc: $1.loc(), Tables: $3.objectNames(), RestartIdentity: $4.flag()} }
-|	VACUUM vacuum_options opt_object_names { $$.node = &ast.Vacuum{Loc: $1.loc(), Options: $2.options(), Tables: $3.objectNames()} }
-|	VACUUM INTO STRING                     { $$.node = &ast.Vacuum{Loc: $1.loc(), Into: $3.literal()} }
-|	analyze opt_verbose opt_object_names   { $$.node = &ast.Analyze{Loc: $1.loc(), Tables: $3.objectNames()} }
+|	VACUUM vacuum_options opt_vacuumed        { $$.node = &ast.Vacuum{Loc: $1.loc(), Options: $2.options(), Tables: $3.objectNames()} }
+|	VACUUM INTO STRING                        { $$.node = &ast.Vacuum{Loc: $1.loc(), Into: $3.literal()} }
+|	analyze vacuum_options opt_vacuumed       { $$.node = &ast.Analyze{Loc: $1.loc(), Tables: $3.objectNames()} }
 |	CLUSTER object_name BY '(' order_list ')' { $$.node = &ast.Cluster{Loc: $1.loc(), Table: $2.objectName(), Keys: $5.order()} }
-|	CLUSTER object_name USING { return p.unsupportedWithHint($3, "CLUSTER USING an index", "Use CLUSTER table BY (columns).") }
+|	CLUSTER object_name USING                 { return p.unsupportedWithHint($3, "CLUSTER USING an index", "Use CLUSTER table BY (columns).") }
 
 opt_table: /* empty */ | TABLE
-opt_verbose: /* empty */ | VERBOSE
 
 identity_restart:
 	/* empty */       { $$.node = false }
@@ -1317,12 +1327,22 @@ vacuum_words:
 	/* empty */              { $$.node = nil }
 |	vacuum_words vacuum_word { $$.node = append($1.options(), p.option($2, nil)) }
 
+// A table's list of columns is dropped: it only narrows the gathering of statistics.
+opt_vacuumed:
+	/* empty */ { $$.node = nil }
+|	vacuumed
+
+vacuumed:
+	object_name opt_columns              { $$.node = list[ast.ObjectName]($1) }
+|	vacuumed ',' object_name opt_columns { $$.node = extend[ast.ObjectName]($1, $3) }
+
 vacuum_word: FULL | FREEZE | VERBOSE | analyze
 
 /* Names. A single word has no node: p.ident reads it from the text. */
 
 table_name:
 	object_name
+|	object_name '*'
 |	ONLY object_name { $$ = $2 }
 
 table_names:
@@ -1333,10 +1353,6 @@ object_name:
 	name             { $$.node = p.objectName(p.ident($1)) }
 |	RUNNING_OR_FINAL { $$.node = p.objectName(p.ident($1)) }
 |	dotted_name      { $$.node = p.objectName($1.idents()...) }
-
-opt_object_names:
-	/* empty */ { $$.node = nil }
-|	object_names
 
 object_names:
 	object_name                  { $$.node = list[ast.ObjectName]($1) }
@@ -1371,7 +1387,7 @@ label: name | reserved_label | reserved_keyword | RUNNING_OR_FINAL
 plain_keyword:
 	ABORT | ADD | AFTER | ALTER | ALWAYS | BEGIN | BY | CASCADE | CHAIN | CHARACTERISTICS | CHECKPOINT | CLUSTER
 |	COMMIT | COMMITTED | CONFLICT | CONTINUE | COPY | CURRENT | CYCLE | DATA | DEALLOCATE | DEFINE | DELETE | DISCARD
-|	DROP | EMPTY | EXCLUDE | EXECUTE | EXPLAIN | FIRST | FOLLOWING | FORCE | GENERATED | GROUPS | IDENTITY | INHERITS
+|	DROP | EMPTY | EXCLUDE | EXECUTE | EXPLAIN | FIRST | FOLLOWING | FORCE | GENERATED | GLOBAL | GROUPS | IDENTITY | INHERITS
 |	INITIAL | INSERT | ISOLATION | KEY | LAST | LEVEL | LOCAL | MATCH | MATCHES | MATERIALIZED | MEASURES | NEXT | NO
 |	NOTHING | OMIT | ONE | OTHERS | OVERRIDING | PARTITION | PAST | PATTERN | PATTERN_OPEN | PER | PRECEDING | PREPARE
 |	RANGE | READ | RECURSIVE | RELEASE | RENAME | REPEATABLE | REPLACE | RESET | RESTART | RESTRICT | ROLLBACK | ROWS

@@ -44,8 +44,8 @@ type parser struct {
 	yacc    yyParserImpl
 	scanner scanner
 	goal    int
-	tokens  int // handed out so far
-	nesting int // open parentheses and brackets
+	tokens  int     // handed out so far
+	openers []token // the one before each open parenthesis or bracket
 
 	previous, current token // the last two tokens handed out
 
@@ -72,11 +72,11 @@ func (p *parser) Lex(symbol *yySymType) int {
 	case INVALID:
 		p.fail(next.value.(*sqlerr.Error))
 	case '(', '[':
-		p.nesting++
+		p.openers = append(p.openers, p.previous)
 	case ')', ']':
-		p.nesting--
+		p.openers = p.openers[:max(len(p.openers)-1, 0)]
 	}
-	if p.nesting > MaxDepth {
+	if len(p.openers) > MaxDepth {
 		p.fail(tooDeep().At(next.pos()))
 	}
 	if p.tokens > MaxTokens {

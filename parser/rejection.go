@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,7 +18,7 @@ func (p *parser) explainRejection() *sqlerr.Error {
 			return err
 		}
 	}
-	if err := p.patternMistake(); err != nil {
+	if err := cmp.Or(p.patternMistake(), p.unsupportedSyntax()); err != nil {
 		return err
 	}
 	err := syntaxError(p.current.pos(), "syntax error at end of input")
@@ -95,7 +96,7 @@ func (p *parser) hint() string {
 	}
 	switch p.current.kind {
 	case PARTITION, MEASURES, ONE, AFTER, PATTERN_OPEN, SUBSET, DEFINE:
-		if p.nesting > 0 {
+		if len(p.openers) > 0 {
 			return clauseOrderHint
 		}
 	}

@@ -13,7 +13,7 @@ var missingStatements = []string{
 	"LISTEN", "LOAD", "LOCK", "MERGE", "MOVE", "NOTIFY", "PREPARE TRANSACTION", "REASSIGN OWNED",
 	"REFRESH MATERIALIZED VIEW", "REINDEX", "RESET SESSION AUTHORIZATION", "REVOKE", "ROLLBACK PREPARED",
 	"SECURITY LABEL", "SET CONSTRAINTS", "SET NAMES", "SET ROLE", "SET SCHEMA", "SET SESSION AUTHORIZATION",
-	"SET TRANSACTION SNAPSHOT", "UNLISTEN",
+	"SET TRANSACTION SNAPSHOT", "SHOW SESSION AUTHORIZATION", "UNLISTEN",
 }
 
 // missingObjects are the kinds of object that PostgreSQL can CREATE, ALTER or DROP and minidb cannot.
@@ -28,6 +28,20 @@ var missingObjects = []string{
 // objectModifiers may stand between CREATE and the kind of object.
 var objectModifiers = []string{"OR", "REPLACE", "UNIQUE", "TEMP", "TEMPORARY", "UNLOGGED", "CONSTRAINT", "TRUSTED"}
 
+// missingClauses are further words of PostgreSQL's that the grammar has no rule for.
+var missingClauses = []string{
+	"EXCLUDE (", "EXCLUDE USING", "INCLUDE (",
+	"INITIALLY DEFERRED", "INITIALLY IMMEDIATE", "NATIONAL CHAR", "NATIONAL CHARACTER", "NO INHERIT",
+	"NOT DEFERRABLE", "NOT ENFORCED", "NOT VALID", "NULLS DISTINCT", "NULLS NOT DISTINCT", "WITHOUT OVERLAPS",
+}
+
+// missingCalls have a syntax of their own inside their parentheses.
+var missingCalls = []string{
+	"json_array", "json_arrayagg", "json_exists", "json_object", "json_objectagg", "json_query", "json_serialize",
+	"json_table", "json_value", "treat", "xmlelement", "xmlexists", "xmlforest", "xmlparse", "xmlpi", "xmlroot",
+	"xmlserialize", "xmltable",
+}
+
 var alternatives = map[string]string{
 	"CREATE INDEX": "minidb skips row groups by their minima and maxima instead. " +
 		"CLUSTER table BY (column) orders a table to suit, and a UNIQUE constraint enforces a key.",
@@ -39,14 +53,7 @@ var alternatives = map[string]string{
 
 // unsupportedStatement refuses text by its first words if it is a statement that minidb lacks.
 func unsupportedStatement(text string) *sqlerr.Error {
-	const mostWords = 6
-	var words []string
-	s := scanner{text: text}
-	t := s.next()
-	start := t.pos()
-	for ; len(words) < mostWords && t.kind != endOfText; t = s.next() {
-		words = append(words, strings.ToUpper(text[t.start:t.end]))
-	}
+	words, start := wordsAt(text, 0)
 	feature := leadingEntry(words, missingStatements)
 	if len(words) > 0 && (words[0] == "CREATE" || words[0] == "ALTER" || words[0] == "DROP") {
 		rest := words[1:]
@@ -61,6 +68,33 @@ func unsupportedStatement(text string) *sqlerr.Error {
 		return nil
 	}
 	return sqlerr.Unsupported(feature).At(start).WithHint("%s", alternatives[feature])
+}
+
+// unsupportedSyntax refuses the rejected token if it is part of a clause or a call that minidb lacks.
+func (p *parser) unsupportedSyntax() *sqlerr.Error {
+	for _, t := range []token{p.current, p.previous} {
+		words, start := wordsAt(p.scanner.text, t.start)
+		if clause := leadingEntry(words, missingClauses); clause != "" {
+			return sqlerr.Unsupported(strings.TrimSuffix(clause, " (")).At(start)
+		}
+	}
+	for _, t := range p.openers {
+		if name := fold(p.spelling(t)); slices.Contains(missingCalls, name) {
+			return sqlerr.Unsupported(strings.ToUpper(name)).At(t.pos())
+		}
+	}
+	return nil
+}
+
+// wordsAt returns the first few tokens from an offset on, in upper case, and where they begin.
+func wordsAt(text string, offset int) (words []string, start sqlerr.Pos) {
+	const mostWords = 6
+	s := scanner{text: text, offset: offset}
+	t := s.next()
+	for start = t.pos(); len(words) < mostWords && t.kind != endOfText; t = s.next() {
+		words = append(words, strings.ToUpper(text[t.start:t.end]))
+	}
+	return words, start
 }
 
 // leadingEntry returns the entry that words begin with, if any.

@@ -131,7 +131,9 @@ func (p process) parse(flags *flagSet, args []string) (settings.Values, error) {
 		return values, usageError{err}
 	}
 	if *help {
-		if err := p.printf("%s\nFlags:\n%s\nExamples:\n%s", flags.about, flags.FlagUsages(), flags.examples); err != nil {
+		const optionalValue = "[=true|false]" // which pflag shows after every switch
+		usages := strings.ReplaceAll(flags.FlagUsages(), optionalValue, strings.Repeat(" ", len(optionalValue)))
+		if err := p.printf("%s\nFlags:\n%s\nExamples:\n%s", flags.about, usages, flags.examples); err != nil {
 			return values, err
 		}
 		return values, pflag.ErrHelp
