@@ -121,6 +121,9 @@ func foldLogic(operands []plan.Expr, decisive bool, join func([]plan.Expr) plan.
 	case 1:
 		return operands[0]
 	}
+	if !slices.ContainsFunc(operands, func(e plan.Expr) bool { return !isNull(e) }) {
+		return operands[0]
+	}
 	return join(operands)
 }
 

@@ -19,6 +19,9 @@ const (
 	Day         = 24 * Hour
 )
 
+// Year2000 is the timestamp that PostgreSQL counts from, which shows in how it rounds.
+const Year2000 = 946_684_800 * Second
+
 // The infinite dates and timestamps.
 const (
 	Infinity         = math.MaxInt64

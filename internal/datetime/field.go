@@ -1,6 +1,9 @@
 package datetime
 
-import "github.com/minidb/minidb/internal/types"
+import (
+	"github.com/minidb/minidb/internal/decimal"
+	"github.com/minidb/minidb/internal/types"
+)
 
 // HasField reports whether a unit can be extracted from values of a kind.
 func HasField(kind types.Kind, u Unit) bool {
@@ -97,6 +100,26 @@ func (iv Interval) Seconds() (seconds, micros int64) {
 	years, months := int64(iv.Months/12), int64(iv.Months%12)
 	seconds = years*(365*secondsPerDay+secondsPerDay/4) + (daysPerMonth*months+int64(iv.Days))*secondsPerDay
 	return seconds + iv.Micros/Second, iv.Micros % Second
+}
+
+// Round rounds the lane of a time, a timestamp or an interval to the decimals of a second that its type keeps.
+func Round(lane int64, t types.Type) int64 {
+	if t.Scale == 0 || IsInfinite(lane) {
+		return lane
+	}
+	// A half goes away from zero, which for PostgreSQL's timestamps is the start of 2000.
+	step, zero := decimal.Pow10(-t.Scale), int64(0)
+	if t.Kind == types.TimestampKind || t.Kind == types.TimestampTZKind {
+		zero = Year2000
+	}
+	switch excess := FloorMod(lane, step); {
+	case lane > Infinity-step, lane < NegativeInfinity+step:
+		return lane - lane%step
+	case excess > step/2 || excess == step/2 && lane > zero:
+		return lane - excess + step
+	default:
+		return lane - excess
+	}
 }
 
 // Truncate drops what is smaller than a unit up to Millennia, other than Weeks.

@@ -93,6 +93,11 @@ func isDigit(c byte) bool  { return c-'0' <= 9 }
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 func isSpace(c byte) bool  { return c == ' ' || c-'\t' <= '\r'-'\t' }
 
+// isFiller reports whether a byte between fields is ignored, as spaces and most punctuation are.
+func isFiller(c byte) bool {
+	return isSpace(c) || c > ' ' && c <= '~' && !isLetter(c) && !isDigit(c) && !isSign(c) && c != '.'
+}
+
 // span returns the length of the prefix whose bytes pass a test.
 func span(text string, test func(c byte) bool) int {
 	n := 0
@@ -131,7 +136,7 @@ func (r *reading) read(text string) error {
 		var length int
 		var err error
 		switch c := text[0]; {
-		case isSpace(c), c == ',':
+		case isFiller(c):
 			length = 1
 		case isDigit(c):
 			length, err = r.readDigits(text)
@@ -157,6 +162,9 @@ func (r *reading) readDigits(text string) (length int, err error) {
 		length = span(text, func(c byte) bool { return isDigit(c) || c == ':' || c == '.' })
 		if r.clock, err = parseClock(text[:length]); err != nil {
 			return 0, err
+		}
+		if r.clock > Day {
+			return 0, errFieldRange
 		}
 		return length, r.mark(clockPart)
 	case next == '.' && r.expectsClock():
@@ -188,6 +196,9 @@ func (r *reading) readDate(text string, delimiter byte) (length int, err error) 
 			err = r.setMonthName(rest[:size])
 		}
 		if length += size; err != nil || field == 2 || byteAt(text, length) != delimiter {
+			if delimiter == '.' && r.seen&dateParts != dateParts {
+				return 0, errSyntax // a number with decimals
+			}
 			return length, err
 		}
 		length++

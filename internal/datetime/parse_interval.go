@@ -49,7 +49,7 @@ func intervalWords(text string) (words []string, err error) {
 	for text != "" {
 		length := span(text, isLetter)
 		switch c := text[0]; {
-		case isSpace(c) || c == '@' || c == ',':
+		case isFiller(c):
 			text = text[1:]
 			continue
 		case (c == '+' || c == '-') && isSpace(byteAt(text, 1)):

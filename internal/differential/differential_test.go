@@ -198,6 +198,9 @@ func sameNumbers(t types.Type, got, want string, approximate bool) bool {
 		elements := func(array string) []string { return strings.Split(strings.Trim(array, "{}"), ",") }
 		return slices.EqualFunc(elements(got), elements(want), func(a, b string) bool { return a == b || sameNumbers(t.Elem(), a, b, approximate) })
 	}
+	if tooLong := t == types.Numeric && len(strings.TrimLeft(want, "-")) > types.MaxPrecision+1; tooLong && len(got) > types.MaxPrecision {
+		approximate = true // minidb keeps 38 digits
+	}
 	if approximate && (t.IsFloat() || t == types.Numeric) {
 		tolerance, least := 1e-13, 1e-37 // the least is near numeric's last decimal
 		if t == types.Float4 {

@@ -38,6 +38,10 @@ func conversion(from, to types.Type, context CastContext) overload {
 		c = conversion(from.Elem(), to.Elem(), context)
 		c.newKernel = overElements(c.newKernel)
 		return c
+	case to.HasSeconds() && to.Scale != 0 && !fromText:
+		c = conversion(from, to.Base(), context)
+		c.newKernel = chained(c.newKernel, to.Base(), stateless(roundSeconds))
+		return c
 	case to.Is(types.TextKind):
 		c = overload{newKernel: perRowWith(castToText(to, context)), infallible: to.Length == 0 || context == Explicit}
 	case fromText:
@@ -59,7 +63,7 @@ func conversion(from, to types.Type, context CastContext) overload {
 func needsNoWork(from, to types.Type) bool {
 	switch {
 	case from.Base() == to.Base():
-		return from == to || to.Precision == 0 && to.Length == 0
+		return from == to || to.Precision == 0 && to.Length == 0 && to.Scale >= 0
 	case from.HoldsBytes():
 		return to == types.Text
 	}
@@ -266,6 +270,15 @@ func castToNumeric(from, to types.Type) rowFunc {
 		}
 		return d.Constrain(to.Precision, to.Scale)
 	})
+}
+
+func roundSeconds(args []*vector.Vector, n int, out *vector.Vector) error {
+	prepare(args, n, out)
+	copy(out.High, args[0].High)
+	for row, lane := range args[0].Data[:n] {
+		out.Data[row] = datetime.Round(lane, out.Type)
+	}
+	return nil
 }
 
 func timeConversion(from, to types.Kind) func(*Env) Kernel {

@@ -135,7 +135,7 @@ func CommonType(construct string, list []types.Type) (types.Type, error) {
 		}
 		if t == types.Unknown {
 			// A literal must not be cut or rounded to the modifiers of its neighbours.
-			common.Precision, common.Length = 0, 0
+			common.Precision, common.Scale, common.Length = 0, max(common.Scale, 0), 0
 		}
 	}
 	if common == types.Unknown {
@@ -205,7 +205,7 @@ func LookupType(name string, modifiers []int) (types.Type, error) {
 	t, exists := typesByName[name]
 	switch {
 	case slices.Contains(missingTypes, name):
-		return t, sqlerr.Unsupported("type " + name)
+		return t, sqlerr.Unsupported("type "+name).WithHint("Keep such values as text.")
 	case !exists:
 		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name).
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))
@@ -221,11 +221,15 @@ func LookupType(name string, modifiers []int) (types.Type, error) {
 		return withLength(name, modifiers[0])
 	case name == "float":
 		return floatWithBits(modifiers[0])
-	case t == types.Time, t == types.Timestamp, t == types.TimestampTZ, t == types.Interval:
-		// Times always keep microseconds.
-		return t, nil
+	case t.HasSeconds():
+		return withDecimals(t, int64(modifiers[0])), nil
 	}
 	return t, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, name)
+}
+
+func withDecimals(t types.Type, decimals int64) types.Type {
+	t.Scale = int8(min(max(decimals, 0), microScale)) - microScale
+	return t
 }
 
 func withLength(name string, length int) (types.Type, error) {

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -10,7 +12,7 @@ import (
 )
 
 func (r registry) definePatterns() {
-	s, i, b, list := types.Text, types.Int4, types.Bool, types.Text.ArrayOf()
+	s := types.Text
 	r.define("~~", "LIKE", like(false, false))
 	r.define("!~~", "NOT LIKE", like(false, true))
 	r.define("~~*", "ILIKE", like(true, false))
@@ -21,58 +23,91 @@ func (r registry) definePatterns() {
 	}
 	r.define("similar_to_escape", "a SIMILAR TO pattern as a regular expression", takes(s).cuts(similar), takes(s, s).cuts(similar))
 
-	r.define("~", "", regexCall{do: testMatch(true)}.overloads(b, 2, s, s)...)
-	r.define("!~", "no match of a regular expression", regexCall{do: testMatch(false)}.overloads(b, 2, s, s)...)
-	r.define("~*", "a match in any case", regexCall{do: testMatch(true), flags: "i"}.overloads(b, 2, s, s)...)
-	r.define("!~*", "no match in any case", regexCall{do: testMatch(false), flags: "i"}.overloads(b, 2, s, s)...)
-	r.define("regexp_like", "whether a regular expression matches", regexCall{do: testMatch(true), flagsArg: 2}.overloads(b, 2, s, s, s)...)
-	r.define("regexp_match", "the groups of the first match", regexCall{do: captureGroups, flagsArg: 2}.overloads(list, 2, s, s, s)...)
-	r.define("regexp_count", "the number of matches", regexCall{do: countMatches, flagsArg: 3}.overloads(i, 2, s, s, i, s)...)
-	r.define("regexp_instr", "where the nth match begins or ends", regexCall{do: locateMatch, flagsArg: 5}.overloads(i, 2, s, s, i, i, i, s, i)...)
-	r.define("regexp_substr", "the nth match, or one of its groups", regexCall{do: cutMatch, flagsArg: 4}.overloads(s, 2, s, s, i, i, s, i)...)
-	r.define("regexp_split_to_array", "the parts between matches", regexCall{do: splitAtMatches, flagsArg: 2}.overloads(list, 2, s, s, s)...)
-	r.define("regexp_replace", "a text with the first, the nth or every match replaced",
-		regexCall{do: replaceMatches, flagsArg: 3, mayBeGlobal: true}.overloads(s, 3, s, s, s, s)...)
-	r.define("regexp_replace", "", regexCall{do: replaceMatches, flagsArg: 5, mayBeGlobal: true}.overloads(s, 4, s, s, s, i, i, s)...)
-	r.define("substring", "", regexCall{do: firstCapture}.overloads(s, 2, s, s)...)
-	r.define("substring", "", regexCall{do: firstCapture, similar: true}.overloads(s, 3, s, s, s)...)
+	r.defineRegexCalls()
+}
+
+func (r registry) defineRegexCalls() {
+	s, i, b, list := types.Text, types.Int4, types.Bool, types.Text.ArrayOf()
+	flags, start, nth := regexParameter{name: "flags"}, regexParameter{"start", 1, math.MaxInt32}, regexParameter{"n", 1, math.MaxInt32}
+	end, group := regexParameter{"endoption", 0, 1}, regexParameter{"subexpr", 0, math.MaxInt32}
+	r.define("~", "", regexCall{do: testMatch(true)}.overloads(b)...)
+	r.define("!~", "no match of a regular expression", regexCall{do: testMatch(false)}.overloads(b)...)
+	r.define("~*", "a match in any case", regexCall{do: testMatch(true), flags: "i"}.overloads(b)...)
+	r.define("!~*", "no match in any case", regexCall{do: testMatch(false), flags: "i"}.overloads(b)...)
+	r.define("regexp_like", "whether a regular expression matches", regexCall{do: testMatch(true)}.overloads(b, flags)...)
+	r.define("regexp_match", "the groups of the first match", regexCall{do: captureGroups}.overloads(list, flags)...)
+	r.define("regexp_count", "the number of matches from a position on", regexCall{do: countMatches}.overloads(i, start, flags)...)
+	r.define("regexp_instr", "where the nth match, or a group of it, begins or ends", regexCall{do: locateMatch}.overloads(i, start, nth, end, flags, group)...)
+	r.define("regexp_substr", "the nth match, or a group of it", regexCall{do: cutMatch}.overloads(s, start, nth, flags, group)...)
+	r.define("regexp_split_to_array", "the parts between matches", regexCall{do: splitAtMatches}.overloads(list, flags)...)
+	replacing, nthOrAll := regexCall{do: replaceMatches, thirdText: true, mayBeGlobal: true}, regexParameter{"n", 0, math.MaxInt32}
+	r.define("regexp_replace", "a text with the first, the nth or every match replaced", replacing.overloads(s, flags)...)
+	r.define("regexp_replace", "", replacing.overloads(s, start, nthOrAll, flags)[1:]...)
+	r.define("substring", "", regexCall{do: firstCapture}.overloads(s)...)
+	r.define("substring", "", regexCall{do: firstCapture, thirdText: true, similar: true}.overloads(s)...)
 }
 
 // regexCall is a function whose first arguments are a text and a regular expression.
 type regexCall struct {
 	do          func(re *regex, args arguments, row int, out *vector.Vector) error
+	thirdText   bool
+	similar     bool // the expression is a SIMILAR pattern, and the third text its escape
 	flags       string
-	flagsArg    int // where the flags are if they are given, or zero
 	mayBeGlobal bool
-	similar     bool // the expression is a SIMILAR pattern, and its escape follows
+	optional    []regexParameter // those that this overload has
 }
 
-// overloads returns a signature for each number of parameters from those required.
-func (c regexCall) overloads(result types.Type, required int, params ...types.Type) (all []overload) {
-	for n := required; n <= len(params); n++ {
-		all = append(all, takes(params[:n]...).gives(result, perRowWith(c.newRowFunc)))
+// regexParameter is the flags, or an integer with its range.
+type regexParameter struct {
+	name        string
+	least, most int64
+}
+
+// overloads returns a signature for each number of the optional parameters.
+func (c regexCall) overloads(result types.Type, optional ...regexParameter) []overload {
+	params := slices.Repeat([]types.Type{types.Text}, 2+int(vector.BoolLane(c.thirdText)))
+	all := []overload{takes(params...).gives(result, perRowWith(c.newRowFunc))}
+	for i, parameter := range optional {
+		t := types.Int4
+		if parameter.name == "flags" {
+			t = types.Text
+		}
+		params, c.optional = append(slices.Clip(params), t), optional[:i+1]
+		all = append(all, takes(params...).gives(result, perRowWith(c.newRowFunc)))
 	}
 	return all
+}
+
+// checkOptions returns the flags of a row.
+func (c *regexCall) checkOptions(args arguments, row int) (flags string, err error) {
+	flags, args = c.flags, args[len(args)-len(c.optional):]
+	for i, parameter := range c.optional {
+		if n := args.int(i, row); parameter.name == "flags" {
+			flags = args.text(i, row)
+		} else if n < parameter.least || n > parameter.most {
+			return "", sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for parameter "%s": %d`, parameter.name, n)
+		}
+	}
+	if !c.mayBeGlobal && strings.Contains(flags, "g") {
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, `this function does not support the "global" option`)
+	}
+	return flags, nil
 }
 
 func (c regexCall) newRowFunc(*Env) rowFunc {
 	var flags string
 	compiled := lastUsed[*regex]{build: func(pattern string) (*regex, error) { return compileRegex(pattern, flags) }}
-	return func(args arguments, row int, out *vector.Vector) (err error) {
-		pattern, rowFlags := args.text(1, row), c.flags
-		if c.flagsArg > 0 {
-			rowFlags = args.textOr(c.flagsArg, row, "")
+	return func(args arguments, row int, out *vector.Vector) error {
+		pattern := args.text(1, row)
+		rowFlags, err := c.checkOptions(args, row)
+		if err == nil && c.similar {
+			pattern, err = similarToRegexp(pattern, args.text(2, row))
+		}
+		if err != nil {
+			return err
 		}
 		if rowFlags != flags {
 			flags, compiled.valid = strings.Clone(rowFlags), false
-		}
-		if c.similar {
-			if pattern, err = similarToRegexp(pattern, args.text(2, row)); err != nil {
-				return err
-			}
-		}
-		if !c.mayBeGlobal && strings.Contains(flags, "g") {
-			return sqlerr.New(sqlerr.InvalidParameterValue, `this function does not support the "global" option`)
 		}
 		re, err := compiled.get(pattern)
 		if err != nil {
@@ -134,53 +169,32 @@ func splitAtMatches(re *regex, args arguments, row int, out *vector.Vector) erro
 	return finishArray(out, row, first)
 }
 
-// regexParameters reads the optional integer arguments of a call, and keeps the first error.
-type regexParameters struct {
-	args arguments
-	row  int
-	err  error
-}
-
-// get returns an argument, or its least value if it is absent.
-func (p *regexParameters) get(arg int, name string, least int64) int64 {
-	if arg >= len(p.args) || !p.args[arg].Type.IsInteger() {
-		return least
+// searchStart returns the byte of the character that an optional argument names, which is past the end if that is.
+func searchStart(args arguments, arg, row int) int {
+	if arg >= len(args) || !args[arg].Type.IsInteger() {
+		return 0
 	}
-	n := p.args.int(arg, p.row)
-	if n < least && p.err == nil {
-		p.err = invalidRegexParameter(name, n)
-	}
-	return max(n, least)
-}
-
-func invalidRegexParameter(name string, n int64) error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for parameter "%s": %d`, name, n)
-}
-
-// start returns the byte where the search begins, which is past the end if the character is.
-func (p *regexParameters) start(arg int) int {
-	text, skipped := p.args.text(0, p.row), p.get(arg, "start", 1)-1
-	if skipped > 0 && skipped > characterCount(text) {
+	text, skipped := args.text(0, row), args.int(arg, row)-1
+	if skipped > characterCount(text) {
 		return len(text) + 1
 	}
 	return textio.PrefixLength(text, skipped)
 }
 
 func countMatches(re *regex, args arguments, row int, out *vector.Vector) error {
-	p := regexParameters{args: args, row: row}
-	for range re.matches(args.text(0, row), p.start(2)) {
+	for range re.matches(args.text(0, row), searchStart(args, 2, row)) {
 		out.Data[row]++
 	}
-	return p.err
+	return nil
 }
 
 // nthMatch finds the match that the third and fourth arguments ask for, and the group that another does.
-func (p *regexParameters) nthMatch(re *regex, groupArg int) (match []int, group int64) {
-	start, n, group := p.start(2), p.get(3, "n", 1), p.get(groupArg, "subexpr", 0)
+func nthMatch(re *regex, args arguments, row, groupArg int) (match []int, group int64) {
+	n, group := args.intOr(3, row, 1), args.intOr(groupArg, row, 0)
 	if group == 1 && re.NumSubexp() == 0 {
 		group = 0
 	}
-	for match := range re.matches(p.args.text(0, p.row), start) {
+	for match := range re.matches(args.text(0, row), searchStart(args, 2, row)) {
 		if n--; n == 0 {
 			return match, group
 		}
@@ -189,46 +203,32 @@ func (p *regexParameters) nthMatch(re *regex, groupArg int) (match []int, group 
 }
 
 func cutMatch(re *regex, args arguments, row int, out *vector.Vector) error {
-	p := regexParameters{args: args, row: row}
-	match, group := p.nthMatch(re, 5)
+	match, group := nthMatch(re, args, row, 5)
 	setGroup(out, row, args.text(0, row), match, group)
-	return p.err
+	return nil
 }
 
 func locateMatch(re *regex, args arguments, row int, out *vector.Vector) error {
-	p := regexParameters{args: args, row: row}
-	match, group := p.nthMatch(re, 6)
-	end := p.get(4, "endoption", 0)
-	if end > 1 {
-		return invalidRegexParameter("endoption", end)
-	}
-	if bound := 2*group + end; bound < int64(len(match)) && match[bound] >= 0 {
+	match, group := nthMatch(re, args, row, 6)
+	if bound := 2*group + args.intOr(4, row, 0); bound < int64(len(match)) && match[bound] >= 0 {
 		out.Data[row] = characterCount(args.text(0, row)[:match[bound]]) + 1
 	}
-	return p.err
+	return nil
 }
 
-func replaceMatches(re *regex, args arguments, row int, out *vector.Vector) error {
-	p := regexParameters{args: args, row: row}
-	start, wanted := p.start(3), p.get(4, "n", 0) // zero means all
-	if len(args) <= 4 && !re.global {
-		wanted = 1
-	}
+func replaceMatches(re *regex, args arguments, row int, out *vector.Vector) (err error) {
+	wanted := args.intOr(4, row, 1-vector.BoolLane(re.global)) // zero means all
 	text, from, done, seen := args.text(0, row), len(out.Bytes), 0, int64(0)
-	for match := range re.matches(text, start) {
+	for match := range re.matches(text, searchStart(args, 3, row)) {
 		if seen++; seen < wanted {
 			continue
 		}
-		var err error
 		if out.Bytes, err = appendReplacement(append(out.Bytes, text[done:match[0]]...), args.text(2, row), text, match); err != nil {
 			return err
 		}
 		if done = match[1]; seen == wanted {
 			break
 		}
-	}
-	if p.err != nil {
-		return p.err
 	}
 	out.Bytes = append(out.Bytes, text[done:]...)
 	return out.FinishText(row, from)

@@ -63,8 +63,7 @@ func (r registry) defineTimeFunctions() {
 func current(env *Env) Kernel {
 	zone := datetime.NewZone(env.Zone)
 	return strictRows(func(args arguments, row int, out *vector.Vector) error {
-		step := decimal.Pow10(microScale - int8(min(max(args.intOr(0, row, microScale), 0), microScale)))
-		now := datetime.FloorDiv(env.Now.UnixMicro()+step/2, step) * step
+		now := datetime.Round(env.Now.UnixMicro(), withDecimals(types.TimestampTZ, args.intOr(0, row, microScale)))
 		switch out.Type.Kind {
 		case types.TimestampKind:
 			now = zone.ToLocal(now)
@@ -190,8 +189,6 @@ func overlapping(t types.Type) func(*Env) Kernel {
 }
 
 func fromEpoch(args arguments, row int) (int64, error) {
-	// PostgreSQL rounds after moving the origin to 2000.
-	const secondsTo2000 = 946_684_800
 	switch seconds := args.float(0, row); {
 	case math.IsInf(seconds, 1):
 		return datetime.Infinity, nil
@@ -200,7 +197,8 @@ func fromEpoch(args arguments, row int) (int64, error) {
 	case !(math.Abs(seconds) <= datetime.MaxTimestamp/datetime.Second):
 		return 0, datetime.ErrTimestampRange
 	default:
-		return datetime.CheckTimestamp(int64(math.RoundToEven((seconds-secondsTo2000)*datetime.Second)) + secondsTo2000*datetime.Second)
+		since2000 := math.RoundToEven((seconds - datetime.Year2000/datetime.Second) * datetime.Second)
+		return datetime.CheckTimestamp(datetime.Year2000 + int64(since2000))
 	}
 }
 

@@ -38,13 +38,16 @@ func Parse(text string, t types.Type, zone *time.Location) (vector.Value, error)
 	case types.DateKind, types.TimeKind, types.TimestampKind, types.TimestampTZKind:
 		x.Lane, err = datetime.NewZone(zone).Parse(text, t.Kind)
 	case types.IntervalKind:
-		return ParseInterval(text, "", "")
+		x, err = ParseInterval(text, "", "")
 	case types.JSONKind:
 		if x.Text = text; !json.Valid([]byte(text)) {
 			err = sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json")
 		}
 	default:
 		x.Text, err = FitLength(text, t)
+	}
+	if t.HasSeconds() {
+		x.Type, x.Lane = t, datetime.Round(x.Lane, t)
 	}
 	return x, err
 }

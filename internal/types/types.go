@@ -1,7 +1,10 @@
 // Package types describes SQL types. It is not supported API.
 package types
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Kind is a scalar type without its modifiers. Database files store these values: add new ones at the end.
 type Kind uint8
@@ -36,6 +39,7 @@ type Type struct {
 	Precision int8
 	// Scale is s of numeric(p, s). Without a precision it is the fewest decimals that a value prints with,
 	// so that what is printed never depends on the other values in a batch.
+	// In a type with seconds it is p-6 of timestamp(p): the scale of the microseconds.
 	Scale int8
 	// Length is n of varchar(n), or zero for text.
 	Length int32
@@ -93,6 +97,9 @@ func (t Type) IsFloat() bool { return t.between(Float4Kind, Float8Kind) }
 // IsNumber reports whether t is an integer, a float or numeric.
 func (t Type) IsNumber() bool { return t.between(Int2Kind, NumericKind) }
 
+// HasSeconds reports whether t is time, interval or either timestamp.
+func (t Type) HasSeconds() bool { return t.between(TimeKind, IntervalKind) }
+
 // HoldsBytes reports whether t's values are held as strings of bytes.
 func (t Type) HoldsBytes() bool { return t.Is(TextKind) || t.Is(JSONKind) || t.Is(UnknownKind) }
 
@@ -132,6 +139,9 @@ func (t Type) String() string {
 	switch {
 	case t.Kind == NumericKind && t.Precision > 0:
 		name = fmt.Sprintf("numeric(%d,%d)", t.Precision, t.Scale)
+	case t.Elem().HasSeconds() && t.Scale < 0:
+		word, zone, _ := strings.Cut(name, " ")
+		name = strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, 6+t.Scale, zone))
 	case t.Kind == TextKind && t.Length > 0:
 		name = fmt.Sprintf("character varying(%d)", t.Length)
 	}
