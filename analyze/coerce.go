@@ -185,7 +185,7 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 			return b.convert(b.array(operand, to.Elem()), to, function.Explicit, e)
 		}
 	case *ast.Literal:
-		if to == types.Interval && e.Type.FirstField != "" && operand.Kind == ast.StringLiteral {
+		if to.Is(types.IntervalKind) && e.Type.FirstField != "" && operand.Kind == ast.StringLiteral {
 			value, err := textio.ParseInterval(operand.Text, e.Type.FirstField, e.Type.LastField)
 			if err != nil {
 				return b.fail(operand, err)

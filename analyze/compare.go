@@ -183,10 +183,15 @@ func (b *binder) quantified(e *ast.Quantified) plan.Expr {
 
 func (b *binder) nullIf(e *ast.Call) plan.Expr {
 	args := b.operands(e.Args...)
-	// The result has the type to which the comparison brings the first argument.
+	// The result has the type to which PostgreSQL's comparison brings the first argument. It compares
+	// a real, a date or a timestamp as it is.
 	first, second := b.comparable("=", e, args[0], args[1])
+	compared := first.Type()
+	if t := args[0].Type(); t.Is(types.Float4Kind) || t.Is(types.DateKind) || t.Is(types.TimestampKind) {
+		first = args[0].Expr
+	}
 	return b.share(operand{first, e.Args[0]}, func(value operand) plan.Expr {
-		equal := &plan.Compare{Op: plan.Equal, Left: value.Expr, Right: second}
+		equal := &plan.Compare{Op: plan.Equal, Left: b.convert(value.Expr, compared, function.Implicit, e), Right: second}
 		return &plan.Case{Whens: []plan.When{{Condition: equal, Result: null(value.Type())}}, Else: value.Expr, Result: value.Type()}
 	})
 }

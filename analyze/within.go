@@ -50,11 +50,11 @@ func (b *binder) within(e ast.Expr, order []plan.OrderExpr) *plan.Within {
 func (a *analyzer) withinTypes(key, span types.Type, at ast.Node) (keyType, spanType types.Type) {
 	mismatch := sqlerr.New(sqlerr.DatatypeMismatch, "a span of type %s does not suit an ORDER BY key of type %s", span, key)
 	switch {
-	case isTemporal(key) && span != types.Interval && span != types.Unknown:
+	case isTemporal(key) && !span.Is(types.IntervalKind) && span != types.Unknown:
 		a.fail(at, mismatch.WithHint("Write an interval, such as WITHIN INTERVAL '10 minutes'."))
 	case key == types.Date:
 		return types.Timestamp, types.Interval
-	case key == types.Time: // a time plus an interval would wrap round at midnight
+	case key.Is(types.TimeKind): // a time plus an interval would wrap round at midnight
 		return types.Interval, types.Interval
 	case isTemporal(key):
 		return key, types.Interval

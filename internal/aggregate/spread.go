@@ -125,16 +125,13 @@ func (f exactSpreadFold) of(m *exactMoments, freedom int64, leastScale int8) (de
 	scale := max(quotientScale(dividend, dividendScale, divisor), 2*int(leastScale))
 
 	// One more decimal is computed, to round by.
-	shift := scale + 1
-	if f.root {
-		shift *= 2
+	round := func(x *big.Int) *big.Int { return x.Quo(x.Add(x, big.NewInt(5)), big.NewInt(10)) }
+	result := dividend.Mul(dividend, powerOfTen(scale+1))
+	round(result.Quo(result, divisor.Mul(divisor, powerOfTen(dividendScale))))
+	if f.root { // of the rounded variance, as in PostgreSQL
+		round(result.Sqrt(result.Mul(result, powerOfTen(scale+2))))
 	}
-	result := dividend.Mul(dividend, powerOfTen(shift))
-	result.Quo(result, divisor.Mul(divisor, powerOfTen(dividendScale)))
-	if f.root {
-		result.Sqrt(result)
-	}
-	return decimal.FromBig(result.Quo(result.Add(result, big.NewInt(5)), big.NewInt(10)), scale)
+	return decimal.FromBig(result, scale)
 }
 
 // quotientScale returns the decimals that give a quotient 16 digits or more, counted in groups of four as PostgreSQL counts them.

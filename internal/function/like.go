@@ -151,13 +151,15 @@ func likeEscape(dst []byte, args arguments, row int) ([]byte, error) {
 	return dst, err
 }
 
+const beforeCapture, afterCapture = "){1,1}?(", "){1,1}(?:"
+
 // similarToRegexp translates a SIMILAR TO pattern. What lies between two escaped quotes is captured.
 func similarToRegexp(pattern, escapeText string) (string, error) {
 	escape, err := escapeCharacter(escapeText)
 	if err != nil {
 		return "", err
 	}
-	separators := []string{"){1,1}?(", "){1,1}(?:"}
+	separators := []string{beforeCapture, afterCapture}
 	out, escaped, brackets := []byte("^(?:"), false, 0
 	for _, c := range pattern {
 		wasEscaped := escaped

@@ -102,6 +102,10 @@ func (c regexCall) newRowFunc(*Env) rowFunc {
 		rowFlags, err := c.checkOptions(args, row)
 		if err == nil && c.similar {
 			pattern, err = similarToRegexp(pattern, args.text(2, row))
+			// What precedes the capture takes as little as it can.
+			if strings.Contains(pattern, beforeCapture) {
+				pattern = strings.Replace(pattern, "(?:", "(?U:", 1)
+			}
 		}
 		if err != nil {
 			return err

@@ -94,7 +94,7 @@ func (o overload) bind(name string, args []Arg, given []types.Type) (*Scalar, er
 			return element.ArrayOf()
 		case (param == anyType || param == anyScalar) && arg.Kind == types.UnknownKind:
 			return types.Text
-		case param == anyType || param == anyScalar || param == arg.Base():
+		case param == anyType || param == anyScalar || param == arg.Base() && !arg.HasSeconds():
 			return arg
 		}
 		return param
