@@ -29,11 +29,24 @@ func (r *run) openWith(node *plan.With, d demand) (source, error) {
 		}
 		return errors.Join(err, inner.close())
 	}
-	src, err := r.within(r.env.Context, inner).openFor(node.Input, d)
+	body := r.within(r.env.Context, inner)
+	src, err := body.openFor(node.Input, d)
 	if err != nil {
 		return nil, closeAfter(err, release)
 	}
-	return &closing{src, release}, nil
+	return &closing{&scoped{src, body}, release}, nil
+}
+
+// scoped is a source whose subqueries run in another scope than those of its reader.
+type scoped struct {
+	source
+	run *run
+}
+
+func (s *scoped) newCursor(env *eval.Env) (plan.Cursor, error) {
+	inner := *env
+	inner.Subqueries = s.run
+	return s.source.newCursor(&inner)
 }
 
 // commonTable computes the rows of a WITH query as its foremost reader asks for them, and keeps them for the others.

@@ -51,6 +51,8 @@ func TestRowsAndTheirOrderDoNotDependOnOptions(t *testing.T) {
 		`SELECT i, (SELECT count(*) FROM b JOIN a c ON c.k = b.k WHERE c.g = a.g) FROM a WHERE i < 30`,
 		`SELECT a.i, l.i FROM a LEFT JOIN LATERAL (SELECT i FROM b WHERE b.s = a.s LIMIT 2) l ON true`,
 		`WITH w AS (SELECT i, s, n FROM a WHERE g > 0) SELECT x.s, y.n FROM w x JOIN w y ON x.i = y.i + 1`,
+		`WITH w AS MATERIALIZED (SELECT i, k FROM a) SELECT (SELECT max(y.i) FROM w y WHERE y.k = x.i) FROM w x`,
+		`SELECT i FROM a WHERE k = ANY (ARRAY(SELECT k FROM b WHERE g = 2)) AND n <> ALL (ARRAY(SELECT g FROM b))`,
 		`WITH RECURSIVE r(i) AS (SELECT i::bigint FROM a WHERE i < 90 UNION SELECT a.k FROM r JOIN a ON a.i = r.i) SELECT * FROM r`,
 	} {
 		want := c.query(t, sql, Options{})
@@ -58,6 +60,27 @@ func TestRowsAndTheirOrderDoNotDependOnOptions(t *testing.T) {
 		require.Equal(t, want, c.query(t, sql, parallel), sql)
 		require.Equal(t, want, c.query(t, sql, Options{Threads: 2, BatchRows: 64, Statistics: &Statistics{}}), sql)
 		require.ElementsMatch(t, want, c.query(t, sql, Options{Disabled: shortcut.All()}), sql)
+	}
+}
+
+func TestBandsKeepRowsAndTheirOrder(t *testing.T) {
+	c := newTables(t, 400)
+	for _, condition := range []string{
+		`b.i BETWEEN a.k AND a.k + 3`,
+		`b.k > a.i - 2 AND a.i + 2 >= b.k`,
+		`b.g = a.g AND b.n < a.n + 1 AND b.n >= a.n`,
+		`b.s < a.s AND b.i % 40 = 0`,
+		`b.f > a.f AND b.f < a.f * 1.1`,
+		`a.g + b.i - b.i > 0 AND b.k > a.i AND b.k <= a.i + 6 / a.g`,
+	} {
+		for _, form := range []string{
+			`SELECT a.i, b.i FROM a FULL JOIN b ON %s`,
+			`SELECT i FROM a WHERE NOT EXISTS (SELECT FROM b WHERE %s)`,
+			`SELECT ARRAY(SELECT i FROM b WHERE %s) FROM a`,
+		} {
+			sql := fmt.Sprintf(form, condition)
+			require.Equal(t, c.query(t, sql, Options{Disabled: shortcut.Set{bandJoins}}), c.query(t, sql, Options{Threads: 2, BatchRows: 30}), sql)
+		}
 	}
 }
 

@@ -14,6 +14,8 @@ type joinPlan struct {
 	probe, build *plan.Project
 	keys         joinKeys
 	residual     plan.Expr
+	band         *band
+	probeKept    []plan.Column // the probe side's columns after the keys
 
 	tested      []plan.Column // what the residual reads
 	testedFrom  []joinColumn
@@ -77,13 +79,13 @@ func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 		keepsBuild:  node.Kind == plan.RightJoin || node.Kind == plan.FullJoin,
 		existential: node.Kind == plan.SemiJoin || node.Kind == plan.AntiJoin,
 	}
-	p.keys, p.residual = splitKeys(node.Condition,
-		func(read []plan.Column) bool { return probeSet.HasAny(read) && !buildSet.HasAny(read) },
+	isProbe := func(read []plan.Column) bool { return probeSet.HasAny(read) && !buildSet.HasAny(read) }
+	p.keys, p.residual = splitKeys(node.Condition, isProbe,
 		func(read []plan.Column) bool { return buildSet.HasAny(read) && !probeSet.HasAny(read) })
 
-	var probeKept, buildKept []plan.Column
+	var buildKept []plan.Column
 	locate := func(column plan.Column, to int) joinColumn {
-		kept := &probeKept
+		kept := &p.probeKept
 		if buildSet[column.ID] {
 			kept = &buildKept
 		}
@@ -103,7 +105,8 @@ func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 			p.tested = append(p.tested, column)
 		}
 	}
-	p.probe = projection(probe, slices.Concat(p.keys.left, columnRefs(probeKept)))
+	p.band = findBand(p.residual, buildKept, isProbe)
+	p.probe = projection(probe, slices.Concat(p.keys.left, columnRefs(p.probeKept)))
 	p.build = projection(build, slices.Concat(p.keys.right, columnRefs(buildKept)))
 	return p
 }

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/plan"
@@ -15,12 +17,13 @@ type probeCursor struct {
 	env    *eval.Env
 	prober *keyset.Prober
 	test   *eval.Condition
+	search *bandSearch
 
 	batch   *vector.Batch // nil once it has been dealt with
 	ids     []int32
-	row     int // the first that may have more candidates
-	tried   int // of that row's candidates
-	settled int // rows before this one have been emitted, if they have no partner
+	row     int     // the first that may have more candidates
+	untried []int32 // that row's candidates, if some have been tried
+	settled int     // rows before this one have been emitted, if they have no partner
 	matched vector.Bitmap
 
 	pairs, padded pairList
@@ -38,6 +41,21 @@ func (l *pairList) add(probe, build int32) {
 	l.probe, l.build = append(l.probe, probe), append(l.build, build)
 }
 
+func (l *pairList) addAll(probe int32, build []int32) {
+	const shortList = 8
+	if len(build) < shortList {
+		for _, row := range build {
+			l.add(probe, row)
+		}
+		return
+	}
+	first := len(l.probe)
+	l.probe, l.build = slices.Grow(l.probe, len(build))[:first+len(build)], append(l.build, build...)
+	for i := range l.probe[first:] {
+		l.probe[first+i] = probe
+	}
+}
+
 func (p *joinPass) newCursor(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
 	c := &probeCursor{Cursor: input, joinPass: p, env: env, prober: p.table.keys.NewProber(), gathered: vector.NewBatch(p.output)}
 	c.out.Cols = append(c.out.Cols, c.gathered.Cols...)
@@ -46,6 +64,9 @@ func (p *joinPass) newCursor(input plan.Cursor, env *eval.Env) (plan.Cursor, err
 	}
 	var err error
 	c.candidates = vector.NewBatch(columnTypes(p.tested))
+	if c.search, err = newBandSearch(p.band, p.table, p.probeKept, env); err != nil {
+		return nil, err
+	}
 	c.test, err = eval.CompileCondition(p.residual, p.tested, env)
 	return c, err
 }
@@ -75,6 +96,7 @@ func (c *probeCursor) advance() (err error) {
 		return err
 	}
 	c.ids, c.row, c.settled = c.table.find(c.prober, c.batch), 0, 0
+	c.search.start(&vector.Batch{Cols: c.batch.Cols[len(c.keys.strict):], Len: c.batch.Len})
 	words := vector.BitmapWords(c.batch.Len)
 	if h := c.history; h != nil {
 		if h.next == len(h.batches) {
@@ -135,16 +157,17 @@ func (c *probeCursor) listSingleCandidates() {
 func (c *probeCursor) listCandidates() {
 	c.pairs.truncate(0)
 	for c.row < c.batch.Len && len(c.pairs.probe) < c.batchRows {
-		rows := c.table.matches(c.ids, c.row)[c.tried:]
-		if c.existential && c.matched.Has(c.row) {
+		rows := c.untried
+		switch {
+		case c.existential && c.matched.Has(c.row):
 			rows = nil
+		case len(rows) == 0:
+			rows = c.search.narrow(c.table.matches(c.ids, c.row), c.ids[c.row], c.row)
 		}
 		taken := min(len(rows), c.batchRows-len(c.pairs.probe))
-		for _, row := range rows[:taken] {
-			c.pairs.add(int32(c.row), row)
-		}
-		if c.tried += taken; taken == len(rows) {
-			c.row, c.tried = c.row+1, 0
+		c.pairs.addAll(int32(c.row), rows[:taken])
+		if c.untried = rows[taken:]; len(c.untried) == 0 {
+			c.row++
 		}
 	}
 }

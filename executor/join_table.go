@@ -18,6 +18,7 @@ type joinTable struct {
 	// If no key repeats, the number of a key is its row, and these are nil.
 	starts  []int32 // where each key's rows begin in members
 	members []int32
+	band    bandIndex
 }
 
 // loadBuild reads the rows of build. If they outgrow the account's share, it also returns the stream of the rest.
@@ -48,8 +49,8 @@ func knownRows(node plan.Node) int64 {
 	return 0
 }
 
-// indexBytesPerRow bounds what a table adds to a row, beyond a second copy of its key: up to four slots, and three numbers.
-const indexBytesPerRow = 4*8 + 3*4
+// indexBytesPerRow bounds what a table adds to a row, beyond a second copy of its key: up to four slots, and four numbers.
+const indexBytesPerRow = 4*8 + 4*4
 
 // load appends batches, at least one, until they end or a table of them would outgrow the account's share.
 func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {

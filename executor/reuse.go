@@ -83,15 +83,17 @@ type lookUpPlan struct {
 	keys     joinKeys
 	build    *plan.Project
 	residual plan.Expr
+	band     *band
 }
 
 func planLookUp(node *plan.Filter) *lookUpPlan {
 	columns := node.Input.Columns()
 	input := plan.NewColumnSet(columns...)
 	p := &lookUpPlan{}
-	p.keys, p.residual = splitKeys(node.Condition,
-		func(read []plan.Column) bool { return len(read) > 0 && !input.HasAny(read) },
+	isOuter := func(read []plan.Column) bool { return len(read) > 0 && !input.HasAny(read) }
+	p.keys, p.residual = splitKeys(node.Condition, isOuter,
 		func(read []plan.Column) bool { return len(read) > 0 && input.HasAll(read) })
+	p.band = findBand(p.residual, columns, isOuter)
 	p.build = projection(node.Input, slices.Concat(p.keys.right, columnRefs(columns)))
 	return p
 }
@@ -102,22 +104,21 @@ func (r *run) lookUp(node *plan.Filter) (source, plan.Expr, error) {
 		return nil, node.Condition, nil
 	}
 	p := prepared(r, node, func() *lookUpPlan { return planLookUp(node) })
-	// Without keys, keeping the input saves only its opening, which matters if it is small.
-	if len(p.keys.strict) == 0 && r.estimateWidth(node.Input) > 1 {
+	// With nothing to look up, keeping the input saves only its opening, which matters if it is small.
+	if len(p.keys.strict) == 0 && p.band == nil && r.estimateWidth(node.Input) > 1 {
 		return nil, node.Condition, nil
 	}
 	table, err := r.reuse(&p.keys, p.build)
 	if err != nil || table == nil {
 		return nil, node.Condition, err
 	}
-	if len(p.keys.strict) == 0 {
+	matches, ok := r.outerMatches(p, table)
+	switch {
+	case !ok:
+		return nil, node.Condition, nil
+	case len(matches) == table.rows.Len:
 		return r.batchSource(table.rows), p.residual, nil
 	}
-	key, ok := r.outerKey(p.keys.left)
-	if !ok {
-		return nil, node.Condition, nil
-	}
-	matches := table.matches(table.find(table.keys.NewProber(), key), 0)
 	return r.newRowRange(len(matches), func() rangeReader {
 		out := vector.NewBatch(table.rows.Types())
 		return func(from, to int) (*vector.Batch, error) {
@@ -127,12 +128,20 @@ func (r *run) lookUp(node *plan.Filter) (source, plan.Expr, error) {
 	}), p.residual, nil
 }
 
-// outerKey reports false for a key that fails, which is an error only if the filter gets as far as computing it.
-func (r *run) outerKey(exprs []plan.Expr) (*vector.Batch, bool) {
-	list, err := eval.CompileList(exprs, nil, &r.env)
+// outerMatches returns the rows of the table that may suit the enclosing queries' row.
+// It reports false for a key that fails, which is an error only if the filter gets as far as computing it.
+func (r *run) outerMatches(p *lookUpPlan, table *joinTable) ([]int32, bool) {
+	oneRow := &vector.Batch{Len: 1}
+	list, listErr := eval.CompileList(p.keys.left, nil, &r.env)
+	search, searchErr := newBandSearch(p.band, table, nil, &r.env)
+	if listErr != nil || searchErr != nil {
+		return nil, false
+	}
+	key, err := list.Eval(oneRow)
 	if err != nil {
 		return nil, false
 	}
-	key, err := list.Eval(&vector.Batch{Len: 1})
-	return key, err == nil
+	ids := table.find(table.keys.NewProber(), key)
+	search.start(oneRow)
+	return search.narrow(table.matches(ids, 0), ids[0], 0), true
 }

@@ -139,5 +139,6 @@ func (c *compiler) subquery(e *plan.Subquery) valueNode {
 	for i, column := range columns {
 		args[i] = c.column(column)
 	}
-	return newCall(kernel, args, e.Result, e.Pos, true)
+	varies := len(args) > 0 || e.Test != nil && plan.IsVolatile(e.Test)
+	return newCall(kernel, args, e.Result, e.Pos, varies)
 }

@@ -23,37 +23,14 @@ type quantified struct {
 }
 
 func (c *compiler) quantified(e *plan.Quantified) testNode {
-	if rewritten := asInList(e); rewritten != nil {
-		return c.test(rewritten)
+	if lookUp := c.arrayMembership(e); lookUp != nil {
+		return lookUp
 	}
 	q := &quantified{ctx: c.env.Context, all: e.All, array: c.value(e.Array), elements: vector.Vector{Type: e.Element.Type}}
 	c.costly++
 	defer c.bind(e.Element)()
 	q.guard = c.guarding(func() { q.body = c.test(e.Test) })
 	return q
-}
-
-// asInList turns "x = ANY (constant)" and "x <> ALL (constant)" into tests of a list, which can be hashed.
-func asInList(e *plan.Quantified) plan.Expr {
-	array, isConstant := e.Array.(*plan.Const)
-	test, isComparison := e.Test.(*plan.Compare)
-	if !isConstant || !isComparison || len(array.Value.Elems) == 0 {
-		return nil
-	}
-	if element, ok := test.Right.(*plan.ColumnRef); !ok || element.Column.ID != e.Element.ID {
-		return nil
-	}
-	in := &plan.InList{Operand: test.Left}
-	for _, value := range array.Value.Elems {
-		in.List = append(in.List, &plan.Const{Value: value})
-	}
-	switch {
-	case !e.All && test.Op == plan.Equal:
-		return in
-	case e.All && test.Op == plan.NotEqual:
-		return &plan.Not{Operand: in}
-	}
-	return nil
 }
 
 func (q *quantified) test(batch *vector.Batch) (*truth, error) {
