@@ -29,7 +29,7 @@ func open(t *testing.T, rows int) database {
 	d.must(fmt.Sprintf(`CREATE TABLE t AS
 		SELECT id, CASE WHEN h %% 8 = 0 THEN nullif(h %% 3, 0) ELSE 7 END AS g, nullif(h %% %[2]d, 5) AS k,
 			CASE WHEN h %% 5 > 1 THEN h %% 101 END AS v, 'w' || nullif(h %% 13, 0) AS s
-		FROM (SELECT id, (id * id * 7919::bigint + id) %% 100003 AS h FROM generate_series(1, %[1]d) AS id) AS ids`, rows, rows/3))
+		FROM (SELECT id, (7919::bigint * id * id + id) %% 100003 AS h FROM generate_series(1, %[1]d) AS id) AS ids`, rows, rows/3))
 	return d
 }
 
