@@ -52,6 +52,11 @@ func (r *Relation) Stats() ScanStats {
 	return ScanStats{Hits: r.hits.Load(), Reads: r.reads.Load(), Groups: r.scanned.Load(), SkippedGroups: r.skipped.Load()}
 }
 
+// Progress returns the share of the row groups that scans have begun or skipped. It passes 1 if they are read again.
+func (r *Relation) Progress() float64 {
+	return float64(r.scanned.Load()+r.skipped.Load()) / float64(max(len(r.groups), 1))
+}
+
 // Size returns the bytes that the rows take, encoded in pages and plain in memory.
 func (r *Relation) Size() (bytes int64) {
 	for _, g := range r.groups {

@@ -1,0 +1,28 @@
+package minidb
+
+import (
+	"github.com/minidb/minidb/internal/gotypes"
+	"github.com/minidb/minidb/internal/sqlerr"
+)
+
+// TableArg is an argument that is a table. [Table] makes one.
+type TableArg struct {
+	name string
+	rows any
+}
+
+// Table returns an argument that lets one query read a slice of structs, or of pointers to them, as the table name.
+// It takes no place among the numbered parameters. The slice is read in place, and must not change until the query's rows
+// are closed.
+//
+// Each exported field is a column, as are those of embedded structs. A column has its field's name in lower case,
+// or the name in a tag such as `minidb:"user_id"`; the tag `minidb:"-"` leaves a field out.
+// Pointers and the sql.Null types can be NULL. Any other driver.Valuer gives a column of text.
+func Table[T any](name string, rows []T) TableArg { return TableArg{name, rows} }
+
+func (t TableArg) relation() (*gotypes.Slice, error) {
+	if t.name == "" {
+		return nil, sqlerr.New(sqlerr.InvalidName, "a table argument needs a name")
+	}
+	return gotypes.NewSlice(t.name, t.rows)
+}
