@@ -134,6 +134,10 @@ func (s *Session) commit() error {
 	s.abandonResults(0, errTransactionEnded)
 	// Whatever goes wrong below, the transaction is over.
 	defer s.rollback()
+	// A statement hears of a close only a moment later, and may have run on, as when the closing let it become the writer.
+	if s.lifetime.Err() != nil {
+		return ErrClosed
+	}
 	if t.tx != nil {
 		if err := t.tx.Commit(); err != nil {
 			return err
