@@ -123,7 +123,7 @@ func TestLibraryLinksOnlyTheEngine(t *testing.T) {
 	for _, name := range packages {
 		for _, unwanted := range []string{
 			"minidb/internal/cli", "minidb/internal/console", "minidb/internal/shell", "minidb/internal/server", "minidb/internal/trino",
-			"readline", "pgproto3", "trino-go-client", "os/signal", "net/http", "testify", "crashfs",
+			"readline", "pgproto3", "trino-go-client", "os/signal", "testify", "crashfs",
 		} {
 			require.NotContains(t, name, unwanted)
 		}

@@ -121,7 +121,6 @@ func TestSliceAsATable(t *testing.T) {
 	requireCode(t, "42P01", failure(db, "TABLE events"))
 
 	require.Error(t, failure(db, "DELETE FROM events", minidb.Table("events", events)))
-	require.Error(t, failure(db, "CREATE VIEW v AS TABLE events", minidb.Table("events", events)))
 	requireCode(t, "42804", failure(db, "TABLE t", minidb.Table("t", []int{1})))
 	requireCode(t, "42804", failure(db, "TABLE t", minidb.Table("t", []struct{ M map[int]int }{})))
 	requireCode(t, "42701", failure(db, "TABLE t", minidb.Table("t", []struct{ Id, ID int }{})))

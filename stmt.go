@@ -117,8 +117,11 @@ func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (_ dri
 	if err != nil {
 		return nil, err
 	}
-	if err := result.Drain(); err != nil {
-		return nil, err
+	// Any other statement has committed by now, and must not seem to fail because the database closes.
+	if result.ReturnsRows {
+		if err := result.Drain(); err != nil {
+			return nil, err
+		}
 	}
 	return rowsAffected(result.RowCount()), nil
 }

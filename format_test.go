@@ -1,0 +1,65 @@
+package minidb_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/minidb/minidb/storage"
+)
+
+var rewriteKept = flag.Bool("rewrite-kept", false, "write testdata/format/v1.db again; never do so once its format is released")
+
+func copyDatabase(t *testing.T, from, to string) {
+	for _, suffix := range []string{"", storage.LogSuffix} {
+		data, err := os.ReadFile(from + suffix)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(to+suffix, data, 0o644))
+	}
+}
+
+// TestKeptDatabaseOpens compares a file that an earlier build wrote with what its statements give today.
+func TestKeptDatabaseOpens(t *testing.T) {
+	const kept = "testdata/format/v1.db"
+	script, err := os.ReadFile("testdata/format/v1.sql")
+	require.NoError(t, err)
+	freshPath, path := filepath.Join(t.TempDir(), "fresh.db"), filepath.Join(t.TempDir(), "kept.db")
+	fresh := open(t, freshPath)
+	run(t, fresh, string(script))
+	if *rewriteKept {
+		copyDatabase(t, freshPath, kept)
+	}
+	copyDatabase(t, kept, path)
+
+	checked, err := storage.Open(path, storage.Options{ReadOnly: true})
+	require.NoError(t, err)
+	report, err := checked.Check(t.Context())
+	require.NoError(t, err)
+	require.Empty(t, report.Problems)
+	require.EqualValues(t, 609+69799, report.Rows)
+	require.NoError(t, checked.Close())
+
+	db := open(t, path)
+	require.Equal(t, "updated", one[string](t, db, "SELECT few FROM every_type WHERE id = 1"), "from the log")
+	require.Equal(t, "246913578024691357802469.13578", one[string](t, db, "SELECT wide FROM every_type WHERE id = 2"))
+	for _, query := range []string{
+		"TABLE every_type", "TABLE two_groups", "TABLE carts",
+		"SELECT table_name, column_name, data_type, is_nullable, column_default FROM information_schema.columns WHERE table_schema = 'public'",
+		"INSERT INTO every_type DEFAULT VALUES RETURNING *",
+	} {
+		// Printed, since NaN equals nothing.
+		require.True(t, fmt.Sprint(all(t, fresh, query)) == fmt.Sprint(all(t, db, query)), query)
+	}
+	requireCode(t, "23505", failure(db, "INSERT INTO every_type (many) VALUES ('row 2')"))
+	requireCode(t, "23514", failure(db, "INSERT INTO every_type (i4) VALUES (-1)"))
+
+	require.NoError(t, db.Close())
+	require.NoError(t, os.Remove(path))
+	copyDatabase(t, kept, path)
+	require.NoError(t, os.Remove(path+storage.LogSuffix))
+	require.Equal(t, 1, one[int](t, open(t, path), "TABLE dropped"), "without its log, the file is the last checkpoint")
+}
