@@ -126,7 +126,7 @@ func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func(*eval.Env)
 			}
 		}
 		batch, err := cursor.Next()
-		if rest.within = batch != nil; rest.within {
+		if rest.within = batch != nil; rest.within && err == nil {
 			err = first(rest.morsel, batch)
 		}
 		if err != nil {

@@ -77,7 +77,10 @@ func CompileList(exprs []plan.Expr, input []plan.Column, env *Env) (*List, error
 // Eval computes a column for each expression. The result is valid until the next call, and while batch is unchanged.
 func (l *List) Eval(batch *vector.Batch) (*vector.Batch, error) {
 	l.out.Len = batch.Len
-	return &l.out, evalAll(l.roots, batch, l.out.Cols)
+	if err := evalAll(l.roots, batch, l.out.Cols); err != nil {
+		return nil, err
+	}
+	return &l.out, nil
 }
 
 // Condition is a compiled boolean expression.

@@ -156,19 +156,34 @@ func datePart(t types.Type) func(*Env) Kernel {
 		return nil
 	}
 	return func(env *Env) Kernel {
-		lanes, exact := fieldLanes(t, env), vector.New(types.Numeric)
+		units, lanes, exact := fieldsOf(named), fieldLanes(t, env), vector.New(types.Numeric)
+		isSeconds := func(args arguments) bool {
+			u, _ := units.get(args.text(0, 0))
+			return u <= datetime.Seconds
+		}
 		return withFallback(
 			func(args arguments, out *vector.Vector) bool {
-				if prepare(args, out.Len(), exact); !lanes(args, exact) {
+				if prepare(args, out.Len(), exact); isSeconds(args) || !lanes(args, exact) {
 					return false
 				}
 				numericsToFloats(exact, out)
 				return true
 			},
-			withField(t, fieldsOf(named), env, func(out *vector.Vector, row int, field decimal.Decimal) error {
+			withField(t, units, env, func(out *vector.Vector, row int, field decimal.Decimal) error {
+				if units.built <= datetime.Seconds {
+					return storeFloat(out, row, secondsAsFloat(field))
+				}
 				return storeFloat(out, row, field.Float64())
 			}, storeFloat))
 	}
+}
+
+// secondsAsFloat adds the fraction to the whole seconds, which rounds as PostgreSQL does.
+func secondsAsFloat(field decimal.Decimal) float64 {
+	micros := int64(field.Coef.Lo)
+	fraction := micros % datetime.Second
+	unit := float64(decimal.Pow10(field.Scale))
+	return float64(micros-fraction)/unit + float64(fraction)/unit
 }
 
 // fieldLanes extracts a constant field of finite values into a numeric vector.

@@ -67,7 +67,7 @@ func (r *Result) Next() (batch *vector.Batch, err error) {
 			return r.err
 		}
 		next, err := r.rows.Next()
-		if next == nil {
+		if next == nil || err != nil {
 			r.current = vector.Batch{}
 			r.finish(err)
 			return r.err
@@ -108,7 +108,7 @@ func (r *Result) detach() {
 	rest := rowset.New("a result that is still open while another statement runs", r.Fields, r.command.Budget())
 	for {
 		batch, err := r.rows.Next()
-		if batch != nil {
+		if batch != nil && err == nil {
 			err = rest.Add(batch)
 		}
 		if batch == nil || err != nil {
