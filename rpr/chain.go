@@ -41,20 +41,20 @@ func (c chain) load(r *rows, g *guards) {
 	}
 }
 
-// walk follows the first choice of every step, and reports whether that leads to a match.
-func (c chain) walk(row, limit int) bool {
+// walk follows the first choice of every step, and reports whether that leads to a match, and where that ends.
+func (c chain) walk(row, limit int) (end int, ok bool) {
 	for i := range c {
 		step := &c[i]
 		most := min(bits.TrailingZeros64(^step.accepts.window(row)), step.max, limit-row)
 		if most > windowRows {
 			if !step.reluctant {
-				return false
+				return row, false
 			}
 			most = windowRows
 		}
 		lengths := step.exits.window(row) & (2<<(uint(most)&63) - 1) &^ step.tooShort
 		if lengths == 0 {
-			return false
+			return row, false
 		}
 		if step.reluctant {
 			row += bits.TrailingZeros64(lengths)
@@ -63,7 +63,7 @@ func (c chain) walk(row, limit int) bool {
 		}
 		step.end = int32(row)
 	}
-	return true
+	return row, true
 }
 
 // hopeless reports whether an attempt surely fails. It follows all choices at once, as a set of positions.

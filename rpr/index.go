@@ -1,6 +1,9 @@
 package rpr
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // NoRow is the answer where a match has no such row.
 const NoRow = -1
@@ -37,15 +40,19 @@ func (x *Index) Load(found *Matches) {
 	x.tallies = slices.Grow(x.tallies[:found.Kept], len(found.Segments)-found.Kept)[:len(found.Segments)]
 	tallies := x.tallies
 	tallies[0] = tally{}
-	for i := max(found.Kept, 1); i < len(tallies); i++ {
-		segment := &found.Segments[i]
-		rest, member := tallies[segment.Next], x.members[segment.Variable]
-		isLast := member & ((rest.count - 1) >> 31)
-		tallies[i] = tally{
-			count: rest.count + (segment.To-segment.From)&member,
-			first: rest.first&^member | int32(i)&member,
-			last:  rest.last | int32(i)&isLast,
+	segments, members, first := found.Segments[:len(tallies)], x.members, max(found.Kept, 1)
+	t := tallies[first-1]
+	for i := first; i < len(tallies); i++ {
+		segment := &segments[i]
+		// Most segments follow their successor directly, whose tally is still at hand.
+		if int(segment.Next) != i-1 {
+			t = tallies[segment.Next]
 		}
+		member := members[segment.Variable]
+		t.last |= int32(i) & member & ((t.count - 1) >> 31)
+		t.first = t.first&^member | int32(i)&member
+		t.count += (segment.To - segment.From) & member
+		tallies[i] = t
 	}
 }
 
@@ -69,16 +76,13 @@ func (x *Index) Nth(match *Match, n int64) int32 {
 	}
 }
 
-// AppendRows appends the set's rows in a match to rows, and the variable of each to labels.
-func (x *Index) AppendRows(rows []int32, labels []Variable, match *Match) ([]int32, []Variable) {
-	for at := x.tallies[match.Head].first; at != 0; {
-		segment := &x.found.Segments[at]
-		for row := segment.From; row < segment.To; row++ {
-			rows, labels = append(rows, row), append(labels, segment.Variable)
+// Segments yields the set's segments in a match.
+func (x *Index) Segments(match *Match) iter.Seq[*Segment] {
+	return func(yield func(*Segment) bool) {
+		for at := x.tallies[match.Head].first; at != 0 && yield(&x.found.Segments[at]); {
+			at = x.tallies[x.found.Segments[at].Next].first
 		}
-		at = x.tallies[segment.Next].first
 	}
-	return rows, labels
 }
 
 // Countdown finds the row of a set that has a fixed number of others after it. It is an Index in method.

@@ -186,6 +186,7 @@ func (m *Matcher) matchRow(row int) (int, error) {
 	return m.report(found, partial)
 }
 
+// limit returns the end of the rows that the attempt may take.
 func (m *Matcher) limit() int {
 	end := min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
 	if m.SpanEnd != nil {
@@ -195,17 +196,25 @@ func (m *Matcher) limit() int {
 }
 
 func (m *Matcher) try() (outcome, path, error) {
-	start, limit := m.attempt.Start, m.limit()
-	open := m.open && limit == m.count
-	if m.chained && (!open || limit-start > windowRows*len(m.chain)) {
-		if m.chain.walk(start, limit) {
-			return succeeded, m.chain.collect(&m.worker, start), nil
+	start, end := m.attempt.Start, min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
+	if m.chained && (!m.open || m.count-start > windowRows*len(m.chain)) {
+		// The best match of all is also the best in a span that holds it, and then the span's end need not be found.
+		if walked, ok := m.chain.walk(start, end); ok {
+			if m.SpanEnd != nil {
+				end = m.SpanEnd(start, walked)
+			}
+			if end >= walked {
+				return succeeded, m.chain.collect(&m.worker, start), nil
+			}
+		} else {
+			end = m.limit()
 		}
-		if m.chain.hopeless(start, limit) {
+		if m.chain.hopeless(start, end) {
 			return failed, path{}, nil
 		}
 	}
-	return m.whole.try(limit, open)
+	limit := m.limit()
+	return m.whole.try(limit, m.open && limit == m.count)
 }
 
 func (m *Matcher) tryPartial() (outcome, path, error) {
@@ -255,10 +264,9 @@ func (m *Matcher) nextViable(row int) int {
 func (m *Matcher) report(found path, partial bool) (length int, err error) {
 	a := &m.attempt
 	end := max(a.Start, int(m.found.Segments[found.last].To))
-	m.found.List = append(m.found.List, Match{
-		Number: a.Number, Partition: int32(a.Partition), Origin: int32(a.FrameStart),
-		Start: int32(a.Start), End: int32(end), Head: found.head, Last: found.last, Partial: partial,
-	})
+	match := grown(&m.found.List)
+	match.Number, match.Partition, match.Origin = a.Number, int32(a.Partition), int32(a.FrameStart)
+	match.Start, match.End, match.Head, match.Last, match.Partial = int32(a.Start), int32(end), found.head, found.last, partial
 	m.progress.Matches++
 	switch target := int(found.afterTarget) - 1; {
 	case end == a.Start || partial || m.Skip.Kind == ToNextRow:

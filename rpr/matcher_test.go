@@ -74,9 +74,12 @@ func checkIndex(t *testing.T, index *rpr.Index, thirdLast *rpr.Countdown, m *rpr
 		}
 		return int32(want[n])
 	}
-	rows, _ := index.AppendRows(nil, nil, m)
+	var rows int32
+	for segment := range index.Segments(m) {
+		rows += segment.To - segment.From
+	}
 	expected := [...]int32{int32(len(want)), int32(len(want)), nth(0), nth(3), nth(len(want) - 1), nth(len(want) - 3)}
-	got := [...]int32{int32(len(rows)), index.Count(m), index.Nth(m, 0), index.Nth(m, 3), index.Last(m), thirdLast.Row(m)}
+	got := [...]int32{rows, index.Count(m), index.Nth(m, 0), index.Nth(m, 3), index.Last(m), thirdLast.Row(m)}
 	if got != expected {
 		require.Equal(t, expected, got)
 	}

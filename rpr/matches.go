@@ -2,6 +2,7 @@ package rpr
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 )
 
@@ -53,20 +54,28 @@ type path struct {
 	afterTarget int32
 }
 
+// grown lengthens a slice by one element, for the caller to fill in. Appending a literal would build it on the stack
+// and copy it with loads wider than its stores, which stalls the processor.
+func grown[T any](s *[]T) *T {
+	if len(*s) == cap(*s) {
+		*s = slices.Grow(*s, len(*s)+1)
+	}
+	*s = (*s)[:len(*s)+1]
+	return &(*s)[len(*s)-1]
+}
+
 func (w *worker) prepend(leaf *node, from, to int32, rest path) path {
 	index := int32(len(w.found.Segments))
-	w.found.Segments = append(w.found.Segments,
-		Segment{From: from, To: to, Next: rest.head, Variable: leaf.variable, Excluded: leaf.excluded})
+	s := grown(&w.found.Segments)
+	s.From, s.To, s.Next, s.Variable, s.Excluded = from, to, rest.head, leaf.variable, leaf.excluded
 	if rest.head == 0 {
 		rest.last = index
 	}
 	rest.head = index
-	if skip := &w.Skip; skip.Target != nil && skip.Target[leaf.variable] {
-		if skip.Kind == ToFirst {
-			rest.afterTarget = from + 1
-		} else if rest.afterTarget == 0 {
-			rest.afterTarget = to
-		}
+	if leaf.skipTo == ToFirst {
+		rest.afterTarget = from + 1
+	} else if leaf.skipTo == ToLast && rest.afterTarget == 0 {
+		rest.afterTarget = to
 	}
 	return rest
 }

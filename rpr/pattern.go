@@ -3,6 +3,7 @@ package rpr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -123,4 +124,37 @@ func (p *Pattern) MatchesEmpty() bool {
 		}
 	}
 	return !decisive
+}
+
+// Enders returns the variables that can take the last row of a match, some perhaps more than once.
+func (p *Pattern) Enders() []Variable {
+	if p.Op == Row {
+		return []Variable{p.Variable}
+	}
+	var enders []Variable
+	for _, item := range slices.Backward(p.Items) {
+		if enders = append(enders, item.Enders()...); p.Op == Sequence && !item.MatchesEmpty() {
+			break
+		}
+	}
+	return enders
+}
+
+// Opener returns the variable that takes the first row of every match and no other row, if there is one.
+func (p *Pattern) Opener() (Variable, bool) {
+	first := p
+	for first.Op == Sequence || first.Op == Exclude {
+		first = first.Items[0]
+	}
+	return first.Variable, first.Op == Row && p.uses(first.Variable) == 1
+}
+
+func (p *Pattern) uses(v Variable) (count int) {
+	if p.Op == Row && p.Variable == v {
+		return 1
+	}
+	for _, item := range p.Items {
+		count += item.uses(v)
+	}
+	return count
 }

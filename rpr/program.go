@@ -75,6 +75,7 @@ type node struct {
 	variable Variable
 	leaf     int // place in Program.leaves
 	excluded bool
+	skipTo   SkipKind // ToFirst or ToLast if the variable is a target of the skip
 
 	below     []*node // the leaves
 	reads     uint64  // of the leaves
@@ -106,6 +107,9 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 	if n.op == Row {
 		n.variable, n.leaf, n.excluded, n.min, n.max = pattern.Variable, firstLeaf, excluded, 1, 1
 		n.reads = p.Reads[n.variable]
+		if p.Skip.Target != nil && p.Skip.Target[n.variable] {
+			n.skipTo = p.Skip.Kind
+		}
 		p.leaves = append(p.leaves, n)
 	}
 	for _, item := range pattern.Items {

@@ -146,10 +146,11 @@ func (s *search) run(id stateID, row int, probe bool) (outcome, error) {
 // advance pushes the first edge from index on that can be taken at row. If there is none, its state has failed.
 func (s *search) advance(index int32, row int, probe bool) (moved bool, err error) {
 	for ; ; index++ {
-		next := frame{edge: index, from: int32(row), to: int32(row)}
+		next := grown(&s.stack)
+		next.edge, next.from, next.to = index, int32(row), int32(row)
 		switch e := &s.edges[index]; e.kind {
 		case takeRows:
-			moved, err = s.beginRun(e, &next)
+			moved, err = s.beginRun(e, next)
 		case jump:
 			moved = true
 		case jumpAtStart, jumpAtEnd:
@@ -161,12 +162,10 @@ func (s *search) advance(index int32, row int, probe bool) (moved bool, err erro
 				moved, err = s.viable(e.probe, row)
 			}
 		}
-		if moved {
-			s.stack = append(s.stack, next)
-		}
 		if moved || err != nil {
 			return moved, err
 		}
+		s.stack = s.stack[:len(s.stack)-1]
 		if s.edges[index].last {
 			s.rememberFailure(s.edges[index].owner, row)
 			return false, nil
@@ -232,7 +231,7 @@ func (s *search) collect() path {
 	share := s.overlapping && s.uses(Memos) && (s.keyed || len(s.stack) > maxUnsharedFrames)
 	result := s.tail
 	for i := len(s.stack) - 1; i >= 0; i-- {
-		f := s.stack[i]
+		f := &s.stack[i]
 		e := &s.edges[f.edge]
 		if f.to > f.from {
 			result = s.prepend(s.leaves[e.leaf], f.from, f.to, result)

@@ -67,6 +67,34 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 	}
 }
 
+// Scatter replaces v's rows by n others: row places[i] is row i of src, and the rest are row filler of src,
+// or NULL if that is NoRow. Like Gather it borrows from src.
+func (v *Vector) Scatter(src *Vector, places []int32, n, filler int) {
+	v.Resize(n)
+	v.ShareHeap(src)
+	scatter(v.Data, src.Data, places, src.Data[max(filler, 0)])
+	if src.High != nil {
+		scatter(v.EnsureHigh(), src.High, places, src.High[max(filler, 0)])
+	}
+	switch {
+	case src.Nulls != nil:
+		scatter(v.EnsureNulls(), src.Nulls, places, filler == NoRow || src.Nulls[filler])
+	case filler == NoRow:
+		nulls := v.EnsureNulls()
+		fill(nulls, true)
+		for _, place := range places {
+			nulls[place] = false
+		}
+	}
+}
+
+func scatter[T int64 | bool](dst, src []T, places []int32, filler T) {
+	fill(dst, filler)
+	for i, place := range places {
+		dst[place] = src[i]
+	}
+}
+
 // Append copies all rows of src to the end of v. Like the other Append methods it needs a v that is empty or was
 // filled by them, leaves v independent of src, and fails only if numerics have no common scale or texts no room.
 // After a failure v must be reset.
@@ -215,8 +243,13 @@ func (v *Vector) adoptTexts(src *Vector, first int) error {
 	return nil
 }
 
+// fill doubles what it has written, since copy moves many elements at a time.
 func fill[T int64 | bool](s []T, value T) {
-	for i := range s {
+	const seed = 16
+	for i := range min(len(s), seed) {
 		s[i] = value
+	}
+	for done := seed; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
 	}
 }

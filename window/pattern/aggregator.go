@@ -9,10 +9,9 @@ import (
 
 // members lists the rows that a variable took in each of some matches, one match after another.
 type members struct {
-	matches []rpr.Match
+	list    []rpr.Match
 	offsets []int32 // where each match's rows begin, and then their number
-	rows    []int32
-	labels  []rpr.Variable
+	listing
 }
 
 // aggregator computes any aggregation, as a window function over ranges of its operands.
@@ -21,7 +20,6 @@ type aggregator struct {
 	state    *blockState
 	framed   *window.Framed
 	operands *vector.Batch
-	owners   []int32
 	// direct is set if the rows of a match are a range of the block, and no other row can cause an error.
 	direct       bool
 	loadedSerial int // of the block, if framed holds all of it
@@ -72,22 +70,11 @@ func (a *aggregator) overMembers(m *members, starts, ends []int32) (*vector.Vect
 		case classifierOperand:
 			a.state.fillLabels(out, m.labels)
 		default:
-			a.state.fillFromMatches(out, o.kind, m.matches, a.ownersOf(m))
+			a.state.fillFromMatches(out, o.kind, m.list, m.matches)
 		}
 	}
 	if err := a.framed.Load(a.operands); err != nil {
 		return nil, err
 	}
 	return a.framed.Eval(0, starts, ends)
-}
-
-// ownersOf returns the match of each member.
-func (a *aggregator) ownersOf(m *members) []int32 {
-	a.owners = a.owners[:0]
-	for match, end := range m.offsets[1:] {
-		for len(a.owners) < int(end) {
-			a.owners = append(a.owners, int32(match))
-		}
-	}
-	return a.owners
 }

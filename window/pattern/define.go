@@ -26,11 +26,10 @@ type condition struct {
 
 func (p *Program) compileCondition(v rpr.Variable) condition {
 	c := condition{operands: lowering{input: p.input}}
-	source := p.node.Variables[v].Condition
+	source := p.definitions[v]
 	if source == nil {
 		return c
 	}
-	source = p.simplify(source, v)
 	var rowLocal, historic []plan.Expr
 	for _, conjunct := range plan.Conjuncts(source) {
 		if p.readsHistory(conjunct) || p.options.Disabled.Has(bitmapShortcut) {

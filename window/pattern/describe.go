@@ -39,8 +39,12 @@ func (p *Program) Describe() []string {
 	class, cause := linearCost, ""
 	for v, variable := range p.node.Variables[:len(p.conditions)] {
 		for _, conjunct := range plan.Conjuncts(variable.Condition) {
+			simplified := p.simplify(conjunct, rpr.Variable(v))
+			if p.impliesSpan(simplified) {
+				continue
+			}
 			reads := lowering{input: p.input}
-			reads.lower(p.simplify(conjunct, rpr.Variable(v)))
+			reads.lower(simplified)
 			for _, o := range reads.operands {
 				if cost := p.costOf(o); cost > class {
 					class, cause = cost, fmt.Sprintf("%s AS %s", variable.Name, p.formatter().Expr(conjunct))
@@ -51,6 +55,9 @@ func (p *Program) Describe() []string {
 	lines := []string{"Pattern: " + p.node.Pattern.Format(p.names()), "Cost: " + costNames[class]}
 	if class != linearCost {
 		lines = append(lines, "Because: "+cause)
+	}
+	if p.spanSource != nil {
+		lines = append(lines, "Attempts end at: "+p.formatter().Expr(p.spanSource))
 	}
 	return lines
 }

@@ -95,7 +95,8 @@ func (h *history) fillAggregate(out *vector.Vector, in *interpreter, a *aggregat
 			m.labels = append(m.labels, h.label(int(member)))
 		}
 	}
-	m.matches, m.offsets = append(m.matches[:0], rpr.Match{Number: h.attempt.Number}), append(m.offsets[:0], 0, int32(len(m.rows)))
+	m.matches = vector.Sized(m.matches, len(m.rows)) // all zero
+	m.list, m.offsets = append(m.list[:0], rpr.Match{Number: h.attempt.Number}), append(m.offsets[:0], 0, int32(len(m.rows)))
 	result, err := in.aggregators[a].overMembers(m, m.offsets[:1], m.offsets[1:])
 	if err == nil {
 		out.View(result, 0, 1)

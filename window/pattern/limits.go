@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"math"
 	"sort"
 
 	"github.com/minidb/minidb/internal/eval"
@@ -47,76 +48,118 @@ func (f *frames) end(row, partitionEnd int) int {
 	return row + int(f.offsets[row]) + 1
 }
 
-// spans finds the rows that WITHIN lets an attempt see.
+// span limits each attempt by the first ordering key: a WITHIN clause, or one that the conditions imply.
+type span struct {
+	plan.Within
+	inclusive  bool // a key equal to the deadline is inside
+	keepsFirst bool // the start row is inside, whatever its key
+}
+
+// spans finds the ends of spans in a block.
 type spans struct {
-	exprs           *eval.List
-	sign            int // 1 if the keys ascend, -1 if they descend
-	keys, deadlines *vector.Vector
-	plain           bool           // keys are integers without NULLs
-	horizon         *vector.Vector // the furthest key of the whole input
-	previous        int            // the last answer, which the next is seldom far from
+	span
+	key, deadline *eval.Expr
+	sign          int            // 1 if the keys ascend, -1 if they descend
+	horizon       *vector.Vector // the furthest key of the whole input
+
+	rows, oneRow    *vector.Batch
+	keys, deadlines *vector.Vector // deadlines is nil if computing one of them overflows
+	plain           bool           // both are there, as integers without NULLs
 }
 
 func newSpans(p *Program, env *eval.Env) (*spans, error) {
-	within := p.node.Within
-	if within == nil {
+	if p.span == nil {
 		return nil, nil
 	}
-	s := &spans{sign: 1}
+	s := &spans{span: *p.span, sign: 1, oneRow: newBatch(p.input)}
 	if p.node.OrderBy[0].Desc {
 		s.sign = -1
 	}
 	var err error
-	s.exprs, err = eval.CompileList([]plan.Expr{within.Key, within.Deadline}, p.input, env)
+	if s.key, err = eval.Compile(s.Key, p.input, env); err != nil {
+		return nil, err
+	}
+	s.deadline, err = eval.Compile(s.Deadline, p.input, env)
 	return s, err
 }
 
-func (s *spans) load(rows *vector.Batch) error {
-	result, err := s.exprs.Eval(rows)
-	if err != nil {
+func (s *spans) load(rows *vector.Batch) (err error) {
+	if s.keys, err = s.key.Eval(rows); err != nil {
 		return err
 	}
-	s.keys, s.deadlines, s.previous = result.Cols[0], result.Cols[1], 0
-	s.plain = s.keys.Type.OrdersAsInteger() && !s.keys.HasNulls()
-	return nil
+	if s.deadlines, err = s.deadline.Eval(rows); isDataError(err) {
+		s.deadlines, err = nil, nil
+	}
+	s.rows, s.plain = rows, s.deadlines != nil && s.keys.Type.OrdersAsInteger() && !s.keys.HasNulls()
+	return err
 }
 
-// covers reports whether row lies in the span of start.
-func (s *spans) covers(start, row int) bool {
-	if s.plain {
-		// Complementing both sides mirrors the comparison for keys that descend.
-		flip := int64(s.sign >> 1)
-		return s.keys.Data[row]^flip < s.deadlines.Data[start]^flip
+// deadlineOf returns nil for a deadline that overflows, since it lies beyond every key.
+func (s *spans) deadlineOf(start int) (deadlines *vector.Vector, row int) {
+	if s.deadlines != nil {
+		return s.deadlines, start
 	}
-	return !s.keys.IsNull(row) && !s.deadlines.IsNull(start) && s.sign*vector.Compare(s.keys, row, s.deadlines, start) < 0
+	s.oneRow.View(s.rows, start, start+1)
+	if deadline, err := s.deadline.Eval(s.oneRow); err == nil {
+		return deadline, 0
+	}
+	return nil, 0
 }
 
 // end returns the first row from start on, up to end, that lies outside the span of start.
 func (s *spans) end(start, end int) int {
-	from := min(max(s.previous, start), end)
-	if from > start && !s.covers(start, from-1) {
-		from = start
+	from := start
+	if s.keepsFirst {
+		from++
 	}
-	const stride = 16
-	to := from + stride
-	for ; to < end && s.covers(start, to-1); to += 2 * (to - start) {
-		from = to
+	switch {
+	case from >= end:
+		return end
+	case s.plain:
+		return from + s.countInside(s.keys.Data[from:end], s.deadlines.Data[start])
 	}
-	if to = min(to, end); s.plain && to-from <= stride {
-		// Counting has no branch to mispredict.
-		flip := int64(s.sign >> 1)
-		deadline := s.deadlines.Data[start] ^ flip
-		s.previous = from
-		for _, key := range s.keys.Data[from:to] {
-			s.previous += int(vector.BoolLane(key^flip < deadline))
+	deadlines, at := s.deadlineOf(start)
+	outside := func(i int) bool {
+		if s.keys.IsNull(start) || s.keys.IsNull(from+i) || deadlines == nil {
+			return s.keys.IsNull(start) || s.keys.IsNull(from+i)
 		}
-		return s.previous
+		order := s.sign * vector.Compare(s.keys, from+i, deadlines, at)
+		return order > 0 || order == 0 && !s.inclusive
 	}
-	s.previous = from + sort.Search(to-from, func(i int) bool { return !s.covers(start, from+i) })
-	return s.previous
+	if !outside(end - 1 - from) {
+		return end
+	}
+	return from + sort.Search(end-from, outside)
+}
+
+// countInside is a binary search without branches on the keys.
+func (s *spans) countInside(keys []int64, deadline int64) int {
+	// Complementing both sides mirrors the comparison for keys that descend.
+	flip := int64(s.sign >> 1)
+	last := deadline ^ flip
+	if !s.inclusive {
+		if last == math.MinInt64 {
+			return 0
+		}
+		last--
+	}
+	if keys[len(keys)-1]^flip <= last {
+		return len(keys)
+	}
+	// A span is usually far shorter than the rest of its partition.
+	n := 32
+	for n < len(keys) && keys[n-1]^flip <= last {
+		n *= 4
+	}
+	inside := 0
+	for n = min(n, len(keys)); n > 1; n -= n / 2 {
+		inside += n / 2 & -int(vector.BoolLane(keys[inside+n/2-1]^flip <= last))
+	}
+	return inside
 }
 
 // expired reports whether the input as a whole has reached the deadline of a start row.
 func (s *spans) expired(start int) bool {
-	return s.horizon != nil && !s.horizon.IsNull(0) && s.sign*vector.Compare(s.horizon, 0, s.deadlines, start) >= 0
+	deadlines, at := s.deadlineOf(start)
+	return deadlines != nil && s.horizon != nil && !s.horizon.IsNull(0) && s.sign*vector.Compare(s.horizon, 0, deadlines, at) >= 0
 }

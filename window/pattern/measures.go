@@ -210,12 +210,15 @@ func (m *measurer) listed(id plan.VariableID) *variableRows {
 	if v.listed {
 		return v
 	}
-	v.listed, v.matches = true, m.view.found.List
-	v.rows, v.labels, v.offsets, v.seen = v.rows[:0], v.labels[:0], append(v.offsets[:0], 0), v.seen[:0]
-	for i := range v.matches {
-		v.rows, v.labels = v.index.AppendRows(v.rows, v.labels, &v.matches[i])
-		v.offsets = append(v.offsets, int32(len(v.rows)))
+	v.listed, v.list, v.offsets, v.seen = true, m.view.found.List, append(v.offsets[:0], 0), v.seen[:0]
+	v.reset()
+	for i := range v.list {
+		for segment := range v.index.Segments(&v.list[i]) {
+			v.add(i, segment.From, segment.To, segment.Variable)
+		}
+		v.offsets = append(v.offsets, v.length)
 	}
+	v.spell()
 	var seen int32
 	for i, end := range m.view.end {
 		match := m.view.match[i]

@@ -87,6 +87,9 @@ func (q *query) addExpressions(g rprtest.Generator) {
 			q.conditions[v] = t.condition()
 		}
 	}
+	if g.IntN(4) == 0 {
+		q.addTimeBound(g)
+	}
 	t.measure = true
 	for range 4 {
 		q.measures = append(q.measures, t.value("i"))
@@ -94,6 +97,38 @@ func (q *query) addExpressions(g rprtest.Generator) {
 	if q.Skip = g.Skip(); q.Skip.Target != nil {
 		q.skipTo = pick(g, t.names...)
 		q.Skip.Target = t.variables[q.skipTo]
+	}
+}
+
+// addTimeBound gives most variables the same bound on the ordering key, in one of the ways that people write it.
+func (q *query) addTimeBound(g rprtest.Generator) {
+	length, op, anchor := g.IntN(9), pick(g, "<", "<="), pick(g, "FIRST(k)", "FIRST(k)", "A.k")
+	forms := []string{"k %[1]s %[2]s + %[3]d", "k - %[2]s %[1]s %[3]d"}
+	sign := pick(g, 1.0, 1.0, -1.0)
+	if sign < 0 {
+		forms = []string{"%[2]s - %[3]d %[1]s k", "%[2]s - k %[1]s %[3]d"}
+	}
+	bound := fmt.Sprintf(pick(g, forms...), op, anchor, length)
+	holds := func(v view) bool {
+		from := v.match.Start
+		if anchor == "A.k" {
+			rows := v.rowsOf(rpr.Set{true, false, false}, false)
+			if len(rows) == 0 {
+				return false
+			}
+			from = rows[len(rows)-1]
+		}
+		distance := sign * (v.rows[v.end-1].key - v.rows[from].key)
+		return distance < float64(length) || op == "<=" && distance == float64(length)
+	}
+	for v, c := range q.conditions {
+		switch {
+		case g.IntN(4) == 0:
+		case c.eval == nil:
+			q.conditions[v] = term{bound, func(v view) float64 { return truth(holds(v)) }}
+		default:
+			q.conditions[v] = term{"(" + c.sql + ") AND " + bound, func(v view) float64 { return truth(c.eval(v) == 1 && holds(v)) }}
+		}
 	}
 }
 

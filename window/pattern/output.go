@@ -18,10 +18,12 @@ type emitter struct {
 	// covered is the first row that may still be emitted as unmatched, or in a window at all.
 	covered int
 
-	view         viewpoints
-	sources      []int32 // for each output row, its input row
-	places       []int32 // for each output row, its viewpoint, or vector.NoRow if it has none
-	starts, ends []int32
+	view          viewpoints
+	sources       []int32 // for each output row, its input row
+	places        []int32 // for each viewpoint, its output row, where there are other rows too
+	listing       listing
+	withUnmatched []int32
+	starts, ends  []int32
 }
 
 func newEmitter(s *blockState) (*emitter, error) {
@@ -81,7 +83,7 @@ func (e *emitter) addMeasures() error {
 		case measures.Len == e.out.Len:
 			out.View(measures.Cols[i], 0, e.out.Len)
 		default:
-			out.GatherOrNull(measures.Cols[i], e.places)
+			out.Scatter(measures.Cols[i], e.places, e.out.Len, vector.NoRow)
 		}
 	}
 	return nil
@@ -99,76 +101,95 @@ func (e *emitter) listMatches() {
 // listRows gives each row of each match a viewpoint, and lists unmatched rows between them if those are wanted.
 func (e *emitter) listRows(scanned int) {
 	view := &e.view
-	most := 0
-	for i := range view.found.List {
-		most += max(int(view.found.List[i].End-view.found.List[i].Start), 1)
-	}
-	matchOf, ends, labels := vector.Sized(view.match, most), vector.Sized(view.end, most), vector.Sized(view.label, most)
-	sources, segments, n := vector.Sized(e.sources, most), view.found.Segments, 0
+	e.listing.reset()
 	for i := range view.found.List {
 		match := &view.found.List[i]
 		if match.Head == 0 && e.node.Output != plan.AllRowsOmitEmpty {
-			matchOf[n], ends[n], labels[n], sources[n] = int32(i), match.Start, noLabel, match.Start
-			n++
+			e.listing.add(i, match.Start, match.Start+1, noLabel)
 		}
-		for at := match.Head; at != 0; at = segments[at].Next {
-			segment := segments[at]
-			for row := segment.From; row < segment.To && !segment.Excluded; row++ {
-				matchOf[n], ends[n], labels[n], sources[n] = int32(i), row+1, segment.Variable, row
-				n++
+		for segment := range view.found.SegmentsOf(match) {
+			if !segment.Excluded {
+				e.listing.add(i, segment.From, segment.To, segment.Variable)
 			}
 		}
 	}
-	view.match, view.end, view.label, e.sources = matchOf[:n], ends[:n], labels[:n], sources[:n]
+	e.listing.spell()
+	view.match, view.label, e.sources = e.listing.matches, e.listing.labels, e.listing.rows
+	view.end = vector.Sized(view.end, len(e.sources))
+	for i, row := range e.sources {
+		view.end[i] = row + int32(vector.BoolLane(view.label[i] != noLabel))
+	}
 	if e.node.Output == plan.AllRowsWithUnmatched {
 		e.addUnmatched(scanned)
 	}
 }
 
 func (e *emitter) addUnmatched(scanned int) {
-	matched := e.sources
-	e.sources, e.starts, e.places = e.starts[:0], matched, e.places[:0]
+	rows := e.withUnmatched[:0]
+	e.places = e.places[:0]
 	addUpTo := func(end int) {
 		for ; e.covered < end; e.covered++ {
-			e.sources, e.places = append(e.sources, int32(e.covered)), append(e.places, vector.NoRow)
+			rows = append(rows, int32(e.covered))
 		}
 	}
-	for place, row := range matched {
+	for _, row := range e.sources {
 		addUpTo(int(row))
-		e.sources, e.places = append(e.sources, row), append(e.places, int32(place))
+		rows, e.places = append(rows, row), append(e.places, int32(len(rows)))
 		e.covered = max(e.covered, int(row)+1)
 	}
 	addUpTo(scanned)
+	e.sources, e.withUnmatched = rows, rows
 }
 
 // emitWindow emits each row before scanned, with the match that it owns as its frame.
 func (e *emitter) emitWindow(scanned int) (*vector.Batch, error) {
-	first, n := e.covered, scanned-e.covered
-	e.covered, e.out.Len = scanned, n
+	first := e.covered
+	e.covered, e.out.Len = scanned, scanned-first
 	for i, column := range e.passed {
 		e.out.Cols[i].View(e.block.Rows.Cols[column], first, scanned)
 	}
 	e.listMatches()
-	e.places, e.starts, e.ends = vector.Sized(e.places, n), vector.Sized(e.starts, n), vector.Sized(e.ends, n)
-	for i := range e.places {
-		e.places[i] = vector.NoRow
+	e.places = vector.Sized(e.places, len(e.sources))
+	for i, origin := range e.sources {
+		e.places[i] = origin - int32(first)
 	}
-	clear(e.starts)
-	clear(e.ends)
-	for i := range e.view.found.List {
-		match := &e.view.found.List[i]
-		row := int(match.Origin) - first
-		e.places[row], e.starts[row], e.ends[row] = int32(i), match.Start, match.End
-	}
-	if err := e.addMeasures(); err != nil || n == 0 {
+	if err := e.addMeasures(); err != nil || e.out.Len == 0 {
 		return e.out, err
 	}
 	for i, out := range e.out.Cols[len(e.passed)+len(e.measures):] {
-		result, err := e.calls[i].Eval(first, e.starts, e.ends)
-		if err != nil {
+		if err := e.addCall(out, i, first); err != nil {
 			return nil, err
 		}
-		out.View(result, 0, n)
 	}
 	return e.out, nil
+}
+
+// addCall computes a window function once for each match, and once for all the empty frames.
+// Only nth_value reads the row that it is computed for, and needs a frame for each.
+func (e *emitter) addCall(out *vector.Vector, call, first int) error {
+	matches, perRow := e.view.found.List, e.node.Calls[call].Func == plan.NthValue
+	frames := len(matches) + 1
+	if perRow {
+		frames = e.out.Len
+	}
+	e.starts, e.ends = vector.Sized(e.starts, frames), vector.Sized(e.ends, frames)
+	clear(e.starts)
+	clear(e.ends)
+	for i := range matches {
+		frame := i
+		if perRow {
+			frame = int(e.places[i])
+		}
+		e.starts[frame], e.ends[frame] = matches[i].Start, matches[i].End
+	}
+	result, err := e.calls[call].Eval(first, e.starts, e.ends)
+	switch {
+	case err != nil:
+		return err
+	case perRow:
+		out.View(result, 0, frames)
+	default:
+		out.Scatter(result, e.places, e.out.Len, len(matches))
+	}
+	return nil
 }

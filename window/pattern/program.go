@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	bitmapShortcut = shortcut.Register("pattern_bitmaps")
-	scalarShortcut = shortcut.Register("pattern_scalars")
+	bitmapShortcut   = shortcut.Register("pattern_bitmaps")
+	deadlineShortcut = shortcut.Register("pattern_deadlines")
+	scalarShortcut   = shortcut.Register("pattern_scalars")
 
 	matcherShortcuts = map[shortcut.Shortcut]rpr.Shortcut{
 		shortcut.Register("pattern_guards"): rpr.Guards,
@@ -32,15 +33,18 @@ type Options struct {
 
 // Program is a compiled plan.Recognize. It never changes, so workers share it.
 type Program struct {
-	node    *plan.Recognize
-	options Options
-	input   []plan.Column
-	matcher *rpr.Program
-	labels  *vector.Dictionary // the names of the primary variables
+	node       *plan.Recognize
+	options    Options
+	input      []plan.Column
+	matcher    *rpr.Program
+	span       *span              // nil if there is none
+	spanSource plan.Expr          // the conjunct that the span stands for, if it is implied
+	labels     *vector.Dictionary // the names of the primary variables
 
-	conditions []condition // for each primary variable
-	rowLocal   lowering    // of the conjuncts that become bitmaps
-	keyed      []operand   // what conditions read of the history; a place here gives the bit in rpr.Spec.Reads
+	definitions []plan.Expr // for each primary variable, simplified; nil if it accepts every row that it can see
+	conditions  []condition // for each primary variable
+	rowLocal    lowering    // of the conjuncts that become bitmaps
+	keyed       []operand   // what conditions read of the history; a place here gives the bit in rpr.Spec.Reads
 
 	measures     []plan.Expr
 	measureReads lowering
@@ -64,6 +68,12 @@ func Compile(node *plan.Recognize, options Options) (*Program, error) {
 		}
 	}
 	p.labels, p.conditions = vector.NewDictionary(names), make([]condition, len(names))
+	p.definitions = make([]plan.Expr, len(names))
+	for v, variable := range node.Variables[:len(names)] {
+		if variable.Condition != nil {
+			p.definitions[v] = p.simplify(variable.Condition, rpr.Variable(v))
+		}
+	}
 	for _, measure := range node.Measures {
 		p.measures = append(p.measures, p.measureReads.lower(measure.Expr))
 		p.measureReach(measure.Expr)
@@ -72,6 +82,11 @@ func Compile(node *plan.Recognize, options Options) (*Program, error) {
 	spec := rpr.Spec{
 		Pattern: node.Pattern, Reads: make([]uint64, len(names)),
 		Skip: p.skip(), Seek: node.Seek, Timeouts: node.Timeouts,
+	}
+	if node.Within != nil {
+		p.span = &span{Within: *node.Within}
+	} else if options.Diagnosis == nil && !options.Disabled.Has(deadlineShortcut) {
+		p.inferSpan()
 	}
 	for v := range p.conditions {
 		p.conditions[v] = p.compileCondition(rpr.Variable(v))

@@ -159,11 +159,7 @@ func laneAt(values *vector.Vector, rowOf scalar) term {
 	read := func(row int64) (int64, bool) { return values.Data[row], true }
 	switch {
 	case values.Type.Is(types.IntervalKind):
-		read = func(row int64) (int64, bool) {
-			const microsPerDay, mostDays = 86_400_000_000, 100_000_000
-			days, micros := vector.IntervalLength(values.High[row], values.Data[row])
-			return days*microsPerDay + micros, -mostDays < days && days < mostDays
-		}
+		read = func(row int64) (int64, bool) { return intervalMicros(values.High[row], values.Data[row]) }
 	case values.High != nil:
 		read = func(row int64) (int64, bool) { return values.Data[row], values.High[row] == values.Data[row]>>63 }
 	}

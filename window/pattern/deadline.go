@@ -1,0 +1,162 @@
+package pattern
+
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/rpr"
+)
+
+// inferSpan turns a time bound such as ts <= FIRST(ts) + 600 into a span, where every variable that can end a match has it.
+// Rows are ordered by ts, so the bound then holds for the whole match. Left as a condition it would be tested on every
+// later row of the partition, for every start row, and would keep the conditions from being bitmaps.
+func (p *Program) inferSpan() {
+	if len(p.node.OrderBy) == 0 {
+		return
+	}
+	// The opener's row needs no bound, so that A B* qualifies.
+	opener, hasOpener := p.node.Pattern.Opener()
+	isOpener := func(v rpr.Variable) bool { return hasOpener && v == opener }
+	enders := slices.DeleteFunc(p.node.Pattern.Enders(), isOpener)
+	if len(enders) == 0 {
+		return
+	}
+	for _, conjunct := range plan.Conjuncts(p.definitions[enders[0]]) {
+		same := func(e plan.Expr) bool { return plan.SameExpr(e, conjunct) }
+		lacks := func(v rpr.Variable) bool { return !slices.ContainsFunc(plan.Conjuncts(p.definitions[v]), same) }
+		if slices.ContainsFunc(enders, lacks) {
+			continue
+		}
+		if p.span = p.spanOf(conjunct); p.span == nil {
+			continue
+		}
+		p.span.keepsFirst, p.spanSource = hasOpener, conjunct
+		for v, definition := range p.definitions {
+			if !isOpener(rpr.Variable(v)) {
+				p.definitions[v] = plan.Conjunction(slices.DeleteFunc(plan.Conjuncts(definition), same))
+			}
+		}
+		return
+	}
+}
+
+func (p *Program) impliesSpan(conjunct plan.Expr) bool {
+	return p.spanSource != nil && plan.SameExpr(conjunct, p.spanSource)
+}
+
+// spanOf returns the span that a conjunct describes, or nil.
+func (p *Program) spanOf(conjunct plan.Expr) *span {
+	compare, ok := conjunct.(*plan.Compare)
+	if !ok || compare.Op < plan.Less || compare.Op > plan.GreaterOrEqual {
+		return nil
+	}
+	lesser, greater := compare.Left, compare.Right
+	if compare.Op >= plan.Greater {
+		lesser, greater = greater, lesser
+	}
+	// Descending keys mirror both forms: ts >= FIRST(ts) - 600, and FIRST(ts) - ts <= 600.
+	desc, onwards, key, deadline := p.node.OrderBy[0].Desc, "+", lesser, greater
+	if desc {
+		onwards, key, deadline = "-", greater, lesser
+	}
+	s := &span{inclusive: compare.Op == plan.LessOrEqual || compare.Op == plan.GreaterOrEqual}
+	if p.readsKey(key, isCurrentRow) && p.isDeadline(deadline, onwards) {
+		s.Key, s.Deadline = withoutNavigation(key), withoutNavigation(deadline)
+		return s
+	}
+	difference, ok := lesser.(*plan.Call)
+	if !ok || difference.Func.Name != "-" || len(difference.Args) != 2 || !isLength(greater) {
+		return nil
+	}
+	current, first := difference.Args[0], difference.Args[1]
+	if desc {
+		current, first = first, current
+	}
+	if !p.readsKey(current, isCurrentRow) || !p.readsKey(first, p.isStartRow) {
+		return nil
+	}
+	s.Key = withoutNavigation(current)
+	if s.Deadline = exactDeadline(s.Key, onwards, greater.(*plan.Const).Value); s.Deadline == nil {
+		return nil
+	}
+	return s
+}
+
+func isCurrentRow(at position) bool { return at == currentRow }
+
+func (p *Program) isStartRow(at position) bool {
+	opener, hasOpener := p.node.Pattern.Opener()
+	ofOpener := hasOpener && at.variable == plan.VariableID(opener)
+	return at.logical == 0 && at.physical == 0 && (ofOpener || at.first && at.variable == plan.Universal)
+}
+
+// readsKey reports whether e is the first ordering key, perhaps widened, at a wanted position.
+func (p *Program) readsKey(e plan.Expr, wanted func(position) bool) bool {
+	switch e := e.(type) {
+	case *plan.Call:
+		return e.Func.Name == "cast" && widens(e.Args[0].Type(), e.Type()) && p.readsKey(e.Args[0], wanted)
+	case *plan.Navigate:
+		column, ok := e.Arg.(*plan.ColumnRef)
+		return ok && column.Column.ID == p.node.OrderBy[0].Column.ID && wanted(positionOf(e))
+	}
+	return false
+}
+
+// widens reports whether a cast keeps the order of values.
+func widens(from, to types.Type) bool {
+	return from.IsInteger() && to.IsNumber() && to.Kind >= from.Kind && to.Precision == 0 ||
+		from.Is(types.DateKind) && to.Is(types.TimestampKind)
+}
+
+// isDeadline reports whether e is the start row's key, moved onwards by a constant.
+func (p *Program) isDeadline(e plan.Expr, onwards string) bool {
+	sum, ok := e.(*plan.Call)
+	return ok && sum.Func.Name == onwards && len(sum.Args) == 2 && p.readsKey(sum.Args[0], p.isStartRow) && isLength(sum.Args[1])
+}
+
+// isLength reports whether e is a constant of which no part is negative.
+func isLength(e plan.Expr) bool {
+	constant, ok := e.(*plan.Const)
+	if !ok || constant.Value.Null {
+		return false
+	}
+	value := constant.Value
+	if value.Type.Is(types.IntervalKind) {
+		months, days := vector.UnpackMonthsDays(value.High)
+		return months >= 0 && days >= 0 && value.Lane >= 0
+	}
+	return value.Type.IsNumber() && value.Lane >= 0 && value.High >= 0
+}
+
+// exactDeadline returns the key moved by a length, for types where that compares exactly as their difference does, or nil.
+func exactDeadline(key plan.Expr, onwards string, length vector.Value) plan.Expr {
+	switch t := key.Type(); {
+	case t.Is(types.TimestampKind) || t.Is(types.TimestampTZKind):
+		// A difference counts days of 24 hours and months of 30 days, whatever the calendar says.
+		micros, ok := intervalMicros(length.High, length.Lane)
+		if !ok {
+			return nil
+		}
+		length.High, length.Lane = 0, micros
+	case !t.IsInteger() && !t.Is(types.NumericKind) && !t.Is(types.DateKind):
+		return nil
+	}
+	args := []plan.Expr{key, &plan.Const{Value: length}}
+	add, err := function.Resolve(onwards, []function.Arg{{Type: key.Type()}, {Type: length.Type}})
+	if err != nil || !sameLane(add.Result, key.Type()) || !sameLane(add.Args[0], key.Type()) || !sameLane(add.Args[1], length.Type) {
+		return nil
+	}
+	return &plan.Call{Func: add, Args: args}
+}
+
+func sameLane(a, b types.Type) bool { return a.Kind == b.Kind || a.IsInteger() && b.IsInteger() }
+
+// intervalMicros returns an interval's length, if that fits a lane.
+func intervalMicros(high, lane int64) (int64, bool) {
+	const microsPerDay, mostDays = 86_400_000_000, 100_000_000
+	days, micros := vector.IntervalLength(high, lane)
+	return days*microsPerDay + micros, -mostDays < days && days < mostDays
+}
