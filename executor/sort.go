@@ -106,7 +106,7 @@ func (r *run) sortAll(node, input plan.Node, layout *arrange.Layout, newObserver
 	}
 	r.note(node, orderLabel, "sorted")
 	if spilled := sorted.SpilledBytes(); spilled > 0 {
-		r.count(node, "Spilled kB", (spilled+1023)/1024)
+		r.count(node, "Spilled Bytes", spilled)
 	}
 	return sorted, nil
 }
