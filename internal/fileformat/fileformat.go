@@ -129,7 +129,13 @@ func openSources(ctx context.Context, env Env, path string) ([]*fileio.Source, e
 	return sources, nil
 }
 
-func (s *settings) open(ctx context.Context, name string, sources []*fileio.Source) (plan.Relation, error) {
+// fileRelation is a relation of either kind of file.
+type fileRelation interface {
+	plan.Relation
+	Progress() float64
+}
+
+func (s *settings) open(ctx context.Context, name string, sources []*fileio.Source) (fileRelation, error) {
 	if s.format != parquetFormat {
 		return textfile.Open(ctx, name, sources, s.text)
 	}

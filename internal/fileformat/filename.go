@@ -16,11 +16,11 @@ const fileNameColumn = "filename"
 
 // namedRelation adds that column after a relation's own.
 type namedRelation struct {
-	plan.Relation
+	fileRelation
 	fields []types.Field
 }
 
-func withFileName(relation plan.Relation, name string) (plan.Relation, error) {
+func withFileName(relation fileRelation, name string) (plan.Relation, error) {
 	if slices.ContainsFunc(relation.Fields(), func(field types.Field) bool { return strings.EqualFold(field.Name, name) }) {
 		return nil, sqlerr.New(sqlerr.DuplicateColumn, "the file already has a column %q", name).
 			WithHint("Give the option another name for its column, as in filename => 'source'.")
@@ -34,7 +34,7 @@ func (r *namedRelation) Open(ctx context.Context, request plan.ScanRequest) (pla
 	fields, nameField := request.Fields, len(r.fields)-1
 	request.Fields = slices.DeleteFunc(slices.Clone(fields), func(field int) bool { return field == nameField })
 	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(b plan.Bound) bool { return b.Field == nameField })
-	reading, err := r.Relation.Open(ctx, request)
+	reading, err := r.fileRelation.Open(ctx, request)
 	if err != nil || len(request.Fields) == len(fields) {
 		return reading, err
 	}

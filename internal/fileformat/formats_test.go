@@ -276,6 +276,9 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, show(original, nil) == show(relation, nil))
 
+	assert.EqualValues(t, 2, original.(fileRelation).Progress(), "it was read twice")
+	assert.EqualValues(t, 1, relation.(fileRelation).Progress())
+
 	const inFirstGroup = 122_880
 	for _, c := range []struct {
 		op    plan.CompareOp

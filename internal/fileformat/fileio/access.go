@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -26,8 +28,18 @@ type Access interface {
 type Anywhere struct{}
 
 func (Anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	return os.OpenFile(name, flag, perm)
+	stream := map[string]int{"/dev/stdout": syscall.Stdout, "/dev/stderr": syscall.Stderr}[name]
+	if stream == 0 {
+		return os.OpenFile(name, flag, perm)
+	}
+	// Linux would open a redirected stream afresh, and the two positions would overwrite each other.
+	fd, err := unix.FcntlInt(uintptr(stream), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), name), nil
 }
+
 func (Anywhere) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 func (Anywhere) Readlink(name string) (string, error)  { return os.Readlink(name) }
 func (Anywhere) Rename(from, to string) error          { return os.Rename(from, to) }

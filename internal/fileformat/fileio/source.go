@@ -219,6 +219,12 @@ func (s *Source) Stream() (*Stream, error) {
 	return stream, nil
 }
 
+// Consumed returns how many of the stored bytes have been read.
+func (s *Stream) Consumed() int64 {
+	offset, _ := s.stored.Seek(0, io.SeekCurrent) // a section cannot fail to tell
+	return offset
+}
+
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.content.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {

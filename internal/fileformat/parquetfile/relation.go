@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -37,6 +38,7 @@ type Relation struct {
 	files   []*file
 	fields  []types.Field
 	rows    int64
+	passed  atomic.Int64 // rows that scans have read or skipped
 }
 
 type file struct {
@@ -190,3 +192,6 @@ func (r *Relation) Fields() []types.Field { return r.fields }
 
 // EstimateRows returns the number of rows.
 func (r *Relation) EstimateRows() int64 { return r.rows }
+
+// Progress returns the share of the rows that scans have read or skipped.
+func (r *Relation) Progress() float64 { return float64(r.passed.Load()) / float64(max(r.rows, 1)) }

@@ -67,6 +67,8 @@ func (g *reading) addRowGroups(f *file) (err error) {
 		excludes := func(bound plan.Bound) bool { return ruledOut(group, f.column(bound.Field), bound) }
 		if group.NumRows() > 0 && !slices.ContainsFunc(g.request.Bounds, excludes) {
 			g.groups = append(g.groups, rowGroup{f, group, f.parquet.Metadata().RowGroups[i].Columns})
+		} else {
+			g.relation.passed.Add(group.NumRows())
 		}
 	}
 	return nil
@@ -226,6 +228,7 @@ func (c *cursor) Next() (_ *vector.Batch, err error) {
 		}
 	}
 	c.left, c.batch.Len = c.left-int64(rows), rows
+	c.relation.passed.Add(int64(rows))
 	return &c.batch, nil
 }
 

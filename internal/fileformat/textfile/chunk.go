@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/fileformat/cell"
 	"github.com/minidb/minidb/internal/fileformat/fileio"
@@ -100,6 +101,8 @@ func (c *chunk) repair(format Format) (charset, error) {
 type chunker struct {
 	ctx     context.Context
 	options *Options
+	// consumed is increased by the stored bytes that are read.
+	consumed *atomic.Int64
 
 	mu      sync.Mutex
 	files   []*file // the current one and those after it
@@ -107,6 +110,7 @@ type chunker struct {
 	text    io.Reader
 	known   bool   // the current file's encoding
 	carry   []byte // what was read beyond the last chunk
+	counted int64  // of its stored bytes, in consumed
 	line    int
 	started bool // the current file has given a chunk
 	count   int
@@ -142,7 +146,7 @@ func (k *chunker) open() (err error) {
 	if k.text, k.known, err = decode(k.stream, k.options.Encoding); err != nil {
 		return err
 	}
-	k.line, k.started = 1+f.skipLines, false
+	k.line, k.started, k.counted = 1+f.skipLines, false, 0
 	_, err = io.CopyN(io.Discard, k.text, int64(f.skipBytes))
 	return err
 }
@@ -156,7 +160,8 @@ func (k *chunker) fill(c *chunk) error {
 		if c.data, c.last, err = readUpTo(k.text, c.data, size); err != nil {
 			return err
 		}
-		if c.last {
+		k.consumed.Add(k.stream.Consumed() - k.counted)
+		if k.counted = k.stream.Consumed(); c.last {
 			k.finishFile(c)
 			return nil
 		}

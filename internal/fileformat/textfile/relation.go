@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/minidb/minidb/internal/fileformat/cell"
@@ -22,6 +23,8 @@ type Relation struct {
 	fields    []types.Field
 	spellings []cell.Spelling
 	rows      int64
+	size      int64 // of the files as stored
+	consumed  atomic.Int64
 }
 
 // Open finds out how the sources are laid out and what their columns hold.
@@ -29,7 +32,6 @@ func Open(ctx context.Context, name string, sources []*fileio.Source, options Op
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	options.Zone, options.chunkSize = cmp.Or(options.Zone, time.UTC), cmp.Or(options.chunkSize, defaultChunkSize)
 	r := &Relation{name: name, options: options, fields: slices.Clone(options.Columns)}
-	const usualRowBytes = 64
 	for _, source := range sources {
 		if err := ctx.Err(); err != nil {
 			return nil, sqlerr.From(err)
@@ -41,8 +43,10 @@ func Open(ctx context.Context, name string, sources []*fileio.Source, options Op
 		if err != nil {
 			return nil, err
 		}
-		r.files, r.rows = append(r.files, f), r.rows+source.Size()/usualRowBytes
+		r.files, r.size = append(r.files, f), r.size+source.Size()
 	}
+	const usualRowBytes = 64
+	r.rows = r.size / usualRowBytes
 	if options.Format == Lines {
 		r.fields = lineFields
 		return r, nil
@@ -191,6 +195,9 @@ func (r *Relation) Fields() []types.Field { return r.fields }
 
 // EstimateRows returns the number of rows, exactly if the files were surveyed to their end.
 func (r *Relation) EstimateRows() int64 { return r.rows }
+
+// Progress returns the share of the files that scans have read.
+func (r *Relation) Progress() float64 { return float64(r.consumed.Load()) / float64(max(r.size, 1)) }
 
 func fieldNames(fields []types.Field) []string {
 	names := make([]string, len(fields))

@@ -27,7 +27,7 @@ func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Rea
 		}
 	}
 	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
-	return &reading{relation: r, request: request, chunks: chunker{ctx: ctx, options: &r.options, files: r.files}}, nil
+	return &reading{relation: r, request: request, chunks: chunker{ctx: ctx, options: &r.options, files: r.files, consumed: &r.consumed}}, nil
 }
 
 type reading struct {

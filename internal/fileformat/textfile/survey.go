@@ -55,7 +55,7 @@ type foundColumn struct {
 // runSurvey returns the profiled fields, with those that JSON objects add, and the number of rows.
 func runSurvey(ctx context.Context, files []*file, fields []types.Field, options *Options) ([]cell.Column, int64, error) {
 	s := &survey{options: options, fields: fields, notes: map[*file]*fileNotes{}}
-	s.chunks = chunker{ctx: ctx, options: options, files: files}
+	s.chunks = chunker{ctx: ctx, options: options, files: files, consumed: new(atomic.Int64)}
 	defer s.chunks.close()
 	workers := make([]*surveyor, s.workers(files))
 	var group sync.WaitGroup
