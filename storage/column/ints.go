@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -49,17 +50,44 @@ func frameOf(lane []int64) frame {
 		return plain
 	}
 	// A common factor is usual: times in whole seconds are held in microseconds.
-	step := span
+	step := newDivisor(span)
 	for _, n := range lane {
-		for rest := uint64(n-least) % step; rest != 0; {
-			step, rest = rest, step%rest
-		}
-		if widthOf(span/step) == plain.width {
-			return plain
+		if x := uint64(n - least); step.quotient(x) > step.greatest {
+			if step = newDivisor(gcd(step.value, x)); widthOf(span/step.value) == plain.width {
+				return plain
+			}
 		}
 	}
-	return frame{base: least, step: step, width: widthOf(span / step)}
+	return frame{base: least, step: step.value, width: widthOf(span / step.value)}
 }
+
+func gcd(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// divisor divides its multiples by multiplying with an inverse modulo 2^64, which is many times faster.
+type divisor struct {
+	value    uint64
+	twos     int
+	inverse  uint64 // of the odd part
+	greatest uint64 // of any true quotient
+}
+
+func newDivisor(value uint64) divisor {
+	twos := bits.TrailingZeros64(value)
+	odd := value >> twos
+	inverse := odd // right in three bits, and each of Newton's steps doubles that
+	for range 5 {
+		inverse *= 2 - odd*inverse
+	}
+	return divisor{value: value, twos: twos, inverse: inverse, greatest: math.MaxUint64 / value}
+}
+
+// quotient returns x / value if that is whole, and otherwise a number above greatest.
+func (d *divisor) quotient(x uint64) uint64 { return bits.RotateLeft64(x*d.inverse, -d.twos) }
 
 func (f frame) write(w *codec.Writer, lane []int64) {
 	w.Byte(byte(f.width))
@@ -71,12 +99,9 @@ func (f frame) write(w *codec.Writer, lane []int64) {
 	// Each number is stored as eight bytes, of which the next overwrites the excess.
 	at := len(w.Bytes)
 	out := slices.Grow(w.Bytes, len(lane)*f.width+8)[:at+len(lane)*f.width+8]
+	step := newDivisor(f.step)
 	for _, n := range lane {
-		x := uint64(n - f.base)
-		if f.step != 1 {
-			x /= f.step
-		}
-		binary.LittleEndian.PutUint64(out[at:], x)
+		binary.LittleEndian.PutUint64(out[at:], step.quotient(uint64(n-f.base)))
 		at += f.width
 	}
 	w.Bytes = out[:at]

@@ -1,10 +1,6 @@
 package column
 
-import (
-	"math"
-
-	"golang.org/x/sys/cpu"
-)
+import "golang.org/x/sys/cpu"
 
 // vectorRows returns how many of n rows the AVX2 kernels take: they work eight at a time.
 func vectorRows(n int) int {
@@ -21,7 +17,7 @@ func widen(dst []int64, src []byte, width int, base, step int64) {
 	case n == 0:
 	case width == 8 && step == 1:
 		widen64(&dst[0], &src[0], n, base, step)
-	case width == 8 || uint64(step) > math.MaxUint32: // AVX2 multiplies 32 bits by 32
+	case width == 8: // the encoder never pairs this width with a step
 		n = 0
 	case width == 1:
 		widen8(&dst[0], &src[0], n, base, step)

@@ -16,16 +16,23 @@
 	MOVQ         src+8(FP), SI   \
 	MOVQ         n+16(FP), CX    \
 	VPBROADCASTQ base+24(FP), Y2 \
-	VPBROADCASTQ step+32(FP), Y3
+	VPBROADCASTQ step+32(FP), Y3 \
+	VPSRLQ       $32, Y3, Y4
+
+// SCALE gives base + step*Y. AVX2 multiplies 32 bits by 32, so the step is taken in halves.
+#define SCALE(Y) \
+	VPMULUDQ Y4, Y, Y5   \
+	VPMULUDQ Y3, Y, Y    \
+	VPSLLQ   $32, Y5, Y5 \
+	VPADDQ   Y2, Y, Y    \
+	VPADDQ   Y5, Y, Y
 
 #define WIDEN(LOAD, WIDTH) \
-	LOAD     (SI), Y0          \
-	LOAD     (4*WIDTH)(SI), Y1 \
-	ADDQ     $(8*WIDTH), SI    \
-	VPMULUDQ Y3, Y0, Y0        \
-	VPMULUDQ Y3, Y1, Y1        \
-	VPADDQ   Y2, Y0, Y0        \
-	VPADDQ   Y2, Y1, Y1
+	LOAD (SI), Y0          \
+	LOAD (4*WIDTH)(SI), Y1 \
+	ADDQ $(8*WIDTH), SI    \
+	SCALE(Y0)              \
+	SCALE(Y1)
 
 TEXT ·widen8(SB), NOSPLIT, $0-40
 	WIDEN_ARGUMENTS
