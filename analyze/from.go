@@ -62,7 +62,7 @@ func (a *analyzer) fromItem(item ast.TableExpr, from fromContext) relation {
 	case *ast.FileRef:
 		return a.fileRef(item)
 	case *ast.DerivedTable:
-		env := from.environment
+		env := from.apart()
 		if item.Lateral {
 			env = from.lateral()
 		}
@@ -80,6 +80,13 @@ func (a *analyzer) fromItem(item ast.TableExpr, from fromContext) relation {
 	}
 	a.fail(item, sqlerr.Internal("unknown item of FROM %T", item))
 	return noRelation()
+}
+
+// apart returns the environment of what cannot see the items to its left.
+func (from fromContext) apart() environment {
+	env := from.environment
+	env.beside = from.left
+	return env
 }
 
 func (from fromContext) lateral() environment {

@@ -162,7 +162,7 @@ func (s *selection) aggregate(input plan.Node, at ast.Node) (plan.Node, func(pla
 	g := &s.grouping
 	ungrouped := plan.NewColumnSet(input.Columns()...)
 	keys := s.extend(input)
-	g.keys = mapSlice(g.exprs, func(e plan.Expr) plan.Column { return keys.column(e, unnamed) })
+	g.keys = mapSlice(g.exprs, func(e plan.Expr) plan.Column { return keys.key(e) })
 	node := &plan.Aggregate{Input: keys.node(), Keys: distinctColumns(g.keys), Calls: g.calls, Results: g.results}
 	grouped := plan.NewColumnSet(node.Keys...)
 	for _, table := range s.scope.tables {

@@ -30,7 +30,7 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 	case a.err != nil:
 		return noRelation()
 	case join.On != nil:
-		node.Condition = a.binder(from.environment, joined.scope, "JOIN conditions").condition(join.On, "JOIN/ON")
+		node.Condition = a.binder(from.apart(), joined.scope, "JOIN conditions").condition(join.On, "JOIN/ON")
 	case join.Natural:
 		return a.joinUsing(joined, left.scope, right.scope, commonNames(left.scope, right.scope, join.Loc))
 	case join.Using != nil:

@@ -48,9 +48,21 @@ func (p *projection) add(e plan.Expr, name string) plan.Column {
 // column returns an output that holds e, adding one if there is none.
 func (p *projection) column(e plan.Expr, name string) plan.Column {
 	if place := slices.IndexFunc(p.project.Exprs, func(other plan.Expr) bool { return plan.SameExpr(e, other) }); place >= 0 {
-		return p.project.Output[place]
+		column := p.project.Output[place]
+		if ref, ok := e.(*plan.ColumnRef); ok {
+			column.Name = ref.Column.Name // which an alias may have changed
+		}
+		return column
 	}
 	return p.add(e, name)
+}
+
+// key returns a column for a key of a grouping or a window. A computed one is named by its text, for EXPLAIN.
+func (p *projection) key(e plan.Expr) plan.Column {
+	if p.err != nil || plan.Contains(e, is[*parameter]) {
+		return p.column(e, unnamed)
+	}
+	return p.column(e, plan.FormatExpr(e))
 }
 
 // node returns the Project, or its input if it was extended by nothing.

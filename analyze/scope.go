@@ -35,6 +35,7 @@ func tableScope(name string, columns []plan.Column) *scope {
 type environment struct {
 	outer  *binder
 	common *commonTables
+	beside *binder // earlier items of the same FROM, which are out of reach; for a hint
 }
 
 // binder analyzes the expressions of one clause.
@@ -201,6 +202,12 @@ func (b *binder) noSuchTable(qualifier []ast.Ident) *sqlerr.Error {
 	name := qualifier[len(qualifier)-1].Name
 	var visible []string
 	for level := b; level != nil; level = level.outer {
+		for beside := level.beside; beside != nil; beside = beside.outer {
+			if beside.scope.table(qualifier) != nil {
+				return sqlerr.New(sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
+					WithHint("A join's condition sees only that join's tables, and a subquery sees the items before it only with LATERAL.")
+			}
+		}
 		for _, table := range level.scope.tables {
 			if table.hides == name {
 				return sqlerr.New(sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).

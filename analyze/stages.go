@@ -110,7 +110,7 @@ func (s *selection) stageNode(input plan.Node, stage *windowStage, regroup func(
 // partitioning makes columns of the keys.
 func (a *analyzer) partitioning(input plan.Node, keys windowKeys, regroup func(plan.Expr) plan.Expr) (plan.Node, plan.Partitioning) {
 	p := a.extend(input)
-	column := func(e plan.Expr) plan.Column { return p.column(regroup(e), unnamed) }
+	column := func(e plan.Expr) plan.Column { return p.key(regroup(e)) }
 	partitioning := plan.Partitioning{
 		PartitionBy: mapSlice(keys.partitionBy, column),
 		OrderBy: mapSlice(keys.orderBy, func(key plan.OrderExpr) plan.SortKey {

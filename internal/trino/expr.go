@@ -33,7 +33,7 @@ func (t *translator) operand(e plan.Expr) string {
 		if text, ok := t.bound[e.Column.ID]; ok {
 			return text
 		}
-		return t.pattern.column(nameOf(e.Column))
+		return t.pattern.column(t.nameOf(e.Column))
 	case *plan.Call:
 		text := t.call(e)
 		if known, ok := t.refusal.(*sqlerr.Error); ok && known.Pos == 0 {
@@ -121,7 +121,7 @@ func (t *translator) quantified(e *plan.Quantified) string {
 		return t.refuse("this ANY or ALL in a pattern", "Trino allows no lambda there.")
 	}
 	name := map[bool]string{false: "any_match(", true: "all_match("}[e.All]
-	return name + t.expr(e.Array) + ", " + nameOf(e.Element) + " -> " + t.expr(e.Test) + ")"
+	return name + t.expr(e.Array) + ", " + t.nameOf(e.Element) + " -> " + t.expr(e.Test) + ")"
 }
 
 func (t *translator) subquery(e *plan.Subquery) string {
@@ -148,7 +148,7 @@ func (t *translator) subquery(e *plan.Subquery) string {
 		}
 		return "(" + left + " " + operator + " " + nested(selectFrom([]string{t.expr(test.Right)}, input.item())) + ")"
 	}
-	value := nameOf(e.Plan.Columns()[0])
+	value := t.nameOf(e.Plan.Columns()[0])
 	if e.Kind == plan.ArraySubquery {
 		value = "coalesce(array_agg(" + value + clause("ORDER BY", orderList(input.order)) + "), ARRAY[])"
 	}

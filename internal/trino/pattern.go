@@ -17,9 +17,10 @@ const maxSteps = 5000
 
 // patternText is the state of the translation of one Recognize.
 type patternText struct {
-	node  *plan.Recognize
-	names []string // of the variables, quoted
-	order []sortKey
+	node        *plan.Recognize
+	names       []string // of the variables, quoted
+	partitionBy []string
+	order       []sortKey
 	// extra holds columns that are added to the input, as "value AS name", and extraNames their names by value.
 	extra      []string
 	extraNames map[string]string
@@ -50,7 +51,7 @@ func (p *patternText) column(name string) string {
 	p.reads = true
 	if p.shift != 0 {
 		direction := map[bool]string{true: "lag", false: "lead"}[p.shift < 0]
-		over := orderedSpec(namesOf(p.node.PartitionBy), p.order)
+		over := orderedSpec(p.partitionBy, p.order)
 		name = p.added(direction, fmt.Sprintf("%s(%s, %d) OVER (%s)", direction, name, max(p.shift, -p.shift), over))
 	}
 	if p.variable == plan.Universal {
@@ -65,10 +66,10 @@ func (t *translator) recognize(n *plan.Recognize) relation {
 		t.refuse("SHOW TIMEOUT MATCHES", "Trino reports only complete matches.")
 	}
 	t.checkPattern(n.Pattern, n.Variables)
-	partitionBy := namesOf(n.PartitionBy)
-	p := &patternText{node: n, extraNames: map[string]string{}, newName: t.newName, variable: plan.Universal}
+	partitionBy := t.namesOf(n.PartitionBy)
+	p := &patternText{node: n, partitionBy: partitionBy, extraNames: map[string]string{}, newName: t.newName, variable: plan.Universal}
 	p.names = mapSlice(n.Variables, func(v plan.PatternVariable) string { return t.variableName(v.Name) })
-	p.order = slices.DeleteFunc(thenBy(sortKeys(n.OrderBy), input.order), func(key sortKey) bool { return slices.Contains(partitionBy, key.column) })
+	p.order = slices.DeleteFunc(thenBy(t.sortKeys(n.OrderBy), input.order), func(key sortKey) bool { return slices.Contains(partitionBy, key.column) })
 	measures, rules := t.patternClauses(p)
 	from, order := input.item(), p.order
 	if n.Output == plan.WindowRows && len(p.extra) > 0 {
@@ -83,7 +84,7 @@ func (t *translator) recognize(n *plan.Recognize) relation {
 		return relation{query: t.patternWindow(n, from, keys+clause("MEASURES", measures), rules)}
 	}
 	body := keys + clause("MEASURES", cmp.Or(measures, "0 AS nothing")) + "\n" + patternOutputs[n.Output] + rules
-	return relation{query: selectFrom(namesOf(n.Columns()), from) + " MATCH_RECOGNIZE " + nested(strings.TrimSpace(body))}
+	return relation{query: selectFrom(t.namesOf(n.Columns()), from) + " MATCH_RECOGNIZE " + nested(strings.TrimSpace(body))}
 }
 
 func (t *translator) variableName(name string) string {
@@ -99,12 +100,12 @@ var patternOutputs = [...]string{
 }
 
 func (t *translator) patternWindow(n *plan.Recognize, from, before, rules string) string {
-	items := namesOf(n.Pass)
+	items := t.namesOf(n.Pass)
 	for _, measure := range n.Measures {
-		items = append(items, fill("$1 OVER w AS $1", nameOf(measure.Output)))
+		items = append(items, fill("$1 OVER w AS $1", t.nameOf(measure.Output)))
 	}
 	for _, call := range n.Calls {
-		items = append(items, t.windowCall(call, "w")+" AS "+nameOf(call.Output))
+		items = append(items, t.windowCall(call, "w")+" AS "+t.nameOf(call.Output))
 	}
 	end := "UNBOUNDED"
 	if n.Following != nil {
@@ -121,7 +122,7 @@ func (t *translator) patternClauses(p *patternText) (measures, rules string) {
 	t.pattern = p
 	defer func() { t.pattern = nil }()
 	p.running = n.Output != plan.OneRowPerMatch && n.Output != plan.WindowRows
-	measures = list(mapSlice(n.Measures, func(m plan.Measure) string { return t.expr(m.Expr) + " AS " + nameOf(m.Output) }))
+	measures = list(mapSlice(n.Measures, func(m plan.Measure) string { return t.expr(m.Expr) + " AS " + t.nameOf(m.Output) }))
 	p.running = true
 	var subsets, definitions []string
 	for i, variable := range n.Variables {

@@ -48,8 +48,8 @@ func thenBy(keys, more []sortKey) []sortKey {
 	return all
 }
 
-func sortKeys(keys []plan.SortKey) []sortKey {
-	return mapSlice(keys, func(key plan.SortKey) sortKey { return sortKey{nameOf(key.Column), key.Direction} })
+func (t *translator) sortKeys(keys []plan.SortKey) []sortKey {
+	return mapSlice(keys, func(key plan.SortKey) sortKey { return sortKey{t.nameOf(key.Column), key.Direction} })
 }
 
 // orderList spells out where NULLs go, since Trino puts them last in both directions.
@@ -94,10 +94,10 @@ func (t *translator) node(n plan.Node) relation {
 		return t.grouping(n)
 	case *plan.Sort:
 		input := t.relation(n.Input)
-		return relation{input.query, thenBy(sortKeys(n.Keys), input.order)}
+		return relation{input.query, thenBy(t.sortKeys(n.Keys), input.order)}
 	case *plan.DistinctOn:
 		input, place := t.relation(n.Input), t.newName("place")
-		over := windowSpec(namesOf(n.Keys), input.order)
+		over := windowSpec(t.namesOf(n.Keys), input.order)
 		numbered := selectFrom([]string{"*", "row_number() OVER (" + over + ") AS " + place}, input.item())
 		return relation{"SELECT *\nFROM " + nested(numbered) + clause("WHERE", place+" = 1"), input.order}
 	case *plan.Limit:
@@ -124,7 +124,7 @@ func (t *translator) scan(n *plan.Scan) relation {
 		if column.read == "" {
 			t.refuse("column "+quoteName(column.Name), "minidb has no type like "+column.trinoType+".")
 		}
-		items[i] = fmt.Sprintf(column.read, quoteName(column.Name)) + " AS " + nameOf(n.Output[i])
+		items[i] = fmt.Sprintf(column.read, quoteName(column.Name)) + " AS " + t.nameOf(n.Output[i])
 	}
 	return relation{query: selectFrom(items, source.path)}
 }
@@ -135,9 +135,9 @@ func (t *translator) values(n *plan.Values) relation {
 	for i, row := range n.Rows {
 		rows[i] = "(" + list(append(mapSlice(row, t.expr), strconv.Itoa(i))) + ")"
 	}
-	names := append(namesOf(n.Output), place)
+	names := append(t.namesOf(n.Output), place)
 	if len(rows) == 0 {
-		nulls := mapSlice(n.Output, func(c plan.Column) string { return t.constant(vector.Null(c.Type)) + " AS " + nameOf(c) })
+		nulls := mapSlice(n.Output, func(c plan.Column) string { return t.constant(vector.Null(c.Type)) + " AS " + t.nameOf(c) })
 		return relation{query: selectFrom(nulls, "(VALUES 0)") + clause("WHERE", "false")}
 	}
 	r := relation{query: "SELECT *\nFROM (VALUES " + list(rows) + ") AS v(" + list(names) + ")"}
@@ -150,11 +150,11 @@ func (t *translator) values(n *plan.Values) relation {
 func (t *translator) expand(n *plan.Expand) relation {
 	input, place := t.relation(n.Input), t.newName("place")
 	if n.Ordinality != nil {
-		place = nameOf(*n.Ordinality)
+		place = t.nameOf(*n.Ordinality)
 	}
 	var arrays, names []string
 	for _, call := range n.Calls {
-		arrays, names = append(arrays, t.setCall(call)), append(names, nameOf(call.Output))
+		arrays, names = append(arrays, t.setCall(call)), append(names, t.nameOf(call.Output))
 	}
 	query := fmt.Sprintf("SELECT *\nFROM %s\nCROSS JOIN UNNEST(%s) WITH ORDINALITY AS u(%s, %s)", input.item(), list(arrays), list(names), place)
 	if values, ok := n.Input.(*plan.Values); len(input.order) > 0 || ok && len(values.Rows) == 1 {
@@ -177,7 +177,7 @@ func (t *translator) setCall(call plan.SetCall) string {
 
 func (t *translator) project(n *plan.Project) relation {
 	input := t.relation(n.Input)
-	names := namesOf(n.Output)
+	names := t.namesOf(n.Output)
 	items := mapSlice(n.Exprs, t.expr)
 	for i, name := range names {
 		if items[i] != name {
@@ -196,16 +196,16 @@ func (t *translator) join(n *plan.Join) relation {
 	if n.Condition != nil {
 		on = t.expr(n.Condition)
 	}
-	return relation{query: selectFrom(namesOf(n.Columns()), left) + clause(keywords[n.Kind], right) + " ON " + on}
+	return relation{query: selectFrom(t.namesOf(n.Columns()), left) + clause(keywords[n.Kind], right) + " ON " + on}
 }
 
 func (t *translator) grouping(n *plan.Aggregate) relation {
 	input := t.relation(n.Input)
-	items := namesOf(n.Keys)
+	items := t.namesOf(n.Keys)
 	for i, call := range n.Calls {
-		items = append(items, t.aggregate(call, aggregateSite{grouped: true, order: input.order})+" AS "+nameOf(n.Results[i]))
+		items = append(items, t.aggregate(call, aggregateSite{grouped: true, order: input.order})+" AS "+t.nameOf(n.Results[i]))
 	}
-	return relation{query: selectFrom(items, input.item()) + clause("GROUP BY", cmp.Or(list(namesOf(n.Keys)), "()"))}
+	return relation{query: selectFrom(items, input.item()) + clause("GROUP BY", cmp.Or(list(t.namesOf(n.Keys)), "()"))}
 }
 
 func (t *translator) limit(n *plan.Limit) relation {
@@ -213,7 +213,7 @@ func (t *translator) limit(n *plan.Limit) relation {
 	order, count := input.order, t.rowCount(n.Count)
 	limit := clause("LIMIT", count)
 	if n.Ties != nil && count != "" && count != "0" {
-		order, limit = sortKeys(n.Ties), "\nFETCH FIRST "+count+" ROWS WITH TIES"
+		order, limit = t.sortKeys(n.Ties), "\nFETCH FIRST "+count+" ROWS WITH TIES"
 	}
 	query := "SELECT *\nFROM " + input.item() + clause("ORDER BY", orderList(order)) + clause("OFFSET", t.rowCount(n.Offset)) + limit
 	return relation{query, input.order}
@@ -236,9 +236,9 @@ var setOperators = [...]string{
 
 func (t *translator) setOperation(n *plan.SetOperation) relation {
 	terms := mapSlice(n.Inputs, func(input plan.Node) string {
-		items := namesOf(input.Columns())
+		items := t.namesOf(input.Columns())
 		for i, column := range n.Output {
-			items[i] += " AS " + nameOf(column)
+			items[i] += " AS " + t.nameOf(column)
 		}
 		return selectFrom(items, t.relation(input).item())
 	})
@@ -265,7 +265,7 @@ func (t *translator) commonScan(n *plan.CommonScan) relation {
 	table, columns := t.common[n.Table], n.Table.Plan.Columns()
 	var items []string
 	for i, field := range n.Fields {
-		items = append(items, nameOf(columns[field])+" AS "+nameOf(n.Output[i]))
+		items = append(items, t.nameOf(columns[field])+" AS "+t.nameOf(n.Output[i]))
 	}
 	order := mapSlice(table.order, func(key sortKey) sortKey {
 		name := t.newName("key")

@@ -27,6 +27,7 @@ type translator struct {
 	env     *function.Env
 	refusal error
 	lastID  int
+	names   map[plan.ColumnID]string
 	bound   map[plan.ColumnID]string // the text that stands for a column of a Let
 	common  map[*plan.CommonTable]commonTable
 	pattern *patternText // while a measure or a condition is written
@@ -34,10 +35,10 @@ type translator struct {
 
 // translate returns the Trino query that computes an analyzed plan.
 func translate(node plan.Node, env *function.Env) (string, error) {
-	t := &translator{env: env, bound: map[plan.ColumnID]string{}, common: map[*plan.CommonTable]commonTable{}}
+	t := &translator{env: env, names: map[plan.ColumnID]string{}, bound: map[plan.ColumnID]string{}, common: map[*plan.CommonTable]commonTable{}}
 	node = rewrite.Plan(node, rewrite.Options{Env: env, Off: leftToTrino})
 	input := t.relation(node)
-	items := mapSlice(node.Columns(), func(c plan.Column) string { return nameOf(c) + " AS " + quoteName(c.Name) })
+	items := mapSlice(node.Columns(), func(c plan.Column) string { return t.nameOf(c) + " AS " + quoteName(c.Name) })
 	// The qualifier keeps a key from meaning an output column of the same name.
 	order := mapSlice(input.order, func(key sortKey) sortKey { return sortKey{"result." + key.column, key.Direction} })
 	text := selectFrom(items, input.item()+" AS result") + clause("ORDER BY", orderList(order))
@@ -68,13 +69,17 @@ func (t *translator) newName(stem string) string {
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // nameOf returns a name that is unique in the statement, and needs no quotes.
-func nameOf(column plan.Column) string {
+func (t *translator) nameOf(column plan.Column) string {
+	if name, ok := t.names[column.ID]; ok {
+		return name
+	}
 	const longest = 24
 	stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(column.Name), "_"), "_0123456789")
-	return fmt.Sprintf("%s_%d", cmp.Or(stem[:min(len(stem), longest)], "c"), column.ID)
+	t.names[column.ID] = fmt.Sprintf("%s_%d", cmp.Or(stem[:min(len(stem), longest)], "c"), column.ID)
+	return t.names[column.ID]
 }
 
-func namesOf(columns []plan.Column) []string { return mapSlice(columns, nameOf) }
+func (t *translator) namesOf(columns []plan.Column) []string { return mapSlice(columns, t.nameOf) }
 
 func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 

@@ -140,9 +140,12 @@ func (t *translator) cast(value string, from, to types.Type) string {
 		return t.cast(fill("CAST(IF($1 IS NOT NULL, format('%.14e', $1)) AS decimal(38,20))", value), types.Numeric, to)
 	case from.IsNumber() && to.IsNumber() && (from != types.Float4 || base != types.Numeric),
 		from == types.Bool && to.IsInteger(), from.IsInteger() && to == types.Bool,
-		isMoment(from) && (isMoment(to) || to == types.Time),
+		isMoment(from) && isMoment(to),
 		from.Array && to.Array && from.Elem().IsInteger() && (to.Elem().IsInteger() || to.Elem().IsFloat()):
 		return plain
+	case isMoment(from) && to == types.Time:
+		// Trino's own cast is a second out before 1970.
+		return "CAST(substr(CAST(" + value + " AS varchar), -15) AS time(6))"
 	case from.Base() == types.Text && (to.IsInteger() || to == types.Float8 || to == types.Date || to.Precision > 0 && !to.Array):
 		return "CAST(trim(" + value + ") AS " + t.typeName(to) + ")"
 	}

@@ -27,16 +27,16 @@ func orderedSpec(partitionBy []string, order []sortKey) string {
 
 func (t *translator) window(n *plan.Window) relation {
 	input := t.relation(n.Input)
-	items := namesOf(n.Pass)
+	items := t.namesOf(n.Pass)
 	for _, call := range n.Calls {
-		items = append(items, t.windowCall(call, "("+t.windowFor(call, n.Partitioning, input.order)+")")+" AS "+nameOf(call.Output))
+		items = append(items, t.windowCall(call, "("+t.windowFor(call, n.Partitioning, input.order)+")")+" AS "+t.nameOf(call.Output))
 	}
 	return relation{query: selectFrom(items, input.item())}
 }
 
 // windowFor writes the window of a call. The input's order breaks ties, unless the call asks which rows are peers.
 func (t *translator) windowFor(call *plan.WindowCall, keys plan.Partitioning, ties []sortKey) string {
-	partitionBy, order, frame := namesOf(keys.PartitionBy), sortKeys(keys.OrderBy), call.Frame
+	partitionBy, order, frame := t.namesOf(keys.PartitionBy), t.sortKeys(keys.OrderBy), call.Frame
 	switch {
 	case call.Func >= plan.Rank && call.Func <= plan.CumeDist:
 		return windowSpec(partitionBy, order)
