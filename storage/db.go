@@ -4,6 +4,7 @@ package storage
 
 import (
 	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -52,7 +53,11 @@ func Open(path string, options Options) (*DB, error) {
 		writer: make(chan struct{}, 1), closing: make(chan struct{}), private: map[*store]struct{}{},
 	}
 	if db.fs == nil {
-		db.fs = vfs.OS{TempDirectory: options.TempDirectory}
+		files := vfs.OS{TempDirectory: options.TempDirectory}
+		if info, err := os.Stat(path); err == nil { // the log and backups are to be as private as the database
+			files.Permissions = info.Mode().Perm() | 0o600
+		}
+		db.fs = files
 	}
 	var err error
 	if db.pool, err = buffer.Open(options.Pool); err != nil {

@@ -148,6 +148,19 @@ func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {
 	refused(sqlerr.ObjectInUse, path, false)
 }
 
+func TestLogAndBackupAreAsPrivateAsTheDatabase(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	require.NoError(t, os.WriteFile(path, nil, 0o600))
+	db := openAt(t, path, Options{})
+	create(t, db, rowTable("t", false))
+	require.NoError(t, db.VacuumInto(background, path+".copy"))
+	for _, suffix := range []string{LogSuffix, ".copy"} {
+		info, err := os.Stat(path + suffix)
+		require.NoError(t, err)
+		require.Equal(t, os.FileMode(0o600), info.Mode())
+	}
+}
+
 func TestOpeningReadsTheSameForAnySize(t *testing.T) {
 	bytesRead := func(rows int) (bytes int) {
 		files := filesOf(closedDatabase(t, someRows(0, rows)))

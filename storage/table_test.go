@@ -216,6 +216,21 @@ func TestNumericsWithoutACommonScaleShareATable(t *testing.T) {
 	require.Equal(t, want, valuesOf(t, begin(t, open(t, files.PowerCut())), def))
 }
 
+func TestRowsThatShareALongTextStillMakeSmallGroups(t *testing.T) {
+	const rows, length = 40, 2 << 20
+	db, texts := openAt(t, "", Options{}), vector.New(types.Text)
+	require.NoError(t, texts.Fill(vector.TextValue(string(make([]byte, length))), rows))
+	def := &catalog.Table{Name: "t", Columns: []catalog.Column{{Name: "s", Type: types.Text}}}
+	relation, bytes := relationOf(t, db, create(t, db, def, &vector.Batch{Cols: []*vector.Vector{texts}, Len: rows})), 0
+	require.NoError(t, scan(relation, plan.ScanRequest{Fields: []int{0}}, func(batch *vector.Batch) {
+		for row := range batch.Len {
+			bytes += len(batch.Cols[0].Text(row))
+		}
+	}))
+	require.Equal(t, rows*length, bytes)
+	require.EqualValues(t, 3, relation.Stats().Groups)
+}
+
 func TestTableWithoutColumnsCountsItsRows(t *testing.T) {
 	files := crashfs.New(1)
 	def := create(t, open(t, files), &catalog.Table{Name: "t"}, &vector.Batch{Len: table.GroupRows + 3})

@@ -9,8 +9,12 @@ import (
 	"github.com/minidb/minidb/storage/column"
 )
 
-// mergeBytes is the size beyond which batches of the tail are not worth copying to join them.
-const mergeBytes = 1 << 20
+const (
+	// mergeBytes is the size beyond which batches of the tail are not worth copying to join them.
+	mergeBytes = 1 << 20
+	// sliceBytes is the most that is appended at once, unless one row is larger, so that no group grows far beyond groupBytes.
+	sliceBytes = groupBytes / 4
+)
 
 // Append returns t with a copy of rows at its end. It enforces keys and NOT NULL.
 func (t *Table) Append(rows *vector.Batch) (*Table, error) { return t.replace(nil, rows) }
@@ -94,6 +98,9 @@ func (t *Table) extend(rows *vector.Batch) (*Table, error) {
 			g = newGroup(g.number + 1)
 		}
 		to := min(rows.Len, from+column.BlockRows, from+GroupRows-g.rows)
+		for to-from > 1 && weigh(rows, from, to) > sliceBytes {
+			to = (from + to) / 2
+		}
 		if g, err = t.extendTail(g, rows, from, to); err != nil {
 			return nil, err
 		}

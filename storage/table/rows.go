@@ -226,14 +226,36 @@ type chunk struct {
 func (c *chunk) coded() bool { return c.offsets[1] > c.offsets[0] }
 
 func memoryPart(batch *vector.Batch) *part {
-	return &part{rows: batch.Len, bytes: weigh(batch), blockEnds: []int{batch.Len}, batch: batch}
+	return &part{rows: batch.Len, bytes: weigh(batch, 0, batch.Len), blockEnds: []int{batch.Len}, batch: batch}
 }
 
-// weigh returns the bytes of a batch's values, without the spare capacity that Footprint counts.
-func weigh(batch *vector.Batch) (bytes int64) {
+// weigh returns the bytes of some rows' values. A text counts for each row that has it,
+// since rows that share it in memory may not when they are encoded.
+func weigh(batch *vector.Batch, from, to int) (bytes int64) {
 	for _, v := range batch.Cols {
-		for ; v != nil; v = v.Elems {
-			bytes += int64(8*(len(v.Data)+len(v.High)) + len(v.Bytes))
+		bytes += weighColumn(v, from, to)
+	}
+	return bytes
+}
+
+func weighColumn(v *vector.Vector, from, to int) int64 {
+	lane := v.Data[from:to]
+	bytes := int64(8 * len(lane))
+	switch {
+	case v.High != nil:
+		bytes *= 2
+	case v.Type.Array:
+		for _, span := range lane {
+			first, end := vector.SpanBounds(span)
+			bytes += weighColumn(v.Elems, first, end)
+		}
+	case v.Dict != nil:
+		for _, code := range lane {
+			bytes += v.Dict.Spans[code] & vector.MaxLength
+		}
+	case v.Type.HoldsBytes():
+		for _, span := range lane {
+			bytes += span & vector.MaxLength
 		}
 	}
 	return bytes

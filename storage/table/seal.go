@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
@@ -106,48 +107,60 @@ func (t *Table) compact(g *group, last bool) (*group, error) {
 
 // seal returns g with all its rows in pages, under the same IDs.
 func (t *Table) seal(g *group) (*group, error) {
-	var blocks []*vector.Batch
-	open := false // the last block is ours, and has room
-	err := t.eachBlock(g, func(p *part, block *vector.Batch, _ int) error {
-		from := 0
-		if open {
-			last := &blocks[len(blocks)-1]
-			*last, from = topUp(*last, block)
-			open = from == block.Len && (*last).Len < column.BlockRows
-		}
-		if from == 0 && p.batch != nil && block.Len == column.BlockRows {
-			blocks = append(blocks, p.batch)
-		} else if from < block.Len {
-			rest := vector.NewBatch(t.Def.Types())
-			blocks, open = append(blocks, rest), block.Len-from < column.BlockRows
-			return rest.AppendRange(block, from, block.Len)
-		}
-		return nil
-	})
+	list := blockList{columns: t.Def.Types()}
+	err := t.eachBlock(g, func(p *part, block *vector.Batch, _ int) error { return list.add(block, p.batch != nil) })
 	if err != nil {
 		return nil, err
 	}
 	sealed := *g
 	sealed.lineage, sealed.tail = new(lineage), nil
-	sealed.stored, err = t.store(blocks)
+	sealed.stored, err = t.store(list.blocks)
 	return &sealed, err
 }
 
-// topUp returns block with as many of the first rows of more as fit, and how many that is.
-func topUp(block, more *vector.Batch) (*vector.Batch, int) {
-	// Numerics of different scales may not fit in one vector, and a failed append spoils it.
-	topped := block
-	for i, v := range block.Cols {
-		if w := more.Cols[i]; v.Scale != w.Scale || v.Elems != nil && v.Elems.Scale != w.Elems.Scale || weigh(more) > groupBytes {
-			topped = block.Clone()
-			break
-		}
+// blockList cuts rows into blocks that are full, as far as their numerics allow.
+type blockList struct {
+	columns []types.Type
+	blocks  []*vector.Batch
+	open    bool // the last block has room
+}
+
+// add appends at most a block of rows. If they are lasting, it may keep them in place of a copy.
+func (l *blockList) add(rows *vector.Batch, lasting bool) error {
+	taken, err := l.topUp(rows)
+	if err != nil || taken == rows.Len {
+		return err
 	}
-	taken := min(more.Len, column.BlockRows-block.Len)
-	if topped.AppendRange(more, 0, taken) != nil {
-		return block, 0
+	if l.open = rows.Len-taken < column.BlockRows; !l.open && lasting {
+		l.blocks = append(l.blocks, rows)
+		return nil
 	}
-	return topped, taken
+	rest := vector.NewBatch(l.columns)
+	l.blocks = append(l.blocks, rest)
+	return rest.AppendRange(rows, taken, rows.Len)
+}
+
+// topUp adds as many of the first rows to the last block as fit, and returns how many that is.
+func (l *blockList) topUp(rows *vector.Batch) (int, error) {
+	if !l.open {
+		return 0, nil
+	}
+	last := l.blocks[len(l.blocks)-1]
+	taken := min(rows.Len, column.BlockRows-last.Len)
+	if slices.EqualFunc(last.Cols, rows.Cols, sameScale) {
+		l.open = last.Len+taken < column.BlockRows
+		return taken, last.AppendRange(rows, 0, taken)
+	}
+	// Numerics may have no common scale, and a failed append spoils its vector.
+	if last = last.Clone(); last.AppendRange(rows, 0, taken) != nil {
+		return 0, nil
+	}
+	l.blocks[len(l.blocks)-1], l.open = last, last.Len < column.BlockRows
+	return taken, nil
+}
+
+func sameScale(a, b *vector.Vector) bool {
+	return a.Scale == b.Scale && (a.Elems == nil || a.Elems.Scale == b.Elems.Scale)
 }
 
 // store encodes blocks into a new blob.
@@ -155,7 +168,7 @@ func (t *Table) store(blocks []*vector.Batch) (*part, error) {
 	p := &part{}
 	for _, block := range blocks {
 		p.rows += block.Len
-		p.bytes += weigh(block)
+		p.bytes += weigh(block, 0, block.Len)
 		p.blockEnds = append(p.blockEnds, p.rows)
 	}
 	w, columns := codec.Writer{Bytes: make([]byte, 0, p.bytes/4)}, transpose(blocks)

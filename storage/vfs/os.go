@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,7 +11,8 @@ import (
 
 // OS is the operating system's file system.
 type OS struct {
-	TempDirectory string // empty for os.TempDir
+	TempDirectory string      // empty for os.TempDir
+	Permissions   os.FileMode // of new files, before the umask; zero for 0666
 }
 
 var openFlags = [...]int{
@@ -21,9 +23,9 @@ var openFlags = [...]int{
 }
 
 // Open opens a regular file.
-func (OS) Open(path string, mode Mode) (File, error) {
+func (o OS) Open(path string, mode Mode) (File, error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for its other end.
-	file, err := os.OpenFile(path, openFlags[mode]|unix.O_NONBLOCK, 0o666)
+	file, err := os.OpenFile(path, openFlags[mode]|unix.O_NONBLOCK, cmp.Or(o.Permissions, 0o666))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,158 @@
+// Command commit measures writing: the appender's rate, and single-row commits against SQLite's in the same run.
+// Run it in the benchmark's directory, on a quiet machine:
+//
+//	go run ./commit [flags]
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3"
+
+	"github.com/minidb/minidb"
+)
+
+const (
+	createTable = "CREATE TABLE ticks (sym text, ts bigint, price double precision, vol integer)"
+	// The targets.
+	leastRowsPerSecond = 5e6
+	mostTimesSQLite    = 1.5
+)
+
+var (
+	parent  = flag.String("dir", ".", "where to put the databases; its disk decides what a commit costs")
+	rows    = flag.Int("rows", 5_000_000, "rows in each load")
+	commits = flag.Int("commits", 1000, "commits in each round")
+	rounds  = flag.Int("rounds", 7, "rounds, of which the median is reported")
+)
+
+var symbols = func() (symbols [1000]string) {
+	for i := range symbols {
+		symbols[i] = fmt.Sprintf("S%04d", i)
+	}
+	return symbols
+}()
+
+func tick(i int) (sym string, ts int64, price float64, vol int) {
+	return symbols[i%len(symbols)], int64(i), float64(i*7919%100_003) / 100, i * 31 % 1000
+}
+
+func main() {
+	if flag.Parse(); min(*rows, *commits, *rounds) < 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "commit:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	dir, err := os.MkdirTemp(*parent, "commit-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	var loads, ours, theirs []time.Duration
+	// The rounds alternate, so that a change in the disk's speed touches both engines.
+	for round := range *rounds {
+		path := filepath.Join(dir, fmt.Sprint(round))
+		err := errors.Join(
+			measure(&loads, "minidb", path+"-load.db", *rows, load),
+			measure(&ours, "minidb", path+".db", *commits, insertEach),
+			measure(&theirs, "sqlite3", path+".sqlite?_journal_mode=WAL&_synchronous=FULL", *commits, insertEachIntoSQLite))
+		if err != nil {
+			return err
+		}
+	}
+	rate, ratio := float64(*rows)/median(loads).Seconds(), median(ours).Seconds()/median(theirs).Seconds()
+	each := func(times []time.Duration) float64 { return median(times).Seconds() * 1e6 / float64(*commits) }
+	_, err = fmt.Printf(`| work | minidb | SQLite | target |
+|---|---|---|---|
+| appender, four columns, commit included | %.1fM rows/s | | at least %.0fM: %s |
+| single-row commit | %.0f µs | %.0f µs | %.2f times, at most %.1f: %s |
+`, rate/1e6, leastRowsPerSecond/1e6, verdict(rate >= leastRowsPerSecond),
+		each(ours), each(theirs), ratio, mostTimesSQLite, verdict(ratio <= mostTimesSQLite))
+	return err
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "MISSED"
+}
+
+// measure times the writing of n rows to a new database, and checks that they arrived.
+func measure(times *[]time.Duration, driver, name string, n int, write func(*sql.DB, int) error) (err error) {
+	db, err := sql.Open(driver, name)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if _, err := db.Exec(createTable); err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := write(db, n); err != nil {
+		return err
+	}
+	*times = append(*times, time.Since(start))
+	var count, sum int
+	if err := db.QueryRow("SELECT count(*), sum(ts) FROM ticks").Scan(&count, &sum); err != nil {
+		return err
+	}
+	if count != n || sum != n*(n-1)/2 {
+		return fmt.Errorf("%s has %d rows that add up to %d, after %d were written", driver, count, sum, n)
+	}
+	return nil
+}
+
+func load(db *sql.DB, n int) error {
+	return minidb.Append(context.Background(), db, "ticks", nil, func(a *minidb.Appender) error {
+		for i := range n {
+			if err := a.Row(tick(i)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func insertEach(db *sql.DB, n int) error {
+	insert, err := db.Prepare("INSERT INTO ticks VALUES ($1, $2, $3, $4)")
+	if err != nil {
+		return err
+	}
+	for i := 0; i < n && err == nil; i++ {
+		_, err = insert.Exec(tick(i))
+	}
+	return errors.Join(err, insert.Close())
+}
+
+// insertEachIntoSQLite first makes sure that SQLite is as durable as minidb.
+func insertEachIntoSQLite(db *sql.DB, n int) error {
+	const full = 2
+	var mode string
+	var synchronous int
+	if err := db.QueryRow("SELECT * FROM pragma_journal_mode, pragma_synchronous").Scan(&mode, &synchronous); err != nil {
+		return err
+	}
+	if mode != "wal" || synchronous != full {
+		return fmt.Errorf("SQLite has journal_mode %s and synchronous %d", mode, synchronous)
+	}
+	return insertEach(db, n)
+}
