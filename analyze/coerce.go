@@ -175,11 +175,18 @@ func (a *analyzer) unify(construct string, exprs []plan.Expr, at func(i int) ast
 }
 
 func (b *binder) cast(e *ast.Cast) plan.Expr {
+	if namesObject(e.Type) {
+		return b.objectCast(e, b.operands(e.Operand))
+	}
 	to, err := Type(e.Type)
 	if err != nil {
 		return b.fail(e, err)
 	}
 	switch operand := e.Operand.(type) {
+	case *ast.Cast:
+		if namesObject(operand.Type) {
+			return b.convert(b.objectAs(operand, to), to, function.Explicit, e)
+		}
 	case *ast.Array:
 		if to.Array {
 			return b.convert(b.array(operand, to.Elem()), to, function.Explicit, e)

@@ -127,6 +127,10 @@ func (c *Command) addColumn(old *catalog.Table, add *ast.AddColumn) error {
 	if err := c.defineColumn(def, add.Column); err != nil {
 		return err
 	}
+	// A check that spells a column in another case must not come to mean the new one.
+	if err := respellChecks(def, old); err != nil {
+		return err
+	}
 	def, err := c.backfill(old, def, add.Column)
 	if err != nil {
 		return err

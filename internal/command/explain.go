@@ -43,11 +43,11 @@ func (c *Command) explain(statement *ast.Explain) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	rows := make([][]vector.Value, len(lines))
-	for i, line := range lines {
-		rows[i] = []vector.Value{vector.TextValue(line)}
+	rows := rowset.NewBuilder("EXPLAIN", ExplainFields)
+	for _, line := range lines {
+		rows.Add(vector.TextValue(line))
 	}
-	set, err := rowset.FromValues("EXPLAIN", ExplainFields, rows)
+	set, err := rows.Finish()
 	return Outcome{Verb: "EXPLAIN", Fields: ExplainFields, Rows: set}, err
 }
 

@@ -60,7 +60,7 @@ func Drain(rows Rows, consume func(*vector.Batch) error) (err error) {
 	defer func() { err = cmp.Or(err, rows.Close()) }()
 	for {
 		batch, err := rows.Next()
-		if batch == nil {
+		if err != nil || batch == nil {
 			return err
 		}
 		if err := consume(batch); err != nil {

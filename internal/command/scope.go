@@ -36,7 +36,7 @@ func (s *scope) Table(schema, name string) (*analyze.Table, error) {
 	}
 	found := c.find(schema, name)
 	if !found.exists() {
-		return c.systemTable(schema, name)
+		return c.Source.Table(schema, name), nil
 	}
 	table, err := c.open(found)
 	if err == nil {
@@ -69,14 +69,6 @@ func (c *Command) registered(schema, name string) plan.Relation {
 		return nil
 	}
 	return c.client.Registered[name]
-}
-
-func (c *Command) systemTable(schema, name string) (*analyze.Table, error) {
-	relation := c.Source.View(schema, name)
-	if relation == nil {
-		return nil, nil
-	}
-	return &analyze.Table{Schema: relation.Schema(), Name: name, Relation: relation}, nil
 }
 
 // open presents a stored object to the analyzer.

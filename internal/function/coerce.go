@@ -184,7 +184,7 @@ var typesByName = map[string]types.Type{
 	"boolean": types.Bool, "bool": types.Bool,
 	"smallint": types.Int2, "int2": types.Int2,
 	"integer": types.Int4, "int": types.Int4, "int4": types.Int4,
-	"bigint": types.Int8, "int8": types.Int8,
+	"bigint": types.Int8, "int8": types.Int8, "oid": types.Int8,
 	"real": types.Float4, "float4": types.Float4,
 	"double precision": types.Float8, "double": types.Float8, "float8": types.Float8, "float": types.Float8,
 	"numeric": types.Numeric, "decimal": types.Numeric, "dec": types.Numeric,
@@ -196,7 +196,7 @@ var typesByName = map[string]types.Type{
 // missingTypes are PostgreSQL's.
 var missingTypes = []string{
 	"bit", "box", "bytea", "cidr", "circle", "daterange", "inet", "int4range", "int8range", "jsonpath", "line", "lseg",
-	"macaddr", "money", "numrange", "oid", "path", "point", "polygon", "record", "regclass", "regtype", "timetz",
+	"macaddr", "money", "numrange", "path", "point", "polygon", "record", "regclass", "regtype", "timetz",
 	"tsquery", "tsrange", "tstzrange", "tsvector", "uuid", "varbit", "xml",
 }
 

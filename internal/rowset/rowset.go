@@ -24,21 +24,36 @@ func New(name string, fields []types.Field, budget *memory.Budget) *Set {
 	return &Set{name: name, fields: fields, account: budget.Account(name)}
 }
 
-// FromValues returns the set of the given rows.
-func FromValues(name string, fields []types.Field, rows [][]vector.Value) (*Set, error) {
-	batch := &vector.Batch{Len: len(rows)}
-	for i, field := range fields {
-		column := vector.New(field.Type)
-		for _, row := range rows {
-			if err := column.AppendValue(row[i]); err != nil {
-				return nil, err
-			}
-		}
-		batch.Cols = append(batch.Cols, column)
+// Builder makes a set from values, a row at a time. It suits small results.
+type Builder struct {
+	set   *Set
+	batch vector.Batch
+	err   error
+}
+
+// NewBuilder returns a builder without rows.
+func NewBuilder(name string, fields []types.Field) *Builder {
+	b := &Builder{set: New(name, fields, nil)}
+	for _, field := range fields {
+		b.batch.Cols = append(b.batch.Cols, vector.New(field.Type))
 	}
-	set := New(name, fields, nil)
-	set.Borrow(batch)
-	return set, nil
+	return b
+}
+
+// Add adds a row. Finish reports any failure.
+func (b *Builder) Add(values ...vector.Value) {
+	for i, column := range b.batch.Cols {
+		if b.err == nil {
+			b.err = column.AppendValue(values[i])
+		}
+	}
+	b.batch.Len++
+}
+
+// Finish returns the set of the rows added.
+func (b *Builder) Finish() (*Set, error) {
+	b.set.Borrow(&b.batch)
+	return b.set, b.err
 }
 
 // Add adds a copy of a batch.

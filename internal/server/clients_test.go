@@ -34,7 +34,7 @@ func TestPsql(t *testing.T) {
 	needClients(t)
 	edit, rootFile := withTLS(t)
 	dsn := serve(t, edit).dsn("sslmode=verify-full channel_binding=require sslrootcert=" + rootFile)
-	script := `CREATE TABLE ticks (at integer, price numeric(5,2));
+	script := `CREATE TABLE ticks (at integer PRIMARY KEY, price numeric(5,2) DEFAULT 1 CHECK (price > 0));
 CREATE VIEW recent AS SELECT * FROM ticks WHERE at > 1;
 COPY ticks FROM STDIN CSV;
 1,9.5
@@ -59,7 +59,14 @@ LINE 1: SELECT prise FROM ticks;
                ^
 HINT:  Perhaps you meant "price".
 `, run(t, script, "psql", "-X", "-At", dsn))
-	assert.Contains(t, run(t, "", "psql", "-X", "-At", "-c", `\l`, dsn), "minidb|ada|UTF8|")
+	for command, expected := range map[string]string{
+		`\l`:         "minidb|ada|UTF8|",
+		`\d ticks`:   "at|integer||not null|\nprice|numeric(5,2)|||1\n",
+		`\d+ recent`: "price|numeric(5,2)|",
+		`\di`:        "public|ticks_pkey|index|ada|ticks\n",
+	} {
+		assert.Contains(t, run(t, "", "psql", "-X", "-A", "-c", command, dsn), expected)
+	}
 }
 
 func TestPgbench(t *testing.T) {

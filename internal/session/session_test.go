@@ -283,7 +283,9 @@ func TestAppender(t *testing.T) {
 
 func TestRegisteredRelation(t *testing.T) {
 	c := connect(t, open(t, ""))
-	rows, err := rowset.FromValues("mine", []types.Field{{Name: "n", Type: types.Int8}}, [][]vector.Value{{vector.IntValue(4)}})
+	builder := rowset.NewBuilder("mine", []types.Field{{Name: "n", Type: types.Int8}})
+	builder.Add(vector.IntValue(4))
+	rows, err := builder.Finish()
 	require.NoError(t, err)
 	c.do("CREATE TABLE mine AS SELECT 1 AS n")
 	require.NoError(t, c.Register("mine", rows))

@@ -58,25 +58,28 @@ func (s *Session) change(local bool, edit func(*settings.Values) error) error {
 }
 
 func (s *Session) show(show *ast.Show) (command.Outcome, error) {
-	names := []string{"name", "setting", "description"}
-	var rows [][]vector.Value
+	var rows *rowset.Builder
 	if show.Name.IsZero() {
+		rows = textRows("name", "setting", "description")
 		for _, setting := range settings.All() {
-			rows = append(rows, []vector.Value{
-				vector.TextValue(setting.Name), vector.TextValue(s.Show(setting)), vector.TextValue(setting.Description),
-			})
+			rows.Add(vector.TextValue(setting.Name), vector.TextValue(s.Show(setting)), vector.TextValue(setting.Description))
 		}
 	} else {
 		setting, err := settings.Lookup(show.Name.Name)
 		if err != nil {
 			return command.Outcome{}, sqlerr.Locate(err, show.Name.Pos())
 		}
-		names, rows = []string{setting.Name}, [][]vector.Value{{vector.TextValue(s.Show(setting))}}
+		rows = textRows(setting.Name)
+		rows.Add(vector.TextValue(s.Show(setting)))
 	}
-	var fields []types.Field
-	for _, name := range names {
-		fields = append(fields, types.Field{Name: name, Type: types.Text})
+	set, err := rows.Finish()
+	return command.Outcome{Verb: "SHOW", Fields: set.Fields(), Rows: set}, err
+}
+
+func textRows(names ...string) *rowset.Builder {
+	fields := make([]types.Field, len(names))
+	for i, name := range names {
+		fields[i] = types.Field{Name: name, Type: types.Text}
 	}
-	set, err := rowset.FromValues("SHOW", fields, rows)
-	return command.Outcome{Verb: "SHOW", Fields: fields, Rows: set}, err
+	return rowset.NewBuilder("SHOW", fields)
 }

@@ -165,7 +165,10 @@ func (s *Session) release() {
 
 // abort is the effect of an error.
 func (s *Session) abort() {
-	s.appender = nil
+	if s.appender != nil {
+		s.appender.cancel()
+		s.appender = nil
+	}
 	switch t := s.txn; {
 	case t == nil:
 	case t.block < explicitBlock:

@@ -5,18 +5,14 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/pgwire"
 	"github.com/minidb/minidb/internal/settings"
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
-	"github.com/minidb/minidb/parser"
-	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/shmem"
-	"github.com/minidb/minidb/storage"
 )
 
 // sessionFunction is called once a row, which suits functions that are called once a statement.
@@ -25,8 +21,10 @@ type sessionFunction struct {
 	args       []types.Type
 	result     types.Type
 	volatility function.Volatility
-	call       func(s *Source, args row) (vector.Value, error)
+	call       implementation
 }
+
+type implementation func(s *Source, args row) (vector.Value, error)
 
 func of(list ...types.Type) []types.Type { return list }
 
@@ -39,21 +37,13 @@ var sessionFunctions = []sessionFunction{
 	{"current_setting", of(types.Text), types.Text, function.Stable, currentSetting},
 	{"current_setting", of(types.Text, types.Bool), types.Text, function.Stable, currentSetting},
 	{"current_user", nil, types.Text, function.Stable, user},
-	{"format_type", of(types.Int8, types.Int4), types.Text, function.Stable, formatType},
-	{"obj_description", of(types.Int8, types.Text), types.Text, function.Stable, always(null)},
 	{"pg_backend_pid", nil, types.Int4, function.Stable, func(s *Source, _ row) (vector.Value, error) { return number(s.ID), nil }},
 	{EvictAllName, nil, types.Text, function.Volatile, evictAllRecord},
 	{"pg_encoding_to_char", of(types.Int4), types.Text, function.Stable, always(text("UTF8"))},
 	{"pg_get_userbyid", of(types.Int8), types.Text, function.Stable, user},
 	{"pg_numa_available", nil, types.Bool, function.Stable, func(*Source, row) (vector.Value, error) { return boolean(shmem.Available()), nil }},
-	{"pg_prewarm", of(types.Text), types.Int8, function.Volatile, prewarm},
-	{"pg_relation_size", of(types.Text), types.Int8, function.Volatile, relationSize},
 	{"pg_size_pretty", of(types.Int8), types.Text, function.Immutable, prettySize},
 	{"pg_sleep", of(types.Float8), types.Text, function.Volatile, sleep},
-	{"pg_table_is_visible", of(types.Int8), types.Bool, function.Stable, isVisible},
-	{"pg_table_size", of(types.Text), types.Int8, function.Volatile, relationSize},
-	{"pg_table_size", of(types.Int8), types.Int8, function.Volatile, sizeByOID},
-	{"pg_total_relation_size", of(types.Text), types.Int8, function.Volatile, relationSize},
 	{"session_user", nil, types.Text, function.Stable, user},
 	{"set_config", of(types.Text, types.Text, types.Bool), types.Text, function.Volatile, setConfig},
 	{"user", nil, types.Text, function.Stable, user},
@@ -61,13 +51,19 @@ var sessionFunctions = []sessionFunction{
 		always(text(fmt.Sprintf("PostgreSQL %s (minidb) on %s-%s", settings.ServerVersion, runtime.GOARCH, runtime.GOOS)))},
 }
 
+var functionsByName = sync.OnceValue(func() map[string][]sessionFunction {
+	byName := map[string][]sessionFunction{}
+	for _, f := range slices.Concat(sessionFunctions, objectFunctions) {
+		byName[f.name] = append(byName[f.name], f)
+	}
+	return byName
+})
+
 // Function resolves a call of a function that needs the session. It returns nil if none has that name.
 func (s *Source) Function(name string, args []types.Type) (*function.Scalar, error) {
 	var overloads []*function.Scalar
-	for _, f := range sessionFunctions {
-		if f.name == name {
-			overloads = append(overloads, s.bind(f))
-		}
+	for _, f := range functionsByName()[name] {
+		overloads = append(overloads, s.bind(f))
 	}
 	if overloads == nil {
 		return nil, nil
@@ -109,7 +105,7 @@ func (s *Source) bind(f sessionFunction) *function.Scalar {
 	}
 }
 
-func always(value vector.Value) func(*Source, row) (vector.Value, error) {
+func always(value vector.Value) implementation {
 	return func(*Source, row) (vector.Value, error) { return value, nil }
 }
 
@@ -162,101 +158,9 @@ func setConfig(s *Source, args row) (vector.Value, error) {
 	return text(setting.Show(&trial, s.Pool)), nil
 }
 
-func formatType(_ *Source, args row) (vector.Value, error) {
-	oid, modifier := args[0], args[1]
-	if modifier.Null {
-		modifier.Lane = -1
-	}
-	return when(!oid.Null, text(pgwire.FormatType(uint32(oid.Lane), int32(modifier.Lane)))), nil
-}
-
 func evictAllRecord(s *Source, _ row) (vector.Value, error) {
 	evicted, err := s.Pool.EvictAll()
 	return text(fmt.Sprintf("(%d,%d,%d)", evicted.Evicted, evicted.Flushed, evicted.Skipped)), err
-}
-
-// ParseName reads the name of a table, written as in SQL.
-func ParseName(written string) (ast.ObjectName, error) {
-	tree, _ := parser.ParseExpr(written)
-	ref, ok := tree.(*ast.ColumnRef)
-	if !ok || len(ref.Qualifier) > 1 {
-		return ast.ObjectName{}, sqlerr.New(sqlerr.InvalidName, "invalid name syntax: %q", written)
-	}
-	name := ast.ObjectName{Name: ref.Name}
-	if len(ref.Qualifier) == 1 {
-		name.Schema = ref.Qualifier[0]
-	}
-	name.Name.At, name.Schema.At = 0, 0
-	return name, nil
-}
-
-func (s *Source) table(written string) (*storage.Relation, error) {
-	name, err := ParseName(written)
-	if err != nil {
-		return nil, err
-	}
-	table, view := s.Tx.Find(name.Name.Name)
-	if schema := name.Schema.Name; schema == PublicSchema || schema == TempSchema {
-		table, view = s.Tx.Lookup(name.Name.Name, schema == TempSchema)
-	} else if schema != "" {
-		table, view = nil, nil
-	}
-	switch {
-	case view != nil:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a table", view.Name)
-	case table == nil:
-		return nil, sqlerr.New(sqlerr.UndefinedTable, "relation %q does not exist", written)
-	}
-	return s.Tx.Relation(table)
-}
-
-func prewarm(s *Source, args row) (vector.Value, error) {
-	table, err := s.table(args[0].Text)
-	if err != nil {
-		return null, err
-	}
-	pages, err := table.Prewarm(s.Context)
-	return number(pages), err
-}
-
-func relationSize(s *Source, args row) (vector.Value, error) {
-	table, err := s.table(args[0].Text)
-	if err != nil {
-		return null, err
-	}
-	return number(table.Size()), nil
-}
-
-func sizeByOID(s *Source, args row) (vector.Value, error) {
-	for _, def := range s.Tx.Tables() {
-		if tableOID(def.ID) == args[0].Lane {
-			table, err := s.Tx.Relation(def)
-			if err != nil {
-				return null, err
-			}
-			return number(table.Size()), nil
-		}
-	}
-	return null, nil
-}
-
-// isVisible is false for a permanent table or view that a temporary one hides.
-func isVisible(s *Source, args row) (vector.Value, error) {
-	visible := func(name string, temporary bool) (vector.Value, error) {
-		table, view := s.Tx.Lookup(name, true)
-		return boolean(temporary || table == nil && view == nil), nil
-	}
-	for _, table := range s.Tx.Tables() {
-		if tableOID(table.ID) == args[0].Lane {
-			return visible(table.Name, table.Temporary)
-		}
-	}
-	for _, view := range s.Tx.Views() {
-		if viewOID(SchemaOf(view.Temporary), view.Name) == args[0].Lane {
-			return visible(view.Name, view.Temporary)
-		}
-	}
-	return null, nil
 }
 
 // prettySize takes the smallest unit that gives a number below 10240, as PostgreSQL does.

@@ -22,6 +22,8 @@ type RelationInfo struct {
 	Columns     []ColumnInfo
 	Constraints []ConstraintInfo
 	oid         int64
+	table       *storage.Relation
+	hidden      bool // by a temporary one of its name
 }
 
 // ColumnInfo describes a column.
@@ -36,18 +38,27 @@ type ColumnInfo struct {
 type ConstraintInfo struct {
 	Name       string
 	Definition string // such as "PRIMARY KEY (id)"
+	oid        int64
 	kind       string
-	key        []string
+	columns    []int
 }
+
+// The kinds of constraint, as pg_constraint has them.
+const (
+	primaryKind = "p"
+	uniqueKind  = "u"
+	checkKind   = "c"
+)
 
 // firstUserOID is where PostgreSQL's own objects end, which clients test for.
 const firstUserOID = 16384
 
-// tableOID is even. A view has no ID, so its OID is an odd number made from its name.
+// tableOID is even.
 func tableOID(id catalog.TableID) int64 { return firstUserOID + 2*int64(id) }
 
-func viewOID(schema, name string) int64 {
-	return int64(crc32.ChecksumIEEE([]byte(schema+"."+name))>>2|firstUserOID) | 1
+// namedOID is odd. It is for views and constraints, which have no ID.
+func namedOID(names ...string) int64 {
+	return int64(crc32.ChecksumIEEE([]byte(strings.Join(names, "\x00"))) | firstUserOID | 1)
 }
 
 // Relations lists the stored tables and views, ordered by schema and name.
@@ -58,15 +69,19 @@ func Relations(tx *storage.Tx) ([]RelationInfo, error) {
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, describeTable(table, relation.EstimateRows()))
+		list = append(list, describeTable(table, relation))
 	}
 	for _, view := range tx.Views() {
 		schema := SchemaOf(view.Temporary)
-		info := RelationInfo{Schema: schema, Name: view.Name, View: true, Definition: view.SQL, oid: viewOID(schema, view.Name)}
+		info := RelationInfo{Schema: schema, Name: view.Name, View: true, Definition: view.SQL, oid: namedOID(schema, view.Name)}
 		for _, field := range view.Columns {
 			info.Columns = append(info.Columns, ColumnInfo{Field: field})
 		}
 		list = append(list, info)
+	}
+	for i, r := range list {
+		table, view := tx.Lookup(r.Name, true)
+		list[i].hidden = r.Schema != TempSchema && (table != nil || view != nil)
 	}
 	slices.SortFunc(list, func(a, b RelationInfo) int {
 		return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name))
@@ -74,8 +89,8 @@ func Relations(tx *storage.Tx) ([]RelationInfo, error) {
 	return list, nil
 }
 
-func describeTable(table *catalog.Table, rows int64) RelationInfo {
-	info := RelationInfo{Schema: SchemaOf(table.Temporary), Name: table.Name, Rows: rows, oid: tableOID(table.ID)}
+func describeTable(table *catalog.Table, rows *storage.Relation) RelationInfo {
+	info := RelationInfo{Schema: SchemaOf(table.Temporary), Name: table.Name, Rows: rows.EstimateRows(), oid: tableOID(table.ID), table: rows}
 	for _, column := range table.Columns {
 		described := ColumnInfo{types.Field{Name: column.Name, Type: column.Type}, column.NotNull, column.Default, column.Serial}
 		if column.Serial {
@@ -83,41 +98,27 @@ func describeTable(table *catalog.Table, rows int64) RelationInfo {
 		}
 		info.Columns = append(info.Columns, described)
 	}
+	add := func(name, kind, definition string, columns []int) {
+		info.Constraints = append(info.Constraints, ConstraintInfo{name, definition, namedOID(info.Schema, table.Name, name), kind, columns})
+	}
 	for _, key := range table.Keys {
-		constraint := ConstraintInfo{Name: key.Name, kind: "UNIQUE"}
 		if key.Primary {
-			constraint.kind = "PRIMARY KEY"
+			add(key.Name, primaryKind, "PRIMARY KEY "+info.columnList(key.Columns), key.Columns)
+		} else {
+			add(key.Name, uniqueKind, "UNIQUE "+info.columnList(key.Columns), key.Columns)
 		}
-		var quoted []string
-		for _, place := range key.Columns {
-			constraint.key = append(constraint.key, table.Columns[place].Name)
-			quoted = append(quoted, parser.QuoteIdent(table.Columns[place].Name))
-		}
-		constraint.Definition = constraint.kind + " (" + strings.Join(quoted, ", ") + ")"
-		info.Constraints = append(info.Constraints, constraint)
 	}
 	for _, check := range table.Checks {
-		info.Constraints = append(info.Constraints, ConstraintInfo{Name: check.Name, Definition: "CHECK (" + check.SQL + ")", kind: "CHECK"})
+		add(check.Name, checkKind, "CHECK ("+check.SQL+")", check.Columns)
 	}
 	return info
 }
 
-// perRelation makes a view from the rows that each stored table or view contributes.
-func perRelation(rowsOf func(RelationInfo, *Source) []row) func(*Source) ([]row, error) {
-	return func(s *Source) ([]row, error) {
-		relations, err := Relations(s.Tx)
-		var rows []row
-		for _, relation := range relations {
-			rows = append(rows, rowsOf(relation, s)...)
-		}
-		return rows, err
+// columnList writes the columns at some places, in parentheses.
+func (r *RelationInfo) columnList(places []int) string {
+	names := make([]string, len(places))
+	for i, place := range places {
+		names[i] = parser.QuoteIdent(r.Columns[place].Name)
 	}
-}
-
-// only returns a row if it applies, and otherwise none.
-func only(applies bool, r row) []row {
-	if applies {
-		return []row{r}
-	}
-	return nil
+	return "(" + strings.Join(names, ", ") + ")"
 }

@@ -4,7 +4,6 @@ package sysview
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/minidb/minidb/internal/plan"
@@ -39,6 +38,17 @@ type Source struct {
 
 	mu      sync.Mutex
 	changes []Change
+	listed  []RelationInfo
+}
+
+// relations is Relations, found once for the statement.
+func (s *Source) relations() (list []RelationInfo, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.listed == nil {
+		s.listed, err = Relations(s.Tx)
+	}
+	return s.listed, err
 }
 
 // PreparedStatement is a row of pg_prepared_statements.
@@ -66,51 +76,17 @@ type (
 	fields = []types.Field
 )
 
-// definition is a built-in view.
+// emitter takes a row of a built-in relation.
+type emitter func(values ...vector.Value)
+
+// definition is a built-in relation of pg_catalog.
 type definition struct {
-	schema, name string
-	fields       fields
-	rows         func(*Source) ([]row, error)
+	name   string
+	fields fields
+	rows   func(*Source, emitter) error
 }
 
-var definitions = slices.Concat(catalogViews, informationViews, poolViews)
-
-func (d *definition) isIn(schema string) bool {
-	return d.schema == schema || schema == "" && d.schema == catalogSchema
-}
-
-func find(schema, name string) *definition {
-	for _, d := range definitions {
-		if d.name == name && d.isIn(schema) {
-			return d
-		}
-	}
-	return nil
-}
-
-// Exists reports whether a name is that of a built-in view. The schema is empty unless one was written.
-func Exists(schema, name string) bool { return find(schema, name) != nil }
-
-// Names lists the built-in views that a schema, or the lack of one, reaches.
-func Names(schema string) []string {
-	var names []string
-	for _, d := range definitions {
-		if d.isIn(schema) {
-			names = append(names, d.name)
-		}
-	}
-	return names
-}
-
-// View returns a built-in view, or nil.
-func (s *Source) View(schema, name string) *Relation {
-	if d := find(schema, name); d != nil {
-		return s.relation(d)
-	}
-	return nil
-}
-
-// Relation is a built-in view. Its rows are gathered when it is first opened, so planning alone does nothing.
+// Relation is a built-in relation. Its rows are gathered when it is first opened, so planning alone does nothing.
 type Relation struct {
 	definition *definition
 	rows       func() (*rowset.Set, error)
@@ -118,16 +94,13 @@ type Relation struct {
 
 func (s *Source) relation(d *definition) *Relation {
 	return &Relation{definition: d, rows: sync.OnceValues(func() (*rowset.Set, error) {
-		rows, err := d.rows(s)
-		if err != nil {
+		rows := rowset.NewBuilder(d.name, d.fields)
+		if err := d.rows(s, rows.Add); err != nil {
 			return nil, err
 		}
-		return rowset.FromValues(d.name, d.fields, rows)
+		return rows.Finish()
 	})}
 }
-
-// Schema returns the view's schema.
-func (r *Relation) Schema() string { return r.definition.schema }
 
 // Name implements plan.Relation.
 func (r *Relation) Name() string { return r.definition.name }

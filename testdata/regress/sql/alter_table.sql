@@ -56,3 +56,10 @@ ANALYZE u;
 CHECKPOINT;
 SELECT * FROM u;
 ALTER TABLE other DROP COLUMN a;
+
+-- A check keeps reading its column when another takes the spelling that it used.
+CREATE TABLE cased ("Close" integer CHECK (close > 0), "a""b" integer CHECK ("a""b" > 0));
+ALTER TABLE cased ADD close integer;
+ALTER TABLE cased RENAME "a""b" TO ab;
+INSERT INTO cased VALUES (0, 1, 1);
+INSERT INTO cased VALUES (1, 0, 1);

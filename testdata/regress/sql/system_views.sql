@@ -13,6 +13,10 @@ SELECT viewname, definition FROM pg_views WHERE schemaname = 'public';
 SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, y.typname
 FROM pg_catalog.pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_type y ON y.oid = a.atttypid
 WHERE c.relname = 't' AND a.attnum > 0 ORDER BY a.attnum;
+SELECT conname, contype, conkey, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 't'::regclass AND contype <> 'n' ORDER BY 1;
+SELECT relname, relkind, relhasindex FROM pg_class WHERE relnamespace::regnamespace::text = 'public' ORDER BY 1;
+SELECT 'public.v'::regclass::text AS name, 'int'::regtype::oid AS oid, 1007::regtype AS type, to_regtype('hstore'), to_regclass('missing');
+SELECT 'missing'::regclass;
 SELECT * FROM information_schema.tabels;
 SELECT * FROM tables;
 SELECT current_schema, current_database(), version() LIKE 'PostgreSQL 18%' AS dialect;
