@@ -6,6 +6,8 @@ import "math/bits"
 // Position p is the place before row p.
 type bitmap []uint64
 
+func (b bitmap) has(at int) bool { return b[at>>6]>>(at&63)&1 != 0 }
+
 func (b bitmap) set(at int) { b[at>>6] |= 1 << (at & 63) }
 
 // window returns the 64 bits from at on.

@@ -8,12 +8,13 @@ import "math/bits"
 type chain []link
 
 type link struct {
-	leaf           *node
-	accepts, exits bitmap
-	tooShort       uint64 // the lengths below the minimum
-	max            int
-	reluctant      bool
-	end            int32 // where the step ended in the last walk
+	leaf               *node
+	accepts, exits     bitmap
+	tooShort           uint64 // the lengths below the minimum
+	max                int
+	reluctant          bool
+	single, acceptsAll bool
+	end                int32 // where the step ended in the last walk
 }
 
 // windowRows is the most rows that a chain looks at: a word holds the position before each, and one more.
@@ -30,14 +31,15 @@ func newChain(p *Program) chain {
 		if step.op != Row || step.min > windowRows || !p.uses(Chains) {
 			return nil
 		}
-		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant})
+		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant, single: step.min == 1 && step.max == 1})
 	}
 	return c
 }
 
 func (c chain) load(r *rows, g *guards) {
 	for i := range c {
-		c[i].accepts, c[i].exits = r.variables[c[i].leaf.variable].accepts, g.exits[c[i].leaf.leaf]
+		v := c[i].leaf.variable
+		c[i].accepts, c[i].acceptsAll, c[i].exits = r.variables[v].accepts, r.Accepts[v] == nil, g.exits[c[i].leaf.leaf]
 	}
 }
 
@@ -45,7 +47,18 @@ func (c chain) load(r *rows, g *guards) {
 func (c chain) walk(row, limit int) (end int, ok bool) {
 	for i := range c {
 		step := &c[i]
-		most := min(bits.TrailingZeros64(^step.accepts.window(row)), step.max, limit-row)
+		if step.single {
+			if row >= limit || !step.accepts.has(row) {
+				return row, false
+			}
+			row++
+			step.end = int32(row)
+			continue
+		}
+		most := min(step.max, limit-row)
+		if !step.acceptsAll {
+			most = min(most, bits.TrailingZeros64(^step.accepts.window(row)))
+		}
 		if most > windowRows {
 			if !step.reluctant {
 				return row, false

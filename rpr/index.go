@@ -11,7 +11,7 @@ const NoRow = -1
 // Index answers questions about the rows that a set of variables took, for a batch of matches at a time.
 //
 // It holds, for each segment, the answer for the list that begins there. A segment comes after its successor,
-// so one pass computes them all, and matches that share segments share that work.
+// so one pass computes them all, and matches that share segments share that work. The pass is made only if needed.
 type Index struct {
 	members []int32 // for each variable, all ones if it is in the set, to select without a branch
 	found   *Matches
@@ -36,11 +36,22 @@ func NewIndex(set Set) *Index {
 
 // Load must be called with every batch of a matcher, in order.
 func (x *Index) Load(found *Matches) {
-	x.found = found
-	x.tallies = slices.Grow(x.tallies[:found.Kept], len(found.Segments)-found.Kept)[:len(found.Segments)]
+	x.found, x.tallies = found, x.tallies[:min(len(x.tallies), found.Kept)]
+}
+
+func (x *Index) tallied() []tally {
+	if len(x.tallies) < len(x.found.Segments) {
+		x.tally()
+	}
+	return x.tallies
+}
+
+func (x *Index) tally() {
+	found, first := x.found, max(len(x.tallies), 1)
+	x.tallies = slices.Grow(x.tallies, len(found.Segments)-len(x.tallies))[:len(found.Segments)]
 	tallies := x.tallies
 	tallies[0] = tally{}
-	segments, members, first := found.Segments[:len(tallies)], x.members, max(found.Kept, 1)
+	segments, members := found.Segments[:len(tallies)], x.members
 	t := tallies[first-1]
 	for i := first; i < len(tallies); i++ {
 		segment := &segments[i]
@@ -57,10 +68,40 @@ func (x *Index) Load(found *Matches) {
 }
 
 // Count returns how many rows the set has in a match.
-func (x *Index) Count(match *Match) int32 { return x.tallies[match.Head].count }
+func (x *Index) Count(match *Match) int32 { return x.tallied()[match.Head].count }
 
-// Last returns the set's last row in a match, or NoRow.
-func (x *Index) Last(match *Match) int32 { return x.found.Segments[x.tallies[match.Head].last].To - 1 }
+// LastRows sets rows to the set's last row in each match of the batch, or NoRow.
+func (x *Index) LastRows(rows []int32) {
+	matches, segments, members := x.found.List[:len(rows)], x.found.Segments, x.members
+	for i := range matches {
+		at, head := matches[i].Last, matches[i].Head
+		if x.found.Shared {
+			at = x.tallied()[head].last
+		} else {
+			for at < head && members[segments[at].Variable] == 0 {
+				at++
+			}
+		}
+		rows[i] = (segments[at].To & members[segments[at].Variable]) - 1
+	}
+}
+
+// FirstRows is LastRows for the first row.
+func (x *Index) FirstRows(rows []int32) {
+	matches, segments, members := x.found.List[:len(rows)], x.found.Segments, x.members
+	for i := range matches {
+		at := matches[i].Head
+		if x.found.Shared {
+			at = x.tallied()[at].first
+		}
+		for at != 0 && members[segments[at].Variable] == 0 {
+			at = segments[at].Next
+		}
+		if rows[i] = segments[at].From; at == 0 {
+			rows[i] = NoRow
+		}
+	}
+}
 
 // Nth returns the set's row in a match that has n others before it, or NoRow.
 func (x *Index) Nth(match *Match, n int64) int32 {
@@ -79,7 +120,7 @@ func (x *Index) Nth(match *Match, n int64) int32 {
 // Segments yields the set's segments in a match.
 func (x *Index) Segments(match *Match) iter.Seq[*Segment] {
 	return func(yield func(*Segment) bool) {
-		for at := x.tallies[match.Head].first; at != 0 && yield(&x.found.Segments[at]); {
+		for at := x.tallied()[match.Head].first; at != 0 && yield(&x.found.Segments[at]); {
 			at = x.tallies[x.found.Segments[at].Next].first
 		}
 	}
@@ -97,7 +138,7 @@ func (x *Index) Countdown(after int64) *Countdown { return &Countdown{index: x, 
 
 // Load must be called after every Load of the index.
 func (c *Countdown) Load() {
-	found, tallies := c.index.found, c.index.tallies
+	found, tallies := c.index.found, c.index.tallied()
 	c.rows = c.rows[:found.Kept]
 	for i := found.Kept; i < len(found.Segments); i++ {
 		segment, row := &found.Segments[i], int32(NoRow)

@@ -122,7 +122,7 @@ const maxSegmentsPerMatch = 16
 
 // beginBatch keeps the segments of earlier batches while a memo refers to a fair share of them.
 func (m *Matcher) beginBatch() {
-	m.found.List, m.found.Kept = m.found.List[:0], len(m.found.Segments)
+	m.found.List, m.found.Kept, m.found.Shared = m.found.List[:0], len(m.found.Segments), false
 	for _, s := range m.searches {
 		if s.sharesSegments && len(m.found.Segments) < 8*(len(s.entries)+minTrimmed) {
 			return
@@ -199,15 +199,16 @@ func (m *Matcher) try() (outcome, path, error) {
 	start, end := m.attempt.Start, min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
 	if m.chained && (!m.open || m.count-start > windowRows*len(m.chain)) {
 		// The best match of all is also the best in a span that holds it, and then the span's end need not be found.
-		if walked, ok := m.chain.walk(start, end); ok {
-			if m.SpanEnd != nil {
-				end = m.SpanEnd(start, walked)
-			}
-			if end >= walked {
-				return succeeded, m.chain.collect(&m.worker, start), nil
-			}
-		} else {
+		// Nor need it if no shorter match exists.
+		switch walked, ok := m.chain.walk(start, end); {
+		case !ok:
 			end = m.limit()
+		case m.InSpan == nil || walked == start || m.InSpan(start, walked-1):
+			return succeeded, m.chain.collect(&m.worker, start), nil
+		case walked-start <= windowRows:
+			end = walked - 1
+		default:
+			end = m.SpanEnd(start, walked)
 		}
 		if m.chain.hopeless(start, end) {
 			return failed, path{}, nil
@@ -243,7 +244,11 @@ func (m *Matcher) seek() (outcome, path, error) {
 		if a.Start >= end {
 			break
 		}
-		if result, found, err := m.try(); result != failed || err != nil {
+		result, found, err := m.try()
+		if a.Start%pollSteps == 0 && err == nil {
+			err = m.poll() // chains do not poll, and each row may try a whole frame
+		}
+		if result != failed || err != nil {
 			return result, found, err
 		}
 	}

@@ -47,9 +47,12 @@ func compareWithReference(t *testing.T, seed uint64) bool {
 		err := s.run(blockRows, 1+random.IntN(20), unlimited, func(found *rpr.Matches, offset int) {
 			index.Load(found)
 			thirdLast.Load()
+			firsts, lasts := make([]int32, len(found.List)), make([]int32, len(found.List))
+			index.FirstRows(firsts)
+			index.LastRows(lasts)
 			for i := range found.List {
 				plain := plainMatch(found, &found.List[i], 0)
-				checkIndex(t, index, thirdLast, &found.List[i], plain.Rows(s.counted))
+				checkIndex(t, index, thirdLast, &found.List[i], firsts[i], lasts[i], plain.Rows(s.counted))
 				got = append(got, plainMatch(found, &found.List[i], offset))
 			}
 		})
@@ -67,7 +70,7 @@ func sameMatch(a, b rprtest.Match) bool {
 	return a.Origin == b.Origin && a.Start == b.Start && a.Number == b.Number && a.Partial == b.Partial && slices.Equal(a.Labels, b.Labels)
 }
 
-func checkIndex(t *testing.T, index *rpr.Index, thirdLast *rpr.Countdown, m *rpr.Match, want []int) {
+func checkIndex(t *testing.T, index *rpr.Index, thirdLast *rpr.Countdown, m *rpr.Match, first, last int32, want []int) {
 	nth := func(n int) int32 {
 		if n < 0 || n >= len(want) {
 			return rpr.NoRow
@@ -79,7 +82,7 @@ func checkIndex(t *testing.T, index *rpr.Index, thirdLast *rpr.Countdown, m *rpr
 		rows += segment.To - segment.From
 	}
 	expected := [...]int32{int32(len(want)), int32(len(want)), nth(0), nth(3), nth(len(want) - 1), nth(len(want) - 3)}
-	got := [...]int32{rows, index.Count(m), index.Nth(m, 0), index.Nth(m, 3), index.Last(m), thirdLast.Row(m)}
+	got := [...]int32{rows, index.Count(m), first, index.Nth(m, 3), last, thirdLast.Row(m)}
 	if got != expected {
 		require.Equal(t, expected, got)
 	}

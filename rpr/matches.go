@@ -32,6 +32,8 @@ type Matches struct {
 	Segments []Segment
 	// Kept is how many segments are the same as in the batch before.
 	Kept int
+	// Shared is false if each match has consecutive segments of its own.
+	Shared bool
 }
 
 // SegmentsOf yields the segments of a match, in row order.

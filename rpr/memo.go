@@ -42,7 +42,7 @@ type stateMemo struct {
 	// failedBits is the word of failures last written. Only earlier words go to the map, and most searches have none.
 	failedBits  uint64
 	failedIndex int32
-	spilled     bool
+	spilledEnd  int32 // no word from here on is in the map
 	hasEntries  bool
 	// barren is a long stretch of positions known to hold no candidate, so that scanning it again costs nothing.
 	barren stretch
@@ -122,7 +122,7 @@ func (s *search) failedWord(id stateID, word int) uint64 {
 	switch m := &s.states[id].stateMemo; {
 	case int(m.failedIndex) == word:
 		return m.failedBits
-	case m.spilled:
+	case word < int(m.spilledEnd):
 		return s.failures[stateWord{id, int32(word)}]
 	}
 	return 0
@@ -148,7 +148,7 @@ func (s *search) switchWord(id stateID, word int) {
 		if s.failures == nil {
 			s.failures = map[stateWord]uint64{}
 		}
-		s.failures[stateWord{id, m.failedIndex}], m.spilled = m.failedBits, true
+		s.failures[stateWord{id, m.failedIndex}], m.spilledEnd = m.failedBits, max(m.spilledEnd, m.failedIndex+1)
 	}
 	m.failedBits, m.failedIndex = s.failedWord(id, word), int32(word)
 }

@@ -63,6 +63,8 @@ type Host struct {
 	// FrameEnd and SpanEnd, if set, return the end of the rows that an attempt may take: that of the frame
 	// of a row, and that of the span of a start row. Only a frame in an open partition may go past end.
 	FrameEnd, SpanEnd func(row, end int) int
+	// InSpan must be set with SpanEnd. It tells more cheaply whether a row of the partition lies in a start row's span.
+	InSpan func(start, row int) bool
 	// Poll is called every few microseconds' work with the bytes that the matcher holds. An error ends the search.
 	Poll func(bytes int64) error
 	// Missed, if set, is told how far each failed attempt came. That takes far longer than matching.

@@ -159,7 +159,11 @@ func (s *scenario) run(blockRows, batchMatches int, poll func(int64) error, visi
 		return err
 	}
 	history := &countingHistory{scenario: s}
-	matcher := program.NewMatcher(rpr.Host{History: history, FrameEnd: ahead(s.frame), SpanEnd: ahead(s.span), Poll: poll})
+	host := rpr.Host{History: history, FrameEnd: ahead(s.frame), SpanEnd: ahead(s.span), Poll: poll}
+	if s.span >= 0 {
+		host.InSpan = func(start, row int) bool { return row < start+s.span }
+	}
+	matcher := program.NewMatcher(host)
 	var resume rpr.Progress
 	for from, to := 0, 0; to < len(s.weights); {
 		to, history.offset = min(to+blockRows, len(s.weights)), from

@@ -230,6 +230,7 @@ func (w *worker) rewind(row int) {
 func (s *search) collect() path {
 	share := s.overlapping && s.uses(Memos) && (s.keyed || len(s.stack) > maxUnsharedFrames)
 	result := s.tail
+	s.found.Shared = s.found.Shared || result.head != 0
 	for i := len(s.stack) - 1; i >= 0; i-- {
 		f := &s.stack[i]
 		e := &s.edges[f.edge]

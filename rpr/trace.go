@@ -108,7 +108,7 @@ func (t *tracer) explore() (progress, error) {
 func (t *tracer) follow(e edge, row int) (to int, moved bool) {
 	switch e.kind {
 	case takeRows:
-		if row >= t.held.limit || t.variables[e.variable].accepts.window(row)&1 == 0 {
+		if row >= t.held.limit || !t.variables[e.variable].accepts.has(row) {
 			return row, false
 		}
 		to, err := t.History.Take(e.variable, row, row+1)

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 // bitmaps evaluates the row-local conjuncts of every variable for a whole block.
 type bitmaps struct {
 	program  *Program
+	ctx context.Context
 	tests    []*eval.Condition // nil for a variable that has no such conjunct
 	operands *vector.Batch
 	part     *vector.Batch
@@ -26,7 +28,7 @@ type bitmaps struct {
 func newBitmaps(p *Program, env *eval.Env) (*bitmaps, error) {
 	n := len(p.conditions)
 	b := &bitmaps{
-		program: p, tests: make([]*eval.Condition, n), operands: p.rowLocal.newBatch(), part: p.rowLocal.newBatch(),
+		program: p, ctx: env.Context, tests: make([]*eval.Condition, n), operands: p.rowLocal.newBatch(), part: p.rowLocal.newBatch(),
 		accepts: make([][]uint64, n), faults: make([]vector.Bitmap, n),
 	}
 	for v, c := range p.conditions {
@@ -88,6 +90,9 @@ func (b *bitmaps) isolateFaults(v, from, to int) error {
 		vector.Bitmap(b.accepts[v]).Set(from)
 		b.faults[v].Set(from)
 		return nil
+	}
+	if err := b.ctx.Err(); err != nil {
+		return err
 	}
 	middle := from + (to-from)/2
 	if err := b.isolateFaults(v, from, middle); err != nil {

@@ -99,7 +99,7 @@ func (x *examiner) Take(v rpr.Variable, from, to int) (int, error) {
 	case reached > from:
 		*seen |= wasTrue
 	case *seen&(wasTrue|wasFalse) == 0:
-		x.push(v, from)
+		x.push(v, from, from+1)
 		if truth, err := x.valueAt(x.node.Variables[v].Condition, v, from); err == nil {
 			*seen |= outcomeOf(truth, 0)
 		}

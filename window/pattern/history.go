@@ -1,6 +1,9 @@
 package pattern
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/rpr"
 )
@@ -21,7 +24,7 @@ type history struct {
 
 	variables []variableTest
 	roles     []rpr.Role
-	scalars   scalarCompiler
+	leaves    map[plan.Expr]*leaf // nil for an expression that is none
 }
 
 // track is the rows that a variable has taken so far.
@@ -35,6 +38,8 @@ type variableTest struct {
 	tracks []*track
 	quick  scalar // nil if the bitmap says everything
 	exact  *interpreter
+	// usual is a running mean of the rows that one call tests, times four. It sizes the first chunk.
+	usual int
 }
 
 func newHistory(state *blockState) (*history, error) {
@@ -42,7 +47,7 @@ func newHistory(state *blockState) (*history, error) {
 		blockState: state, tracks: make([]*track, 1+len(state.node.Variables)), registers: map[*aggregation]*register{},
 		variables: make([]variableTest, len(state.conditions)), roles: make([]rpr.Role, len(state.conditions)),
 	}
-	h.scalars.history = h
+	h.leaves = map[plan.Expr]*leaf{}
 	for _, o := range h.keyed {
 		if err := h.prepare(o); err != nil {
 			return nil, err
@@ -99,7 +104,7 @@ func (h *history) load(bitmaps *bitmaps) error {
 	}
 	for v := range h.variables {
 		test := &h.variables[v]
-		test.quick = h.scalars.compileTest(h.conditions[v].historic, bitmaps.faults[v])
+		test.quick = scalarCompiler{h, rpr.Variable(v)}.compileTest(bitmaps.faults[v])
 		switch {
 		case test.quick != nil:
 			h.roles[v] = rpr.Tested
@@ -123,36 +128,78 @@ func (h *history) Begin(attempt *rpr.Attempt) {
 // Take implements rpr.History.
 func (h *history) Take(v rpr.Variable, from, to int) (int, error) {
 	test := &h.variables[v]
-	for row := from; row < to; row++ {
-		h.push(v, row)
-		if test.quick == nil {
-			continue
+	if test.quick == nil {
+		h.push(v, from, to)
+		return to, nil
+	}
+	row := from
+	for size := test.usual/4 + 1; row < to; size = (size + row - from + 1) / 2 {
+		n := min(size, to-row, maxChunk)
+		accepted, err := h.takeChunk(v, row, n)
+		if row += accepted; err != nil {
+			return row, err
 		}
-		truth, certainty := test.quick(row)
-		if certainty == unsure {
-			var err error
-			if truth, err = h.interpret(v, row); err != nil {
-				return row, err
-			}
-		}
-		if truth == 0 {
-			h.Rewind(row)
-			return row, nil
+		if accepted < n {
+			break
 		}
 	}
-	return to, nil
+	test.usual += row - from - (test.usual+3)/4
+	return row, nil
 }
 
-func (h *history) push(v rpr.Variable, row int) {
-	for _, t := range h.variables[v].tracks {
-		for _, r := range t.registers {
-			r.push(len(t.rows), row)
+// takeChunk returns how many of n rows it took.
+func (h *history) takeChunk(v rpr.Variable, from, n int) (accepted int, err error) {
+	h.push(v, from, from+n)
+	switch truths := h.variables[v].quick(from, n); {
+	case !truths.unsure():
+		for limit := min(n, bits.TrailingZeros64(truths.nulls)); accepted < limit && truths.lanes[accepted] != 0; {
+			accepted++
 		}
-		t.rows = append(t.rows, int32(row))
+	case n == 1:
+		accepted, err = h.interpret(v, from)
+	default:
+		h.pop(v, n)
+		for taken := 1; accepted < n && taken == 1; accepted += taken {
+			taken, err = h.takeChunk(v, from+accepted, 1)
+		}
+		return accepted, err
 	}
-	if h.labelled {
+	h.pop(v, n-accepted)
+	return accepted, err
+}
+
+func (h *history) push(v rpr.Variable, from, to int) {
+	for _, t := range h.variables[v].tracks {
+		taken := len(t.rows)
+		for _, r := range t.registers {
+			r.push(taken, from, to)
+		}
+		t.rows = resized(t.rows, taken+to-from)
+		for i := range t.rows[taken:] {
+			t.rows[taken+i] = int32(from + i)
+		}
+	}
+	for row := from; h.labelled && row < to; row++ {
 		h.labels = append(h.labels, v)
 	}
+}
+
+// pop forgets the last n rows, which are v's.
+func (h *history) pop(v rpr.Variable, n int) {
+	for _, t := range h.variables[v].tracks {
+		t.rows = t.rows[:len(t.rows)-n]
+	}
+	if h.labelled {
+		h.labels = h.labels[:len(h.labels)-n]
+	}
+}
+
+// resized gives a slice the length n, and keeps its contents.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = slices.Grow(s, 2*n-len(s))
+	}
+	return s[:n]
 }
 
 // Rewind implements rpr.History.
@@ -183,9 +230,8 @@ func (h *history) nth(id plan.VariableID, n int) int {
 	return int(h.trackOf(id).rows[n])
 }
 
-// locate returns the row at a position while row is tested, or rpr.NoRow.
-func (h *history) locate(at position, row int) int {
-	count := h.count(at.variable, row+1)
+// locate returns the row at a position when its variable has count rows, or rpr.NoRow.
+func (h *history) locate(at position, count int) int {
 	switch {
 	case at.logical >= count:
 		return rpr.NoRow

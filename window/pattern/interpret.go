@@ -32,7 +32,7 @@ func (h *history) interpreter(v rpr.Variable) (*interpreter, error) {
 }
 
 // interpret returns 1 if the last row of the history meets its variable's condition, else 0.
-func (h *history) interpret(v rpr.Variable, row int) (int64, error) {
+func (h *history) interpret(v rpr.Variable, row int) (int, error) {
 	in, err := h.fillOperands(v, row)
 	if err != nil {
 		return 0, err
@@ -41,7 +41,7 @@ func (h *history) interpret(v rpr.Variable, row int) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return vector.BoolLane(accepted.Has(0)), nil
+	return accepted.Count(), nil
 }
 
 func (h *history) fillOperands(v rpr.Variable, row int) (*interpreter, error) {
@@ -59,7 +59,7 @@ func (h *history) fillOperands(v rpr.Variable, row int) (*interpreter, error) {
 		case numberOperand:
 			fillLane(out, h.attempt.Number)
 		default:
-			h.fillNavigation(out, o, h.locate(o.at, row))
+			h.fillNavigation(out, o, h.locate(o.at, h.count(o.at.variable, row+1)))
 		}
 	}
 	// One test may read a long history, so the matcher's own polls can be far apart.
@@ -84,7 +84,7 @@ func (h *history) fillAggregate(out *vector.Vector, in *interpreter, a *aggregat
 		fillLane(out, int64(h.count(a.Variable, row+1)))
 		return nil
 	}
-	if r := h.registers[a]; r != nil && r.current().count != spoiled {
+	if r := h.registers[a]; r != nil && !r.spoiled() {
 		r.fill(out)
 		return nil
 	}

@@ -83,7 +83,7 @@ func (h *history) appendAggregate(key []byte, a *aggregation, end int) []byte {
 	if a.countsRows() {
 		return appendInt(key, count)
 	}
-	if r := h.registers[a]; r != nil && r.current().count != spoiled {
+	if r := h.registers[a]; r != nil && !r.spoiled() {
 		return r.appendKey(append(key, 0))
 	}
 	key = appendInt(append(key, 1), count)

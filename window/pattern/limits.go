@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"math"
 	"sort"
 
@@ -106,33 +107,38 @@ func (s *spans) deadlineOf(start int) (deadlines *vector.Vector, row int) {
 	return nil, 0
 }
 
-// end returns the first row from start on, up to end, that lies outside the span of start.
-func (s *spans) end(start, end int) int {
-	from := start
-	if s.keepsFirst {
-		from++
-	}
+// covers reports whether a row lies in the span of start, which is not after it.
+func (s *spans) covers(start, row int) bool {
+	var order int
 	switch {
-	case from >= end:
-		return end
+	case row == start && s.keepsFirst:
+		return true
 	case s.plain:
-		return from + s.countInside(s.keys.Data[from:end], s.deadlines.Data[start])
-	}
-	deadlines, at := s.deadlineOf(start)
-	outside := func(i int) bool {
-		if s.keys.IsNull(start) || s.keys.IsNull(from+i) || deadlines == nil {
-			return s.keys.IsNull(start) || s.keys.IsNull(from+i)
+		order = cmp.Compare(s.keys.Data[row], s.deadlines.Data[start])
+	case s.keys.IsNull(start) || s.keys.IsNull(row):
+		return false
+	default:
+		deadlines, at := s.deadlineOf(start)
+		if deadlines == nil {
+			return true
 		}
-		order := s.sign * vector.Compare(s.keys, from+i, deadlines, at)
-		return order > 0 || order == 0 && !s.inclusive
+		order = vector.Compare(s.keys, row, deadlines, at)
 	}
-	if !outside(end - 1 - from) {
-		return end
-	}
-	return from + sort.Search(end-from, outside)
+	return s.sign*order < int(vector.BoolLane(s.inclusive))
 }
 
-// countInside is a binary search without branches on the keys.
+// end returns the first row from start on, up to end, that lies outside the span of start.
+func (s *spans) end(start, end int) int {
+	switch {
+	case start >= end || s.covers(start, end-1):
+		return end
+	case s.plain:
+		return start + max(s.countInside(s.keys.Data[start:end], s.deadlines.Data[start]), int(vector.BoolLane(s.keepsFirst)))
+	}
+	return start + sort.Search(end-start, func(i int) bool { return !s.covers(start, start+i) })
+}
+
+// countInside is a binary search without branches on the keys, the last of which is outside.
 func (s *spans) countInside(keys []int64, deadline int64) int {
 	// Complementing both sides mirrors the comparison for keys that descend.
 	flip := int64(s.sign >> 1)
@@ -142,9 +148,6 @@ func (s *spans) countInside(keys []int64, deadline int64) int {
 			return 0
 		}
 		last--
-	}
-	if keys[len(keys)-1]^flip <= last {
-		return len(keys)
 	}
 	// A span is usually far shorter than the rest of its partition.
 	n := 32

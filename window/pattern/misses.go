@@ -136,7 +136,7 @@ func (x *examiner) describeStop(attempt *rpr.Attempt, miss *rpr.Miss) []string {
 
 // describeRefusal shows the first conjunct that is not true, with the values that it read.
 func (x *examiner) describeRefusal(v rpr.Variable, row int) string {
-	x.push(v, row)
+	x.push(v, row, row+1)
 	format := x.formatter()
 	format.Zone = x.env.Functions.Zone
 	format.Annotate = func(e plan.Expr) (string, bool) {

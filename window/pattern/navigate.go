@@ -66,14 +66,14 @@ func (m *measurer) locateInMatches(rows []int32, at position) {
 		return
 	}
 	switch index := m.variables[at.variable].index; {
+	case at.first && at.logical == 0:
+		index.FirstRows(rows)
 	case at.first:
 		for i := range matches {
 			rows[i] = index.Nth(&matches[i], int64(at.logical))
 		}
 	case at.logical == 0:
-		for i := range matches {
-			rows[i] = index.Last(&matches[i])
-		}
+		index.LastRows(rows)
 	default:
 		countdown := m.countdowns[at.anchor()]
 		for i := range matches {

@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/plan"
@@ -17,7 +16,11 @@ type register struct {
 	track  *track
 	input  *eval.Expr     // the argument, NULL where FILTER drops the row
 	values *vector.Vector // of input for the block, or nil if it cannot be used
-	totals []total        // after none, one, two... of the track's rows
+	// These have an entry for none, one, two... of the track's rows.
+	counts []int64 // of the values that are not NULL
+	totals []int64 // the lane of the sum, or the row of the extreme
+	// soundRows is how many of the track's rows the entries are right for. It is short where a sum overflowed.
+	soundRows int
 }
 
 type registerKind uint8
@@ -29,14 +32,6 @@ const (
 	minRegister
 	maxRegister
 )
-
-type total struct {
-	count int64 // of the values that are not NULL, or spoiled
-	value int64 // the lane of the sum, or the row of the extreme
-}
-
-// spoiled marks a total that overflowed, or whose input is unusable.
-const spoiled = -1
 
 // newRegister returns nil for an aggregate that no register can keep.
 func newRegister(a *aggregation, t *track, env *eval.Env) (*register, error) {
@@ -83,40 +78,64 @@ func (r *register) load(rows *vector.Batch) (err error) {
 	if r.values, err = r.input.Eval(rows); err != nil && !isDataError(err) {
 		return err
 	}
-	r.totals = append(r.totals[:0], total{})
+	r.counts, r.totals, r.soundRows = append(r.counts[:0], 0), append(r.totals[:0], 0), 0
 	if err != nil || r.kind == exactSumRegister && r.values.High != nil {
-		r.values, r.totals[0].count = nil, spoiled
+		r.values, r.soundRows = nil, -1
 	}
 	return nil
 }
 
-func (r *register) current() total { return r.totals[len(r.track.rows)] }
+func (r *register) spoiled() bool { return len(r.track.rows) > r.soundRows }
 
-// push records the total after row, which has taken others before it.
-func (r *register) push(taken, row int) {
-	t := r.totals[taken]
-	if t.count != spoiled && !r.values.IsNull(row) {
-		t.count++
-		switch lane := r.values.Data[row]; r.kind {
-		case exactSumRegister:
-			sum := t.value + lane
-			if (sum^t.value)&(sum^lane) < 0 {
-				t.count = spoiled
-			}
-			t.value = sum
-		case floatSumRegister:
-			sum := toFloat(t.value) + toFloat(lane)
-			if math.IsInf(sum, 0) {
-				t.count = spoiled
-			}
-			t.value = fromFloat(sum)
-		case minRegister, maxRegister:
-			if t.count == 1 || r.beats(row, int(t.value)) {
-				t.value = int64(row)
-			}
+// push records the totals after rows from to to, which have taken others before them.
+func (r *register) push(taken, from, to int) {
+	if taken > r.soundRows {
+		return
+	}
+	r.counts, r.totals = resized(r.counts, taken+1+to-from), resized(r.totals, taken+1+to-from)
+	counts, totals, lanes := r.counts[taken:], r.totals[taken:], r.values.Data[from:to]
+	r.soundRows = taken + len(lanes)
+	if r.kind == exactSumRegister && r.values.Nulls == nil && addUp(counts, totals, lanes) {
+		return
+	}
+	for i := range lanes {
+		count, total, sound := counts[i], totals[i], true
+		if !r.values.IsNull(from + i) {
+			total, sound = r.include(total, from+i, count == 0)
+			count++
+		}
+		if counts[i+1], totals[i+1] = count, total; !sound {
+			r.soundRows = taken + i
+			return
 		}
 	}
-	r.totals = append(r.totals[:taken+1], t)
+}
+
+// addUp is the common case of push, in a loop of its own. It reports false after an overflow.
+func addUp(counts, totals, lanes []int64) bool {
+	count, total, overflow := counts[0], totals[0], int64(0)
+	counts, totals = counts[1:][:len(lanes)], totals[1:][:len(lanes)]
+	for i, lane := range lanes {
+		sum := total + lane
+		count, total, overflow = count+1, sum, overflow|(sum^total)&(sum^lane)
+		counts[i], totals[i] = count, total
+	}
+	return overflow >= 0
+}
+
+func (r *register) include(total int64, row int, first bool) (result int64, sound bool) {
+	switch lane := r.values.Data[row]; r.kind {
+	case exactSumRegister:
+		sum := total + lane
+		return sum, (sum^total)&(sum^lane) >= 0
+	case floatSumRegister:
+		return finite(toFloat(total)+toFloat(lane), true)
+	case minRegister, maxRegister:
+		if first || r.beats(row, int(total)) {
+			return int64(row), true
+		}
+	}
+	return total, true
 }
 
 func (r *register) beats(row, best int) bool {
@@ -131,31 +150,31 @@ func (r *register) beats(row, best int) bool {
 
 func (r *register) holdsRow() bool { return r.kind == minRegister || r.kind == maxRegister }
 
-// fill gives out the one row of a total that is not spoiled.
+// fill gives out the one row of a register that is not spoiled.
 func (r *register) fill(out *vector.Vector) {
-	switch t := r.current(); {
+	switch count, total := r.counts[len(r.track.rows)], r.totals[len(r.track.rows)]; {
 	case r.kind == countRegister:
-		fillLane(out, t.count)
-	case t.count == 0:
+		fillLane(out, count)
+	case count == 0:
 		out.FillNull(1)
 	case r.holdsRow():
-		out.View(r.values, int(t.value), int(t.value)+1)
+		out.View(r.values, int(total), int(total)+1)
 	default:
-		fillLane(out, t.value)
+		fillLane(out, total)
 		out.Scale = r.values.Scale
 	}
 }
 
 func (r *register) appendKey(key []byte) []byte {
-	switch t := r.current(); {
+	switch count, total := r.counts[len(r.track.rows)], r.totals[len(r.track.rows)]; {
 	case r.kind == countRegister:
-		return binary.AppendVarint(key, t.count)
-	case t.count == 0:
+		return binary.AppendVarint(key, count)
+	case count == 0:
 		return append(key, 0)
 	case r.holdsRow():
-		return appendValue(key, r.values, int(t.value))
+		return appendValue(key, r.values, int(total))
 	default:
-		return binary.AppendVarint(append(key, 1), t.value)
+		return binary.AppendVarint(append(key, 1), total)
 	}
 }
 
@@ -163,7 +182,3 @@ func fillLane(out *vector.Vector, lane int64) {
 	out.Resize(1)
 	out.Data[0] = lane
 }
-
-func toFloat(lane int64) float64 { return math.Float64frombits(uint64(lane)) }
-
-func fromFloat(f float64) int64 { return int64(math.Float64bits(f)) }

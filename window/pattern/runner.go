@@ -48,7 +48,7 @@ func (p *Program) NewRunner(env *eval.Env) (*Runner, error) {
 		host.FrameEnd = r.frameEnd
 	}
 	if s.spans != nil {
-		host.SpanEnd = s.spans.end
+		host.SpanEnd, host.InSpan = s.spans.end, s.spans.covers
 	}
 	if p.options.Diagnosis != nil {
 		r.examiner = newExaminer(r)

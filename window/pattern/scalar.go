@@ -4,23 +4,49 @@ import (
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/rpr"
 )
 
-// scalar computes one lane while a row is tested. The lane is zero unless the value is known.
+// scalar computes a value for each of the last n rows of the history, which begin at from and have one label,
+// as it would be while that row is tested. So a run of a variable is tested a chunk at a time, on the guess that it goes on.
 //
 // Scalars are the quick way to test a condition that reads the history. They cover common operators on values that fit
 // one lane. For anything else, an overflow or an error included, they are unsure, and the interpreter decides.
-type scalar func(row int) (int64, certainty)
+type scalar func(from, n int) chunk
 
-type certainty uint8
+// chunk is a scalar's result. The zero chunk means that it is unsure of some row.
+type chunk struct {
+	lanes []int64
+	nulls uint64 // a bit for each row
+}
 
-const (
-	known certainty = iota
-	null
-	unsure
-)
+// maxChunk is the most rows in a chunk.
+const maxChunk = 64
 
-func alwaysUnsure(int) (int64, certainty) { return 0, unsure }
+func (c chunk) unsure() bool { return c.lanes == nil }
+
+func allRows(n int) uint64 { return 1<<n - 1 }
+
+// buffer holds the lanes of one scalar.
+type buffer [maxChunk]int64
+
+func (b *buffer) repeat(lane int64, n int) chunk {
+	lanes := b[:n]
+	for i := range lanes {
+		lanes[i] = lane
+	}
+	return chunk{lanes: lanes}
+}
+
+func (b *buffer) null(n int) chunk { return chunk{b[:n], allRows(n)} }
+
+func (b *buffer) count(first, n int) chunk {
+	lanes := b[:n]
+	for i := range lanes {
+		lanes[i] = int64(first + i)
+	}
+	return chunk{lanes: lanes}
+}
 
 // term is a compiled expression. An interval is held as its length in microseconds.
 type term struct {
@@ -34,32 +60,33 @@ type term struct {
 	constant   int64
 }
 
-var unsupported = term{eval: alwaysUnsure}
+var unsupported = term{eval: func(int, int) chunk { return chunk{} }}
 
 func constantTerm(lane int64, scale int8) term {
-	return term{eval: func(int) (int64, certainty) { return lane, known }, scale: scale, isConstant: true, constant: lane}
+	lanes := new(buffer).repeat(lane, maxChunk).lanes
+	return term{eval: func(_, n int) chunk { return chunk{lanes: lanes[:n]} }, scale: scale, isConstant: true, constant: lane}
 }
 
 // whole returns the scalar of a term that is not a fraction.
 func (t term) whole() scalar {
 	if t.divisor != nil {
-		return alwaysUnsure
+		return unsupported.eval
 	}
 	return t.eval
 }
 
-// scalarCompiler makes the scalars for one block. They hold its vectors and scales.
+// scalarCompiler makes the scalars of one variable's condition for one block. They hold the block's vectors and scales.
 type scalarCompiler struct {
 	*history
-	leaves map[plan.Expr]*leaf
+	variable rpr.Variable
 }
 
-// compileTest returns the test of a variable's historic conjuncts, or nil if its bitmap says everything.
-func (c *scalarCompiler) compileTest(historic plan.Expr, faults vector.Bitmap) scalar {
+// compileTest returns the test of the variable's historic conjuncts, or nil if its bitmap says everything.
+func (c scalarCompiler) compileTest(faults vector.Bitmap) scalar {
 	var test scalar
-	switch {
+	switch historic := c.conditions[c.variable].historic; {
 	case historic != nil && c.options.Disabled.Has(scalarShortcut):
-		return alwaysUnsure
+		return unsupported.eval
 	case historic != nil:
 		test = c.compile(historic).eval
 	case faults != nil:
@@ -68,15 +95,17 @@ func (c *scalarCompiler) compileTest(historic plan.Expr, faults vector.Bitmap) s
 	if faults == nil {
 		return test
 	}
-	return func(row int) (int64, certainty) {
-		if faults.Has(row) {
-			return 0, unsure
+	return func(from, n int) chunk {
+		for row := from; row < from+n; row++ {
+			if faults.Has(row) {
+				return chunk{}
+			}
 		}
-		return test(row)
+		return test(from, n)
 	}
 }
 
-func (c *scalarCompiler) compile(e plan.Expr) term {
+func (c scalarCompiler) compile(e plan.Expr) term {
 	if l := c.leaf(e); l != nil {
 		return c.leafTerm(l)
 	}
@@ -86,7 +115,7 @@ func (c *scalarCompiler) compile(e plan.Expr) term {
 	case *plan.Or:
 		return c.connective(e.Operands, 1)
 	case *plan.Not:
-		return unary(c.compile(e.Operand), func(truth int64) (int64, bool) { return truth ^ 1, true })
+		return binaryOp(constantTerm(1, 0), c.compile(e.Operand), subtract)
 	case *plan.IsNull:
 		return isNull(c.nullness(e.Operand))
 	case *plan.Coalesce:
@@ -98,98 +127,140 @@ func (c *scalarCompiler) compile(e plan.Expr) term {
 	case *plan.MatchAggregate:
 		return c.aggregate(e)
 	case *plan.MatchNumber:
-		return term{eval: func(int) (int64, certainty) { return c.attempt.Number, known }}
+		out := new(buffer)
+		return term{eval: func(_, n int) chunk { return out.repeat(c.attempt.Number, n) }}
 	}
 	return unsupported
 }
 
 // connective compiles AND, which an operand of 0 decides, or OR, which an operand of 1 decides.
-func (c *scalarCompiler) connective(operands []plan.Expr, decisive int64) term {
-	scalars := make([]scalar, len(operands))
+func (c scalarCompiler) connective(operands []plan.Expr, decisive int64) term {
+	scalars, out := make([]scalar, len(operands)), new(buffer)
 	for i, operand := range operands {
 		scalars[i] = c.compile(operand).eval
 	}
-	return term{eval: func(row int) (int64, certainty) {
-		result, overall := decisive^1, known
-		for _, operand := range scalars {
-			switch truth, certainty := operand(row); {
-			case certainty == null:
-				result, overall = 0, null
-			case certainty == unsure || truth == decisive:
-				return truth, certainty
+	return term{eval: func(from, n int) chunk {
+		var decided, nulls uint64
+		for _, eval := range scalars {
+			operand := eval(from, n)
+			if operand.unsure() {
+				return operand
+			}
+			for i, truth := range operand.lanes {
+				decided |= uint64(vector.BoolLane(truth == decisive)) << (i & 63) &^ operand.nulls
+			}
+			if nulls |= operand.nulls; decided == allRows(n) {
+				break
 			}
 		}
-		return result, overall
-	}}
-}
-
-func isNull(operand scalar) term {
-	return term{eval: func(row int) (int64, certainty) {
-		_, certainty := operand(row)
-		if certainty == unsure {
-			return 0, unsure
+		for i := range out[:n] {
+			out[i] = int64(decided>>(i&63)&1) ^ decisive ^ 1
 		}
-		return vector.BoolLane(certainty == null), known
+		return chunk{out[:n], nulls &^ decided}
 	}}
 }
 
-// nullness returns a scalar whose certainty alone has a meaning. It serves leaves of any type.
-func (c *scalarCompiler) nullness(e plan.Expr) scalar {
+func isNull(eval scalar) term {
+	out := new(buffer)
+	return term{eval: func(from, n int) chunk {
+		operand := eval(from, n)
+		if operand.unsure() {
+			return operand
+		}
+		for i := range out[:n] {
+			out[i] = int64(operand.nulls >> (i & 63) & 1)
+		}
+		return chunk{lanes: out[:n]}
+	}}
+}
+
+// nullness returns a scalar whose lanes may have no meaning. It serves leaves of any type.
+func (c scalarCompiler) nullness(e plan.Expr) scalar {
 	if l := c.leaf(e); l != nil && l.values != nil {
-		return c.leafRow(l)
+		return c.leafRows(l)
 	}
 	return c.compile(e).whole()
 }
 
-func (c *scalarCompiler) coalesce(operands []plan.Expr) term {
+func (c scalarCompiler) coalesce(operands []plan.Expr) term {
 	first := c.compile(operands[0])
 	if len(operands) == 1 {
 		return first
 	}
 	first, rest := aligned(first, c.coalesce(operands[1:]))
-	preferred, fallback := first.whole(), rest.whole()
-	return term{scale: first.scale, eval: func(row int) (int64, certainty) {
-		if lane, certainty := preferred(row); certainty != null {
-			return lane, certainty
+	evalFirst, evalRest, out := first.whole(), rest.whole(), new(buffer)
+	return term{scale: first.scale, eval: func(from, n int) chunk {
+		preferred := evalFirst(from, n)
+		if preferred.nulls == 0 {
+			return preferred
 		}
-		return fallback(row)
+		fallback := evalRest(from, n)
+		if fallback.unsure() {
+			return fallback
+		}
+		for i, lane := range preferred.lanes {
+			if out[i] = lane; preferred.nulls>>(i&63)&1 != 0 {
+				out[i] = fallback.lanes[i]
+			}
+		}
+		return chunk{out[:n], preferred.nulls & fallback.nulls}
 	}}
 }
 
-func (c *scalarCompiler) aggregate(e *plan.MatchAggregate) term {
+// grows reports whether the rows under test belong to a variable.
+func (c scalarCompiler) grows(id plan.VariableID) bool { return c.set(id)[c.variable] }
+
+func (c scalarCompiler) aggregate(e *plan.MatchAggregate) term {
 	for _, o := range c.keyed {
-		if a := o.aggregation; a != nil && plan.SameExpr(a.MatchAggregate, e) {
-			return c.aggregationTerm(a)
+		switch a := o.aggregation; {
+		case a == nil || !plan.SameExpr(a.MatchAggregate, e):
+		case a.countsRows():
+			return c.countTerm(a.Variable)
+		case c.registers[a] != nil && c.registers[a].values != nil:
+			return registerTerm(c.registers[a], c.grows(a.Variable))
 		}
 	}
 	return unsupported
 }
 
-func (c *scalarCompiler) aggregationTerm(a *aggregation) term {
-	h, t, r := c.history, c.trackOf(a.Variable), c.registers[a]
-	switch {
-	case a.countsRows() && a.Variable == plan.Universal:
-		return term{eval: func(row int) (int64, certainty) { return int64(row + 1 - h.attempt.Start), known }}
-	case a.countsRows():
-		return term{eval: func(int) (int64, certainty) { return int64(len(t.rows)), known }}
-	case r == nil || r.values == nil:
-		return unsupported
-	case r.kind == countRegister:
-		return term{eval: func(int) (int64, certainty) { return r.current().count, known }}
+func (c scalarCompiler) countTerm(id plan.VariableID) term {
+	out := new(buffer)
+	if c.grows(id) {
+		return term{eval: func(from, n int) chunk { return out.count(c.count(id, from+n)-n+1, n) }}
 	}
-	value := func(int) (int64, certainty) {
-		switch total := r.current(); {
-		case total.count > 0:
-			return total.value, known
-		case total.count == 0:
-			return 0, null
+	return term{eval: func(from, n int) chunk { return out.repeat(int64(c.count(id, from+n)), n) }}
+}
+
+func registerTerm(r *register, grows bool) term {
+	out := new(buffer)
+	eval := func(_, n int) chunk {
+		taken, totals := len(r.track.rows), r.totals
+		if r.kind == countRegister {
+			totals = r.counts
 		}
-		return 0, unsure
+		switch {
+		case r.spoiled():
+			return chunk{}
+		case r.kind != countRegister && r.counts[taken] == 0:
+			return out.null(n)
+		case !grows:
+			return out.repeat(totals[taken], n)
+		}
+		result := chunk{lanes: totals[taken+1-n : taken+1]}
+		for i := 0; r.kind != countRegister && r.counts[taken+1-n+i] == 0; i++ {
+			result.nulls |= 1 << i
+		}
+		return result
 	}
-	if r.holdsRow() {
-		return laneAt(r.values, value)
+	switch {
+	case r.holdsRow() && !fitsLane(r.values.Type):
+		return unsupported
+	case r.holdsRow():
+		return lanesAt(r.values, eval)
+	case r.kind == countRegister:
+		return term{eval: eval}
 	}
-	return term{eval: value, scale: r.values.Scale}
+	return term{eval: eval, scale: r.values.Scale}
 }
 
 // fitsLane reports whether scalars can compute with a type.

@@ -21,12 +21,10 @@ type leaf struct {
 }
 
 // leaf returns e as a leaf that is evaluated for the block, or nil.
-func (c *scalarCompiler) leaf(e plan.Expr) *leaf {
+func (c scalarCompiler) leaf(e plan.Expr) *leaf {
 	l, seen := c.leaves[e]
 	if !seen {
-		if l = c.newLeaf(e); c.leaves == nil {
-			c.leaves = map[plan.Expr]*leaf{}
-		}
+		l = c.newLeaf(e)
 		c.leaves[e] = l
 	}
 	if l == nil || l.serial == c.serial {
@@ -44,7 +42,7 @@ func (c *scalarCompiler) leaf(e plan.Expr) *leaf {
 	return l
 }
 
-func (c *scalarCompiler) newLeaf(e plan.Expr) *leaf {
+func (c scalarCompiler) newLeaf(e plan.Expr) *leaf {
 	reads := lowering{input: c.input}
 	reads.lower(e)
 	l := &leaf{isConstant: len(reads.operands) == 0}
@@ -89,79 +87,92 @@ func withoutNavigation(e plan.Expr) plan.Expr {
 	return plan.MapOperands(e, withoutNavigation)
 }
 
-func (c *scalarCompiler) leafTerm(l *leaf) term {
+func (c scalarCompiler) leafTerm(l *leaf) term {
 	if l.values == nil || !fitsLane(l.values.Type) {
 		return unsupported
 	}
+	result := c.leafLanes(l)
 	if l.isConstant {
-		if lane, certainty := laneAt(l.values, c.leafRow(l)).eval(0); certainty == known {
-			return constantTerm(lane, l.values.Scale)
+		if value := result.eval(0, 1); !value.unsure() && value.nulls == 0 {
+			return constantTerm(value.lanes[0], l.values.Scale)
 		}
-	}
-	if l.isConstant || l.values.High != nil {
-		return laneAt(l.values, c.leafRow(l))
-	}
-	h, data, nulls := c.history, l.values.Data, l.values.Nulls
-	read := func(row int) (int64, certainty) {
-		if nulls != nil && nulls[row] {
-			return 0, null
-		}
-		return data[row], known
-	}
-	// The commonest positions get closures of their own, which saves a call for each test.
-	result := term{scale: l.values.Scale}
-	switch t := c.trackOf(l.at.variable); {
-	case l.at == currentRow:
-		result.eval = read
-	case l.at == position{variable: plan.Universal, first: true}:
-		result.eval = func(int) (int64, certainty) { return read(h.attempt.Start) }
-	case l.at == position{variable: l.at.variable, first: true}:
-		result.eval = func(int) (int64, certainty) {
-			if len(t.rows) == 0 {
-				return 0, null
-			}
-			return read(int(t.rows[0]))
-		}
-	case l.at == position{variable: l.at.variable}:
-		result.eval = func(int) (int64, certainty) {
-			if len(t.rows) == 0 {
-				return 0, null
-			}
-			return read(int(t.rows[len(t.rows)-1]))
-		}
-	default:
-		return laneAt(l.values, c.leafRow(l))
 	}
 	return result
 }
 
-// leafRow returns a scalar of the row of l.values to read. It is NULL if that value is.
-func (c *scalarCompiler) leafRow(l *leaf) scalar {
-	h := c.history
-	return func(row int) (int64, certainty) {
-		if l.isConstant {
-			row = 0
-		} else if l.at != currentRow {
-			row = h.locate(l.at, row)
+func (c scalarCompiler) leafLanes(l *leaf) term {
+	values, locate, out := l.values, c.locator(l), new(buffer)
+	gathered := lanesAt(values, c.leafRows(l))
+	switch {
+	case values.High != nil:
+		return gathered
+	case l.at == currentRow && !l.isConstant:
+		return term{scale: values.Scale, eval: func(from, n int) chunk {
+			result := chunk{lanes: values.Data[from : from+n]}
+			for i := 0; values.Nulls != nil && i < n; i++ {
+				result.nulls |= uint64(vector.BoolLane(values.Nulls[from+i])) << (i & 63)
+			}
+			return result
+		}}
+	}
+	return term{scale: values.Scale, eval: func(from, n int) chunk {
+		switch row, fixed := locate(from, n, 0); {
+		case !fixed:
+			return gathered.eval(from, n)
+		case row == rpr.NoRow || values.IsNull(row):
+			return out.null(n)
+		default:
+			return out.repeat(values.Data[row], n)
 		}
-		if row == rpr.NoRow || l.values.IsNull(row) {
-			return 0, null
-		}
-		return int64(row), known
+	}}
+}
+
+// locator returns a function that finds a leaf's row for row i of a chunk, and tells whether it is the same for all later ones.
+func (c scalarCompiler) locator(l *leaf) func(from, n, i int) (row int, fixed bool) {
+	h, at := c.history, l.at
+	switch {
+	case l.isConstant:
+		return func(int, int, int) (int, bool) { return 0, true }
+	case !c.grows(at.variable):
+		return func(from, _, _ int) (int, bool) { return h.locate(at, h.count(at.variable, from)), true }
+	}
+	return func(from, n, i int) (int, bool) {
+		count := h.count(at.variable, from+n) - (n - 1 - i)
+		return h.locate(at, count), at.first && count > at.logical || i == n-1
 	}
 }
 
-// laneAt returns the term that reads values at the row which another scalar gives.
-func laneAt(values *vector.Vector, rowOf scalar) term {
-	if !fitsLane(values.Type) {
-		return unsupported
+// leafRows returns a scalar of the rows of l.values to read. It is NULL where those values are.
+func (c scalarCompiler) leafRows(l *leaf) scalar {
+	locate, out := c.locator(l), new(buffer)
+	return func(from, n int) chunk {
+		result, row, fixed := chunk{lanes: out[:n]}, 0, false
+		for i := range n {
+			if !fixed {
+				row, fixed = locate(from, n, i)
+			}
+			if out[i] = int64(max(row, 0)); row == rpr.NoRow || l.values.IsNull(row) {
+				result.nulls |= 1 << i
+			}
+		}
+		return result
 	}
-	read := func(row int64) (int64, bool) { return values.Data[row], true }
+}
+
+// lanesAt returns the term that reads values at the rows which a scalar gives.
+func lanesAt(values *vector.Vector, rows scalar) term {
+	read := func(out, rows []int64) bool {
+		return each(out, rows, func(row int64) (int64, bool) { return values.Data[row], true })
+	}
 	switch {
 	case values.Type.Is(types.IntervalKind):
-		read = func(row int64) (int64, bool) { return intervalMicros(values.High[row], values.Data[row]) }
+		read = func(out, rows []int64) bool {
+			return each(out, rows, func(row int64) (int64, bool) { return intervalMicros(values.High[row], values.Data[row]) })
+		}
 	case values.High != nil:
-		read = func(row int64) (int64, bool) { return values.Data[row], values.High[row] == values.Data[row]>>63 }
+		read = func(out, rows []int64) bool {
+			return each(out, rows, func(row int64) (int64, bool) { return values.Data[row], values.High[row] == values.Data[row]>>63 })
+		}
 	}
-	return unary(term{eval: rowOf, scale: values.Scale}, read)
+	return unary(term{eval: rows, scale: values.Scale}, read)
 }
