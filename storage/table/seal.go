@@ -125,14 +125,14 @@ type blockList struct {
 	open    bool // the last block has room
 }
 
-// add appends at most a block of rows. If they are lasting, it may keep them in place of a copy.
+// add appends at most a block of rows. If their vectors are lasting, it may keep those in place of a copy.
 func (l *blockList) add(rows *vector.Batch, lasting bool) error {
 	taken, err := l.topUp(rows)
 	if err != nil || taken == rows.Len {
 		return err
 	}
 	if l.open = rows.Len-taken < column.BlockRows; !l.open && lasting {
-		l.blocks = append(l.blocks, rows)
+		l.blocks = append(l.blocks, &vector.Batch{Cols: slices.Clone(rows.Cols), Len: rows.Len})
 		return nil
 	}
 	rest := vector.NewBatch(l.columns)
