@@ -143,7 +143,7 @@ func (t *groupTable) applyFilter(call int, condition *vector.Vector, args *vecto
 // If no key will be looked up afterwards, the other's new keys are only numbered.
 func (t *groupTable) absorb(other *groupTable, keepKeys bool) error {
 	other.set.Release()
-	other.set, other.merged = nil, make([]int32, other.groups)
+	other.set, other.merged = nil, []int32{0}
 	if t.set != nil {
 		if err := t.numberKeys(other, keepKeys); err != nil {
 			return err
@@ -175,16 +175,9 @@ func (t *groupTable) absorb(other *groupTable, keepKeys bool) error {
 // numberKeys sets other.merged. Keys are looked up in parallel, and the missing ones then added in order.
 func (t *groupTable) numberKeys(other *groupTable, keepKeys bool) error {
 	keys := pick(&vector.Batch{}, other.firsts, t.carriedKeys)
-	probers, stretch := make([]*keyset.Prober, t.run.Threads), t.run.BatchRows
-	err := t.run.forEach((keys.Len+stretch-1)/stretch, func(worker, task int) error {
-		if probers[worker] == nil {
-			probers[worker] = t.set.NewProber()
-		}
-		view := vector.NewBatch(t.keys)
-		view.View(keys, task*stretch, min((task+1)*stretch, keys.Len))
-		copy(other.merged[task*stretch:], probers[worker].Find(view.Cols, view.Len))
-		return nil
-	})
+	merged, err := t.run.findAll(t.set, keys)
+	other.merged = merged
+	stretch := t.run.BatchRows
 	missing := vector.NewBatch(t.keys)
 	for from := 0; from < keys.Len && err == nil; from += stretch {
 		t.rows = t.rows[:0]

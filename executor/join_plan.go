@@ -38,14 +38,6 @@ type joinKeys struct {
 	strict      []bool // NULL matches nothing
 }
 
-func (k *joinKeys) types() []types.Type {
-	result := make([]types.Type, len(k.right))
-	for i, key := range k.right {
-		result[i] = key.Type()
-	}
-	return result
-}
-
 // splitKeys divides a condition into keys and the rest. An expression may be a side of a key if its test allows the
 // columns that it reads.
 func splitKeys(condition plan.Expr, isLeft, isRight func([]plan.Column) bool) (keys joinKeys, residual plan.Expr) {

@@ -15,7 +15,7 @@ type joinTable struct {
 	strict []bool
 	rows   *vector.Batch // without their keys
 
-	// If no key repeats, the number of a key is its row, and these are nil.
+	// The number of a key is its first row. If no key repeats, these are nil.
 	starts  []int32 // where each key's rows begin in members
 	members []int32
 	band    bandIndex
@@ -73,34 +73,36 @@ func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, err
 // newJoinTable indexes and takes over rows, which begin with the keys.
 func (r *run) newJoinTable(keys *joinKeys, rows *vector.Batch) (*joinTable, error) {
 	keyRows := &vector.Batch{Cols: rows.Cols[:len(keys.strict)], Len: rows.Len}
-	t := &joinTable{
-		keys: keyset.New(keys.types(), r.Disabled), strict: keys.strict,
-		rows: &vector.Batch{Cols: slices.Clone(rows.Cols[len(keys.strict):]), Len: rows.Len},
-	}
-	t.keys.Expect(keyRows.Cols, rows.Len)
-	var rowKeys []int32 // made once a key repeats
-	done := 0
-	err := r.eachView(keyRows, func(view *vector.Batch) error {
-		ids, added := t.keys.Insert(view.Cols, view.Len)
-		if rowKeys == nil && len(added) < view.Len {
-			rowKeys = make([]int32, done, rows.Len)
-			for row := range rowKeys {
-				rowKeys[row] = int32(row)
-			}
-		}
-		if done += view.Len; rowKeys != nil {
-			rowKeys = append(rowKeys, ids...)
-		}
-		return nil
+	set, repeats, err := keyset.Load(keyRows, r.Disabled, r.Threads, func(tasks int, do func(int)) error {
+		return r.forEach(tasks, func(_, task int) error { do(task); return nil })
 	})
 	if err != nil {
 		return nil, err
 	}
-	recycle(keyRows)
-	if rowKeys != nil {
+	t := &joinTable{keys: set, strict: keys.strict, rows: &vector.Batch{Cols: slices.Clone(rows.Cols[len(keys.strict):]), Len: rows.Len}}
+	if repeats {
+		rowKeys, err := r.findAll(set, keyRows)
+		if err != nil {
+			return nil, err
+		}
 		t.sortByKey(rowKeys)
 	}
+	recycle(keyRows)
 	return t, nil
+}
+
+// findAll looks up the keys of many rows in parallel.
+func (r *run) findAll(set *keyset.Set, keys *vector.Batch) ([]int32, error) {
+	ids, probers, stretch := make([]int32, keys.Len), make([]*keyset.Prober, r.Threads), batchesPerMorsel*r.BatchRows
+	return ids, r.forEach((keys.Len+stretch-1)/stretch, func(worker, task int) error {
+		if probers[worker] == nil {
+			probers[worker] = set.NewProber()
+		}
+		view := vector.NewBatch(keys.Types())
+		view.View(keys, task*stretch, min((task+1)*stretch, keys.Len))
+		copy(ids[task*stretch:], probers[worker].Find(view.Cols, view.Len))
+		return nil
+	})
 }
 
 func (t *joinTable) sortByKey(rowKeys []int32) {

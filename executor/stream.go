@@ -113,6 +113,7 @@ const (
 	// These bound the copies that wait to be read.
 	morselsAheadPerWorker = 2
 	batchesAheadPerMorsel = 32
+	budgetPerReadAhead    = 16
 )
 
 // readAhead is the workers of a stream, and a queue of batches for each morsel that they have claimed.
@@ -122,6 +123,7 @@ type readAhead struct {
 	cancel context.CancelFunc
 	group  sync.WaitGroup
 	window int
+	room   int64 // for the bytes of the copies
 	lifted bool
 
 	mutex    sync.Mutex
@@ -130,6 +132,7 @@ type readAhead struct {
 	queues   map[int]*morselQueue
 	active   int   // workers
 	claimErr error // comes after every morsel
+	queued   int64 // bytes
 	stopped  bool
 	lent     *vector.Batch
 	spare    []*vector.Batch
@@ -144,6 +147,7 @@ type morselQueue struct {
 // startReadAhead starts all workers but one, whose core the reader is using.
 func startReadAhead(env eval.Env, src source, workers, head int) *readAhead {
 	a := &readAhead{src: src, env: env, head: head, window: morselsAheadPerWorker * workers, queues: map[int]*morselQueue{}}
+	a.room = env.Memory.Limit() / budgetPerReadAhead
 	a.changed.L = &a.mutex
 	a.env.Context, a.cancel = context.WithCancel(env.Context)
 	for range workers - 1 {
@@ -202,7 +206,7 @@ func (a *readAhead) work() (err error) {
 		}
 		queue := &morselQueue{}
 		a.update(func() { a.queues[morsel] = queue })
-		err = a.fill(queue, cursor)
+		err = a.fill(queue, morsel, cursor)
 		a.update(func() { queue.done, queue.err = true, err })
 		if err != nil {
 			break
@@ -211,9 +215,13 @@ func (a *readAhead) work() (err error) {
 	return nil
 }
 
-func (a *readAhead) fill(queue *morselQueue, cursor plan.Cursor) (err error) {
+func (a *readAhead) fill(queue *morselQueue, morsel int, cursor plan.Cursor) (err error) {
 	defer sqlerr.Recover(&err)
-	for a.await(func() bool { return len(queue.batches) < batchesAheadPerMorsel }) {
+	hasRoom := func() bool {
+		isAwaited := morsel == a.head && len(queue.batches) == 0
+		return isAwaited || len(queue.batches) < batchesAheadPerMorsel && a.queued < a.room
+	}
+	for a.await(hasRoom) {
 		batch, err := cursor.Next()
 		if err != nil || batch == nil {
 			return err
@@ -222,7 +230,7 @@ func (a *readAhead) fill(queue *morselQueue, cursor plan.Cursor) (err error) {
 		if err := copied.Append(batch); err != nil {
 			return err
 		}
-		a.update(func() { queue.batches = append(queue.batches, copied) })
+		a.update(func() { queue.batches, a.queued = append(queue.batches, copied), a.queued+copied.Footprint() })
 	}
 	return context.Canceled
 }
@@ -253,10 +261,11 @@ func (a *readAhead) next() (*vector.Batch, error) {
 		case queue == nil, len(queue.batches) == 0 && !queue.done:
 			a.changed.Wait()
 		case len(queue.batches) > 0:
-			if len(queue.batches) == batchesAheadPerMorsel {
+			if len(queue.batches) == batchesAheadPerMorsel || a.queued >= a.room {
 				a.changed.Broadcast()
 			}
 			a.lent, queue.batches = queue.batches[0], queue.batches[1:]
+			a.queued -= a.lent.Footprint()
 			return a.lent, nil
 		case queue.err != nil:
 			return nil, queue.err

@@ -19,11 +19,14 @@ type wordRange struct {
 	size  uint64
 }
 
+// smallIndex is a number of entries that costs next to nothing.
+const smallIndex = 1 << 8
+
 // directLimit returns the most entries worth allocating. An entry takes a quarter of a hashed key's bytes
 // and a small part of its time, so a sparse array still wins; but it must be cleared, so few rows get a small one.
 func (s *Set) directLimit() uint64 {
-	const always, cached, perKey = 1 << 8, 1 << 18, 16
-	return uint64(max(always, min(perKey*s.rowsSeen, max(cached, perKey*s.count))))
+	const cached, perKey = 1 << 18, 16
+	return uint64(max(smallIndex, min(perKey*s.rowsSeen, max(cached, perKey*s.count))))
 }
 
 // places returns a lane and an offset whose difference is each row's entry, or out of range.

@@ -9,6 +9,7 @@ type slots []uint64
 const (
 	tagMask = uint64(1<<32-1) << 32
 	// Rows are looked up in chunks whose slots are first all loaded, so that their cache misses overlap.
+	// A byte numbers the rows of one.
 	chunkRows = 256
 	// A table of fewer slots is in the cache anyway.
 	cachedSlots = 1 << 14
@@ -70,14 +71,19 @@ func (s *Set) rehash() {
 	}
 }
 
-// hashChunk hashes the rows from first on, and warms the cache for them.
-func (s *Set) hashChunk(lanes [][]int64, first int, hashes []uint64, p *Prober) {
+// hashLanes hashes the rows from first on.
+func hashLanes(hashes []uint64, lanes [][]int64, first int) {
 	clear(hashes)
 	for _, lane := range lanes {
 		for i, word := range lane[first:][:len(hashes)] {
 			hashes[i] = mix(hashes[i], word)
 		}
 	}
+}
+
+// hashChunk is hashLanes that also warms the cache for those rows.
+func (s *Set) hashChunk(lanes [][]int64, first int, hashes []uint64, p *Prober) {
+	hashLanes(hashes, lanes, first)
 	if len(s.slots) < cachedSlots || s.count == 0 {
 		return
 	}
@@ -99,23 +105,25 @@ func (s *Set) hashChunk(lanes [][]int64, first int, hashes []uint64, p *Prober) 
 // seek returns the number of a row's key, or Missing and the empty slot where it belongs.
 func (s *Set) seek(lanes [][]int64, row int, hash uint64, shift uint) (id int32, at uint64) {
 	table := s.slots
-probing:
 	for at = hash >> (shift & 63); ; at = (at + 1) & uint64(len(table)-1) {
 		slot := table[at]
 		if slot == 0 {
 			return Missing, at
 		}
-		if (slot^hash)&tagMask != 0 {
-			continue
+		if (slot^hash)&tagMask == 0 && s.hasKey(idOf(slot), lanes, row) {
+			return idOf(slot), at
 		}
-		key := s.words[int(idOf(slot))*len(lanes):]
-		for i, lane := range lanes {
-			if key[i] != lane[row] {
-				continue probing
-			}
-		}
-		return idOf(slot), at
 	}
+}
+
+func (s *Set) hasKey(id int32, lanes [][]int64, row int) bool {
+	key := s.words[int(id)*len(lanes):]
+	for i, lane := range lanes {
+		if key[i] != lane[row] {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Set) findHashed(lanes [][]int64, p *Prober) {

@@ -60,24 +60,6 @@ func (s *Set) Footprint() int64 {
 	return size
 }
 
-// Expect shows an empty set all n rows that will be inserted, so that it need not grow step by step.
-func (s *Set) Expect(columns []*vector.Vector, n int) {
-	if n <= chunkRows || len(columns) == 0 {
-		return
-	}
-	s.words = withRoom(s.words, (n+chunkRows)*s.stride)
-	var lanes [][]int64
-	for i, v := range columns {
-		if s.columns[i].typ.OrdersAsInteger() && v.Nulls == nil {
-			lanes = append(lanes, v.Data)
-		}
-	}
-	const entriesPerRow = 8
-	if s.mayIndex && len(lanes) == len(columns) {
-		s.tryDirect(lanes, entriesPerRow*uint64(n))
-	}
-}
-
 // Insert returns the number of the key of each of n rows, and the rows that brought a new key, in order.
 // Both are valid until the next call.
 func (s *Set) Insert(columns []*vector.Vector, n int) (ids, added []int32) {

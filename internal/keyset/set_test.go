@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -132,6 +134,44 @@ func TestSetAgreesWithMap(t *testing.T) {
 			require.Equal(t, wantAdded, append([]int32(nil), added...), "seed %d", seed)
 			require.Equal(t, len(wantIDs), set.Len())
 		}
+	}
+}
+
+func TestLoadNumbersKeysByTheirFirstRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	inParallel := func(tasks int, do func(int)) error {
+		var group sync.WaitGroup
+		for task := range tasks {
+			group.Go(func() { do(task) })
+		}
+		group.Wait()
+		return nil
+	}
+	for trial := range 24 {
+		rows := &vector.Batch{Cols: []*vector.Vector{vector.New(types.Int8), vector.New(types.Int8)}[:1+trial%2], Len: 1 + 3*leastPartRows*(trial%3)}
+		stride, isUnique := []int64{1, 0x123456789}[trial/2%2], trial < 8
+		for _, v := range rows.Cols {
+			v.Resize(rows.Len)
+		}
+		firsts, want := map[int]int32{}, make([]int32, rows.Len)
+		for row, n := range random.Perm(rows.Len) {
+			if !isUnique {
+				n /= 3
+			}
+			for i, v := range rows.Cols {
+				if v.Data[row] = stride * int64(n>>(12*i)); n == 1 && trial%5 == 0 {
+					v.SetNull(row)
+				}
+			}
+			if _, known := firsts[n]; !known {
+				firsts[n] = int32(row)
+			}
+			want[row] = firsts[n]
+		}
+		set, repeats, err := Load(rows, nil, 4, inParallel)
+		require.NoError(t, err)
+		require.Equal(t, len(firsts) < rows.Len, repeats, "trial %d", trial)
+		require.True(t, slices.Equal(want, set.NewProber().Find(rows.Cols, rows.Len)), "trial %d", trial)
 	}
 }
 
