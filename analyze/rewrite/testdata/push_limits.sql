@@ -1,0 +1,1 @@
+SELECT id + 1 FROM (SELECT id FROM events ORDER BY ts DESC) LIMIT 3;
