@@ -97,8 +97,9 @@ func (s *scanner) skipSpace() (commentStart int, closed bool) {
 		case c == '-' && s.byteAt(s.offset+1) == '-':
 			s.offset = lineEnd(s.text, s.offset)
 		case c == '/' && s.byteAt(s.offset+1) == '*':
-			start, depth := s.offset, 0
-			if s.offset, depth = commentEnd(s.text, start+2, 1); depth > 0 {
+			start := s.offset
+			end, stillOpen := commentEnd(s.text, start+2, 1)
+			if s.offset = end; stillOpen > 0 {
 				return start, false
 			}
 		default:

@@ -175,7 +175,8 @@ func interruptibly(ctx context.Context, work func(context.Context) error) error 
 		}
 	case <-ctx.Done():
 		select {
-		case <-done:
+		case err := <-done:
+			return errors.Join(errInterrupted, err)
 		case <-time.After(grace):
 		}
 	}

@@ -14,10 +14,11 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
-// Two of Unicode's noncharacters stand for what readline cannot take as keys or hold in a line.
+// Some of Unicode's noncharacters stand for what readline cannot take as keys or hold in a line.
 const (
 	pasteRune     = '\uFDD0' // the next stretch of pasted text
 	lineBreakRune = '\uFDD1' // a line break inside an entry of the history
+	deleteRune    = '\uFDD2' // the Delete key, which readline takes for Ctrl-D, so that on an empty line it would quit
 )
 
 // A terminal puts these marks round pasted text when asked to.
@@ -25,6 +26,8 @@ const (
 	pasteBegins = "\x1b[200~"
 	pasteEnds   = "\x1b[201~"
 )
+
+const deleteKey = "\x1b[3~"
 
 // keyboard stands between the terminal and readline, which knows nothing of pasting: it would take a pasted tab
 // for completion, and draw the line again for each character. Pasted text reaches it as one pasteRune,
@@ -104,6 +107,9 @@ func (k *keyboard) nextKey() string {
 			return k.take(1)
 		case k.pasting && len(text) == 0 && first != '\r' && first != '\n':
 			k.take(1) // a pasted control character is no key
+		case bytes.HasPrefix(k.unread, []byte(deleteKey)):
+			k.take(len(deleteKey))
+			return string(deleteRune)
 		case first == readline.CharEsc:
 			return k.take(escapeLength(k.unread))
 		default:
@@ -163,15 +169,20 @@ func (k *keyboard) take(length int) string {
 func (k *keyboard) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if key != pasteRune || len(k.pastes) == 0 {
+	var text []rune
+	end := cursor
+	switch {
+	case key == deleteRune:
+		end = min(cursor+1, len(line))
+	case key == pasteRune && len(k.pastes) > 0:
+		text, k.pastes = []rune(k.pastes[0]), k.pastes[1:]
+	default:
 		return nil, 0, false
 	}
-	text := []rune(k.pastes[0])
-	k.pastes = k.pastes[1:]
-	if cursor == 0 || line[cursor-1] != pasteRune {
+	if cursor == 0 || line[cursor-1] != key { // a search of the history took the key
 		return nil, 0, false
 	}
-	return slices.Replace(line, cursor-1, cursor, text...), cursor - 1 + len(text), true
+	return slices.Replace(line, cursor-1, end, text...), cursor - 1 + len(text), true
 }
 
 // painter shows the runes that stand for something else.
@@ -184,7 +195,7 @@ func (painter) Paint(line []rune, _ int) []rune {
 		switch {
 		case r == lineBreakRune:
 			shown[i] = '↵'
-		case r == pasteRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
+		case r == pasteRune, r == deleteRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
 			shown[i] = ' '
 		}
 	}

@@ -80,6 +80,7 @@ func (s *shell) editorConfig() *readline.Config {
 		EOFPrompt:              `\q`,
 		ForceUseInteractive:    true,
 		FuncGetWidth:           func() int { width, _ := s.terminal.Size(); return width },
+		FuncFilterInputRune:    s.terminal.interceptSuspend,
 		FuncMakeRaw:            s.terminal.beginEditing,
 		FuncExitRaw:            s.terminal.endEditing,
 	}

@@ -125,6 +125,14 @@ func TestStatementOverSeveralLines(t *testing.T) {
 	u.quit(ctrlD)
 }
 
+func TestEditingKeys(t *testing.T) {
+	const left, del, ctrlZ = "\x1b[D", "\x1b[3~", "\x1a"
+	u := start(t)
+	u.press(ctrlZ) // with no job control, the shell carries on
+	u.awaitPrompt("minidb=> ")
+	assert.Contains(t, u.run(del+"SELECT 1000 + 123;"+left+left+left+del), " 1013\n")
+}
+
 func TestPromptShowsTheTransaction(t *testing.T) {
 	u := start(t)
 	u.enter("BEGIN;", "minidb=*> ")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chzyer/readline"
 	"golang.org/x/sys/unix"
 
 	"github.com/minidb/minidb/internal/console"
@@ -77,6 +78,22 @@ func (t *terminal) endEditing() error {
 		return err
 	}
 	return nil
+}
+
+// interceptSuspend handles Ctrl-Z as a filter of readline's keys. readline itself would stop the parent process too,
+// and wait for ever where there is no job control.
+func (t *terminal) interceptSuspend(key rune) (rune, bool) {
+	if key != readline.CharCtrlZ {
+		return key, true
+	}
+	const signalDelay = 100 * time.Millisecond // another thread may take the signal
+	t.control(unmarkPastes)
+	err := errors.Join(t.restore(), unix.Kill(0, unix.SIGTSTP))
+	time.Sleep(signalDelay)
+	if err = errors.Join(err, t.beginEditing()); err != nil {
+		t.show("could not suspend: " + err.Error() + "\n")
+	}
+	return readline.CharLineEnd, true // which draws the line again
 }
 
 // show prints text for the user's eyes alone. If the terminal has gone, the next read ends the shell.
