@@ -24,8 +24,14 @@ func restore(table *analyze.Table, now object, use *catalog.Dependency) error {
 	}) {
 		return nil
 	}
+	// A session's temporary views do not keep other sessions from replacing what they read.
+	for i, column := range use.Columns {
+		if now.view != nil && (i >= len(fields) || fields[i].Name != column.Name) ||
+			now.table != nil && column.Read && now.table.ColumnIndex(column.Name) < 0 {
+			return sqlerr.New(sqlerr.UndefinedColumn, "column %q of %s, which a view reads, no longer exists", column.Name, now)
+		}
+	}
 	if now.view != nil {
-		// A view's columns can only have been added to.
 		names := quoteAll(table.View.Columns)
 		table.View.Columns = table.View.Columns[:len(use.Columns)]
 		table.View.SQL = fmt.Sprintf("SELECT %s FROM (%s\n) AS v (%s)",
@@ -35,12 +41,8 @@ func restore(table *analyze.Table, now object, use *catalog.Dependency) error {
 	stored, _ := storedRelation(table.Relation)
 	shape := &formerShape{Relation: stored}
 	for _, column := range use.Columns {
-		place := now.table.ColumnIndex(column.Name)
-		if place < 0 && column.Read {
-			return sqlerr.Internal("a view reads the missing column %q of %s", column.Name, now)
-		}
 		// A column that was dropped keeps its place. The view does not read it, so any other can stand in.
-		place = max(place, 0)
+		place := max(now.table.ColumnIndex(column.Name), 0)
 		shape.places = append(shape.places, place)
 		shape.fields = append(shape.fields, types.Field{Name: column.Original, Type: fields[place].Type})
 	}

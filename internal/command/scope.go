@@ -36,7 +36,7 @@ func (s *scope) Table(schema, name string) (*analyze.Table, error) {
 	}
 	found := c.find(schema, name)
 	if !found.exists() {
-		return c.Source.Table(schema, name), nil
+		return c.Table(schema, name), nil
 	}
 	table, err := c.open(found)
 	if err == nil {
@@ -61,7 +61,7 @@ func (s *scope) TableNames(schema string) []string {
 }
 
 func (s *scope) Function(name string, args []types.Type) (*function.Scalar, error) {
-	return s.command.Source.Function(name, args)
+	return s.command.Function(name, args)
 }
 
 func (c *Command) registered(schema, name string) plan.Relation {
@@ -73,6 +73,10 @@ func (c *Command) registered(schema, name string) plan.Relation {
 
 // open presents a stored object to the analyzer.
 func (c *Command) open(found object) (*analyze.Table, error) {
+	// Views of views can make analysis long.
+	if err := c.Context.Err(); err != nil {
+		return nil, err
+	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
 		table.View = &analyze.View{SQL: view.SQL, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view}}

@@ -237,7 +237,7 @@ func (s *viewScope) Table(schema, name string) (*analyze.Table, error) {
 		if relation := c.registered(schema, name); relation != nil && s.view.Temporary {
 			return s.scope.Table(schema, name)
 		}
-		return c.Source.Table(schema, name), nil
+		return c.Table(schema, name), nil
 	}
 	found := c.lookup(use.Name, use.Temporary)
 	if !found.exists() {

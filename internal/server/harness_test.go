@@ -97,18 +97,17 @@ func (f *fixture) count(conn *pgx.Conn, table string) (n int) {
 	return n
 }
 
-func (f *fixture) refuses(conn *pgx.Conn, code, sql string, args ...any) *pgconn.PgError {
+func (f *fixture) refuses(conn *pgx.Conn, code, sql string, args ...any) {
 	f.Helper()
 	_, err := conn.Exec(f.Context(), sql, args...)
-	return f.hasCode(err, code)
+	f.hasCode(err, code)
 }
 
-func (f *fixture) hasCode(err error, code string) *pgconn.PgError {
+func (f *fixture) hasCode(err error, code string) {
 	f.Helper()
 	var known *pgconn.PgError
 	require.ErrorAs(f, err, &known)
 	require.Equal(f, code, known.Code, known.Message)
-	return known
 }
 
 // wire is a logged-in connection that sends messages as they are given.

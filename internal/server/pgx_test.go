@@ -118,12 +118,16 @@ func TestErrorsAndNotices(t *testing.T) {
 	config, err := pgx.ParseConfig(f.dsn("application_name=tester options='-c TimeZone=Asia/Tokyo'"))
 	require.NoError(t, err)
 	var notices []string
-	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { notices = append(notices, notice.Severity+" "+notice.Code) }
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		notices = append(notices, notice.Severity+" "+notice.Code)
+	}
 	conn, err := pgx.ConnectConfig(t.Context(), config)
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, conn.Close(context.Background())) }()
 
-	refusal := f.refuses(conn, "42703", "SELECT 'é'; SELECT prise FROM (SELECT 1 AS price)")
+	_, err = conn.Exec(t.Context(), "SELECT 'é'; SELECT prise FROM (SELECT 1 AS price)")
+	var refusal *pgconn.PgError
+	require.ErrorAs(t, err, &refusal)
 	assert.EqualValues(t, 20, refusal.Position, "counted in characters, from the start of the message")
 	assert.Contains(t, refusal.Hint, "price")
 

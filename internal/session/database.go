@@ -53,10 +53,22 @@ func Open(path string, values settings.Values) (db *Database, err error) {
 		return nil, err
 	}
 	db = &Database{store: store, initial: values, sessions: map[*Session]bool{}}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		db.files = []string{resolved, resolved + storage.LogSuffix, path + storage.LogSuffix}
+	if path != "" {
+		db.files = filesOf(path)
 	}
 	return db, nil
+}
+
+// filesOf names a database file and its log in ways that outlast a change of directory.
+func filesOf(path string) []string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	files := []string{path, path + storage.LogSuffix}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		files = append(files, resolved+storage.LogSuffix)
+	}
+	return files
 }
 
 // Close cancels what is running, closes every session and releases the database. A second call does nothing.

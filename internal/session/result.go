@@ -60,7 +60,8 @@ func (r *Result) locate(err error) error {
 	return r.statement.locate(err)
 }
 
-// Next returns the next rows, valid until the next call, or nil at the end.
+// Next returns the next rows, or nil at the end. The batch is valid until the next call; its vectors may be
+// replaced by copies when another statement runs.
 func (r *Result) Next() (batch *vector.Batch, err error) {
 	err = r.session.locked(func() error {
 		if r.rows == nil {

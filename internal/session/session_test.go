@@ -75,18 +75,17 @@ func (c client) do(sql string, params ...vector.Value) string {
 	return values
 }
 
-func (c client) fails(code sqlerr.Code, sql string) *sqlerr.Error {
+func (c client) fails(code sqlerr.Code, sql string) {
 	c.t.Helper()
 	_, err := c.try(sql)
-	return requireCode(c.t, code, err)
+	requireCode(c.t, code, err)
 }
 
-func requireCode(t testing.TB, code sqlerr.Code, err error) *sqlerr.Error {
+func requireCode(t testing.TB, code sqlerr.Code, err error) {
 	t.Helper()
 	var known *sqlerr.Error
 	require.ErrorAs(t, err, &known)
 	require.Equal(t, code, known.Code, known.Message)
-	return known
 }
 
 func (c client) start(sql string) *session.Result {
@@ -190,6 +189,29 @@ func TestOpenResults(t *testing.T) {
 	requireCode(t, sqlerr.InvalidCursorState, err)
 }
 
+func TestClosingAResultEarlyIsNoFailure(t *testing.T) {
+	c := connect(t, open(t, "", "threads=4"))
+	c.do("CREATE TABLE t AS SELECT * FROM generate_series(1, 300000) AS n; BEGIN")
+	for _, sql := range []string{"TABLE t", "WITH w AS MATERIALIZED (TABLE t) SELECT * FROM w JOIN w AS v USING (n)", "SELECT lag(n) OVER () FROM t"} {
+		result := c.start(sql)
+		_, err := result.Next()
+		require.NoError(t, err)
+		result.Close()
+		require.Equal(t, session.InTransaction, c.Status(), sql)
+	}
+}
+
+func TestTemporaryViewOfWhatAnotherSessionReplaces(t *testing.T) {
+	db := open(t, "")
+	a, b := connect(t, db), connect(t, db)
+	a.do("CREATE TABLE t (x integer); CREATE VIEW v AS SELECT 1 AS x, 2 AS y; CREATE TEMP VIEW of_t AS TABLE t; CREATE TEMP VIEW of_v AS TABLE v")
+	b.do("DROP TABLE t; DROP VIEW v; CREATE VIEW v AS SELECT 1 AS x")
+	a.fails(sqlerr.UndefinedTable, "TABLE of_t")
+	a.fails(sqlerr.UndefinedColumn, "TABLE of_v")
+	b.do("CREATE TABLE t (z integer)")
+	a.fails(sqlerr.UndefinedColumn, "TABLE of_t")
+}
+
 func TestCloseStopsEverything(t *testing.T) {
 	db := open(t, "")
 	reader, writer := connect(t, db), connect(t, db)
@@ -235,7 +257,9 @@ func TestPositionsCountFromTheWholeText(t *testing.T) {
 	c := connect(t, open(t, ""))
 	for code, mistake := range map[sqlerr.Code]string{sqlerr.SyntaxError: ")", sqlerr.UndefinedFunction: "|| 1", sqlerr.DivisionByZero: "/ (n - 1)"} {
 		sql := "SELECT 1; SELECT 1 + 1 * n " + mistake + " FROM generate_series(1, 2) AS n"
-		assert.True(t, strings.HasPrefix(sql[c.fails(code, sql).Pos-1:], mistake), sql)
+		_, err := c.try(sql)
+		requireCode(t, code, err)
+		assert.True(t, strings.HasPrefix(sql[sqlerr.From(err).Pos-1:], mistake), sql)
 	}
 }
 
