@@ -85,7 +85,7 @@ func TestCrashBeforeEachWriteAndSync(t *testing.T) {
 	for seed := range uint64(seeds(1)) {
 		files, before, after, crashes := crashfs.New(seed), model{}, model{}, 0
 		files.Before = func(op crashfs.Op) error {
-			if op.Kind == "read" {
+			if op.Kind == "read" || t.Failed() { // a failure unwinds through more writes
 				return nil
 			}
 			crashes++

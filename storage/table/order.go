@@ -16,28 +16,10 @@ func (p *part) rulesOut(def *catalog.Table, bounds []plan.Bound) bool {
 }
 
 func excludes(s *column.Summary, bound plan.Bound) bool {
-	switch {
-	case !s.Known, bound.Op == plan.Distinct && s.HasNulls:
+	if !s.Known || bound.Op == plan.Distinct {
 		return false
-	case s.Min.Null:
-		return true
 	}
-	least, greatest := column.Compare(s.Min, bound.Value), column.Compare(s.Max, bound.Value)
-	switch bound.Op {
-	case plan.Equal, plan.NotDistinct:
-		return least > 0 || greatest < 0
-	case plan.NotEqual, plan.Distinct:
-		return least == 0 && greatest == 0
-	case plan.Less:
-		return least >= 0
-	case plan.LessOrEqual:
-		return least > 0
-	case plan.Greater:
-		return greatest <= 0
-	case plan.GreaterOrEqual:
-		return greatest < 0
-	}
-	return false
+	return s.Min.Null || bound.RulesOut(column.Compare(s.Min, bound.Value), column.Compare(s.Max, bound.Value))
 }
 
 // OrderedBy reports whether the rows are known to be sorted by keys. It reads no page, and knows only ascending orders.

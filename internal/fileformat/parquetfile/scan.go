@@ -92,20 +92,7 @@ func ruledOut(group parquet.RowGroup, c *column, bound plan.Bound) bool {
 	if _, decode := scalarType(physical); decode(extremes, &values) != nil {
 		return false
 	}
-	low, high := cmp.Compare(extremes.Data[0], bound.Value.Lane), cmp.Compare(extremes.Data[1], bound.Value.Lane)
-	switch bound.Op {
-	case plan.Equal:
-		return low > 0 || high < 0
-	case plan.Less:
-		return low >= 0
-	case plan.LessOrEqual:
-		return low > 0
-	case plan.Greater:
-		return high <= 0
-	case plan.GreaterOrEqual:
-		return high < 0
-	}
-	return false
+	return bound.RulesOut(cmp.Compare(extremes.Data[0], bound.Value.Lane), cmp.Compare(extremes.Data[1], bound.Value.Lane))
 }
 
 func (g *reading) NewCursor() plan.Cursor {
