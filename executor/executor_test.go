@@ -47,6 +47,9 @@ func TestRowsAndTheirOrderDoNotDependOnOptions(t *testing.T) {
 		`SELECT k, g FROM a INTERSECT SELECT k, g FROM b`,
 		`SELECT i, generate_series(1, g * 4), unnest(ARRAY[s, s]) FROM a`,
 		`SELECT i, (SELECT sum(b.i) FROM b WHERE b.k = a.k AND b.g <> a.g), k IN (SELECT k FROM b WHERE g = 1) FROM a`,
+		`SELECT (SELECT count(*) + a.g FROM b WHERE b.k = a.k), (SELECT string_agg(s, '') FILTER (WHERE 6 / b.i < a.g) FROM b WHERE b.k = a.i) FROM a`,
+		`SELECT (SELECT b.s FROM b WHERE b.i = a.k * 3), EXISTS (SELECT FROM b WHERE b.s = a.s AND b.i > a.i) FROM a`,
+		`SELECT (SELECT count(*) FROM b WHERE b.g + a.i - a.i > 0 AND 600 / b.g = a.i) FROM a`,
 		`SELECT i, (k, s) IN (SELECT k, s FROM b), n >= ALL (SELECT n FROM b WHERE i < 9) FROM a`,
 		`SELECT i, (SELECT count(*) FROM b JOIN a c ON c.k = b.k WHERE c.g = a.g) FROM a WHERE i < 30`,
 		`SELECT a.i, l.i FROM a LEFT JOIN LATERAL (SELECT i FROM b WHERE b.s = a.s LIMIT 2) l ON true`,
@@ -182,6 +185,12 @@ func TestTheErrorIsThatOfTheFirstFailingMorsel(t *testing.T) {
 	}
 }
 
+func TestScalarSubqueryAllowsOneRow(t *testing.T) {
+	c := newTables(t, 100)
+	_, err := c.try(t, `SELECT (SELECT b.i FROM b WHERE b.i / 2 = a.i) FROM a`, Options{})
+	require.ErrorContains(t, err, errManyRows.Message)
+}
+
 func TestLimitStopsReading(t *testing.T) {
 	c := newTables(t, 20000)
 	for _, sql := range []string{
@@ -200,6 +209,7 @@ func TestRepeatedInputsAreNotReadAgain(t *testing.T) {
 	c := newTables(t, rows)
 	for _, sql := range []string{
 		`SELECT (SELECT max(b.i) FROM b WHERE b.k = a.i AND b.g > a.g) FROM a`,
+		`SELECT (SELECT b.i FROM b WHERE b.k = a.i LIMIT 1) FROM a`,
 		`SELECT g = 0 OR NOT EXISTS (SELECT FROM b WHERE b.k = a.i + 1) FROM a`,
 		`SELECT i IN (SELECT k FROM b), (SELECT min(s) FROM b) FROM a`,
 		`SELECT * FROM a, LATERAL (SELECT i FROM b WHERE b.k = a.i LIMIT 1) l`,

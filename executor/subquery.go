@@ -18,6 +18,8 @@ import (
 
 var subqueryMemos = shortcut.Register("subquery_memos")
 
+var errManyRows = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+
 // boundRows is the rows of a node for one row of an enclosing query.
 type boundRows struct {
 	*stream
@@ -67,7 +69,7 @@ func (r *run) Kernel(node *plan.Subquery, env *eval.Env) (function.Kernel, []pla
 	}
 	m := &memo{run: r, compute: compute, results: vector.New(node.Result)}
 	if !plan.IsVolatile(node) && !r.Disabled.Has(subqueryMemos) {
-		m.keyTypes = exactKeyTypes(s.args)
+		m.keyTypes, m.computeBatch = exactKeyTypes(s.args), s.perBatch()
 	}
 	return m.kernel, s.args, nil
 }
@@ -143,7 +145,7 @@ func (s *subquery) appendResult(out *vector.Vector, rows *stream) error {
 			return err
 		}
 	}
-	return sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+	return errManyRows
 }
 
 func (s *subquery) appendArray(out *vector.Vector, rows *stream) error {
@@ -168,12 +170,13 @@ func (s *subquery) appendArray(out *vector.Vector, rows *stream) error {
 
 // memo applies a row function once to each distinct row of arguments, as far as memory allows.
 type memo struct {
-	run      *run
-	compute  rowFunction
-	keyTypes []types.Type // nil if results must not be reused
-	keys     *keyset.Set
-	results  *vector.Vector
-	account  *memory.Account
+	run          *run
+	compute      rowFunction
+	computeBatch batchFunction
+	keyTypes     []types.Type // nil if results must not be reused
+	keys         *keyset.Set
+	results      *vector.Vector
+	account      *memory.Account
 }
 
 // exactKeyTypes returns types under which only identical values are equal, or nil if there are none.
@@ -205,11 +208,13 @@ func (m *memo) kernel(args []*vector.Vector, n int, out *vector.Vector) error {
 		m.keys, m.results = keyset.New(m.keyTypes, m.run.Disabled), vector.New(m.results.Type)
 	}
 	ids, added := m.keys.Insert(args, n)
-	for _, row := range added {
-		if err := m.compute(m.results, args, int(row)); err != nil {
-			m.keys = nil
-			return err
-		}
+	done, err := m.computeBatch(m.results, args, added)
+	for i := 0; i < len(added) && !done && err == nil; i++ {
+		err = m.compute(m.results, args, int(added[i]))
+	}
+	if err != nil {
+		m.keys = nil
+		return err
 	}
 	out.Gather(m.results, ids)
 	return nil
