@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"unsafe"
 
@@ -27,16 +28,34 @@ const maskBits = maxNodes + 1
 func address(mem []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(mem))) }
 
 func mbind(mem []byte, mode int, nodes List, flags int) error {
+	return mbindRange(address(mem), len(mem), mode, nodes, flags)
+}
+
+func mbindRange(start uintptr, size, mode int, nodes List, flags int) error {
 	var mask nodeMask
 	for _, node := range nodes {
 		mask[node/64] |= 1 << (node % 64)
 	}
-	_, _, errno := unix.Syscall6(unix.SYS_MBIND, address(mem), uintptr(len(mem)), uintptr(mode),
+	_, _, errno := unix.Syscall6(unix.SYS_MBIND, start, uintptr(size), uintptr(mode),
 		uintptr(unsafe.Pointer(&mask)), maskBits, uintptr(flags))
 	if errno != 0 {
 		return explain("mbind", errno)
 	}
 	return nil
+}
+
+// interleaveZeros spreads the aligned part of a zeroed heap object over nodes, until the object is collected.
+// Only speed depends on that, so failures are ignored.
+func interleaveZeros(object []byte, nodes List) {
+	inner := object[-address(object)%Alignment:]
+	inner = inner[:len(inner)/Alignment*Alignment]
+	if mbind(inner, unix.MPOL_INTERLEAVE, nodes, 0) != nil {
+		return
+	}
+	// A policy leaves resident pages where they are. Dropped ones come back, as zeros, where it says.
+	_ = unix.Madvise(inner, unix.MADV_DONTNEED)
+	size := len(inner)
+	runtime.AddCleanup(&object[0], func(start uintptr) { _ = mbindRange(start, size, unix.MPOL_DEFAULT, nil, 0) }, address(inner))
 }
 
 // explain adds the usual cause to a NUMA system call's error.

@@ -25,6 +25,9 @@ func mapSegment(request Request) (*Segment, error) {
 	return &Segment{mapping: mapping, data: mapping, stripes: 1}, nil
 }
 
+// interleaveZeros is never reached, since no placement has nodes.
+func interleaveZeros([]byte, List) {}
+
 // UsableNodes fails, since macOS has no nodes.
 func UsableNodes() (List, error) { return nil, errNoNUMA }
 

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sync"
 	"time"
+
+	"github.com/minidb/minidb/shmem"
 )
 
 // Fresh memory costs a page fault and a clearing for every 4 kB, which is more than sorting the rows in it.
@@ -61,7 +63,7 @@ func Lanes(n int) []int64 {
 	}
 	recycler.Unlock()
 	if lanes == nil {
-		return make([]int64, 0, sizeOf(class))
+		return shmem.NewArena(sizeOf(class))[:0]
 	}
 	return lanes
 }

@@ -22,7 +22,7 @@ type Allocation struct {
 	Size int64
 }
 
-// Allocations reports on which nodes the kernel says that the pool and its arenas lie,
+// Allocations reports on which nodes the kernel says that the pool lies,
 // ordered by name and node. It makes no memory resident.
 func (p *Pool) Allocations() ([]Allocation, error) {
 	gate := &p.shards[0]
@@ -43,11 +43,6 @@ func (p *Pool) Allocations() ([]Allocation, error) {
 	if p.config.Heap {
 		sizes[Allocation{Name: BlocksName, Node: shmem.NoNode}] = int64(p.Buffers()) * PageSize
 	}
-	p.mu.Lock()
-	for arena := range p.arenas {
-		count(arena.name, arena.data)
-	}
-	p.mu.Unlock()
 
 	rows := make([]Allocation, 0, len(sizes))
 	for row, size := range sizes {

@@ -5,10 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -303,11 +306,28 @@ func TestNUMARingOnNodeWithoutMemory(t *testing.T) {
 
 func TestNUMAArenaFollowsThePolicy(t *testing.T) {
 	nodes := severalNodes(t)
+	placed := func(size int) (sizes map[int]int64) {
+		onNode(t, nodes[0], func() {
+			debug.FreeOSMemory()
+			lanes := shmem.NewArena(size / 8)
+			mem := unsafe.Slice((*byte)(unsafe.Pointer(&lanes[0])), size)
+			for i := 0; i < size; i += os.Getpagesize() {
+				mem[i] = 1
+			}
+			sizes = shmem.Distribution(mem)
+		})
+		return sizes
+	}
 	pool, _, _ := openPool(t, configure(t, "numa=auto"))
-	arena, err := pool.NewArena("Hash Table", 8<<20)
-	require.NoError(t, err)
-	onNode(t, nodes[0], func() { clear(arena.Bytes()) })
-	assertEvenOver(t, nodes, residentBytes(t, pool, "Hash Table"))
-	arena.Close()
-	assert.Empty(t, residentBytes(t, pool, "Hash Table"))
+	assertEvenOver(t, nodes, placed(192<<20))
+	pool.Close()
+
+	// Once the arena is collected, its addresses serve private memory again.
+	require.Eventually(t, func() bool {
+		runtime.GC()
+		policies, err := os.ReadFile("/proc/self/numa_maps")
+		return err == nil && !strings.Contains(string(policies), "interleave")
+	}, time.Minute, 10*time.Millisecond)
+	local := placed(32 << 20)
+	assert.InEpsilon(t, 32<<20, local[nodes[0]], 0.25, "the heap keeps a few pages from before: %v", local)
 }

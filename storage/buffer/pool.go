@@ -29,13 +29,14 @@ type Owner uint64
 
 // Pool is a set of buffers. It is safe for concurrent use.
 type Pool struct {
-	config     Config
-	placement  shmem.Placement
-	segment    *shmem.Segment // nil for a pool on the heap
-	regions    []region
-	perRegion  int // buffers in each region
-	partitions []partition
-	shards     [shardCount]shard
+	config        Config
+	placement     shmem.Placement
+	segment       *shmem.Segment // nil for a pool on the heap
+	releaseArenas func()
+	regions       []region
+	perRegion     int // buffers in each region
+	partitions    []partition
+	shards        [shardCount]shard
 
 	// busyShards counts the shards that are open or still have users. The last one unmaps the memory.
 	busyShards atomic.Int32
@@ -43,7 +44,6 @@ type Pool struct {
 	mu       sync.Mutex
 	files    map[fileID]*File
 	lastFile fileID
-	arenas   map[*Arena]struct{}
 }
 
 // Open makes a pool. Unless the configuration says otherwise, its memory is touched only as pages arrive.
@@ -58,7 +58,7 @@ func Open(config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{config: config, placement: placement, files: map[fileID]*File{}, arenas: map[*Arena]struct{}{}}
+	p := &Pool{config: config, placement: placement, files: map[fileID]*File{}}
 	if err := p.layOut(); err != nil {
 		return nil, err
 	}
@@ -66,6 +66,7 @@ func Open(config Config) (*Pool, error) {
 		p.shards[i].open(p, i)
 	}
 	p.busyShards.Store(shardCount)
+	p.releaseArenas = shmem.GovernArenas(placement)
 	if config.NUMA.Mode == shmem.Confined {
 		if err := shmem.ConfineProcess(placement.Nodes); err != nil {
 			p.Close()
@@ -78,6 +79,7 @@ func Open(config Config) (*Pool, error) {
 // Close drops every page, written back or not, and makes later calls fail. Pages that are
 // pinned stay readable: the memory is unmapped when the last of them is unpinned.
 func (p *Pool) Close() {
+	p.releaseArenas()
 	for i := range p.shards {
 		p.shards[i].close()
 	}
