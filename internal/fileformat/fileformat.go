@@ -83,7 +83,7 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 		return nil, err
 	}
 	if s.format == "" {
-		if s.format, err = detectForCopy(sources[0], options); err != nil {
+		if s.format, err = detectForCopy(sources[0], len(fields), options); err != nil {
 			return nil, err
 		}
 		s.text.Strictness = textfile.Lenient
@@ -165,15 +165,10 @@ func detect(source *fileio.Source) (format, error) {
 	case csvFormat, jsonFormat, parquetFormat:
 		return named, nil
 	}
-	stream, err := source.Stream()
-	if err != nil {
-		return "", err
-	}
-	defer stream.Close()
-	head, err := io.ReadAll(io.LimitReader(stream, 256))
+	head, err := readHead(source)
 	compact := string(bytes.Join(bytes.Fields(bytes.TrimPrefix(head, []byte("\uFEFF"))), nil))
 	switch {
-	case strings.HasPrefix(compact, parquetfile.Magic+"\x15"):
+	case strings.HasPrefix(compact, parquetStart):
 		return parquetFormat, err
 	case strings.HasPrefix(compact, `{"`), strings.HasPrefix(compact, `[{`):
 		return jsonFormat, err
@@ -181,13 +176,34 @@ func detect(source *fileio.Source) (format, error) {
 	return csvFormat, err
 }
 
-// detectForCopy keeps PostgreSQL's default, its text format, for a file whose name and options do not say otherwise.
-func detectForCopy(source *fileio.Source, options []Option) (format, error) {
-	detected, err := detect(source)
+// detectForCopy keeps PostgreSQL's default, its text format, wherever the name and the options
+// allow it and the first line could be a row of the table.
+func detectForCopy(source *fileio.Source, columns int, options []Option) (format, error) {
 	named, _ := byExtension(source.Name())
-	hasOptions := slices.ContainsFunc(options, func(o Option) bool { return optionsByName[o.key()].formats&inText == 0 })
-	if detected != csvFormat || named != "" || hasOptions || err != nil {
-		return detected, err
+	if named != "" || slices.ContainsFunc(options, func(o Option) bool { return optionsByName[o.key()].formats&inText == 0 }) {
+		return detect(source)
 	}
-	return textFormat, nil
+	head, err := readHead(source)
+	line, _, whole := bytes.Cut(head, []byte("\n"))
+	hasDelimiter := slices.ContainsFunc(options, func(o Option) bool { return o.key() == "delimiter" })
+	couldBeText := hasDelimiter || columns == 1 || bytes.Contains(line, []byte("\t")) || !whole && len(head) == headSize
+	if err != nil || couldBeText && !bytes.HasPrefix(head, []byte(parquetStart)) {
+		return textFormat, err
+	}
+	return detect(source)
+}
+
+const (
+	headSize = 4096
+	// parquetStart is the magic and the first byte of a page header.
+	parquetStart = parquetfile.Magic + "\x15"
+)
+
+func readHead(source *fileio.Source) ([]byte, error) {
+	stream, err := source.Stream()
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return io.ReadAll(io.LimitReader(stream, headSize))
 }

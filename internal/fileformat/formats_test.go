@@ -169,6 +169,8 @@ func TestCopyFromFile(t *testing.T) {
 	assert.Equal(t, "1| a |1.24\n∅|NULL|∅", copyFrom("x.csv", "n,s,p\n1, a ,1.235\nNA,NULL,\n", "format=csv"))
 	assert.Equal(t, "12|a|1.00", copyFrom("x.csv", "12.0,a,1\n"))
 	assert.Equal(t, "1|a,b|∅", copyFrom("x.dat", "1\ta,b\t\\N\n"))
+	assert.Equal(t, "1|a|∅", copyFrom("x.dat", "n,s,p\n1,a,\n"))
+	assert.Contains(t, copyFrom("x.csv", "short row\n1,a,1\n2,b,2\n", "format=csv"), "missing data")
 	assert.Equal(t, "1|a|∅", copyFrom("x.jsonl", `{"s":"a","n":1}`))
 	assert.Contains(t, copyFrom("x.csv", "oops,a,1\n2,b,2\n"), `"oops" (file "x.csv", line 1, column "n")`)
 	assert.Contains(t, copyFrom("x.csv", "1,a,1\n2,b,12345\n"), `line 2, column "p"`)

@@ -15,7 +15,9 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 	f.dialect = t.dialect
 	records := t.records
 	if options.Skip == nil && options.Header != No && (options.Strictness == Lenient || options.Strictness == Faithful && t.width == len(options.Columns)) {
-		records = records[t.titleRows():]
+		if titles := t.titleRows(); titles > 0 && isHeader(records[titles:], options) {
+			records = records[titles:]
+		}
 	}
 	if len(records) == 0 {
 		if t.err != nil {
@@ -29,10 +31,7 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 		return sample.fail(first.start, errTooManyColumns())
 	}
 	if f.hasHeader = isHeader(records, options); !f.hasHeader {
-		f.firstRecord = first.classes
-		if f.names = UniqueNames(make([]string, len(first.texts))); len(records) < len(t.records) {
-			sample.pos = first.start
-		}
+		f.names, f.firstRecord = UniqueNames(make([]string, len(first.texts))), first.classes
 		return nil
 	}
 	f.names, f.quotedHeader, sample.pos = UniqueNames(first.texts), first.allQuoted, first.end
