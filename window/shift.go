@@ -2,6 +2,7 @@ package window
 
 import (
 	"math"
+	"slices"
 
 	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/eval"
@@ -148,22 +149,41 @@ func (s *shift) eval(from, to int) (*vector.Vector, error) {
 
 func (s *shift) findRows(from int, offsets *vector.Vector) {
 	rows, starts, distance := s.rows, s.Starts, s.distance
-	plain := offsets == nil && s.absent == nil
+	if offsets == nil && s.absent == nil {
+		shiftRows(rows, from, distance, starts)
+		return
+	}
 	for i, partition := range s.partitions()[from:][:len(rows)] {
-		target := int64(from+i) + distance
-		switch {
-		case plain:
-		case offsets == nil:
+		target := int64(-1)
+		if offsets == nil {
 			target = s.target(from+i, distance)
-		case offsets.IsNull(i):
-			target = -1
-		default:
+		} else if !offsets.IsNull(i) {
 			target = s.target(from+i, s.forward(offsets.Data[i]))
 		}
 		if start := starts[partition]; uint64(target-int64(start)) >= uint64(starts[partition+1]-start) {
 			target = vector.NoRow
 		}
 		rows[i] = int32(target)
+	}
+}
+
+// shiftRows lists the row at a distance from each row from first on, and then strikes out those in other partitions.
+func shiftRows(rows []int32, first int, distance int64, starts []int32) {
+	for i := range rows {
+		rows[i] = int32(int64(first+i) + distance)
+	}
+	from, to := int64(first), int64(first+len(rows))
+	next, _ := slices.BinarySearch(starts, int32(first+1))
+	for ; int64(starts[next-1]) < to; next++ {
+		start, end := int64(starts[next-1]), int64(starts[next])
+		if distance < 0 {
+			end = min(end, start-distance)
+		} else {
+			start = max(start, end-distance)
+		}
+		for row := max(start, from); row < min(end, to); row++ {
+			rows[row-from] = vector.NoRow
+		}
 	}
 }
 

@@ -17,6 +17,11 @@ func (countFold) add(states []int64, groups []int32, _ []*vector.Vector) {
 
 func (countFold) addRange(state *int64, _ []*vector.Vector, from, to int) { *state += int64(to - from) }
 
+func (countFold) addPresent(state *int64, v *vector.Vector) bool {
+	*state += countPresent(v.Nulls)
+	return true
+}
+
 func (countFold) remove(state *int64, _ []*vector.Vector, _ int) { *state-- }
 
 func (countFold) merge(into, later *int64) { *into += *later }

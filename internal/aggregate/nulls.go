@@ -1,39 +1,59 @@
 package aggregate
 
-import "github.com/minidb/minidb/internal/vector"
+import (
+	"bytes"
+	"unsafe"
+
+	"github.com/minidb/minidb/internal/vector"
+)
 
 // Subset is some of a set of rows. It translates ranges of all the rows into ranges of its own.
 type Subset struct {
-	Rows   []int32
-	before []int32 // for each row, and for the end, how many chosen rows precede it
-	parts  []Spans
+	Rows    []int32
+	dropped []bool
+	before  []int32 // empty until counts is called
+	parts   []Spans
 }
 
-// Choose makes the subset the rows that are not dropped.
+// Choose makes the subset the rows that are not dropped. The flags must not change until the next call.
 func (s *Subset) Choose(dropped []bool) {
-	s.Rows, s.before = vector.Sized(s.Rows, len(dropped)), vector.Sized(s.before, len(dropped)+1)
-	var count int32
+	rows := vector.Sized(s.Rows, len(dropped))
+	count := 0
 	for row, drop := range dropped {
-		s.Rows[count], s.before[row] = int32(row), count
-		count += int32(vector.BoolLane(!drop))
+		rows[count] = int32(row)
+		count += int(vector.BoolLane(!drop))
 	}
-	s.Rows, s.before[len(dropped)] = s.Rows[:count], count
+	s.Rows, s.dropped, s.before = rows[:count], dropped, s.before[:0]
+}
+
+// counts returns, for each row and for the end, how many chosen rows precede it.
+func (s *Subset) counts() []int32 {
+	if len(s.before) == 0 {
+		before, count := vector.Sized(s.before, len(s.dropped)+1), int32(0)
+		for row, drop := range s.dropped {
+			before[row] = count
+			count += int32(vector.BoolLane(!drop))
+		}
+		s.before, before[len(s.dropped)] = before, count
+	}
+	return s.before
 }
 
 // Before returns how many chosen rows precede a row.
-func (s *Subset) Before(row int32) int32 { return s.before[row] }
+func (s *Subset) Before(row int32) int32 { return s.counts()[row] }
 
 // Translate returns the places in Rows of the chosen rows in each range, valid until the next call.
 func (s *Subset) Translate(parts []Spans) []Spans {
 	if len(s.parts) != len(parts) {
 		s.parts = make([]Spans, len(parts))
 	}
+	before := s.counts()
 	for p, part := range parts {
 		starts, ends := vector.Sized(s.parts[p].Starts, len(part.Starts)), vector.Sized(s.parts[p].Ends, len(part.Starts))
 		for i, start := range part.Starts {
 			starts[i], ends[i] = 0, 0
 			if end := part.Ends[i]; start < end {
-				starts[i], ends[i] = s.before[start], s.before[end]
+				starts[i], ends[i] = before[start], before[end]
 			}
 		}
 		s.parts[p] = Spans{starts, ends}
@@ -79,6 +99,25 @@ func (p *presentRows) choose(columns []*vector.Vector) bool {
 	return true
 }
 
+// maskingAccumulator may be able to add the values of a column with NULLs to one group without first taking those out.
+type maskingAccumulator interface {
+	addPresent(group int, v *vector.Vector) bool
+}
+
+// maskingFold is a fold that makes its accumulator a maskingAccumulator.
+type maskingFold[S any] interface {
+	addPresent(state *S, v *vector.Vector) bool
+}
+
+func (a *foldAccumulator[S]) addPresent(group int, v *vector.Vector) bool {
+	masking, ok := a.fold.(maskingFold[S])
+	return ok && masking.addPresent(&a.states[group], v)
+}
+
+func countPresent(nulls []bool) int64 {
+	return int64(bytes.Count(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(nulls))), len(nulls)), []byte{0}))
+}
+
 type nullSkippingAccumulator struct {
 	Accumulator
 	present presentRows
@@ -97,7 +136,11 @@ func (a *nullSkippingAccumulator) Update(groups []int32, columns []*vector.Vecto
 }
 
 func (a *nullSkippingAccumulator) UpdateGroup(group int, columns []*vector.Vector, n int) error {
-	if columns = columns[:a.present.used]; a.present.choose(columns) {
+	columns = columns[:a.present.used]
+	if masking, ok := a.Accumulator.(maskingAccumulator); ok && len(columns) == 1 && columns[0].Nulls != nil && masking.addPresent(group, columns[0]) {
+		return nil
+	}
+	if a.present.choose(columns) {
 		columns, n = a.present.columns, len(a.present.subset.Rows)
 	}
 	return a.Accumulator.UpdateGroup(group, columns, n)

@@ -62,14 +62,37 @@ func (exactSumFold) addRange(state *exactSum, args []*vector.Vector, from, to in
 		}
 		return
 	}
-	// The halves are summed apart, which needs no carries for the 2^31 rows that a vector can have.
-	var high, low int64
+	var sum halves
 	for _, lane := range v.Data[from:to] {
-		high += lane >> 32
-		low += int64(uint32(lane))
+		sum = sum.plus(lane)
 	}
-	total := decimal.Int128{Hi: high >> 32, Lo: uint64(high) << 32}.AddInt64(low)
-	state.addDecimal(decimal.Decimal{Coef: total, Scale: v.Scale}, int64(to-from))
+	state.addDecimal(sum.total(v.Scale), int64(to-from))
+}
+
+func (exactSumFold) addPresent(state *exactSum, v *vector.Vector) bool {
+	if v.High != nil {
+		return false
+	}
+	var sum halves
+	nulls := v.Nulls[:len(v.Data)]
+	for row, lane := range v.Data {
+		sum = sum.plus(lane & (vector.BoolLane(nulls[row]) - 1))
+	}
+	if count := countPresent(nulls); count > 0 {
+		state.addDecimal(sum.total(v.Scale), count)
+	}
+	return true
+}
+
+// halves sums the upper and the lower halves of lanes apart, which needs no carries for the 2^31 rows that a vector can have.
+type halves struct{ high, low int64 }
+
+func (h halves) plus(lane int64) halves {
+	return halves{h.high + lane>>32, h.low + int64(uint32(lane))}
+}
+
+func (h halves) total(scale int8) decimal.Decimal {
+	return decimal.Decimal{Coef: decimal.Int128{Hi: h.high >> 32, Lo: uint64(h.high) << 32}.AddInt64(h.low), Scale: scale}
 }
 
 func (exactSumFold) subtractPrefixes(states []exactSum, sums []int64, spans Spans, scale int8) {

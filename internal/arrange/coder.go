@@ -4,48 +4,49 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/order"
+	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
 )
 
 // coder gives one dictionary to a column that arrives with many, so that its rows stay coded while they are shuffled.
 type coder struct {
 	mutex   sync.Mutex
-	codes   map[string]int32
+	codes   *keyset.Set
 	arrived vector.Dictionary // the texts in the order of their arrival, which the codes in runs refer to
-	full    bool
 
 	// These are set by finish.
 	sorted *vector.Dictionary
 	ranks  []int32 // nil if the texts arrived in order
 }
 
-// codeBytes is what a code costs besides two copies of its text.
-const codeBytes = 64
-
-// translate returns the column's code for each code of dict, or nil once the dictionary would outgrow its limit.
+// translate returns the column's code for each code of dict, or nil once the dictionary has outgrown its limit.
 func (c *coder) translate(table []int32, dict *vector.Dictionary, mostBytes int64) []int32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.codes == nil {
-		c.codes = make(map[string]int32, dict.Len())
+		c.codes = keyset.New([]types.Type{types.Text}, nil)
+	} else if c.codes.Footprint()+int64(len(c.arrived.Bytes)) > mostBytes {
+		return nil
 	}
-	table = table[:0]
-	for theirs := range int64(dict.Len()) {
-		if c.full = c.full || int64(codeBytes*len(c.codes)+2*len(c.arrived.Bytes)) > mostBytes; c.full {
-			return nil
-		}
-		text := dict.Text(theirs)
-		code, known := c.codes[string(text)]
-		if !known {
-			code = int32(len(c.codes))
-			c.codes[string(text)] = code
-			c.arrived.Spans = append(c.arrived.Spans, vector.Span(len(c.arrived.Bytes), len(text)))
-			c.arrived.Bytes = append(c.arrived.Bytes, text...)
-		}
-		table = append(table, code)
+	codes, added := c.codes.Insert([]*vector.Vector{dict.Entries()}, dict.Len())
+	for _, theirs := range added {
+		text := dict.Text(int64(theirs))
+		c.arrived.Spans = append(c.arrived.Spans, vector.Span(len(c.arrived.Bytes), len(text)))
+		c.arrived.Bytes = append(c.arrived.Bytes, text...)
 	}
-	return table
+	return append(table[:0], codes...)
+}
+
+// entries returns the texts, so far, of one of the coder's two dictionaries, or nil for none.
+func (c *coder) entries(dict *vector.Dictionary) *vector.Vector {
+	if dict == nil {
+		return nil
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return dict.Entries()
 }
 
 // finish sorts the dictionary, after the last call of translate.

@@ -51,10 +51,11 @@ func (p part) divide(rows int) (parts []part) {
 func (w *worker) scatter(morsel int, s *splitter) (*run, error) {
 	staged := w.staged
 	r := &run{morsel: morsel, size: contentBytes(staged), starts: []int32{0, int32(staged.Len)}}
-	if s != nil {
-		r.starts = w.groupByBucket(w.classifier.classify(s, staged.Cols[s.key.Column]), s.buckets())
-	}
 	w.unifyDictionaries()
+	if s != nil {
+		keys := staged.Cols[s.key.Column]
+		r.starts = w.groupByBucket(w.classifier.classify(s, keys, w.sort.coders[s.key.Column].entries(keys.Dict)), s.buckets())
+	}
 	if r.rows = vector.NewBatch(w.sort.Columns); s == nil {
 		r.rows, w.staged = staged, r.rows
 	} else {

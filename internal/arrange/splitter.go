@@ -146,23 +146,24 @@ func (s *splitter) digest(digests []uint64, v *vector.Vector, first int) {
 type classifier struct {
 	buckets []uint16
 
-	// The buckets of the codes of the last dictionary.
+	// The buckets of the codes under the last splitter, which meets one dictionary, though that may grow.
 	splitter    *splitter
-	dict        *vector.Dictionary
 	codeBuckets []uint16
 }
 
-// classify returns the bucket of each value, valid until the next call.
-func (c *classifier) classify(s *splitter, v *vector.Vector) []uint16 {
+// classify returns the bucket of each value, valid until the next call. Entries are those of v's dictionary, if it has one.
+func (c *classifier) classify(s *splitter, v, entries *vector.Vector) []uint16 {
 	c.buckets = vector.Sized(c.buckets, v.Len())
 	buckets := c.buckets
-	if v.Dict == nil {
+	if entries == nil {
 		s.classify(buckets, v)
 	} else {
-		if c.splitter != s || c.dict != v.Dict {
-			c.splitter, c.dict, c.codeBuckets = s, v.Dict, vector.Sized(c.codeBuckets, v.Dict.Len())
-			s.classify(c.codeBuckets, v.Dict.Entries())
+		if c.splitter != s {
+			c.splitter, c.codeBuckets = s, c.codeBuckets[:0]
 		}
+		known := len(c.codeBuckets)
+		c.codeBuckets = append(c.codeBuckets, make([]uint16, entries.Len()-known)...)
+		s.classify(c.codeBuckets[known:], entries.Slice(known, entries.Len()))
 		codeBuckets := c.codeBuckets
 		for row, code := range v.Data[:len(buckets)] {
 			buckets[row] = codeBuckets[code]

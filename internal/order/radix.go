@@ -1,6 +1,10 @@
 package order
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/minidb/minidb/internal/vector"
+)
 
 // A word is a key above a row number. Sorting whole words thus keeps ties in input order.
 const rowBits = 32
@@ -10,8 +14,6 @@ const (
 	insertionWords = 20
 	// maxDigitBits keeps the counters of a pass within the first-level cache.
 	maxDigitBits = 12
-	// twoPassWords is the fewest words for which two passes from the low digit beat one from the high digit.
-	twoPassWords = 256
 )
 
 // radix sorts words by counting.
@@ -24,29 +26,29 @@ func (r *radix) sort(words, spare []uint64, keyBits int) {
 	case len(words) <= insertionWords:
 		insertionSort(words)
 	case keyBits <= min(digitBits+1, maxDigitBits):
-		r.pass(spare, words, rowBits, keyBits)
+		r.onePass(spare, words, keyBits)
 		copy(words, spare)
-	case keyBits <= 2*digitBits && len(words) >= twoPassWords:
-		r.pass(spare, words, rowBits, keyBits/2)
-		r.pass(words, spare, rowBits+keyBits/2, keyBits-keyBits/2)
 	default:
-		largest := r.pass(spare, words, rowBits+keyBits-digitBits, digitBits)
-		copy(words, spare)
-		if largest > insertionWords {
-			r.sortLargeBuckets(words, spare, keyBits-digitBits)
+		// Two digits tell nearly all words apart, so that insertion has little to move and its branches are predictable.
+		rest := max(keyBits-2*digitBits, 0)
+		r.twoPasses(words, spare, rest, keyBits-rest)
+		if rest > 0 {
+			r.sortTies(words, spare, rest)
 		}
-		insertionSort(words)
 	}
 }
 
-func (r *radix) sortLargeBuckets(words, spare []uint64, keyBits int) {
-	shift := uint(rowBits + keyBits)
-	for from, to := 0, 0; from < len(words); from = to {
-		to = runEnd(words, from, shift)
-		if to-from > insertionWords {
+// sortTies orders words that are sorted by all but the lowest keyBits of their keys.
+func (r *radix) sortTies(words, spare []uint64, keyBits int) {
+	shift := uint(rowBits+keyBits) & 63
+	for from := 0; from+insertionWords < len(words); from++ {
+		if (words[from]^words[from+insertionWords])>>shift == 0 {
+			to := runEnd(words, from, shift)
 			r.sort(words[from:to], spare[from:to], keyBits)
+			from = to - 1
 		}
 	}
+	insertionSort(words)
 }
 
 // runEnd returns the end of the run of words that agree with the one at from in all but their lowest shift bits.
@@ -59,28 +61,48 @@ func runEnd(words []uint64, from int, shift uint) int {
 	return to
 }
 
-// pass copies src to dst in the order of one digit, and returns the most words that share a digit.
-func (r *radix) pass(dst, src []uint64, lowestBit, width int) (largest uint32) {
-	if len(r.counts) < 1<<width {
-		r.counts = make([]uint32, 1<<width)
-	}
-	counts, shift, mask := r.counts[:1<<width], uint(lowestBit)&63, uint64(1)<<width-1
-	clear(counts)
+// onePass copies src to dst in the order of their keys.
+func (r *radix) onePass(dst, src []uint64, keyBits int) {
+	counts, mask := r.counters(1<<keyBits), uint64(1)<<keyBits-1
 	for _, word := range src {
-		counts[word>>shift&mask]++
+		counts[word>>rowBits&mask]++
 	}
+	scatter(dst, src, counts, rowBits)
+}
+
+// twoPasses orders words by the given number of bits of their keys, above those skipped.
+func (r *radix) twoPasses(words, spare []uint64, skipped, width int) {
+	lowBits, highBits := width/2, width-width/2
+	counts := r.counters(1<<lowBits + 1<<highBits)
+	low, high := counts[:1<<lowBits], counts[1<<lowBits:]
+	lowShift, highShift := uint(rowBits+skipped)&63, uint(rowBits+skipped+lowBits)&63
+	for _, word := range words {
+		low[word>>lowShift&uint64(len(low)-1)]++
+		high[word>>highShift&uint64(len(high)-1)]++
+	}
+	scatter(spare, words, low, lowShift)
+	scatter(words, spare, high, highShift)
+}
+
+func (r *radix) counters(n int) []uint32 {
+	r.counts = vector.Sized(r.counts, n)
+	clear(r.counts)
+	return r.counts
+}
+
+// scatter copies src to dst in the order of the digit at shift, given how many words have each value of it.
+func scatter(dst, src []uint64, counts []uint32, shift uint) {
 	var total uint32
 	for digit, count := range counts {
 		counts[digit] = total
 		total += count
-		largest = max(largest, count)
 	}
+	shift &= 63
 	for _, word := range src {
-		next := &counts[word>>shift&mask]
-		dst[*next] = word
-		*next++
+		next := &counts[word>>shift&uint64(len(counts)-1)]
+		place := *next
+		dst[place], *next = word, place+1
 	}
-	return largest
 }
 
 func insertionSort(words []uint64) {
