@@ -115,7 +115,9 @@ func byteAt(text string, i int) byte {
 }
 
 // number reads a field that must be all digits.
-func number(digits string) (int64, error) {
+func number(digits string) (int64, error) { return numberUpTo(digits, math.MaxInt32) }
+
+func numberUpTo(digits string, most int64) (int64, error) {
 	if digits == "" {
 		return 0, errSyntax
 	}
@@ -124,7 +126,7 @@ func number(digits string) (int64, error) {
 		if !isDigit(digits[i]) {
 			return 0, errSyntax
 		}
-		if n = 10*n + int64(digits[i]-'0'); n > math.MaxInt32 {
+		if n = 10*n + int64(digits[i]-'0'); n > most {
 			return 0, errFieldRange
 		}
 	}
@@ -289,17 +291,18 @@ func parseClock(text string) (int64, error) {
 	case !hasSeconds:
 		secondText = "0"
 	}
-	hours, hourErr := number(hourText)
+	hours, hourErr := numberUpTo(hourText, math.MaxInt64/Hour)
 	minutes, minuteErr := number(minuteText)
 	seconds, secondErr := number(secondText)
 	micros, fractionErr := parseFraction(fraction)
 	if err := errors.Join(hourErr, minuteErr, secondErr, fractionErr); err != nil {
 		return 0, err
 	}
-	if minutes > 59 || seconds > 60 {
+	clock, fits := checkedAdd(hours*Hour, minutes*Minute+seconds*Second+micros)
+	if minutes > 59 || seconds > 60 || !fits {
 		return 0, errFieldRange
 	}
-	return hours*Hour + minutes*Minute + seconds*Second + micros, nil
+	return clock, nil
 }
 
 // parseFraction turns the decimals of a second into microseconds.

@@ -171,7 +171,7 @@ func (s *intervalSum) add(word string, unit Unit) error {
 	}
 	whole, err := strconv.ParseInt("0"+wholeText, 10, 64)
 	length := unitLengths[unit]
-	if err != nil || length.Micros == 0 && whole > math.MaxInt32 || whole > math.MaxInt64/max(length.Micros, 1) {
+	if err != nil || length.Micros == 0 && sign*whole != int64(int32(sign*whole)) || whole > math.MaxInt64/max(length.Micros, 1) {
 		return errFieldRange
 	}
 	fraction, _ := strconv.ParseFloat("0."+fractionText, 64)

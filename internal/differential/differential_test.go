@@ -81,7 +81,6 @@ func (c *comparison) onBoth(sql string) {
 func (c *comparison) startRound() {
 	c.setting = c.expand("SET timezone = $session_zone", 0).sql
 	c.onBoth(c.setting)
-	require.Empty(c.t, c.minidb(c.expand("SET batch_rows = $batch_rows", 0).sql).message)
 	c.onBoth("DROP TABLE IF EXISTS t")
 	c.onBoth(c.expand("CREATE TABLE t (id integer, $columns)", 0).sql)
 	rows := make([]string, tableRows)
@@ -89,6 +88,9 @@ func (c *comparison) startRound() {
 		rows[id] = c.expand(fmt.Sprintf("(%d, $row)", id), 0).sql
 	}
 	c.onBoth("INSERT INTO t VALUES " + strings.Join(rows, ", "))
+	for _, own := range []string{"SET batch_rows = $batch_rows", "SET threads = $threads", "$storage"} {
+		require.Empty(c.t, c.minidb(c.expand(own, 0).sql).message)
+	}
 }
 
 func (c *comparison) try(kind string) (verdict string) {

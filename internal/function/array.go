@@ -34,11 +34,11 @@ func (r registry) defineArrays() {
 	r.define("|| array_cat", "two arrays joined", takes(array, array).gives(array, joined).nonStrict())
 	r.define("|| array_append", "an array with an element at its end", takes(array, element).gives(array, joined).nonStrict())
 	r.define("|| array_prepend", "an array with an element at its start", takes(element, array).gives(array, joined).nonStrict())
-	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, ofFirstArray(substitute)).nonStrict())
-	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, ofFirstArray(substitute)).nonStrict())
+	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, strictInFirst(substitute)).nonStrict())
+	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, strictInFirst(substitute)).nonStrict())
 	r.define("array_position", "where a value first occurs, or NULL",
-		takes(array, element).gives(i, ofFirstArray(firstPosition)).nonStrict(), takes(array, element, i).gives(i, ofFirstArray(firstPosition)).nonStrict())
-	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), ofFirstArray(allPositions)).nonStrict())
+		takes(array, element).gives(i, strictInFirst(firstPosition)).nonStrict(), takes(array, element, i).gives(i, strictInFirst(firstPosition)).nonStrict())
+	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), strictInFirst(allPositions)).nonStrict())
 	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, reordering(func(_ arguments, _ int, order []int32) {
 		slices.Reverse(order)
 	})))
@@ -51,8 +51,12 @@ func (r registry) defineArrays() {
 
 	r.define("array_to_string", "the elements joined by a delimiter, with an optional text for NULL",
 		takes(array, s).gives(s, everyRow(joinElements)).stable(), takes(array, s, s).gives(s, everyRow(joinElements)).nonStrict().stable())
-	r.define("string_to_array", "the fields between delimiters, with an optional text for NULL",
-		takes(s, s).gives(s.ArrayOf(), ofFirstArray(splitText)).nonStrict(), takes(s, s, s).gives(s.ArrayOf(), ofFirstArray(splitText)).nonStrict())
+	for _, signature := range []overload{takes(s, s), takes(s, s, s)} {
+		const doc = "the fields between delimiters, with an optional text for NULL"
+		split := signature.gives(s.ArrayOf(), strictInFirst(splitText)).nonStrict()
+		r.define("string_to_array", doc, split)
+		r.define("string_to_table", doc, split.asSet(s))
+	}
 }
 
 // addRow adds a row that is not NULL to a vector with one lane, and returns its number.
@@ -70,15 +74,6 @@ const maxBatchElements = vector.MaxLength / 8
 func finishArray(out *vector.Vector, row, first int) error {
 	out.Data[row] = vector.Span(first, out.Elems.Len()-first)
 	return errorIf(out.Elems.Len() > maxBatchElements || len(out.Elems.Bytes) > vector.MaxLength, vector.ErrTooLong)
-}
-
-// ofFirstArray makes the kernel of a function that is NULL only where its first argument is.
-func ofFirstArray(f rowFunc) func(*Env) Kernel {
-	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
-		prepare(args[:1], n, out)
-		clearLanes(out)
-		return eachRow(f, args, out)
-	})
 }
 
 func constructArrays(*Env) Kernel {

@@ -205,7 +205,7 @@ func LookupType(name string, modifiers []int) (types.Type, error) {
 	t, exists := typesByName[name]
 	switch {
 	case slices.Contains(missingTypes, name):
-		return t, sqlerr.Unsupported("type "+name).WithHint("Keep such values as text.")
+		return t, sqlerr.Unsupported("type " + name).WithHint("Keep such values as text.")
 	case !exists:
 		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name).
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))

@@ -30,11 +30,11 @@ func (r registry) defineFormatting() {
 		})
 	})).nonStrict().stable())
 	r.define("concat_ws", "the same as concat, with the first argument between the others",
-		takes(s, anyType).repeated().gives(s, strictInFirst(func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+		takes(s, anyType).repeated().gives(s, printing(func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 			return appendJoined(dst, args.text(0, row), args[1:], row, env)
 		})).nonStrict().stable())
 	r.define("format", "a text with %s, %I and %L replaced by the other arguments",
-		takes(s).gives(s, strictInFirst(format)), takes(s, anyType).repeated().gives(s, strictInFirst(format)).nonStrict().stable())
+		takes(s).gives(s, printing(format)), takes(s, anyType).repeated().gives(s, printing(format)).nonStrict().stable())
 	r.define("quote_ident", "a name, quoted if SQL needs it", takes(s).cuts(func(args arguments, row int) (string, error) {
 		return quoteIdent(args.text(0, row)), nil
 	}))
@@ -47,21 +47,16 @@ func (r registry) defineFormatting() {
 		})
 	})
 	r.define("quote_nullable", "a value as a string literal, or the word NULL", takes(anyType).gives(s, quoted).nonStrict().stable())
-	r.define("quote_literal", "a value as a string literal", takes(anyType).gives(s, strictInFirst(
+	r.define("quote_literal", "a value as a string literal", takes(anyType).gives(s, printing(
 		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 			return append(dst, quoteLiteral(string(appendAsText(nil, args[0], row, env)))...), nil
 		})).stable())
 }
 
-// strictInFirst makes the kernel of a text function that is NULL only where its first argument is.
-func strictInFirst(f func(dst []byte, args arguments, row int, env *Env) ([]byte, error)) func(*Env) Kernel {
+// printing is strictInFirst for a text function that prints values, and so needs the time zone.
+func printing(f func(dst []byte, args arguments, row int, env *Env) ([]byte, error)) func(*Env) Kernel {
 	return func(env *Env) Kernel {
-		rowText := textResult(func(dst []byte, args arguments, row int) ([]byte, error) { return f(dst, args, row, env) })
-		return func(args []*vector.Vector, n int, out *vector.Vector) error {
-			prepare(args[:1], n, out)
-			clearLanes(out)
-			return eachRow(rowText, args, out)
-		}
+		return strictInFirst(textResult(func(dst []byte, args arguments, row int) ([]byte, error) { return f(dst, args, row, env) }))(env)
 	}
 }
 

@@ -44,12 +44,12 @@ func (r registry) defineIntegers() {
 		for _, right := range integerTypes {
 			result := types.Type{Kind: max(left.Kind, right.Kind)}
 			o, within := takes(left, right), integerRange(result.Kind)
-			r.define("+", "sum", o.gives(result, within.operator(addLanes, decimal.Int128.Add)))
-			r.define("-", "difference, or negation", o.gives(result, within.operator(subtractLanes, decimal.Int128.Sub)))
-			r.define("*", "product", o.gives(result, within.operator(multiplyLanes, func(a, b decimal.Int128) decimal.Int128 {
+			r.define("+", "sum of numbers, or of a time and an interval, or of a date and days", o.gives(result, within.operator(addLanes, decimal.Int128.Add)))
+			r.define("-", "difference of the same, or of two times; as a prefix, negation", o.gives(result, within.operator(subtractLanes, decimal.Int128.Sub)))
+			r.define("*", "product of numbers, or of an interval and a number", o.gives(result, within.operator(multiplyLanes, func(a, b decimal.Int128) decimal.Int128 {
 				return decimal.Product(int64(a.Lo), int64(b.Lo))
 			})))
-			r.define("/", "quotient; that of integers is truncated",
+			r.define("/", "quotient of numbers, truncated for integers, or of an interval and a number",
 				o.gives(result, stateless(withFallback(divideLanes, intResult(within.divide)))).refined(safeWithConstantDivisor))
 		}
 		r.defineIntegersOf(left)
@@ -66,7 +66,7 @@ func (r registry) defineIntegersOf(t types.Type) {
 	r.define("&", "bitwise and", binary.gives(t, laneByLane(func(a, b int64) int64 { return a & b })).safe())
 	r.define("|", "bitwise or", binary.gives(t, laneByLane(func(a, b int64) int64 { return a | b })).safe())
 	r.define("#", "bitwise exclusive or", binary.gives(t, laneByLane(func(a, b int64) int64 { return a ^ b })).safe())
-	r.define("~", "bitwise not, or a match of a regular expression",
+	r.define("~", "as a prefix, bitwise not; between texts, a match of a regular expression",
 		unary.gives(t, laneByLane(func(a, _ int64) int64 { return ^a })).safe())
 	// As in C, a shift works on at least 32 bits, and takes its count modulo that width.
 	mask, unused := int64(max(within.bits, 32)-1), 64-within.bits

@@ -29,12 +29,15 @@ func (r registry) defineJSON() {
 		r.define(path, "the value at a path"+as, takes(j, s.ArrayOf()).gives(result, navigating(followArray)).safe())
 		r.define("json_extract_path"+suffix+" jsonb_extract_path"+suffix, "the value at a path"+as,
 			takes(j, s).repeated().gives(result, navigating(followArguments)).safe())
+		r.define("json_array_elements"+suffix+" jsonb_array_elements"+suffix, "the elements of an array"+as,
+			takes(j).gives(result.ArrayOf(), listing("array", 1)).asSet(result))
 	}
+	r.define("json_object_keys jsonb_object_keys", "the keys of an object", takes(j).gives(s.ArrayOf(), listing("object", 2)).asSet(s))
 	r.define("?", "whether an object has a key, or an array a string", takes(j, s).gives(types.Bool, perRow(intResult(hasKey))).safe())
 	r.define("json_typeof jsonb_typeof", "object, array, string, number, boolean or null",
 		takes(j).cuts(func(args arguments, row int) (string, error) { return jsonKind(trimJSON(args.text(0, row))), nil }).safe())
 	r.define("json_array_length jsonb_array_length", "the number of elements", takes(j).gives(types.Int4, perRow(intResult(jsonLength))))
-	r.define("to_json to_jsonb", "a value as JSON", takes(anyType).gives(j, strictInFirst(
+	r.define("to_json to_jsonb", "a value as JSON", takes(anyType).gives(j, printing(
 		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 			return appendJSON(dst, args[0], row, env), nil
 		})).stable())
@@ -177,15 +180,36 @@ func followArray(value string, args arguments, row int) string {
 // navigating makes the kernel of a function that finds a value, and gives it as JSON or as text.
 func navigating(find func(value string, args arguments, row int) string) func(*Env) Kernel {
 	return perRow(func(args arguments, row int, out *vector.Vector) error {
-		switch value, asText := find(trimJSON(args.text(0, row)), args, row), out.Type.Kind == types.TextKind; {
-		case value == "", asText && value == "null":
-			out.SetNull(row)
-		case asText && value[0] == '"':
-			out.SetString(row, unquoteJSON(value))
-		default:
-			out.SetString(row, value)
-		}
+		setFound(out, row, find(trimJSON(args.text(0, row)), args, row))
 		return nil
+	})
+}
+
+func setFound(out *vector.Vector, row int, value string) {
+	switch asText := out.Type.Kind == types.TextKind; {
+	case value == "", asText && value == "null":
+		out.SetNull(row)
+	case asText && value[0] == '"':
+		out.SetString(row, unquoteJSON(value))
+	default:
+		out.SetString(row, value)
+	}
+}
+
+// listing makes the kernel of a function that gives every stride'th token of an array or an object.
+func listing(kind string, stride int) func(*Env) Kernel {
+	return perRow(func(args arguments, row int, out *vector.Vector) error {
+		value, first, seen := trimJSON(args.text(0, row)), out.Elems.Len(), 0
+		if jsonKind(value) != kind {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "expected a json %s, found json %s", kind, jsonKind(value))
+		}
+		for token := range jsonTokens(value) {
+			if seen%stride == 0 {
+				setFound(out.Elems, addRow(out.Elems), token)
+			}
+			seen++
+		}
+		return finishArray(out, row, first)
 	})
 }
 

@@ -67,6 +67,15 @@ func everyRow(newFunc func(env *Env) rowFunc) func(*Env) Kernel {
 	}
 }
 
+// strictInFirst makes the kernel of a function that is NULL only where its first argument is.
+func strictInFirst(f rowFunc) func(*Env) Kernel {
+	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		prepare(args[:1], n, out)
+		clearLanes(out)
+		return eachRow(f, args, out)
+	})
+}
+
 // prepare gives out n rows, which are NULL where an argument is.
 func prepare(args []*vector.Vector, n int, out *vector.Vector) {
 	out.Resize(n)

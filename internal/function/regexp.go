@@ -23,7 +23,6 @@ func (r registry) definePatterns() {
 	}
 	r.define("similar_to_escape", "a SIMILAR TO pattern as a regular expression", takes(s).cuts(similar), takes(s, s).cuts(similar))
 
-	r.defineRegexCalls()
 }
 
 func (r registry) defineRegexCalls() {
@@ -40,6 +39,12 @@ func (r registry) defineRegexCalls() {
 	r.define("regexp_instr", "where the nth match, or a group of it, begins or ends", regexCall{do: locateMatch}.overloads(i, start, nth, end, flags, group)...)
 	r.define("regexp_substr", "the nth match, or a group of it", regexCall{do: cutMatch}.overloads(s, start, nth, flags, group)...)
 	r.define("regexp_split_to_array", "the parts between matches", regexCall{do: splitAtMatches}.overloads(list, flags)...)
+	for _, o := range (regexCall{do: captureAll, mayBeGlobal: true}).overloads(list, flags) {
+		r.define("regexp_matches", "the groups of the first match, or with the flag g of each", o.asSet(list))
+	}
+	for _, o := range (regexCall{do: splitAtMatches}).overloads(list, flags) {
+		r.define("regexp_split_to_table", "the parts between matches", o.asSet(s))
+	}
 	replacing, nthOrAll := regexCall{do: replaceMatches, thirdText: true, mayBeGlobal: true}, regexParameter{"n", 0, math.MaxInt32}
 	r.define("regexp_replace", "a text with the first, the nth or every match replaced", replacing.overloads(s, flags)...)
 	r.define("regexp_replace", "", replacing.overloads(s, start, nthOrAll, flags)[1:]...)
@@ -150,6 +155,26 @@ func captureGroups(re *regex, args arguments, row int, out *vector.Vector) error
 		out.SetNull(row)
 		return nil
 	}
+	return setGroups(re, text, match, out, row)
+}
+
+// captureAll gives each match's array as its text, since an array cannot hold arrays.
+func captureAll(re *regex, args arguments, row int, out *vector.Vector) error {
+	text, first, groups := args.text(0, row), out.Elems.Len(), vector.New(out.Type)
+	for match := range re.matches(text, 0) {
+		groups.Resize(1)
+		if err := setGroups(re, text, match, groups, 0); err != nil {
+			return err
+		}
+		out.Elems.SetText(addRow(out.Elems), textio.Append(nil, groups, 0, nil))
+		if err := finishArray(out, row, first); err != nil || !re.global {
+			return err
+		}
+	}
+	return nil
+}
+
+func setGroups(re *regex, text string, match []int, out *vector.Vector, row int) error {
 	first := out.Elems.Len()
 	for group := min(re.NumSubexp(), 1); group <= re.NumSubexp(); group++ {
 		setGroup(out.Elems, addRow(out.Elems), text, match, int64(group))

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ type overload struct {
 	result   types.Type
 	variadic bool // the last parameter takes one or more arguments
 
+	rows       types.Type // for a function that returns a set, the type of its rows
 	seesNulls  bool
 	infallible bool
 	volatility Volatility
@@ -54,6 +56,12 @@ func (o overload) safe() overload      { o.infallible = true; return o }
 func (o overload) stable() overload    { o.volatility = Stable; return o }
 func (o overload) volatile() overload  { o.volatility = Volatile; return o }
 
+// asSet marks a function that returns a set. Its kernel gives an array, whose elements are cast to the rows.
+func (o overload) asSet(rows types.Type) overload {
+	o.rows = rows
+	return o
+}
+
 func (o overload) refined(refine func(call *Scalar, args []Arg)) overload {
 	o.refine = refine
 	return o
@@ -61,8 +69,8 @@ func (o overload) refined(refine func(call *Scalar, args []Arg)) overload {
 
 // family is all the overloads of one name.
 type family struct {
-	doc       string
-	overloads []overload
+	topic, doc string
+	overloads  []overload
 }
 
 type registry map[string]*family
@@ -79,26 +87,39 @@ func (r registry) define(names, doc string, overloads ...overload) {
 
 var builtins = sync.OnceValue(func() registry {
 	r := registry{}
-	r.defineIntegers()
-	r.defineFloats()
-	r.defineNumerics()
-	r.defineFloatMath()
-	r.defineNumericMath()
-	r.defineText()
-	r.defineFormatting()
-	r.definePatterns()
-	r.defineArrays()
-	r.defineTimeOperators()
-	r.defineTimeFields()
-	r.defineTimeFunctions()
-	r.defineTemplates()
-	r.defineJSON()
-	r.defineGeneral()
+	for _, topic := range []struct {
+		name  string
+		parts []func()
+	}{
+		{"Numbers", []func(){r.defineIntegers, r.defineFloats, r.defineNumerics, r.defineFloatMath, r.defineNumericMath}},
+		{"Text", []func(){r.defineText, r.defineFormatting}},
+		{"Pattern matching", []func(){r.definePatterns, r.defineRegexCalls}},
+		{"Dates and times", []func(){r.defineTimeOperators, r.defineTimeFields, r.defineTimeFunctions, r.defineTemplates}},
+		{"Arrays", []func(){r.defineArrays}},
+		{"JSON", []func(){r.defineJSON}},
+		{"Other functions", []func(){r.defineGeneral}},
+	} {
+		for _, define := range topic.parts {
+			define()
+		}
+		for _, family := range r {
+			family.topic = cmp.Or(family.topic, topic.name)
+		}
+	}
 	return r
 })
 
 // Exists reports whether a built-in scalar function or operator has the name.
 func Exists(name string) bool { return builtins()[name] != nil }
+
+// RowType returns the type of the rows of a function that returns a set, and whether it is one.
+// Resolve binds such a function to an array, whose elements the caller casts to that type.
+func RowType(name string) (types.Type, bool) {
+	if family := builtins()[name]; family != nil {
+		return family.overloads[0].rows, family.overloads[0].rows != types.Unknown
+	}
+	return types.Unknown, false
+}
 
 // Names returns the names of the built-in scalar functions, in order. Operators are left out.
 func Names() []string {
@@ -111,8 +132,8 @@ func isOperator(name string) bool {
 
 // Entry describes one overload for people.
 type Entry struct {
-	Name, Args, Result, Doc string
-	Operator                bool
+	Name, Args, Result, Doc, Topic string
+	Operator                       bool
 }
 
 // List describes every built-in overload, in the order of the names.
@@ -125,7 +146,11 @@ func List() []Entry {
 			if o.variadic {
 				args += ", ..."
 			}
-			entries = append(entries, Entry{name, args, typeName(o.result), family.doc, isOperator(name)})
+			result := typeName(o.result)
+			if o.rows != types.Unknown {
+				result = "setof " + typeName(o.rows)
+			}
+			entries = append(entries, Entry{name, args, result, family.doc, family.topic, isOperator(name)})
 		}
 	}
 	return entries

@@ -107,9 +107,13 @@ func shifting(t types.Type, sign int64) func(*Env) Kernel {
 		fixed := zone.Fixed()
 		return withFallback(
 			func(args arguments, out *vector.Vector) bool {
-				elapsed, exact := elapsedTime(args.interval(1, 0), fixed)
-				return t != types.Date && args[1].Const && exact &&
-					shiftLanes(out.Data, args[0].Data, sign*elapsed, datetime.MinTimestamp, datetime.MaxTimestamp)
+				switch elapsed, exact := elapsedTime(args.interval(1, 0), fixed); {
+				case t == types.Date:
+					return false
+				case args[1].Const:
+					return exact && shiftLanes(out.Data, args[0].Data, sign*elapsed, datetime.MinTimestamp, latestFastTimestamp)
+				}
+				return shiftEach(out.Data, args[0].Data, args[1], sign, fixed)
 			},
 			intResult(func(args arguments, row int) (start int64, err error) {
 				start, iv := args.int(0, row), args.interval(1, row)
@@ -125,6 +129,21 @@ func shifting(t types.Type, sign int64) func(*Env) Kernel {
 				return zone.AddInterval(start, iv)
 			}))
 	}
+}
+
+// latestFastTimestamp leaves the fast loops room to test ranges by subtracting.
+const latestFastTimestamp = 1 << 62
+
+// shiftEach adds each row's own interval, and reports whether all were exact and all sums in range.
+func shiftEach(out, in []int64, intervals *vector.Vector, sign int64, daysAreFixed bool) bool {
+	var outside int64
+	for i, t := range in[:len(out)] {
+		elapsed, exact := elapsedTime(datetime.IntervalAt(intervals, i), daysAreFixed)
+		sum := t + sign*elapsed
+		outside |= (t - datetime.MinTimestamp) | (latestFastTimestamp - t) | (sum - datetime.MinTimestamp) | (vector.BoolLane(exact) - 1)
+		out[i] = sum
+	}
+	return outside >= 0
 }
 
 // elapsedTime returns an interval's length, if that is the same wherever it begins and far from overflowing.
