@@ -83,7 +83,7 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Base().String())}
 	case name == "grouping":
 		return b.fail(e, sqlerr.Unsupported("GROUPING"))
-	case setFuncs[name]:
+	case returnsSet(name):
 		return b.setCallInExpr(e)
 	}
 	args := b.operands(b.positional(e)...)

@@ -220,7 +220,7 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 	var node plan.Node
 	if open := a.Catalog.TableFunction(name); open != nil {
 		node = b.openTableFunction(open, call)
-	} else if setFuncs[name] {
+	} else if returnsSet(name) {
 		node = b.setFunction(call, columnName)
 	} else {
 		value := b.typed(b.expr(call), call)
@@ -247,6 +247,9 @@ func (b *binder) setFunction(call *ast.Call, columnName string) plan.Node {
 	}
 	node.Calls = []plan.SetCall{b.setCall(name, call, args)}
 	node.Calls[0].Output.Name = columnName
+	if row := b.setRow(node.Calls[0].Output, call); !is[*plan.ColumnRef](row) {
+		return &plan.Project{Input: node, Output: []plan.Column{b.column(columnName, row.Type())}, Exprs: []plan.Expr{row}}
+	}
 	return node
 }
 

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/plan"
@@ -11,9 +10,20 @@ import (
 	"github.com/minidb/minidb/parser/ast"
 )
 
-// setFuncs are the functions that return sets.
-var setFuncs = map[string]bool{
-	"unnest": true, "generate_series": true, "generate_subscripts": true, "regexp_split_to_table": true, "string_to_table": true,
+// setFuncs are the functions that return sets, apart from those of package function.
+var setFuncs = map[string]bool{"unnest": true, "generate_series": true, "generate_subscripts": true}
+
+func returnsSet(name string) bool {
+	_, registered := function.RowType(name)
+	return registered || setFuncs[name]
+}
+
+// setRow reads a row of a set. One that is itself an array is unnested as text, and read back here.
+func (a *analyzer) setRow(element plan.Column, e *ast.Call) plan.Expr {
+	if row, _ := function.RowType(e.Func.Name.Name); row.Array {
+		return a.convert(element.Ref(), row, function.Explicit, e)
+	}
+	return element.Ref()
 }
 
 // setCalls collects the set-returning calls of a select list. Calls nested equally deep run in step.
@@ -43,7 +53,7 @@ func (b *binder) setCallInExpr(e *ast.Call) plan.Expr {
 	}
 	for _, earlier := range sets.levels[level] {
 		if earlier.Func == call.Func && slices.EqualFunc(earlier.Args, call.Args, plan.SameExpr) {
-			return earlier.Output.Ref()
+			return b.setRow(earlier.Output, e)
 		}
 	}
 	if sets.levelOf == nil {
@@ -53,7 +63,7 @@ func (b *binder) setCallInExpr(e *ast.Call) plan.Expr {
 		return b.failf(e, sqlerr.TooManyColumns, "a query can have at most %d set-returning calls", maxColumns)
 	}
 	sets.levels[level], sets.levelOf[call.Output.ID] = append(sets.levels[level], call), level
-	return call.Output.Ref()
+	return b.setRow(call.Output, e)
 }
 
 // depthOf returns how many levels must have run before exprs can be computed.
@@ -83,8 +93,8 @@ func (a *analyzer) setCall(name string, at ast.Node, args []operand) plan.SetCal
 		return a.series(name, at, args)
 	case name == "generate_subscripts" && len(args) == 2:
 		return a.series(name, at, []operand{{integer(1, types.Int4), at}, {a.apply("array_length", at, args...), at}})
-	case name == "regexp_split_to_table", name == "string_to_table":
-		array = a.apply(strings.TrimSuffix(name, "table")+"array", at, args...)
+	case function.Exists(name):
+		array = a.apply(name, at, args...)
 	case name == "unnest" && len(args) == 1 && args[0].Type().Array:
 		array = args[0].Expr
 	case name == "unnest" && len(args) == 1 && args[0].Type() == types.Unknown:

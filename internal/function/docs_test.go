@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the tables of docs/functions.md
 const docsPath = "../../docs/functions.md"
 
 // listing is a table that follows a comment with its topic.
-var listing = regexp.MustCompile(`(?m)^<!-- registry: (.+) -->\n\n(\|.*\n)*`)
+var listing = regexp.MustCompile(`(?m)^<!-- registry: (.+) -->\n\n(\|.*\n)*\n?`)
 
 func TestDocsListEveryFunction(t *testing.T) {
 	byTopic := map[string][]function.Entry{"Aggregates": aggregate.List()}
@@ -36,7 +36,7 @@ func TestDocsListEveryFunction(t *testing.T) {
 	want := listing.ReplaceAllStringFunc(string(page), func(old string) string {
 		topic := listing.FindStringSubmatch(old)[1]
 		defer delete(byTopic, topic)
-		return fmt.Sprintf("<!-- registry: %s -->\n\n%s", topic, table(byTopic[topic]))
+		return fmt.Sprintf("<!-- registry: %s -->\n\n%s\n", topic, table(byTopic[topic]))
 	})
 	require.Empty(t, byTopic, "topics without a table")
 	if *update {
