@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -60,16 +61,17 @@ func (a *analyzer) literal(l *ast.Literal) plan.Expr {
 		}
 	}
 	value, err := textio.Parse(l.Text, types.Numeric, nil)
-	if err == nil {
-		return &plan.Const{Value: value}
-	}
-	// A literal such as 1e100 is beyond numeric's 38 digits, and is surely meant as a float.
-	if strings.ContainsAny(l.Text, "eE") {
-		if value, err = textio.Parse(l.Text, types.Float8, nil); err == nil {
-			return &plan.Const{Value: value}
+	// A literal such as 1e100 or 1e-100 is beyond numeric's 38 digits, and is surely meant as a float.
+	if err != nil && strings.ContainsAny(l.Text, "eE") || err == nil && value.Scale == types.MaxPrecision {
+		float, floatErr := textio.Parse(l.Text, types.Float8, nil)
+		if err != nil || floatErr != nil || float.Float() != decimal.Of(value).Float64() {
+			value, err = float, floatErr
 		}
 	}
-	return a.fail(l, err)
+	if err != nil {
+		return a.fail(l, err)
+	}
+	return &plan.Const{Value: value}
 }
 
 type castKey struct {

@@ -32,7 +32,7 @@ func (a *analyzer) positional(e *ast.Call) []ast.Expr {
 		case place < 0:
 			a.fail(arg, sqlerr.New(sqlerr.UndefinedFunction, `make_interval has no parameter "%s"`, name).Suggest(name, intervalParameters))
 		case args[place] != zero:
-			a.failf(arg, sqlerr.SyntaxError, `argument name "%s" used more than once`, name)
+			a.failf(arg, sqlerr.UndefinedFunction, `parameter "%s" of make_interval is given twice`, name)
 		default:
 			args[place] = named.Value
 		}

@@ -320,14 +320,5 @@ func Mod(a, b Decimal) (Decimal, error) {
 	return FromBig(new(big.Int).Rem(a.BigAt(int(scale)), b.BigAt(int(scale))), int(scale))
 }
 
-// Sqrt returns the square root of d, with decimals chosen as Div chooses them.
-func Sqrt(d Decimal, minScale int8) (Decimal, error) {
-	if d.Sign() < 0 {
-		return Decimal{}, ErrRootOfNegative
-	}
-	d = d.Trim(0)
-	weight, _ := d.leadingGroup()
-	scale := min(max(significantDigits-(2*weight+1), int(minScale), int(d.Scale)), MaxDigits)
-	root := d.BigAt(2 * (scale + 1))
-	return FromBig(roundedQuotient(root.Sqrt(root), bigPower(1)), scale)
-}
+// atLeast returns the decimals that d needs, or minScale if that is more.
+func (d Decimal) atLeast(minScale int8) int8 { return max(minScale, d.Trim(max(minScale, 0)).Scale) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cockroachdb/apd/v3"
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -97,6 +98,35 @@ func TestTextAndFloatsRoundTrip(t *testing.T) {
 		nearest, _ := d.rat().Float64()
 		require.Equal(t, nearest, d.Float64())
 	})
+}
+
+func TestTranscendentalsAgreeWithArbitraryPrecision(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	c := apd.BaseContext.WithPrecision(2 * MaxDigits)
+	for range 150 {
+		x, small := randomDecimal(random).Abs(), Decimal{Widen(random.Int64N(8000) - 4000), 3}
+		if x.Sign() == 0 {
+			continue
+		}
+		check := func(got Decimal, err error) func(exact *apd.Decimal) {
+			return func(exact *apd.Decimal) {
+				if want, _ := new(big.Rat).SetString(exact.String()); got.Scale < MaxDigits-1 && got.Sign() != 0 || err != nil {
+					requireRounded(t, want, significantDigits, got, err)
+				}
+			}
+		}
+		var exact apd.Decimal
+		do := func(_ apd.Condition, err error) *apd.Decimal {
+			require.NoError(t, err)
+			return &exact
+		}
+		minScale := int8(random.IntN(22))
+		check(Ln(x, minScale))(do(c.Ln(&exact, x.arbitrary())))
+		check(Log(FromInt(10), x, minScale))(do(c.Log10(&exact, x.arbitrary())))
+		check(Exp(small, minScale))(do(c.Exp(&exact, small.arbitrary())))
+		check(Pow(x, small, minScale))(do(c.Pow(&exact, x.arbitrary(), small.arbitrary())))
+		check(Sqrt(x, minScale))(do(c.Sqrt(&exact, x.arbitrary())))
+	}
 }
 
 func TestParse(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/widefloat"
 )
 
 // The errors of logarithms and powers, which floats share.
@@ -18,23 +19,71 @@ var (
 		"a negative number raised to a non-integer power yields a complex result")
 )
 
-// guardDigits are computed beyond those kept, so that the last one kept is right.
-const guardDigits = 8
+// estimate is a result in wide floats, with a bound on its error. It usually settles every digit that is kept;
+// arbitrary precision, which is some hundred times slower, settles the rest.
+type estimate struct {
+	value  widefloat.Float
+	margin float64
+}
+
+// inputTolerance bounds the relative error of a Decimal as a wide float.
+const inputTolerance = 1e-30
+
+func (x Int128) wide() (f widefloat.Float) {
+	if n := int64(x.Lo); x.IsInt64() && -exactFloatCoef <= n && n <= exactFloatCoef {
+		return widefloat.Float{Hi: float64(n)}
+	}
+	if x.Hi < 0 {
+		return x.Neg().wide().Neg()
+	}
+	const mask = 1<<43 - 1
+	for _, part := range [...]float64{
+		float64(x.Hi>>22) * (1 << 86), float64((uint64(x.Hi)<<21|x.Lo>>43)&mask) * (1 << 43), float64(x.Lo & mask),
+	} {
+		f = f.Add(widefloat.Float{Hi: part})
+	}
+	return f
+}
+
+func (d Decimal) wide() widefloat.Float { return d.Coef.wide().Div(powers[d.Scale].wide()) }
 
 func (d Decimal) arbitrary() *apd.Decimal {
 	d = d.Trim(0)
 	return apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(d.Coef.Big()), -int32(d.Scale))
 }
 
-// approximate runs a computation whose result is about 10^magnitude, and keeps 16 significant digits or minScale decimals.
-func approximate(magnitude float64, minScale int8, compute func(c *apd.ErrDecimal, result *apd.Decimal)) (Decimal, error) {
+func (e estimate) exp() estimate {
+	value := e.value.Exp()
+	return estimate{value, value.Hi * (e.margin + (math.Abs(e.value.Hi)+1)*widefloat.Tolerance)}
+}
+
+// round reports whether all values within the margin round alike.
+func (e estimate) round(scale int) (Decimal, bool) {
+	unit := powers[scale].wide()
+	scaled := e.value.Mul(unit)
+	upper := math.Round(scaled.Hi / (1 << 32))
+	rest := scaled.Hi - upper*(1<<32) + scaled.Lo
+	lower := math.Round(rest)
+	const restError = 1e-6 // rest has about 32 bits before its point
+	return Decimal{Product(int64(upper), 1<<32).AddInt64(int64(lower)), int8(scale)},
+		math.Abs(rest-lower)+e.margin*unit.Hi+restError < 0.5
+}
+
+// settle keeps 16 significant digits of a result, and at least minScale decimals.
+func (e estimate) settle(minScale int8, compute func(c *apd.ErrDecimal, result *apd.Decimal)) (Decimal, error) {
+	// One digit is left for the whole part, so that a column can hold 1 beside a factor that has decayed to nothing.
+	const mostDecimals, guardDigits = MaxDigits - 1, 8
+	magnitude := math.Log10(math.Abs(e.value.Hi))
 	switch {
 	case magnitude > MaxDigits+1:
 		return Decimal{}, ErrOverflow
 	case magnitude < -MaxDigits-1:
 		return Decimal{}, nil
 	}
-	scale := min(max(significantDigits-int(magnitude), int(minScale), 0), MaxDigits)
+	scale := max(min(significantDigits-int(magnitude), mostDecimals), int(minScale), 0)
+	if rounded, certain := e.round(scale); certain {
+		return rounded, nil
+	}
 	c := apd.MakeErrDecimal(apd.BaseContext.WithPrecision(uint32(max(scale+int(magnitude), 0) + guardDigits)))
 	var result apd.Decimal
 	compute(&c, &result)
@@ -46,14 +95,6 @@ func approximate(magnitude float64, minScale int8, compute func(c *apd.ErrDecima
 		coef.Neg(coef)
 	}
 	return FromBig(coef, scale)
-}
-
-// roughLog returns the natural logarithm of a positive number, with full precision also near 1.
-func (d Decimal) roughLog() float64 {
-	if excess, err := Sub(d, FromInt(1)); err == nil && excess.WholeDigits() < 0 {
-		return math.Log1p(excess.Float64())
-	}
-	return math.Log(d.Float64())
 }
 
 func checkLogarithm(d Decimal) error {
@@ -68,7 +109,7 @@ func checkLogarithm(d Decimal) error {
 
 // Exp returns e to the power of d, with at least 16 significant digits and minScale decimals.
 func Exp(d Decimal, minScale int8) (Decimal, error) {
-	return approximate(d.Float64()*math.Log10E, d.atLeast(minScale), func(c *apd.ErrDecimal, result *apd.Decimal) {
+	return estimate{value: d.wide()}.exp().settle(d.atLeast(minScale), func(c *apd.ErrDecimal, result *apd.Decimal) {
 		c.Exp(result, d.arbitrary())
 	})
 }
@@ -78,9 +119,20 @@ func Ln(d Decimal, minScale int8) (Decimal, error) {
 	if err := checkLogarithm(d); err != nil {
 		return Decimal{}, err
 	}
-	return approximate(math.Log10(math.Abs(d.roughLog())), d.atLeast(minScale), func(c *apd.ErrDecimal, result *apd.Decimal) {
+	return d.estimateLog().settle(d.atLeast(minScale), func(c *apd.ErrDecimal, result *apd.Decimal) {
 		c.Ln(result, d.arbitrary())
 	})
+}
+
+// estimateLog keeps its relative precision however near d is to 1.
+func (d Decimal) estimateLog() estimate {
+	const nearOne = 1e-14 // where two terms of the series are enough
+	if log := d.wide().Log(); math.Abs(log.Hi) > nearOne {
+		return estimate{log, math.Abs(log.Hi)*widefloat.Tolerance + inputTolerance}
+	}
+	excess, _ := Sub(d, FromInt(1))
+	x := excess.wide()
+	return estimate{x.Add(widefloat.Float{Hi: -x.Hi * x.Hi / 2}), math.Abs(x.Hi) * widefloat.Tolerance}
 }
 
 // Log returns the logarithm of d to a base, as precise as Exp.
@@ -90,11 +142,13 @@ func Log(base, d Decimal, minScale int8) (Decimal, error) {
 			return Decimal{}, err
 		}
 	}
-	if Cmp(base, FromInt(1)) == 0 {
+	above, below := d.estimateLog(), base.estimateLog()
+	if below.value.Hi == 0 {
 		return Decimal{}, ErrDivisionByZero
 	}
-	magnitude := math.Log10(math.Abs(d.roughLog() / base.roughLog()))
-	return approximate(magnitude, base.atLeast(d.atLeast(minScale)), func(c *apd.ErrDecimal, result *apd.Decimal) {
+	value := above.value.Div(below.value)
+	e := estimate{value, (above.margin + below.margin*math.Abs(value.Hi)) / math.Abs(below.value.Hi)}
+	return e.settle(base.atLeast(d.atLeast(minScale)), func(c *apd.ErrDecimal, result *apd.Decimal) {
 		c.Quo(result, c.Ln(result, d.arbitrary()), c.Ln(new(apd.Decimal), base.arbitrary()))
 	})
 }
@@ -112,13 +166,33 @@ func Pow(base, exponent Decimal, minScale int8) (Decimal, error) {
 	case base.Sign() < 0 && exponent.Scale > 0:
 		return Decimal{}, ErrPowerOfNegative
 	}
-	magnitude := exponent.Float64() * base.Abs().roughLog() * math.Log10E
-	return approximate(magnitude, base.atLeast(exponent.atLeast(minScale)), func(c *apd.ErrDecimal, result *apd.Decimal) {
+	log, times := base.Abs().estimateLog(), exponent.wide()
+	e := estimate{log.value.Mul(times), log.margin * math.Abs(times.Hi)}.exp()
+	if base.Sign() < 0 && exponent.Coef.Lo&1 != 0 {
+		e.value = e.value.Neg()
+	}
+	return e.settle(base.atLeast(exponent.atLeast(minScale)), func(c *apd.ErrDecimal, result *apd.Decimal) {
 		// Repeated squaring loses a digit for each digit of the exponent.
 		c.Ctx.Precision += uint32(max(exponent.WholeDigits(), 0))
 		c.Pow(result, base.arbitrary(), exponent.arbitrary())
 	})
 }
 
-// atLeast returns the decimals that d needs, or minScale if that is more.
-func (d Decimal) atLeast(minScale int8) int8 { return max(minScale, d.Trim(max(minScale, 0)).Scale) }
+// Sqrt returns the square root of d, with decimals chosen as Div chooses them.
+func Sqrt(d Decimal, minScale int8) (Decimal, error) {
+	switch d.Sign() {
+	case -1:
+		return Decimal{}, ErrRootOfNegative
+	case 0:
+		return Decimal{}, nil
+	}
+	weight, _ := d.leadingGroup()
+	scale := int(d.atLeast(int8(min(max(significantDigits-(2*weight+1), int(minScale)), MaxDigits))))
+	rough := widefloat.Float{Hi: math.Sqrt(d.wide().Hi)}
+	refined := rough.Add(d.wide().Div(rough)).Mul(widefloat.Float{Hi: 0.5})
+	if rounded, certain := (estimate{refined, refined.Hi * widefloat.Tolerance}).round(scale); certain {
+		return rounded, nil
+	}
+	root := d.Trim(0).BigAt(2 * (scale + 1))
+	return FromBig(roundedQuotient(root.Sqrt(root), bigPower(1)), scale)
+}

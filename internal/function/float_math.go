@@ -7,6 +7,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/widefloat"
 )
 
 var (
@@ -27,12 +28,12 @@ func (r registry) defineFloatMath() {
 	r.define("sign", "", totalFloat(func(x float64) float64 { return float64(vector.BoolLane(x > 0) - vector.BoolLane(x < 0)) }))
 	r.define("|/ sqrt", "square root", partialFloat(math.Sqrt, func(x, _ float64) error { return errorIf(x < 0, decimal.ErrRootOfNegative) }))
 	r.define("||/ cbrt", "cube root", totalFloat(math.Cbrt))
-	r.define("exp", "e to a power", partialFloat(exponential, func(x, result float64) error {
+	r.define("exp", "e to a power", partialFloat(widefloat.Exp, func(x, result float64) error {
 		return checkMagnitude(result, math.IsInf(x, 0), math.IsInf(x, 0))
 	}))
-	r.define("ln", "natural logarithm", partialFloat(naturalLog, checkLogarithm))
-	r.define("log", "logarithm to base 10, or to the base given first", partialFloat(commonLog, checkLogarithm))
-	r.define("log10", "logarithm to base 10", partialFloat(commonLog, checkLogarithm))
+	r.define("ln", "natural logarithm", partialFloat(widefloat.Log, checkLogarithm))
+	r.define("log", "logarithm to base 10, or to the base given first", partialFloat(widefloat.Log10, checkLogarithm))
+	r.define("log10", "logarithm to base 10", partialFloat(widefloat.Log10, checkLogarithm))
 	r.define("^ power pow", "a number to a power", takes(f, f).gives(f, perRow(floatResult(floatPower))))
 	r.define("pi", "π", takes().gives(f, constant(vector.FloatValue(math.Pi))).safe())
 	r.define("degrees", "radians as degrees", partialFloat(func(x float64) float64 { return x / radiansPerDegree }, checkScaling))
@@ -84,7 +85,7 @@ func partialFloat(f func(float64) float64, check func(x, result float64) error) 
 		prepare(args, n, out)
 		results := out.Floats()
 		for i, x := range args[0].Floats()[:n] {
-			if results[i] = f(x); !isFinitePositive(math.Abs(results[i])) && !out.IsNull(i) {
+			if results[i] = f(x); !widefloat.IsFinitePositive(math.Abs(results[i])) && !out.IsNull(i) {
 				if err := check(x, results[i]); err != nil {
 					return err
 				}
@@ -122,7 +123,7 @@ func floatPower(args arguments, row int) (float64, error) {
 	case base < 0 && math.Floor(exponent) < exponent:
 		return 0, decimal.ErrPowerOfNegative
 	}
-	result, infinite := power(base, exponent), math.IsInf(base, 0) || math.IsInf(exponent, 0)
+	result, infinite := widefloat.Pow(base, exponent), math.IsInf(base, 0) || math.IsInf(exponent, 0)
 	return result, checkMagnitude(result, infinite, infinite || base == 0)
 }
 

@@ -209,12 +209,3 @@ func TestReciprocalDividesExactly(t *testing.T) {
 		}
 	}
 }
-
-func TestLogarithmsAndPowersOfTenAreExact(t *testing.T) {
-	for n := -22; n <= 22; n++ {
-		require.Equal(t, math.Pow10(n), power(10, float64(n)))
-		require.Equal(t, float64(n), commonLog(math.Pow10(n)))
-	}
-	require.Equal(t, math.E, exponential(1))
-	require.Equal(t, math.Ln10, naturalLog(10))
-}

@@ -10,7 +10,8 @@ import (
 
 // ErrNumericOverflow reports numerics that do not fit 38 digits at the scale that they must share.
 var ErrNumericOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value overflows numeric format").
-	WithDetail("The numeric values of a column share one scale, and hold at most %d digits at it.", types.MaxPrecision)
+	WithDetail("The numeric values of a column share one scale, and hold at most %d digits at it.", types.MaxPrecision).
+	WithHint("Round the values, or compute in double precision.")
 
 // The halves of 10^38, the least magnitude that is too large.
 const limitHigh, limitLow = 0x4b3b4ca85a86c47a, 0x098a224000000000
