@@ -38,6 +38,13 @@ type groupCall struct {
 const noFilter = -1
 
 func (r *run) openAggregate(node *plan.Aggregate) (source, error) {
+	if slices.ContainsFunc(node.Calls, func(call *plan.AggregateCall) bool { return call.Distinct }) &&
+		!r.Disabled.Has(groupedDistinct) && r.estimate(node).rows > int64(r.BatchRows) {
+		type variant struct{ node plan.Node }
+		if v := prepared(r, node, func() *variant { return &variant{withoutDistinct(node)} }); v.node != nil {
+			return r.open(v.node)
+		}
+	}
 	return r.openGroups(prepared(r, node, func() *groupPlan { return planAggregate(node) }))
 }
 
@@ -47,7 +54,6 @@ func planAggregate(node *plan.Aggregate) *groupPlan {
 		p.carried = append(p.carried, place)
 	}
 	p.carriedKeys = p.carried
-	node = hoistDistinct(node)
 	input, conditions := withConditions(node)
 	exprs := columnRefs(node.Keys)
 	for i, call := range node.Calls {
@@ -67,24 +73,6 @@ func planAggregate(node *plan.Aggregate) *groupPlan {
 	}
 	p.input = projection(input, exprs)
 	return p
-}
-
-// hoistDistinct returns an equal aggregate. If all calls take the distinct values of one argument, it has no DISTINCT
-// but reads a grouping by that argument, which runs in parallel and can spill.
-func hoistDistinct(node *plan.Aggregate) *plan.Aggregate {
-	if len(node.Calls) == 0 || slices.ContainsFunc(node.Calls, func(call *plan.AggregateCall) bool {
-		return !call.Distinct || call.Func.OrderSensitive || call.Filter != nil || call.OrderBy != nil ||
-			len(call.Args) != 1 || !plan.SameExpr(call.Args[0], node.Calls[0].Args[0]) || plan.IsVolatile(call.Args[0])
-	}) {
-		return node
-	}
-	values := projection(node.Input, append(columnRefs(node.Keys), node.Calls[0].Args[0]))
-	keys, arg := values.Output[:len(node.Keys)], values.Output[len(node.Keys)].Ref()
-	hoisted := &plan.Aggregate{Input: &plan.Aggregate{Input: values, Keys: values.Output}, Keys: keys, Results: node.Results}
-	for _, call := range node.Calls {
-		hoisted.Calls = append(hoisted.Calls, &plan.AggregateCall{Func: call.Func, Args: []plan.Expr{arg}, Pos: call.Pos})
-	}
-	return hoisted
 }
 
 // withConditions returns the input with a column for each FILTER, and for each call an expression that reads it, or nil.
@@ -109,9 +97,7 @@ func onlyWhere(condition, e plan.Expr) plan.Expr {
 	if condition == nil || !plan.CanFail(e) && !plan.IsVolatile(e) {
 		return e
 	}
-	return &plan.Case{
-		Whens: []plan.When{{Condition: condition, Result: e}}, Else: &plan.Const{Value: vector.Null(e.Type())}, Result: e.Type(),
-	}
+	return nullUnless(condition, e)
 }
 
 func (r *run) openGroups(p *groupPlan) (source, error) {

@@ -39,6 +39,9 @@ func TestRowsAndTheirOrderDoNotDependOnOptions(t *testing.T) {
 		`SELECT g, sum(f), string_agg(s, ','), array_agg(i) FROM a GROUP BY g`,
 		`SELECT g, count(DISTINCT s) FROM a GROUP BY g`,
 		`SELECT count(DISTINCT k), count(DISTINCT s), avg(i) FROM a`,
+		`SELECT g, count(DISTINCT s) FILTER (WHERE i > 99), sum(DISTINCT k), max(g), array_agg(k) FILTER (WHERE 9 / i = 0) FROM a GROUP BY g`,
+		`SELECT count(*), count(DISTINCT (SELECT max(i) FROM b WHERE b.k = q.k)) FROM (SELECT k FROM a LIMIT 500) q`,
+		`SELECT (SELECT count(DISTINCT s) + count(*) FROM b WHERE b.k = a.k) FROM a`,
 		`SELECT DISTINCT ON (s) s, i FROM a`,
 		`SELECT a.i, b.s FROM a FULL JOIN b ON a.k = b.k AND a.g < b.g`,
 		`SELECT a.i, b.i FROM a RIGHT JOIN b ON a.s = b.s AND a.n = b.n LIMIT 400`,
@@ -146,7 +149,7 @@ func TestSpillingKeepsResults(t *testing.T) {
 	for _, sql := range []string{
 		`SELECT k, count(*), min(s), sum(n) FILTER (WHERE g > 1) FROM a GROUP BY k`,
 		`SELECT s, k, sum(f), array_agg(i) FROM a GROUP BY s, k`,
-		`SELECT count(DISTINCT k) FROM a`,
+		`SELECT count(DISTINCT k), count(*) FROM a`,
 		`SELECT DISTINCT ON (k) k, i, s FROM a`,
 		`SELECT k, n FROM a EXCEPT SELECT k, n FROM b`,
 		`SELECT a.s, count(*), max(b.s) FROM a JOIN b USING (k) GROUP BY a.s, b.k`,

@@ -134,17 +134,3 @@ func releasing(src source, account *memory.Account) source {
 
 // closeAfter closes what a failed operator had opened, and returns its error.
 func closeAfter(err error, close func() error) error { return errors.Join(err, close()) }
-
-// temporaryColumn returns a column that an operator adds for itself. No plan has a negative ID, and eval takes -1.
-func temporaryColumn(number int, e plan.Expr) plan.Column {
-	return plan.Column{ID: plan.ColumnID(-2 - number), Type: e.Type()}
-}
-
-// projection returns a node that computes exprs as temporary columns.
-func projection(input plan.Node, exprs []plan.Expr) *plan.Project {
-	node := &plan.Project{Input: input, Exprs: exprs, Output: make([]plan.Column, len(exprs))}
-	for i, e := range exprs {
-		node.Output[i] = temporaryColumn(i, e)
-	}
-	return node
-}

@@ -25,14 +25,23 @@ func (r *run) widthOf(rows int64) int {
 	return int(min(1+max(rows, 0)/int64(batchesPerMorsel*r.BatchRows), int64(r.Threads)))
 }
 
+// inputSize is what a node's inputs tell of its size.
+type inputSize struct {
+	rows    int64 // of the largest
+	endless bool
+}
+
 // estimateWidth guesses the width of a node without opening it. What may be endless is not read ahead.
 func (r *run) estimateWidth(node plan.Node) int {
-	type estimate struct {
-		rows    int64
-		endless bool
+	if size := r.estimate(node); !size.endless {
+		return r.widthOf(size.rows)
 	}
-	e := prepared(r, node, func() *estimate {
-		e, visited := &estimate{}, map[*plan.CommonTable]bool{}
+	return 1
+}
+
+func (r *run) estimate(node plan.Node) *inputSize {
+	return prepared(r, node, func() *inputSize {
+		e, visited := &inputSize{}, map[*plan.CommonTable]bool{}
 		var visit func(node plan.Node)
 		visit = func(node plan.Node) {
 			switch node := node.(type) {
@@ -52,10 +61,6 @@ func (r *run) estimateWidth(node plan.Node) int {
 		plan.Walk(node, visit)
 		return e
 	})
-	if e.endless {
-		return 1
-	}
-	return r.widthOf(e.rows)
 }
 
 func (s *scan) width() int   { return s.workers }

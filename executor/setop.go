@@ -35,7 +35,7 @@ func countSides(node *plan.SetOperation) (*plan.Aggregate, error) {
 	if err != nil {
 		return nil, err
 	}
-	present, absent := &plan.Const{Value: vector.BoolValue(true)}, &plan.Const{Value: vector.Null(types.Bool)}
+	present, absent := trueConstant, nullOf(trueConstant)
 	marks := [][]plan.Expr{{present, absent}, {absent, present}}
 	markColumns := []plan.Column{temporaryColumn(0, present), temporaryColumn(1, present)}
 	both := &plan.SetOperation{Op: plan.UnionAll, Output: slices.Concat(node.Output, markColumns)}

@@ -2,12 +2,10 @@ package executor
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
 )
 
@@ -17,11 +15,6 @@ var batchedSubqueries = shortcut.Register("batched_subqueries")
 
 // For fewer outer rows, scanning the subquery's input for each may be cheaper than hashing it.
 const leastBatchedRows = 16
-
-var (
-	outerNumber = plan.Column{ID: math.MinInt32, Type: types.Int8}
-	isInnerRow  = plan.Column{ID: math.MinInt32 + 1, Type: types.Bool}
-)
 
 // batchedPlan gives an outer row's number and the subquery's column for each row that the subquery has for it.
 type batchedPlan struct {
@@ -44,7 +37,7 @@ func (s *subquery) planBatched() *batchedPlan {
 		}
 		if join, ok := p.lift(node).(*plan.Join); ok {
 			join.Kind = plan.SemiJoin
-			p.root = projection(join, []plan.Expr{outerNumber.Ref(), &plan.Const{Value: vector.BoolValue(true)}})
+			p.root = projection(join, []plan.Expr{outerNumber.Ref(), trueConstant})
 		}
 	}
 	return p
@@ -82,18 +75,16 @@ func (p *batchedPlan) liftAggregate(node *plan.Aggregate, input plan.Node) plan.
 	columns, blanks := slices.Clone(p.outer), columnRefs(p.outer)
 	for _, column := range node.Input.Columns() {
 		if !outer[column.ID] {
-			columns, blanks = append(columns, column), append(blanks, &plan.Const{Value: vector.Null(column.Type)})
+			columns, blanks = append(columns, column), append(blanks, nullOf(column.Ref()))
 		}
 	}
-	rows := &plan.SetOperation{Op: plan.UnionAll, Output: append(columns, isInnerRow), Inputs: []plan.Node{
-		projection(p.outerRows(), append(blanks, &plan.Const{Value: vector.BoolValue(false)})),
-		projection(input, append(columnRefs(columns), &plan.Const{Value: vector.BoolValue(true)})),
+	rows := &plan.SetOperation{Op: plan.UnionAll, Output: append(columns, isPairedRow), Inputs: []plan.Node{
+		projection(p.outerRows(), append(blanks, nullOf(trueConstant))),
+		projection(input, append(columnRefs(columns), trueConstant)),
 	}}
 	lifted := &plan.Aggregate{Input: rows, Keys: p.outer, Results: node.Results}
 	for _, call := range node.Calls {
-		counted := *call
-		counted.Filter = plan.Conjunction(append([]plan.Expr{isInnerRow.Ref()}, plan.Conjuncts(call.Filter)...))
-		lifted.Calls = append(lifted.Calls, &counted)
+		lifted.Calls = append(lifted.Calls, onlyFor(isPairedRow, call))
 	}
 	return lifted
 }
