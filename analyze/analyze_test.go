@@ -35,7 +35,7 @@ type testCatalog map[string]*analyze.Table
 
 func (c testCatalog) Table(_, name string) (*analyze.Table, error)          { return c[name], nil }
 func (c testCatalog) TableNames(string) []string                            { return slices.Sorted(maps.Keys(c)) }
-func (testCatalog) File(string) (plan.Relation, error)                      { return nil, os.ErrNotExist }
+func (testCatalog) File(string) (plan.Relation, error)                      { return nil, sqlerr.Unsupported("a file") }
 func (testCatalog) TableFunction(string) analyze.TableFunction              { return nil }
 func (testCatalog) Function(string, []types.Type) (*function.Scalar, error) { return nil, nil }
 
@@ -46,6 +46,7 @@ func (c testCatalog) addView(name, sql string) {
 func newCatalog() testCatalog {
 	return testCatalog{"t": {Name: "t", Writable: true, Relation: emptyTable{fields: []types.Field{
 		{Name: "id", Type: types.Int4}, {Name: "ts", Type: types.Timestamp}, {Name: "kind", Type: types.Text}, {Name: "CLOSE", Type: types.Float8},
+		{Name: "v", Type: types.Int4},
 	}}}}
 }
 
@@ -158,4 +159,34 @@ func TestLargeStatementsFinish(t *testing.T) {
 		columns := slices.Clone(node.Columns())
 		require.Equal(t, columns, rewrite.Plan(node, rewrite.Options{Env: &function.Env{Zone: time.UTC}}).Columns(), sql[:40])
 	}
+}
+
+// FuzzAnalyze checks that no statement makes the analyzer or a rewrite panic, also once it has met an error.
+func FuzzAnalyze(f *testing.F) {
+	for _, name := range []string{"select", "from_clause", "pattern_errors"} {
+		script, err := os.ReadFile("../testdata/regress/sql/" + name + ".sql")
+		require.NoError(f, err)
+		for _, piece := range parser.Split(string(script)) {
+			f.Add(piece.Text)
+		}
+	}
+	catalog := newCatalog()
+	for name, columns := range map[string]string{"staff": "id, kind AS name, kind AS team, id AS pay", "l": "id AS k, kind AS a", "r": "id AS k, kind AS b"} {
+		catalog.addView(name, "SELECT "+columns+" FROM t")
+	}
+	f.Fuzz(func(t *testing.T, sql string) {
+		var err error
+		switch statement, _ := parser.Parse(sql); statement := statement.(type) {
+		case *ast.Insert, *ast.Update, *ast.Delete:
+			_, err = analyze.Describe(statement, nil, options(catalog))
+		case *ast.Query:
+			var node plan.Node
+			if node, err = analyze.Query(statement, options(catalog)); err == nil {
+				require.Empty(t, plan.OuterColumns(rewrite.Plan(node, rewrite.Options{Env: options(catalog).Env})))
+			}
+		}
+		if err != nil {
+			require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code, err)
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/aggregate"
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
@@ -17,6 +18,7 @@ type grouping struct {
 	results []plan.Column
 	exprs   []plan.Expr // the keys
 	keys    []plan.Column
+	direct  []plan.Expr // arguments before WITHIN GROUP, which must have one value for each group
 }
 
 var errNestedAggregate = sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested")
@@ -39,6 +41,9 @@ func (b *binder) groupAggregate(e *ast.Call) plan.Expr {
 		return b.fail(e, errNestedAggregate)
 	}
 	g := owner.grouping
+	if e.WithinGroup != nil {
+		g.direct = append(g.direct, call.Args[:len(e.Args)]...)
+	}
 	// The search is bounded, to stay linear; a call that it misses is merely computed twice.
 	for i, earlier := range g.calls[:min(len(g.calls), maxColumns)] {
 		if plan.SameAggregate(earlier, call) {
@@ -73,7 +78,7 @@ func (s *scope) all() []plan.Column {
 func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 	name := e.Func.Name.Name
 	b.refuseNullTreatment(e)
-	args := b.operands(e.Args...)
+	args := b.aggregateArguments(e)
 	call := &plan.AggregateCall{Distinct: e.Distinct, OrderBy: b.orderExprs(slices.Concat(e.OrderBy, e.WithinGroup)), Pos: b.pos(e)}
 	switch ordered := aggregate.IsWithinGroup(name); {
 	case ordered && e.WithinGroup == nil:
@@ -108,12 +113,60 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 	return call
 }
 
+// aggregateArguments lets count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
+func (b *binder) aggregateArguments(e *ast.Call) []operand {
+	if e.Func.Name.Name != "count" || !e.Distinct || len(e.Args) != 1 {
+		return b.operands(e.Args...)
+	}
+	fields := b.row(e.Args[0])
+	if _, isRow := e.Args[0].(*ast.Row); !isRow {
+		return fields
+	}
+	for i, field := range fields {
+		value := b.keyable(field.Expr, "equality", field.at)
+		switch t := value.Type(); {
+		case t.IsFloat(): // -0 becomes 0
+			value = b.apply("+", e, field, operand{integer(0, types.Int4), e})
+		case t.Is(types.NumericKind):
+			value = b.apply("trim_scale", e, field)
+		case t.Is(types.IntervalKind), t.Array && !t.Elem().OrdersAsInteger() && t.Kind != types.TextKind:
+			b.fail(field.at, sqlerr.Unsupported("counting distinct rows with a field of type "+t.String()))
+		}
+		fields[i].Expr = b.convert(value, types.Text, function.Explicit, field.at)
+	}
+	return []operand{{b.apply(function.ArrayConstructor, e, fields...), e}}
+}
+
+// fieldsOfRows replaces each row among keys by its fields.
+func fieldsOfRows(keys []ast.Expr) []ast.Expr {
+	var fields []ast.Expr
+	for _, key := range keys {
+		if row, ok := key.(*ast.Row); ok {
+			fields = append(fields, fieldsOfRows(row.Fields)...)
+		} else {
+			fields = append(fields, key)
+		}
+	}
+	return fields
+}
+
 func (b *binder) orderExprs(items []*ast.OrderItem) []plan.OrderExpr {
 	var keys []plan.OrderExpr
 	for _, item := range items {
+		if row, ok := item.Expr.(*ast.Row); ok {
+			keys = append(keys, b.orderExprs(fieldOrder(item, row))...)
+			continue
+		}
 		keys = append(keys, plan.OrderExpr{Expr: b.keyable(b.expr(item.Expr), "ordering", item), Direction: direction(item)})
 	}
 	return keys
+}
+
+// fieldOrder returns the keys that order as a row does. Within a row a NULL is always the greatest value.
+func fieldOrder(item *ast.OrderItem, row *ast.Row) []*ast.OrderItem {
+	return mapSlice(fieldsOfRows(row.Fields), func(field ast.Expr) *ast.OrderItem {
+		return &ast.OrderItem{Loc: ast.Loc{At: field.Pos()}, Expr: field, Desc: item.Desc}
+	})
 }
 
 func direction(item *ast.OrderItem) plan.Direction {
@@ -122,11 +175,7 @@ func direction(item *ast.OrderItem) plan.Direction {
 
 // groupKeys analyzes GROUP BY. A name means an input column before an output column.
 func (s *selection) groupKeys(items []ast.Expr) {
-	for _, item := range items {
-		if row, ok := item.(*ast.Row); ok {
-			s.groupKeys(row.Fields)
-			continue
-		}
+	for _, item := range fieldsOfRows(items) {
 		var key plan.Expr
 		ref, isName := item.(*ast.ColumnRef)
 		if !isName || matchName(ref.Name, s.scope.columns, columnName) == nil {
@@ -137,7 +186,9 @@ func (s *selection) groupKeys(items []ast.Expr) {
 		if key == nil {
 			b := s.binder(s.env, s.scope, "GROUP BY")
 			b.sets = &s.sets
-			key = b.expr(item)
+			if key = b.expr(item); s.findTarget(key, item) >= 0 {
+				key = s.targets[s.findTarget(key, item)].expr
+			}
 		}
 		if s.grouping.exprs = append(s.grouping.exprs, s.keyable(key, "equality", item)); len(s.grouping.exprs) > maxColumns {
 			s.failf(item, sqlerr.TooManyColumns, "GROUP BY can have at most %d entries", maxColumns)
@@ -174,6 +225,9 @@ func (s *selection) aggregate(input plan.Node, at ast.Node) (plan.Node, func(pla
 		delete(ungrouped, key.ID)
 	}
 	r := regrouper{selection: s, ungrouped: ungrouped, at: at}
+	for _, arg := range g.direct {
+		r.expr(arg)
+	}
 	return node, r.expr
 }
 

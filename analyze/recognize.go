@@ -48,10 +48,11 @@ func passedColumns(item *ast.MatchRecognize, node *plan.Recognize, keys windowKe
 		}
 		return ok
 	}
+	written := fieldsOfRows(item.PartitionBy)
 	for i, key := range keys.partitionBy {
 		// Without its key, a match's one row would not tell its partition.
 		if !addIfColumn(key) && oneRow {
-			leading = append(leading, plan.Column{ID: node.PartitionBy[i].ID, Name: outputName(item.PartitionBy[i], key), Type: key.Type()})
+			leading = append(leading, plan.Column{ID: node.PartitionBy[i].ID, Name: outputName(written[i], key), Type: key.Type()})
 		}
 	}
 	if oneRow {

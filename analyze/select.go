@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -59,7 +60,7 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	b.sets, b.outputs = nil, s.targets
 	qualify := b.optionalCondition(body.Qualify)
 	order := s.orderKeys(query.OrderBy, body.Distinct && body.DistinctOn == nil)
-	distinctOn := s.distinctOnKeys(body.DistinctOn, order)
+	distinctOn := s.distinctOnKeys(fieldsOfRows(body.DistinctOn), order)
 	if a.err != nil {
 		return noResult()
 	}
@@ -152,31 +153,71 @@ func (s *selection) findOutput(e ast.Expr, clause string) int {
 	return -1
 }
 
-// targetFor returns the place of the target that a key of ORDER BY or DISTINCT ON means, adding a hidden one if need be.
+// findTarget returns the place of the target that computes a key, or -1.
+func (s *selection) findTarget(key plan.Expr, written ast.Expr) int {
+	byText := plan.HasSubquery(key)
+	return slices.IndexFunc(s.targets, func(t target) bool {
+		return plan.SameExpr(t.expr, key) || byText && sameSyntax(reflect.ValueOf(t.at), reflect.ValueOf(written))
+	})
+}
+
+// sameSyntax compares two parts of a syntax tree, positions and spellings aside.
+func sameSyntax(a, b reflect.Value) bool {
+	if !a.IsValid() || !b.IsValid() || a.Type() != b.Type() {
+		return !a.IsValid() && !b.IsValid()
+	}
+	switch a.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return sameSyntax(a.Elem(), b.Elem())
+	case reflect.Slice:
+		return a.Len() == b.Len() && !slices.ContainsFunc(firstPlaces(a.Len()), func(i int) bool { return !sameSyntax(a.Index(i), b.Index(i)) })
+	case reflect.Struct:
+		return !slices.ContainsFunc(firstPlaces(a.NumField()), func(i int) bool {
+			return !slices.Contains([]string{"Loc", "Spelling", "Source"}, a.Type().Field(i).Name) && !sameSyntax(a.Field(i), b.Field(i))
+		})
+	}
+	return a.Equal(b)
+}
+
+// targetFor returns the place of the target that a key of ORDER BY or DISTINCT ON means.
 func (s *selection) targetFor(e ast.Expr, clause string) int {
-	place := s.findOutput(e, clause)
+	if place := s.findOutput(e, clause); place >= 0 {
+		s.targets[place].expr = s.keyable(s.targets[place].expr, "ordering", e)
+		return place
+	}
+	return s.targetComputing(e, clause)
+}
+
+// targetComputing returns the place of a target that computes e, adding a hidden one if need be.
+func (s *selection) targetComputing(e ast.Expr, clause string) int {
+	key := s.keyable(s.outputBinder(clause).expr(e), "ordering", e)
+	place := s.findTarget(key, e)
 	if place < 0 {
-		key := s.outputBinder(clause).expr(e)
-		if place = slices.IndexFunc(s.targets, func(t target) bool { return plan.SameExpr(t.expr, key) }); place < 0 {
-			place, s.targets = len(s.targets), append(s.targets, target{name: outputName(e, key), expr: key, at: e})
-		}
+		place, s.targets = len(s.targets), append(s.targets, target{name: outputName(e, key), expr: key, at: e})
 	}
 	if place >= maxColumns {
 		s.fail(e, errTooManyTargets)
 	}
-	s.targets[place].expr = s.keyable(s.targets[place].expr, "ordering", e)
 	return place
 }
 
 func (s *selection) orderKeys(items []*ast.OrderItem, distinct bool) []placedKey {
 	var keys []placedKey
-	for _, item := range items {
-		place := s.targetFor(item.Expr, "ORDER BY")
+	add := func(item *ast.OrderItem, place int) {
 		if distinct && place >= s.visible {
 			s.failf(item.Expr, sqlerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list")
 		}
 		if !slices.ContainsFunc(keys, func(key placedKey) bool { return key.place == place }) {
 			keys = append(keys, placedKey{place, direction(item)})
+		}
+	}
+	for _, item := range items {
+		if row, ok := item.Expr.(*ast.Row); ok {
+			for _, field := range fieldOrder(item, row) {
+				add(field, s.targetComputing(field.Expr, "ORDER BY"))
+			}
+		} else {
+			add(item, s.targetFor(item.Expr, "ORDER BY"))
 		}
 	}
 	return keys

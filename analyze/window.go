@@ -84,7 +84,7 @@ func (b *binder) windowKeys(partitionBy []ast.Expr, orderBy []*ast.OrderItem) wi
 		b.fail(orderBy[maxColumns], errTooManyTargets)
 	}
 	return windowKeys{
-		partitionBy: mapSlice(partitionBy, func(e ast.Expr) plan.Expr { return b.keyable(b.expr(e), "equality", e) }),
+		partitionBy: mapSlice(fieldsOfRows(partitionBy), func(e ast.Expr) plan.Expr { return b.keyable(b.expr(e), "equality", e) }),
 		orderBy:     b.orderExprs(orderBy),
 	}
 }
@@ -212,6 +212,9 @@ func (b *binder) windowArguments(f plan.WindowFunc, e *ast.Call) ([]plan.Expr, t
 	plain := *e
 	if plain.Over, plain.Star = nil, e.Star && f > plan.CumeDist; f >= plan.Lag {
 		plain.Nulls = ast.NullsUnspecified
+	}
+	if e.Filter != nil || e.Distinct || e.OrderBy != nil {
+		b.fail(e, sqlerr.Unsupported("DISTINCT, ORDER BY or FILTER in a window function that is no aggregate"))
 	}
 	b.refuseDecorations(&plain)
 	args := b.operands(e.Args...)

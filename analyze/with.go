@@ -118,6 +118,10 @@ func (a *analyzer) recursiveUnion(t *commonTable, union *ast.SetOperation) plan.
 	patterns := a.patterns
 	seed := a.query(union.Left, env)
 	t.work, t.columns = &plan.WorkTable{Name: t.syntax.Name.Name}, a.commonColumns(t, seed.node)
+	for i := range t.columns {
+		// Later rounds need not keep within the first one's length or precision.
+		t.columns[i].Type.Length, t.columns[i].Type.Precision = 0, 0
+	}
 	step := a.query(union.Right, env)
 	if t.workScans == 0 {
 		return common.around(a.orderAndLimit(a.setOperation(union, seed, step), query, env).node)

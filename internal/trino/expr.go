@@ -96,8 +96,11 @@ var floatComparisons = map[plan.CompareOp]string{
 func (t *translator) compare(op plan.CompareOp, left, right plan.Expr) string {
 	template := "($1 " + op.String() + " $2)"
 	switch {
+	case left.Type().Array && op <= plan.NotEqual:
+		// NULL elements are equal to each other.
+		template = "IF($1 IS NOT NULL AND $2 IS NOT NULL, $1 " + map[plan.CompareOp]plan.CompareOp{plan.Equal: plan.NotDistinct, plan.NotEqual: plan.Distinct}[op].String() + " $2)"
 	case left.Type().Array && op < plan.NotDistinct:
-		return t.refuse("a comparison of arrays", "Trino treats their NULL elements differently.")
+		return t.refuse("the order of arrays", "Trino refuses those with NULL elements.")
 	case op >= plan.NotDistinct:
 	case mayBeNaN(right) && (mayBeNaN(left) || op != plan.Equal), mayBeNaN(left) && (op == plan.Greater || op == plan.GreaterOrEqual):
 		template = floatComparisons[op]

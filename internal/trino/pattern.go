@@ -159,7 +159,14 @@ func (t *translator) within(p *patternText) []string {
 	if p.node.OrderBy[0].Desc {
 		op = " > "
 	}
-	return []string{p.added("key", t.expr(within.Key)) + op + "FIRST(" + p.added("deadline", t.expr(within.Deadline)) + ")"}
+	column := func(stem string, e plan.Expr) string {
+		text := t.expr(e)
+		if !strings.Contains(text, "(") && len(plan.ColumnsRead(e)) > 0 {
+			return text // a column already
+		}
+		return p.added(stem, text)
+	}
+	return []string{column("key", within.Key) + op + "FIRST(" + column("deadline", within.Deadline) + ")"}
 }
 
 // checkPattern refuses what Trino matches by other rules, and returns the pattern's unrolled size.

@@ -95,8 +95,20 @@ func clause(keyword, text string) string {
 	return "\n" + keyword + " " + text
 }
 
-// selectFrom begins a query. Trino has no empty select list.
+var selectItem = regexp.MustCompile(`(?s)^(.*?)( AS \w+)?$`)
+
+// selectFrom begins a query. Trino has no empty select list, and its ALL ROWS PER MATCH fails on an input in which
+// two columns have the same expression.
 func selectFrom(items []string, from string) string {
+	seen := map[string]bool{}
+	for i, item := range items {
+		parts := selectItem.FindStringSubmatch(item)
+		value, alias := parts[1], parts[2]
+		if seen[value] {
+			items[i] = fmt.Sprintf("IF(%d > 0, %s)%s", i, value, cmp.Or(alias, " AS "+value))
+		}
+		seen[value] = true
+	}
 	return "SELECT " + cmp.Or(list(items), "0 AS nothing") + "\nFROM " + from
 }
 

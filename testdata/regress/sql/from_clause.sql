@@ -50,6 +50,7 @@ SELECT a, (WITH mine AS (SELECT b FROM r WHERE r.k = l.k) SELECT count(*) FROM m
 WITH RECURSIVE total AS (SELECT sum(n) FROM up), up (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM up WHERE n < 100) TABLE total;
 WITH RECURSIVE ring (n) AS (SELECT 0 UNION SELECT (n + 2) % 3 FROM ring) TABLE ring;
 WITH RECURSIVE endless (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless) SELECT n FROM endless LIMIT 2;
+WITH RECURSIVE word (w) AS (SELECT 'a'::varchar(2) UNION SELECT w || 'b' FROM word WHERE length(w) < 3) SELECT w, w::varchar(2) FROM word;
 WITH x AS (SELECT 1), x AS (SELECT 2) TABLE x;
 WITH RECURSIVE x (n) AS (SELECT n FROM x) TABLE x;
 WITH RECURSIVE x (n) AS (SELECT 1 UNION SELECT x.n FROM x, x y) TABLE x;

@@ -49,6 +49,9 @@ SELECT id FROM staff LIMIT id;
 SELECT (1, 2) < (1, 3), (1, NULL) < (2, 0), (1, NULL) < (1, 0), (1, NULL) = (2, 0), (1, NULL) IS NULL, (1, NULL) IS NOT NULL,
        (1, NULL) IS DISTINCT FROM (1, NULL), (1, 2) IN ((0, 0), (1, 2)), (2, 5) BETWEEN (1, 9) AND (2, 5);
 SELECT (1, 2) = (1, 2, 3);
+SELECT id, count(DISTINCT (team, pay / 100)) OVER () FROM staff ORDER BY (pay, -id) DESC;
+SELECT (SELECT pay / 25), count(*) FROM staff GROUP BY (SELECT pay / 25) ORDER BY (SELECT pay / 25);
+SELECT percentile_cont(id / 10.0) WITHIN GROUP (ORDER BY pay) FROM staff;
 SELECT 2 BETWEEN SYMMETRIC 3 AND 1, 1 IN (2, NULL), 1 IN ('1', 2.5), nullif(1, 1.0), NULL IS NOT TRUE, 2 = ANY ('{1,2}'), 'ab' LIKE ALL (ARRAY['a%', '%b']);
 SELECT CASE WHEN true THEN 1 ELSE 'x'::text END;
 SELECT CASE WHEN id > 9 THEN 1 / 0 ELSE 1 END, coalesce(id, 1 / 0) FROM staff WHERE id = 1;
