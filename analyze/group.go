@@ -87,6 +87,10 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 		b.failf(e, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
 	}
 	for i, item := range e.WithinGroup {
+		if _, isRow := item.Expr.(*ast.Row); isRow {
+			b.fail(item, errWholeRow)
+			return nil
+		}
 		args = append(args, operand{call.OrderBy[i].Expr, item.Expr})
 	}
 	if e.Filter != nil {
@@ -97,10 +101,10 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 		b.fail(e, err)
 		return nil
 	}
-	for i, key := range call.OrderBy[:len(e.OrderBy)] {
+	for _, key := range call.OrderBy {
 		isKey := func(arg operand) bool { return plan.SameExpr(b.typed(arg.Expr, arg.at), key.Expr) }
 		if e.Distinct && !slices.ContainsFunc(args, isKey) {
-			b.failf(e.OrderBy[i], sqlerr.InvalidColumnReference,
+			b.failf(e, sqlerr.InvalidColumnReference,
 				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}
 	}
@@ -199,7 +203,7 @@ func (s *selection) groupKeys(items []ast.Expr) {
 
 func (s *selection) outputAsKey(place int, at ast.Node) plan.Expr {
 	key := s.targets[place].expr
-	switch read := plan.NewColumnSet(plan.ColumnsRead(key)...); {
+	switch read := s.sets.behind(key); {
 	case read.HasAny(s.grouping.results):
 		return s.failf(at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
 	case read.HasAny(s.windows.results):

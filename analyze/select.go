@@ -59,6 +59,9 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	b = s.outputBinder("QUALIFY")
 	b.sets, b.outputs = nil, s.targets
 	qualify := b.optionalCondition(body.Qualify)
+	if s.sets.depthOf(qualify) > 0 {
+		a.failf(body.Qualify, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in QUALIFY")
+	}
 	order := s.orderKeys(query.OrderBy, body.Distinct && body.DistinctOn == nil)
 	distinctOn := s.distinctOnKeys(fieldsOfRows(body.DistinctOn), order)
 	if a.err != nil {
@@ -66,8 +69,8 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	}
 
 	regroup := func(e plan.Expr) plan.Expr { return e }
-	earlySets := s.sets.depthOf(s.grouping.exprs...)
-	node = expand(node, s.sets.levels[:earlySets])
+	inKeys := s.sets.behind(s.grouping.exprs...)
+	node = s.sets.expand(node, func(call plan.SetCall) bool { return inKeys[call.Output.ID] }, regroup)
 	if len(body.GroupBy) > 0 || having != nil || len(s.grouping.calls) > 0 {
 		if node, regroup = s.aggregate(node, body); having != nil {
 			node = filter(node, regroup(having))
@@ -76,10 +79,7 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	if node = s.stackWindows(node, regroup); qualify != nil {
 		node = filter(node, regroup(qualify))
 	}
-	for _, calls := range s.sets.levels[earlySets:] {
-		node = &plan.Expand{Input: node, Calls: calls}
-		plan.ReplaceExprs(node, regroup)
-	}
+	node = s.sets.expand(node, func(plan.SetCall) bool { return true }, regroup)
 	for i := range s.targets {
 		s.targets[i].expr = regroup(s.targets[i].expr)
 	}

@@ -79,9 +79,33 @@ func (s *setCalls) depthOf(exprs ...plan.Expr) int {
 	return depth
 }
 
-func expand(input plan.Node, levels [][]plan.SetCall) plan.Node {
-	for _, calls := range levels {
-		input = &plan.Expand{Input: input, Calls: calls}
+// behind returns the columns that exprs read, directly or through the arguments of the calls.
+func (s *setCalls) behind(exprs ...plan.Expr) plan.ColumnSet {
+	read := plan.NewColumnSet(plan.ColumnsRead(exprs...)...)
+	for _, calls := range slices.Backward(s.levels) {
+		for _, call := range calls {
+			if read[call.Output.ID] {
+				read.Add(plan.ColumnsRead(call.Args...)...)
+			}
+		}
+	}
+	return read
+}
+
+// expand runs the calls whose outputs are wanted, and forgets them.
+func (s *setCalls) expand(input plan.Node, wanted func(plan.SetCall) bool, regroup func(plan.Expr) plan.Expr) plan.Node {
+	for level, calls := range s.levels {
+		node := &plan.Expand{Input: input}
+		s.levels[level] = slices.DeleteFunc(calls, func(call plan.SetCall) bool {
+			if wanted(call) {
+				node.Calls = append(node.Calls, call)
+			}
+			return wanted(call)
+		})
+		if len(node.Calls) > 0 {
+			plan.ReplaceExprs(node, regroup)
+			input = node
+		}
 	}
 	return input
 }

@@ -60,6 +60,8 @@ SELECT CASE WHEN id > 9 THEN 1 / 0 ELSE 1 END, coalesce(id, 1 / 0) FROM staff WH
 SELECT generate_series(1, 3), unnest(ARRAY['a', 'b']), generate_series(1, 3) * 10;
 SELECT generate_series(1, generate_series(1, 2));
 SELECT unnest(ARRAY[pay, 20]) AS p, count(*) FROM staff GROUP BY p ORDER BY p;
+SELECT unnest(ARRAY[id % 2]) AS odd, generate_series(3, count(*)) FROM staff GROUP BY odd;
+SELECT unnest(ARRAY[sum(pay)]) FROM staff GROUP BY 1;
 SELECT * FROM unnest(ARRAY[1, 2], ARRAY['x']) WITH ORDINALITY;
 SELECT * FROM generate_series(TIMESTAMP '2024-01-31', '2024-03-31', '1 month') AS month;
 SELECT * FROM upper('a') WITH ORDINALITY AS u, regexp_split_to_table('x y', ' ') AS word;
