@@ -95,7 +95,7 @@ func TestOnTrinoMeaningIsKept(t *testing.T) {
 }
 
 func TestOnTrinoWorkloads(t *testing.T) {
-	dir := filepath.Join(projectRoot, "../shared/bench")
+	dir := filepath.Join(projectRoot, "bench/sql")
 	paths, err := filepath.Glob(filepath.Join(dir, "queries/0*.sql"))
 	require.NoError(t, err)
 	p := newPair(t)
