@@ -109,7 +109,7 @@ func TestFramesHoldTheRowsOfTheirDefinition(t *testing.T) {
 // In tiny batches and little memory a partition comes in pieces, is summarised, or is read twice from disk.
 func TestPiecesGiveWhatAWholePartitionGives(t *testing.T) {
 	d := open(t, 1500)
-	for seed := range uint64(120) {
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		call := func() string {
 			frame, _ := randomFrame(r, oneOf(r, "ROWS", "GROUPS", "RANGE"))

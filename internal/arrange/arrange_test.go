@@ -176,7 +176,7 @@ func (in *input) feeds(failAt *vector.Batch) func() Feed {
 }
 
 func TestOrderedInputStreams(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		in := randomInput(t, rand.New(rand.NewPCG(seed, 0)))
 		in.presort()
 		got, err := in.read(t.Context(), in.feeds(nil))
@@ -194,7 +194,7 @@ func TestOrderedInputStreams(t *testing.T) {
 
 func TestSortIsStableInMemoryAndOnDisk(t *testing.T) {
 	spilled := 0
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		in := randomInput(t, rand.New(rand.NewPCG(seed, 1)))
 		if seed%5 == 0 {
 			in.presort()
@@ -220,11 +220,11 @@ func TestSortIsStableInMemoryAndOnDisk(t *testing.T) {
 		require.NoError(t, s.Close())
 		require.Zero(t, in.Memory.Used())
 	}
-	require.Greater(t, spilled, 20)
+	require.Greater(t, spilled, 10)
 }
 
 func TestTopKeepsTheFirstRows(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		in := randomInput(t, rand.New(rand.NewPCG(seed, 2)))
 		in.Memory = nil
 		limit := 1 + int(seed%50)

@@ -21,22 +21,22 @@ type coder struct {
 	ranks  []int32 // nil if the texts arrived in order
 }
 
-// translate returns the column's code for each code of dict, or nil once the dictionary has outgrown its limit.
-func (c *coder) translate(table []int32, dict *vector.Dictionary, mostBytes int64) []int32 {
+// translate appends the code of each text to table. It reports false instead once the dictionary has outgrown its limit.
+func (c *coder) translate(table []int32, texts *vector.Vector, mostBytes int64) ([]int32, bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.codes == nil {
 		c.codes = keyset.New([]types.Type{types.Text}, nil)
 	} else if c.codes.Footprint()+int64(len(c.arrived.Bytes)) > mostBytes {
-		return nil
+		return table, false
 	}
-	codes, added := c.codes.Insert([]*vector.Vector{dict.Entries()}, dict.Len())
-	for _, theirs := range added {
-		text := dict.Text(int64(theirs))
+	codes, added := c.codes.Insert([]*vector.Vector{texts}, texts.Len())
+	for _, row := range added {
+		text := texts.Text(int(row))
 		c.arrived.Spans = append(c.arrived.Spans, vector.Span(len(c.arrived.Bytes), len(text)))
 		c.arrived.Bytes = append(c.arrived.Bytes, text...)
 	}
-	return append(table[:0], codes...)
+	return append(table, codes...), true
 }
 
 // entries returns the texts, so far, of one of the coder's two dictionaries, or nil for none.
@@ -71,6 +71,66 @@ func (c *coder) sortCodes(v *vector.Vector) {
 	}
 	if v.Dict = c.sorted; c.ranks != nil {
 		recode(v.Data, c.ranks)
+	}
+}
+
+// interner codes a key that arrives as plain text, for one worker, which then seldom needs the coder's lock.
+// Hashing a text once costs less than copying and comparing it at each step of the sort.
+type interner struct {
+	seen   *keyset.Set
+	codes  []int32 // the coder's, by the numbers of seen
+	rows   int
+	gaveUp bool
+}
+
+func (n *interner) intern(v *vector.Vector, c *coder, mostBytes int64) {
+	if n.gaveUp {
+		return
+	}
+	if n.seen == nil {
+		n.seen = keyset.New([]types.Type{v.Type}, nil)
+	}
+	numbers, added := n.seen.Insert([]*vector.Vector{v}, v.Len())
+	n.rows += v.Len()
+	pays := 4*(len(n.codes)+len(added)) <= 3*n.rows
+	if pays {
+		texts := vector.New(v.Type)
+		texts.Gather(v, added)
+		texts.Nulls = nil // any code will do for NULL
+		n.codes, pays = c.translate(n.codes, texts, mostBytes)
+	}
+	if !pays {
+		*n = interner{gaveUp: true}
+		return
+	}
+	for row, number := range numbers {
+		v.Data[row] = int64(n.codes[number])
+	}
+	v.Dict, v.Bytes = &c.arrived, v.Bytes[:0]
+}
+
+// unifyDictionaries leaves each staged text column either coded by its coder or not at all.
+func (w *worker) unifyDictionaries() {
+	const mostDictionaryBytes = 8 << 20
+	mostBytes := min(w.sort.workingBytes(), mostDictionaryBytes)
+	for i, column := range w.staged.Cols {
+		c := &w.sort.coders[i]
+		if column.Dict == nil || column.Dict == c.sorted {
+			continue
+		}
+		var fits bool
+		if w.codes, fits = c.translate(w.codes[:0], column.Dict.Entries(), mostBytes); fits {
+			recode(column.Data, w.codes)
+			column.Dict = &c.arrived
+		} else {
+			column.Flatten()
+		}
+	}
+	for k := range w.interners {
+		i := w.sort.Keys[k].Column
+		if column := w.staged.Cols[i]; column.Dict == nil && column.Type.HoldsBytes() && column.Len() >= w.sort.BlockRows {
+			w.interners[k].intern(column, &w.sort.coders[i], mostBytes)
+		}
 	}
 }
 

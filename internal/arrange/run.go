@@ -92,24 +92,6 @@ func (w *worker) groupByBucket(buckets []uint16, count int) []int32 {
 	return starts[:count+1]
 }
 
-// unifyDictionaries leaves each staged text column either coded by its coder or not at all.
-func (w *worker) unifyDictionaries() {
-	const mostDictionaryBytes = 8 << 20
-	for i, column := range w.staged.Cols {
-		c := &w.sort.coders[i]
-		if column.Dict == nil || column.Dict == c.sorted {
-			continue
-		}
-		table := c.translate(w.codes, column.Dict, min(w.sort.workingBytes(), mostDictionaryBytes))
-		if table == nil {
-			column.Flatten()
-			continue
-		}
-		recode(column.Data, table)
-		w.codes, column.Dict = table, &c.arrived
-	}
-}
-
 // spill moves a run to disk, where its coded columns are integers.
 func (w *worker) spill(r *run) error {
 	r.dicts, r.offsets = make([]*vector.Dictionary, len(r.rows.Cols)), make([]int64, len(r.starts))

@@ -47,7 +47,8 @@ func NewSort(layout *Layout, expectedRows int64) *Sort {
 type worker struct {
 	sort            *Sort
 	staged, decoded *vector.Batch
-	morsel          int // of the staged rows
+	morsel          int        // of the staged rows
+	interners       []interner // for each key, in a writer
 	*scratch
 }
 
@@ -82,7 +83,11 @@ func (s *Sort) dismissWorkers() {
 type Writer struct{ *worker }
 
 // NewWriter returns a writer.
-func (s *Sort) NewWriter() Writer { return Writer{s.newWorker()} }
+func (s *Sort) NewWriter() Writer {
+	w := s.newWorker()
+	w.interners = make([]interner, len(s.Keys))
+	return Writer{w}
+}
 
 // Primed reports whether the sort has its sample, so that more than one writer may work.
 func (s *Sort) Primed() bool { return s.primed }

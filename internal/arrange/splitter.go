@@ -112,6 +112,10 @@ func (s *splitter) buildCells() {
 			s.cells[cell] = undecided
 		}
 		s.passed[cell+1] = uint16(passed)
+		if s.cells[cell] == undecided && s.shift == 0 && !s.cuts.Type.HoldsBytes() {
+			// The cell is one value, which equals its cuts.
+			s.cells[cell] = s.search(int(s.passed[cell]), passed, func(int) int { return 0 })
+		}
 	}
 }
 

@@ -31,7 +31,41 @@ const SorterRowBytes = 4 + 8 + 8
 type sortKey struct {
 	column *vector.Vector
 	Direction
-	ranks []int32 // of the codes of a dictionary that is not sorted, if that pays
+	form  form
+	ranks []int32 // for rankedCodes
+}
+
+// form tells how the values of a key turn into digits. Those before wideNumerics make one.
+type form uint8
+
+const (
+	orderedLanes form = iota
+	rankedCodes
+	floats
+	wideNumerics
+	intervals
+	texts
+	arrays // have no digits, and are compared
+)
+
+func newSortKey(v *vector.Vector, direction Direction) sortKey {
+	key := sortKey{column: v, Direction: direction}
+	switch {
+	case LanesOrder(v):
+	case v.Type.Array:
+		key.form = arrays
+	case v.Dict != nil && v.Dict.Len() <= v.Len():
+		key.form, key.ranks = rankedCodes, Ranks(v.Dict)
+	case v.Type.IsFloat():
+		key.form = floats
+	case v.Type.Kind == types.NumericKind:
+		key.form = wideNumerics
+	case v.Type.Kind == types.IntervalKind:
+		key.form = intervals
+	default:
+		key.form = texts
+	}
+	return key
 }
 
 // digit names a digit of a key.
@@ -40,6 +74,8 @@ type digit struct{ key, place int }
 const (
 	nullPlace      = -1
 	textDigitBytes = 7
+	// fewRows is the most for which comparing every pair beats preparing a radix sort.
+	fewRows = 8
 	// maxTextPlaces bounds the recursion. Texts that agree for longer are compared whole.
 	maxTextPlaces = 32
 )
@@ -52,15 +88,9 @@ func (s *Sorter) Sort(columns []*vector.Vector, n int, keys []Key) (rows []int32
 	}
 	s.keys, s.moved = s.keys[:0], false
 	for _, key := range keys {
-		column := columns[key.Column]
-		if column.Const {
-			continue
+		if column := columns[key.Column]; !column.Const {
+			s.keys = append(s.keys, newSortKey(column, key.Direction))
 		}
-		prepared := sortKey{column: column, Direction: key.Direction}
-		if dict := column.Dict; dict != nil && !dict.Sorted && dict.Len() <= n {
-			prepared.ranks = Ranks(dict)
-		}
-		s.keys = append(s.keys, prepared)
 	}
 	if n > 1 && len(s.keys) > 0 {
 		s.sortRun(0, n, s.firstDigit(0))
@@ -92,9 +122,9 @@ func (s *Sorter) nextDigit(d digit, row int32) digit {
 	switch {
 	case d.place == nullPlace:
 		more = !key.column.Nulls[row]
-	case key.column.High != nil:
+	case key.form == wideNumerics || key.form == intervals:
 		more = d.place == 0
-	case key.readsText():
+	case key.form == texts:
 		more = len(key.column.Text(int(row))) > (d.place+1)*textDigitBytes
 	}
 	if more {
@@ -103,15 +133,15 @@ func (s *Sorter) nextDigit(d digit, row int32) digit {
 	return s.firstDigit(d.key + 1)
 }
 
-func (k *sortKey) readsText() bool {
-	return k.column.Type.HoldsBytes() && k.ranks == nil && !LanesOrder(k.column)
-}
-
 // sortRun orders the rows at the places from to to, which tie on every digit before d.
 func (s *Sorter) sortRun(from, to int, d digit) {
 	key, rows, words := &s.keys[d.key], s.rows[from:to], s.words[from:to]
-	if d.place >= maxTextPlaces || key.column.Type.Array {
+	if d.place >= maxTextPlaces || key.form == arrays {
 		s.sortByComparing(rows, d.key)
+		return
+	}
+	if len(rows) <= fewRows && key.form == orderedLanes && d.place == 0 && d.key == len(s.keys)-1 {
+		s.sortFew(rows, key)
 		return
 	}
 	key.load(words, rows, d.place)
@@ -120,7 +150,7 @@ func (s *Sorter) sortRun(from, to int, d digit) {
 	if !slices.IsSorted(words) {
 		shift, dropped = rowBits, s.sortWords(rows, words, s.spare[from:to])
 	}
-	if dropped == 0 && d.key == len(s.keys)-1 && d.place != nullPlace && key.column.High == nil && !key.readsText() {
+	if dropped == 0 && d.key == len(s.keys)-1 && d.place != nullPlace && key.form < wideNumerics {
 		return
 	}
 	for start, end := 0, 0; start < len(words); start = end {
@@ -157,6 +187,28 @@ func (s *Sorter) sortWords(rows []int32, words, spare []uint64) (dropped int) {
 	return dropped
 }
 
+// sortFew orders rows by a last key of lanes, without a branch on their values: each goes after as many as precede it.
+func (s *Sorter) sortFew(rows []int32, key *sortKey) {
+	var lanes [fewRows]int64
+	var numbers, places [fewRows]int32
+	flip := -vector.BoolLane(key.Desc)
+	for i, row := range rows {
+		lane, place := key.column.Data[row]^flip, int32(i)
+		for j, earlier := range lanes[:i] {
+			overtakes := int32(vector.BoolLane(lane < earlier))
+			places[j] += overtakes
+			place -= overtakes
+		}
+		lanes[i], numbers[i], places[i] = lane, row, place
+	}
+	var moved int32
+	for i, place := range places[:len(rows)] {
+		rows[place] = numbers[i]
+		moved |= place ^ int32(i)
+	}
+	s.moved = s.moved || moved != 0
+}
+
 func (s *Sorter) sortByComparing(rows []int32, firstKey int) {
 	slices.SortFunc(rows, func(a, b int32) int {
 		for _, key := range s.keys[firstKey:] {
@@ -178,22 +230,22 @@ func (k *sortKey) load(digits []uint64, rows []int32, place int) {
 		for i, row := range rows {
 			digits[i] = uint64(vector.BoolLane(v.Nulls[row] != k.NullsFirst))
 		}
-	case LanesOrder(v):
+	case k.form == orderedLanes:
 		loadLanes(digits, v.Data, rows, flip^signBit)
-	case k.ranks != nil:
+	case k.form == rankedCodes:
 		for i, row := range rows {
 			digits[i] = uint64(k.ranks[v.Data[row]]) ^ flip
 		}
-	case v.Type.IsFloat():
-		floats := v.Floats()
+	case k.form == floats:
+		values := v.Floats()
 		for i, row := range rows {
-			digits[i] = FloatKey(floats[row]) ^ flip
+			digits[i] = FloatKey(values[row]) ^ flip
 		}
-	case v.Type.Kind == types.NumericKind && place == 0:
+	case k.form == wideNumerics && place == 0:
 		loadLanes(digits, v.High, rows, flip^signBit)
-	case v.Type.Kind == types.NumericKind:
+	case k.form == wideNumerics:
 		loadLanes(digits, v.Data, rows, flip)
-	case v.Type.Kind == types.IntervalKind:
+	case k.form == intervals:
 		for i, row := range rows {
 			days, micros := vector.IntervalLength(v.High[row], v.Data[row])
 			digits[i] = IntegerKey([2]int64{days, micros}[place]) ^ flip
