@@ -8,11 +8,7 @@ import (
 	"github.com/minidb/minidb/internal/gotypes"
 	"github.com/minidb/minidb/internal/session"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
 )
-
-// batchBytes ends a batch of long texts early.
-const batchBytes = 16 << 20
 
 // Append loads the rows that fill gives to its [Appender] into a table, far faster than INSERT.
 // The table's name is written as in SQL. With nil columns, each row has a value for every column;
@@ -44,12 +40,10 @@ func Append[DB *sql.DB | *sql.Conn](ctx context.Context, db DB, table string, co
 
 // Appender takes the rows of one call of [Append]. It is not safe for concurrent use.
 type Appender struct {
-	load     *session.Appender
-	builders []*gotypes.Builder
-	batch    *vector.Batch // a view of the builders' vectors
-	pending  int           // rows in the builders
-	sent     int64
-	err      error // ends the load
+	load    *session.Appender
+	sender  *gotypes.Sender
+	rows    int64
+	failure error // ends the load
 }
 
 func startAppender(ctx context.Context, raw any, table string, columns []string) (_ *Appender, err error) {
@@ -58,78 +52,56 @@ func startAppender(ctx context.Context, raw any, table string, columns []string)
 	if !ours {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "Append needs a connection of the minidb driver, not %T", raw)
 	}
-	a := &Appender{batch: &vector.Batch{}}
-	if a.load, err = c.session.Append(ctx, table, columns); err != nil {
+	load, err := c.session.Append(ctx, table, columns)
+	if err != nil {
 		return nil, err
 	}
-	for _, field := range a.load.Fields {
-		b := gotypes.NewBuilder(field.Type, c.session.Settings().Zone)
-		b.Start(vector.DefaultBatchRows)
-		a.builders, a.batch.Cols = append(a.builders, b), append(a.batch.Cols, vector.New(b.Vector.Type))
-	}
-	return a, nil
+	return &Appender{load: load, sender: gotypes.NewSender(load.Fields, c.session.Settings().Zone, load.Add)}, nil
 }
 
-// Row adds a row, whose values are converted as the parameters of an INSERT would be.
-// Rows are stored in batches, so a broken constraint may be reported by a later call, or by Append.
+// Row adds a row, whose values are converted as the parameters of an INSERT would be, and copied.
+// Rows are stored in the background, so a broken constraint is reported by a later call, or by Append.
 // After an error the load has failed, and every call returns that error.
 func (a *Appender) Row(values ...any) error {
-	if a.err == nil {
+	if a.failure == nil {
 		if err := a.add(values); err != nil {
 			a.fail(err)
 		}
 	}
-	return a.err
+	return a.failure
 }
 
 func (a *Appender) fail(err error) {
 	export(&err, "")
-	a.err = err
+	a.failure = err
 }
 
 func (a *Appender) add(values []any) error {
-	if len(values) != len(a.builders) {
-		return sqlerr.New(sqlerr.SyntaxError, "row %d has %d values for %d columns", a.rowNumber(), len(values), len(a.builders))
+	fields := a.load.Fields
+	if a.rows++; len(values) != len(fields) {
+		return sqlerr.New(sqlerr.SyntaxError, "row %d has %d values for %d columns", a.rows, len(values), len(fields))
 	}
-	bytes := 0
-	for i, b := range a.builders {
-		if err := b.Set(a.pending, values[i]); err != nil {
-			return within(fmt.Sprintf(`row %d, column "%s"`, a.rowNumber(), a.load.Fields[i].Name), err)
+	for i, value := range values {
+		if err := a.sender.Set(i, value); err != nil {
+			return within(fmt.Sprintf(`row %d, column "%s"`, a.rows, fields[i].Name), err)
 		}
-		bytes += len(b.Vector.Bytes)
 	}
-	if a.pending++; a.pending < vector.DefaultBatchRows && bytes < batchBytes {
-		return nil
-	}
-	return a.flush()
-}
-
-func (a *Appender) rowNumber() int64 { return a.sent + int64(a.pending) + 1 }
-
-func (a *Appender) flush() error {
-	for i, b := range a.builders {
-		a.batch.Cols[i].View(b.Vector, 0, a.pending)
-	}
-	a.batch.Len, a.sent, a.pending = a.pending, a.sent+int64(a.pending), 0
-	err := a.load.Add(a.batch)
-	for _, b := range a.builders {
-		b.Start(vector.DefaultBatchRows)
-	}
-	return err
+	return a.sender.EndRow()
 }
 
 func (a *Appender) commit() (err error) {
 	defer export(&err, "")
-	if err = a.err; err == nil && a.pending > 0 {
-		err = a.flush()
+	if a.failure != nil {
+		return a.failure
 	}
-	if err != nil {
+	if err := a.sender.Finish(); err != nil {
 		return err
 	}
 	return a.load.Commit()
 }
 
 func (a *Appender) end() {
+	a.sender.Stop()
 	a.load.Abort()
 	a.fail(sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the bulk append has ended"))
 }

@@ -59,10 +59,10 @@ func failure(db runner, query string, args ...any) error {
 	return err
 }
 
-func requireCode(t testing.TB, code string, err error) *minidb.Error {
+func requireCode(t testing.TB, code string, err error) minidb.Error {
 	t.Helper()
 	var known *minidb.Error
 	require.ErrorAs(t, err, &known)
 	require.Equal(t, code, known.Code, "%v", err)
-	return known
+	return *known
 }

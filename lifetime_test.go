@@ -101,9 +101,9 @@ func TestTinyDatabasesTakeLittleMemory(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("resident memory is read from /proc")
 	}
-	const databases, mostEach = 20, 4 << 20
+	const databases, mostEach = 20, 8 << 20 // the pool alone may touch two huge pages on each node it uses
 	use := func() *sql.DB {
-		db := open(t, "")
+		db := open(t, "?numa=off")
 		run(t, db, "CREATE TABLE t AS SELECT i FROM generate_series(1, 1000) i; SELECT sum(i) FROM t")
 		return db
 	}

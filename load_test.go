@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"testing"
 	"time"
@@ -52,6 +53,7 @@ func TestFailedAppendAddsNothing(t *testing.T) {
 		})
 	}
 	requireCode(t, "23505", after(func(a *minidb.Appender) error { return a.Row(0) }))
+	requireCode(t, "23505", after(count(math.MaxInt32, func(a *minidb.Appender, i int) error { return a.Row(i) })))
 	requireCode(t, "23514", after(func(a *minidb.Appender) error { return a.Row(-1) }))
 	requireCode(t, "23502", after(func(a *minidb.Appender) error { return a.Row(nil) }))
 	requireCode(t, "42601", after(func(a *minidb.Appender) error { return a.Row(1, 2) }))
@@ -108,7 +110,7 @@ func TestSliceAsATable(t *testing.T) {
 	db := open(t, "")
 	events := []*event{
 		{stamp{moment}, &Origin{"a"}, 1, new(0.5), sql.NullString{String: "n", Valid: true}, []string{"x"}, time.Second, "oh", 1 << 63, nil, nil},
-		{Cry: "ah"},
+		{Cry: "ah", private: make(chan int)},
 		nil,
 	}
 	require.Equal(t, [][]any{

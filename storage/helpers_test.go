@@ -110,7 +110,7 @@ func someRows(first int64, n int) []row {
 	rows := make([]row, n)
 	for i := range rows {
 		id := first + int64(i)
-		rows[i] = row{id, id * id * 48271 % 2147483647, labels[id*id%7%5]}
+		rows[i] = row{id, id * id * 48271 % 2147483647, labels[(id%7)*(id%7)%7%5]}
 	}
 	return rows
 }

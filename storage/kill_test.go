@@ -63,7 +63,12 @@ func killVictim(t *testing.T, path string, life int) (acknowledged int) {
 		if !lines.Scan() {
 			break
 		}
-		require.Equal(t, "acknowledged", lines.Text())
+		if lines.Text() != "acknowledged" {
+			for lines.Scan() {
+				t.Log(lines.Text())
+			}
+			t.Fatalf("victim %d failed at step %d", life, acknowledged)
+		}
 	}
 	require.EqualError(t, victim.Wait(), "signal: killed")
 	return acknowledged

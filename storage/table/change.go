@@ -145,8 +145,10 @@ func (t *Table) join(parts []*part, rows *vector.Batch, from, to int) (*vector.B
 	for _, p := range parts {
 		size += p.rows
 	}
-	for _, v := range joined.Cols {
-		v.Grow(size)
+	for i, v := range joined.Cols {
+		if v.Grow(size); len(rows.Cols[i].Bytes) > 0 && rows.Cols[i].Dict == nil {
+			v.Bytes = make([]byte, 0, min(len(rows.Cols[i].Bytes), int(weighColumn(rows.Cols[i], from, to))))
+		}
 	}
 	for _, p := range parts {
 		if err := joined.Append(p.batch); err != nil {
