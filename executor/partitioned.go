@@ -135,7 +135,7 @@ func (c *partitionedCursor) Next() (*vector.Batch, error) {
 		if !ok {
 			return nil, err
 		}
-		if err := c.runner.Load(window.Block(block)); err != nil {
+		if err := c.runner.Load(block); err != nil {
 			return nil, err
 		}
 		c.loaded, c.open = true, block.Open

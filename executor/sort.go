@@ -88,15 +88,15 @@ func (r *run) sortAll(node, input plan.Node, layout *arrange.Layout, newObserver
 		return nil, err
 	}
 	sorted := arrange.NewSort(layout, rowsBelow(input))
-	newSink := func(*eval.Env) (sinkFunc, error) {
+	newSink := func() sinkFunc {
 		writer := sorted.NewWriter()
 		if newObserver == nil {
-			return writer.Add, nil
+			return writer.Add
 		}
 		observe := newObserver()
 		return func(morsel int, batch *vector.Batch) error {
 			return errors.Join(observe(morsel, batch), writer.Add(morsel, batch))
-		}, nil
+		}
 	}
 	if err = errors.Join(r.fillSort(sorted, src, newSink), src.close()); err == nil {
 		err = sorted.Finish(r.forEach)
@@ -112,26 +112,26 @@ func (r *run) sortAll(node, input plan.Node, layout *arrange.Layout, newObserver
 }
 
 // fillSort reads the first rows alone, so that the sort's sample does not depend on how workers are scheduled.
-func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func(*eval.Env) (sinkFunc, error)) error {
+func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func() sinkFunc) error {
 	cursor, err := src.newCursor(&r.env)
 	if err != nil {
 		return err
 	}
-	first, _ := newSink(&r.env)
-	rest := &resumed{Cursor: cursor}
-	for !sorted.Primed() {
-		if !rest.within {
-			if rest.morsel, rest.within, err = cursor.Claim(); !rest.within {
-				return err
-			}
-		}
+	first, rest := newSink(), &resumed{Cursor: cursor}
+	if rest.morsel, rest.within, err = cursor.Claim(); err != nil || !rest.within {
+		return err
+	}
+	for rest.within && !sorted.Primed() {
 		batch, err := cursor.Next()
-		if rest.within = batch != nil; rest.within && err == nil {
+		if rest.within = batch != nil; err == nil && rest.within {
 			err = first(rest.morsel, batch)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if src.width() > 1 {
+		sorted.Prime()
 	}
 	// The first worker goes on with the cursor and the sink, which hold part of a morsel.
 	remaining := &resumedSource{source: src, cursor: rest}
@@ -140,7 +140,7 @@ func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func(*eval.Env)
 			remaining.env = env
 			return first, nil
 		}
-		return newSink(env)
+		return newSink(), nil
 	})
 	return err
 }

@@ -13,6 +13,7 @@ type frameFunction struct {
 	start, end *bound
 	exclude    plan.Exclusion
 	framed     *Framed
+	lists      bool     // the result is as large as the frame
 	outside    *outside // nil if the frame is bounded, or if the call cannot do without its rows
 
 	parts, excluded []aggregate.Spans
@@ -25,6 +26,9 @@ func newFrameFunction(call *plan.WindowCall, g *geometry, window *plan.Window, e
 	}
 	if f.end, err = newBound(call.Frame.Unit, call.Frame.End, true, window, env); err != nil {
 		return nil, err
+	}
+	if call.Aggregate != nil {
+		f.lists = call.Aggregate.Func.Lists()
 	}
 	input := window.Input.Columns()
 	if f.start.unbounded() || f.end.unbounded() {
@@ -92,6 +96,19 @@ func (f *frameFunction) drop(rows int) error {
 		return f.outside.addBefore(rows)
 	}
 	return nil
+}
+
+// shorten returns an end for a batch, before to if the results of its rows would be huge together.
+func (f *frameFunction) shorten(from, to int) int {
+	const mostValues = 1 << 18
+	if !f.lists {
+		return to
+	}
+	row := from
+	for values := 0; row < to && values < mostValues; row++ {
+		values += int(max(f.end.places[row]-f.start.places[row], 0))
+	}
+	return row
 }
 
 func (f *frameFunction) eval(from, to int) (*vector.Vector, error) {

@@ -68,7 +68,7 @@ type aggregateReader struct {
 func newAggregateReader(call *plan.AggregateCall, input []plan.Column, env *eval.Env) (*aggregateReader, error) {
 	bound, columns := bindAggregate(call)
 	selected, err := newSelection(input, env, call.Filter, columns...)
-	return &aggregateReader{selection: selected, ranges: bound.NewRanges()}, err
+	return &aggregateReader{selection: selected, ranges: bound.NewRanges(env.Context)}, err
 }
 
 // bindAggregate also returns the expressions of the call's columns.

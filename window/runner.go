@@ -164,6 +164,11 @@ func (r *Runner) Next() (*vector.Batch, error) {
 		return nil, err
 	}
 	from, to := r.next, min(r.next+r.BatchRows, r.end)
+	for _, f := range r.functions {
+		if frame, ok := f.(*frameFunction); ok {
+			to = frame.shorten(from, to)
+		}
+	}
 	r.next, r.out.Len, r.out.Cols = to, to-from, r.out.Cols[:len(r.passed)]
 	for i, place := range r.passed {
 		r.out.Cols[i].View(r.Rows.Cols[place], from, to)

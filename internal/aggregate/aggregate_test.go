@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -100,7 +101,7 @@ func TestRangesAgreeWithAccumulators(t *testing.T) {
 		t.Run("", func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			call, rows := randomCall(t, r, r.IntN(300))
-			ranges, out := call.NewRanges(), vector.New(call.Func.Result)
+			ranges, out := call.NewRanges(t.Context()), vector.New(call.Func.Result)
 			ranges.Load(rows.Cols, rows.Len)
 			for range 2 {
 				parts := randomFrames(r, 12, rows.Len)
@@ -193,4 +194,17 @@ func TestMergedMomentsAgreeWithOnePass(t *testing.T) {
 		momentsFold{}.merge(&merged, &part)
 	}
 	require.InEpsilonSlice(t, []float64{whole.n, whole.xx, whole.yy, whole.xy}, []float64{merged.n, merged.xx, merged.yy, merged.xy}, 1e-6)
+}
+
+func TestCostlyRangesAreCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	column := ordertest.Shape{Type: types.Int8, Distinct: 9}.Column(rand.New(rand.NewPCG(1, 3)), 100)
+	for _, name := range []string{"array_agg", "bit_xor"} {
+		f, err := Resolve(name, []types.Type{types.Int8})
+		require.NoError(t, err)
+		ranges := Call{Func: f, Distinct: true}.NewRanges(ctx)
+		ranges.Load([]*vector.Vector{column}, column.Len())
+		require.ErrorIs(t, ranges.Eval([]Spans{{[]int32{0}, []int32{100}}}, vector.New(f.Result)), context.Canceled)
+	}
 }

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -216,6 +217,7 @@ func (c *collector) Footprint() int64 {
 
 // recollected evaluates frames by giving the rows of each to a collector, at a cost that grows with their width.
 type recollected struct {
+	ctx       context.Context
 	collector *collector
 	columns   []*vector.Vector
 	results   *vector.Vector
@@ -232,8 +234,11 @@ func (r *recollected) Eval(parts []Spans, out *vector.Vector) error {
 	r.distinct.Reset()
 	r.places = vector.Sized(r.places, len(parts[0].Starts))
 	for frame := 0; frame < len(r.places); {
-		var err error
-		if frame, err = r.evalSome(parts, frame); err != nil {
+		err := r.ctx.Err()
+		if err == nil {
+			frame, err = r.evalSome(parts, frame)
+		}
+		if err != nil {
 			return err
 		}
 	}

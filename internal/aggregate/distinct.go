@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"context"
+
 	"github.com/minidb/minidb/internal/order"
 	"github.com/minidb/minidb/internal/vector"
 )
@@ -8,7 +10,7 @@ import (
 // distinctMethod is a method that can follow a moving range under DISTINCT, given one argument whose order is of no account.
 type distinctMethod interface {
 	// newDistinctRanges leaves frames of several parts to general.
-	newDistinctRanges(general Ranges) Ranges
+	newDistinctRanges(ctx context.Context, general Ranges) Ranges
 }
 
 // invertibleFold is a fold that can give a row back.
@@ -16,14 +18,15 @@ type invertibleFold[S any] interface {
 	remove(state *S, args []*vector.Vector, row int)
 }
 
-func (m folding[S]) newDistinctRanges(general Ranges) Ranges {
+func (m folding[S]) newDistinctRanges(ctx context.Context, general Ranges) Ranges {
 	inverse, _ := m.fold.(invertibleFold[S])
-	return &distinctRanges[S]{fold: m.fold, inverse: inverse, general: general}
+	return &distinctRanges[S]{ctx: ctx, fold: m.fold, inverse: inverse, general: general}
 }
 
 // distinctRanges moves the ends of one range from each frame to the next. A row that enters or leaves
 // changes the state only if the nearest row equal to it lies outside.
 type distinctRanges[S any] struct {
+	ctx     context.Context
 	fold    fold[S]
 	inverse invertibleFold[S] // nil if the range can only grow
 	general Ranges
@@ -54,6 +57,9 @@ func (r *distinctRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
 	r.states = grown(r.states[:0], len(parts[0].Starts))
 	for i, start := range parts[0].Starts {
 		if end := parts[0].Ends[i]; start < end {
+			if end-start > shortRange && r.ctx.Err() != nil {
+				return r.ctx.Err()
+			}
 			r.moveTo(start, end)
 			r.states[i] = r.state
 		}

@@ -6,6 +6,8 @@
 package aggregate
 
 import (
+	"context"
+
 	"github.com/minidb/minidb/internal/order"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
@@ -24,6 +26,12 @@ type Function struct {
 	required          []int // the arguments whose NULL makes a row count for nothing
 	ignoresDuplicates bool
 	method            method
+}
+
+// Lists reports whether the function needs all its rows side by side.
+func (f *Function) Lists() bool {
+	_, lists := f.method.(listing)
+	return lists
 }
 
 // method computes a function over rows that have no NULL in a required argument.
@@ -80,10 +88,7 @@ type FoldedRanges interface {
 }
 
 // Folds reports whether the call needs only a bounded state for any number of rows.
-func (c Call) Folds() bool {
-	_, lists := c.Func.method.(listing)
-	return !lists && !c.dropsDuplicates() && !c.sorts()
-}
+func (c Call) Folds() bool { return !c.Func.Lists() && !c.dropsDuplicates() && !c.sorts() }
 
 // NewAccumulator returns an accumulator without groups.
 func (c Call) NewAccumulator() Accumulator {
@@ -95,13 +100,17 @@ func (c Call) NewAccumulator() Accumulator {
 }
 
 // NewRanges returns a Ranges without rows, which is a FoldedRanges if the call Folds.
-func (c Call) NewRanges() Ranges {
+// Where its cost grows with the width of the ranges, it stops when ctx ends.
+func (c Call) NewRanges(ctx context.Context) Ranges {
 	inner := c.Func.method.newRanges()
+	if c.Func.Lists() && !c.dropsDuplicates() && !c.sorts() {
+		inner = &joinedRanges{single: inner, several: recollected{ctx: ctx, collector: newCollector(c.Func.method.newRanges(), c.arrangement())}}
+	}
 	if c.dropsDuplicates() || c.sorts() {
-		inner = &recollected{collector: newCollector(inner, c.arrangement())}
+		inner = &recollected{ctx: ctx, collector: newCollector(inner, c.arrangement())}
 	}
 	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive && len(c.Func.Args) == 1 {
-		inner = folding.newDistinctRanges(inner)
+		inner = folding.newDistinctRanges(ctx, inner)
 	}
 	skipping := &nullSkippingRanges{inner: inner, present: c.presentRows()}
 	if c.Folds() {

@@ -15,31 +15,40 @@ type listing struct {
 	compute func(args []*vector.Vector, spans Spans, out *vector.Vector) error
 }
 
-func (m listing) newAccumulator() Accumulator { return m.newCollector() }
-
-func (m listing) newCollector() *collector {
+func (m listing) newAccumulator() Accumulator {
 	return newCollector(m.newRanges(), arrangement{args: m.args})
 }
 
 func (m listing) newRanges() Ranges { return &listRanges{listing: m} }
 
+// listRanges takes frames of only one part.
 type listRanges struct {
 	listing
 	columns []*vector.Vector
-	joined  *recollected // for frames of several parts
 }
 
 func (r *listRanges) Load(columns []*vector.Vector, _ int) { r.columns = columns }
 
 func (r *listRanges) Eval(parts []Spans, out *vector.Vector) error {
+	return r.compute(r.columns, parts[0], out)
+}
+
+// joinedRanges also takes frames of several parts, by copying their rows together.
+type joinedRanges struct {
+	single  Ranges
+	several recollected
+}
+
+func (r *joinedRanges) Load(columns []*vector.Vector, n int) {
+	r.single.Load(columns, n)
+	r.several.Load(columns, n)
+}
+
+func (r *joinedRanges) Eval(parts []Spans, out *vector.Vector) error {
 	if len(parts) == 1 {
-		return r.compute(r.columns, parts[0], out)
+		return r.single.Eval(parts, out)
 	}
-	if r.joined == nil {
-		r.joined = &recollected{collector: r.newCollector()}
-	}
-	r.joined.columns = r.columns
-	return r.joined.Eval(parts, out)
+	return r.several.Eval(parts, out)
 }
 
 // arrayAgg copies nothing: each array is a span of the argument.

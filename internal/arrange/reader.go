@@ -8,14 +8,8 @@ import (
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window"
 )
-
-// Block is window.Block, which converts from it.
-type Block struct {
-	Rows            *vector.Batch
-	Starts          []int32
-	Continued, Open bool
-}
 
 // Reader reads one share after another. Its blocks do not depend on how many other readers there are.
 type Reader struct {
@@ -31,7 +25,7 @@ type Reader struct {
 	joining   bool
 	from, to  int // the rows of piece that the last partition has still to take
 
-	block         Block
+	block         window.Block
 	view          *vector.Batch
 	joined, spare *vector.Batch
 	account       *memory.Account
@@ -52,13 +46,13 @@ func (r *Reader) Claim() (number int, ok bool) {
 
 // Next returns the next block of the share, valid until the next call, or false at its end.
 // After an open block, the next begins with that one's rows from keep on.
-func (r *Reader) Next(keep int) (_ Block, ok bool, err error) {
+func (r *Reader) Next(keep int) (_ window.Block, ok bool, err error) {
 	if err := r.ctx.Err(); err != nil {
-		return Block{}, false, err
+		return window.Block{}, false, err
 	}
 	if r.share == nil {
 		if err := r.beginShare(); err != nil {
-			return Block{}, false, err
+			return window.Block{}, false, err
 		}
 	}
 	if !r.joining {
@@ -104,7 +98,7 @@ func (r *Reader) nextWhole() bool {
 		starts = starts[:last+1]
 	}
 	r.view.View(p.rows, int(starts[0]), int(starts[len(starts)-1]))
-	r.block = Block{Rows: r.view, Starts: vector.Sized(r.block.Starts, len(starts))}
+	r.block = window.Block{Rows: r.view, Starts: vector.Sized(r.block.Starts, len(starts))}
 	for i, start := range starts {
 		r.block.Starts[i] = start - starts[0]
 	}
@@ -139,7 +133,7 @@ func (r *Reader) nextJoined(keep int) (bool, error) {
 			return false, err
 		}
 	}
-	r.block = Block{Rows: r.joined, Starts: append(r.block.Starts[:0], 0, int32(r.joined.Len)), Continued: r.block.Open, Open: more}
+	r.block = window.Block{Rows: r.joined, Starts: append(r.block.Starts[:0], 0, int32(r.joined.Len)), Continued: r.block.Open, Open: more}
 	return true, nil
 }
 

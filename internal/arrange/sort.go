@@ -92,10 +92,16 @@ func (s *Sort) NewWriter() Writer {
 // Primed reports whether the sort has its sample, so that more than one writer may work.
 func (s *Sort) Primed() bool { return s.primed }
 
+// Prime takes as the sample what the first writer holds now, unless the sort is primed already.
+func (s *Sort) Prime() {
+	if !s.primed {
+		s.primed, s.splitter = true, s.workers[0].firstSplitter()
+	}
+}
+
 // Add takes the next batch of a morsel.
 func (w Writer) Add(morsel int, batch *vector.Batch) error {
-	// Until the sort is primed there is one writer, whose morsels follow each other and may share a run.
-	if morsel != w.morsel && (w.sort.primed || w.staged.Len >= 2*w.sort.BlockRows) {
+	if morsel != w.morsel {
 		if err := w.flush(); err != nil {
 			return err
 		}
@@ -119,9 +125,7 @@ func (w *worker) flush() error {
 	if w.staged.Len == 0 {
 		return nil
 	}
-	if !s.primed {
-		s.primed, s.splitter = true, w.firstSplitter()
-	}
+	s.Prime()
 	r, err := w.scatter(w.morsel, s.splitter)
 	if err != nil {
 		return err
@@ -134,7 +138,7 @@ func (w *worker) flush() error {
 
 func (w *worker) firstSplitter() *splitter {
 	s, staged := w.sort, w.staged
-	if len(s.Keys) == 0 || w.runs.InOrder(staged.Cols, staged.Len, s.Keys[:1]) {
+	if len(s.Keys) == 0 || staged.Len < s.BlockRows/4 || w.runs.InOrder(staged.Cols, staged.Len, s.Keys[:1]) {
 		return nil
 	}
 	parts := partsFor(max(s.expectedRows, int64(staged.Len)), s.BlockRows)
