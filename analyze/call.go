@@ -106,6 +106,9 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 }
 
 func (b *binder) noSuchFunction(name string, args []operand) *sqlerr.Error {
+	if function.IsLacking(name) {
+		return sqlerr.Unsupported("function " + name)
+	}
 	err := noSuchOverload(name, args)
 	if patternFuncs[name] {
 		return err.WithHint("%s can be used only in MEASURES and DEFINE.", strings.ToUpper(name))

@@ -95,8 +95,6 @@ func (s *scanner) scanKeyword(item *templateItem, fixedWidth bool) (err error) {
 	return nil
 }
 
-func isSign(c byte) bool { return c == '+' || c == '-' }
-
 func (s *scanner) invalid(item *templateItem) error {
 	shown := s.text[:span(s.text, func(c byte) bool { return !isSpace(c) })]
 	return sqlerr.New(sqlerr.InvalidDatetimeFormat, `invalid value "%s" for "%s"`, shown, item.text)

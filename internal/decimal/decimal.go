@@ -102,19 +102,15 @@ func (d Decimal) WholeDigits() int { return d.Coef.Digits() - int(d.Scale) }
 
 // Trim drops trailing zeros while the scale is above minScale.
 func (d Decimal) Trim(minScale int8) Decimal {
-	for d.Scale > minScale && d.Coef.Lo&1 == 0 {
-		if d.Coef.IsInt64() {
-			n := int64(d.Coef.Lo)
-			for d.Scale > minScale && n%10 == 0 {
-				n, d.Scale = n/10, d.Scale-1
+	for step := int8(16); step > 0 && d.Scale > minScale && d.Coef.Lo&1 == 0; {
+		// A multiple of 10^step is one of 2^step, which rules most values out without a division.
+		if d.Scale-step >= minScale && bits.TrailingZeros64(d.Coef.Lo) >= int(step) {
+			if quotient, remainder := d.Coef.Abs().divWord(powers[step].Lo); remainder == 0 {
+				d = Decimal{quotient.negIf(d.Coef.Hi < 0), d.Scale - step}
+				continue
 			}
-			return Decimal{Widen(n), d.Scale}
 		}
-		quotient, remainder := d.Coef.Abs().divWord(10)
-		if remainder != 0 {
-			break
-		}
-		d = Decimal{quotient.negIf(d.Coef.Hi < 0), d.Scale - 1}
+		step /= 2
 	}
 	return d
 }

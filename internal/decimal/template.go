@@ -100,6 +100,10 @@ func (t *Template) Append(dst []byte, d Decimal) ([]byte, error) {
 
 // AppendFloat writes a float, with no more decimals than its significant digits reach.
 func (t *Template) AppendFloat(dst []byte, f float64, significant int) []byte {
+	if t.has["EEEE"] && (math.IsInf(f, 0) || math.IsNaN(f)) {
+		const exponentWidth = len("e+00")
+		return append(dst, " "+strings.Repeat("#", t.whole)+"."+strings.Repeat("#", t.after+exponentWidth)...)
+	}
 	if t.has["EEEE"] {
 		return append(appendBlankSign(dst, f < 0), strconv.FormatFloat(f, 'e', t.after, 64)...)
 	}
@@ -217,9 +221,6 @@ func (l *layout) writePlace(point bool) {
 	case l.place-l.whole < len(l.decimal):
 		text = l.decimal[l.place-l.whole:][:1]
 	default:
-		text = ""
-	}
-	if point && l.after > 0 && l.decimal == "" && !l.has["FM"] {
 		text = ""
 	}
 	if text == " " {

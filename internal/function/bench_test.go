@@ -37,7 +37,7 @@ func BenchmarkKernels(b *testing.B) {
 	}{
 		{"+", arguments{ints, ints}}, {"*", arguments{ints, ints}}, {"%", arguments{ints, constant(types.Int8, "7")}},
 		{"*", arguments{floats, floats}}, {"ln", arguments{floats}},
-		{"-", arguments{prices, prices}}, {"*", arguments{prices, constant(types.Numeric, "1.02")}}, {"/", arguments{prices, prices}},
+		{"-", arguments{prices, prices}}, {"*", arguments{prices, constant(types.Numeric, "1.02")}}, {"/", arguments{prices, column(types.Numeric, "%d.5")}},
 		{"round", arguments{prices}}, {"ln", arguments{prices}}, {"sqrt", arguments{prices}}, {"exp", arguments{column(types.Numeric, "0.%d")}},
 		{"^", arguments{prices, constant(types.Numeric, "2")}}, {"^", arguments{prices, constant(types.Numeric, "0.5")}},
 		{"+", arguments{times, constant(types.Interval, "10 minutes")}}, {"+", arguments{times, constant(types.Interval, "1 month")}},

@@ -144,6 +144,9 @@ func translateRegex(pattern string, options regexOptions) (string, error) {
 		switch c := pattern[0]; {
 		case known >= 0:
 			length, translation = len(translations[known][0]), translations[known][1]
+			if options.ignoreCase && strings.HasPrefix(translation, `\p{L`) {
+				translation = `\pL` // letters without case too
+			}
 		case c == '\\':
 			var err error
 			if length, translation, err = translateEscape(pattern); err != nil {

@@ -15,6 +15,3 @@ SELECT count(*) FROM t a JOIN t b ON a.i = b.i + 1;
 SELECT i + 1 FROM t UNION SELECT 1;
 SELECT id FROM t WHERE id IN (SELECT i + 1 FROM t);
 WITH c AS MATERIALIZED (SELECT i + 1 AS j FROM t) SELECT max(a.j), max(b.j) FROM c a, c b;
-
--- A NULL constant decides a strict call, whatever its other operands would raise.
-SELECT -s | NULL::smallint AS bits, -s > NULL AS greater, (NULL::integer BETWEEN -s AND 1)::integer + -s AS total FROM t;

@@ -24,3 +24,10 @@ FROM (VALUES ('{"a": 1, "b": "q\"\u00e9", "c": ["]", {"d": null}], "a": [2]}'::j
 SELECT e FROM json_array_elements_text('[1, "a", null, {"b": 2}]') AS e;
 SELECT json_object_keys('{"a": {"x": 1}, "b": 2}');
 SELECT json_build_object('t', TIMESTAMP '2024-01-01 10:00', 'a', ARRAY[1, NULL]);
+
+-- What PostgreSQL has and minidb lacks is told apart from a misspelling.
+SELECT sha256('a');
+SELECT splitpart('a', ',', 1);
+SELECT 'aa' ~ '(a)\1';
+
+SELECT '日' ~* '[[:upper:]]' AS any_letter, to_char('Infinity'::float8, '9.99EEEE');
