@@ -23,6 +23,8 @@ const (
 	maxJoined = 500
 	// maxColumns is PostgreSQL's limit on a select list.
 	maxColumns = 1664
+	// maxAggregates bounds the search for a repeated call, which is quadratic.
+	maxAggregates = 5000
 	// maxJoinColumns is PostgreSQL's limit on the columns of a join.
 	maxJoinColumns = 32_767
 	// maxParams is what the wire protocol can carry.

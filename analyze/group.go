@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
@@ -44,11 +42,13 @@ func (b *binder) groupAggregate(e *ast.Call) plan.Expr {
 	if e.WithinGroup != nil {
 		g.direct = append(g.direct, call.Args[:len(e.Args)]...)
 	}
-	// The search is bounded, to stay linear; a call that it misses is merely computed twice.
-	for i, earlier := range g.calls[:min(len(g.calls), maxColumns)] {
+	for i, earlier := range g.calls {
 		if plan.SameAggregate(earlier, call) {
 			return g.results[i].Ref()
 		}
+	}
+	if len(g.calls) == maxAggregates {
+		return b.failf(e, sqlerr.TooManyColumns, "a query can have at most %d different aggregate calls", maxAggregates)
 	}
 	result := b.column(e.Func.Name.Name, call.Func.Result)
 	g.calls, g.results = append(g.calls, call), append(g.results, result)
@@ -72,109 +72,6 @@ func (s *scope) all() []plan.Column {
 		columns = append(columns, table.columns...)
 	}
 	return columns
-}
-
-// aggregateCall analyzes the call of an aggregate, wherever it stands. It returns nil after an error.
-func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
-	name := e.Func.Name.Name
-	b.refuseNullTreatment(e)
-	args := b.aggregateArguments(e)
-	call := &plan.AggregateCall{Distinct: e.Distinct, OrderBy: b.orderExprs(slices.Concat(e.OrderBy, e.WithinGroup)), Pos: b.pos(e)}
-	switch ordered := aggregate.IsWithinGroup(name); {
-	case ordered && e.WithinGroup == nil:
-		b.failf(e, sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
-	case !ordered && e.WithinGroup != nil:
-		b.failf(e, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
-	}
-	for i, item := range e.WithinGroup {
-		if _, isRow := item.Expr.(*ast.Row); isRow {
-			b.fail(item, errWholeRow)
-			return nil
-		}
-		args = append(args, operand{call.OrderBy[i].Expr, item.Expr})
-	}
-	if e.Filter != nil {
-		call.Filter = b.condition(e.Filter, "FILTER")
-	}
-	var err error
-	if call.Func, err = aggregate.Resolve(name, typesOf(exprsOf(args))); err != nil {
-		b.fail(e, err)
-		return nil
-	}
-	for _, key := range call.OrderBy {
-		isKey := func(arg operand) bool { return plan.SameExpr(b.typed(arg.Expr, arg.at), key.Expr) }
-		if e.Distinct && !slices.ContainsFunc(args, isKey) {
-			b.failf(e, sqlerr.InvalidColumnReference,
-				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
-		}
-	}
-	call.Args = b.arguments(args, call.Func.Args)
-	if e.Distinct {
-		for i, arg := range call.Args {
-			b.keyable(arg, "equality", args[i].at)
-		}
-	}
-	return call
-}
-
-// aggregateArguments lets count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
-func (b *binder) aggregateArguments(e *ast.Call) []operand {
-	if e.Func.Name.Name != "count" || !e.Distinct || len(e.Args) != 1 {
-		return b.operands(e.Args...)
-	}
-	fields := b.row(e.Args[0])
-	if _, isRow := e.Args[0].(*ast.Row); !isRow {
-		return fields
-	}
-	for i, field := range fields {
-		value := b.keyable(field.Expr, "equality", field.at)
-		switch t := value.Type(); {
-		case t.IsFloat(): // -0 becomes 0
-			value = b.apply("+", e, field, operand{integer(0, types.Int4), e})
-		case t.Is(types.NumericKind):
-			value = b.apply("trim_scale", e, field)
-		case t.Is(types.IntervalKind), t.Array && !t.Elem().OrdersAsInteger() && t.Kind != types.TextKind:
-			b.fail(field.at, sqlerr.Unsupported("counting distinct rows with a field of type "+t.String()))
-		}
-		fields[i].Expr = b.convert(value, types.Text, function.Explicit, field.at)
-	}
-	return []operand{{b.apply(function.ArrayConstructor, e, fields...), e}}
-}
-
-// fieldsOfRows replaces each row among keys by its fields.
-func fieldsOfRows(keys []ast.Expr) []ast.Expr {
-	var fields []ast.Expr
-	for _, key := range keys {
-		if row, ok := key.(*ast.Row); ok {
-			fields = append(fields, fieldsOfRows(row.Fields)...)
-		} else {
-			fields = append(fields, key)
-		}
-	}
-	return fields
-}
-
-func (b *binder) orderExprs(items []*ast.OrderItem) []plan.OrderExpr {
-	var keys []plan.OrderExpr
-	for _, item := range items {
-		if row, ok := item.Expr.(*ast.Row); ok {
-			keys = append(keys, b.orderExprs(fieldOrder(item, row))...)
-			continue
-		}
-		keys = append(keys, plan.OrderExpr{Expr: b.keyable(b.expr(item.Expr), "ordering", item), Direction: direction(item)})
-	}
-	return keys
-}
-
-// fieldOrder returns the keys that order as a row does. Within a row a NULL is always the greatest value.
-func fieldOrder(item *ast.OrderItem, row *ast.Row) []*ast.OrderItem {
-	return mapSlice(fieldsOfRows(row.Fields), func(field ast.Expr) *ast.OrderItem {
-		return &ast.OrderItem{Loc: ast.Loc{At: field.Pos()}, Expr: field, Desc: item.Desc}
-	})
-}
-
-func direction(item *ast.OrderItem) plan.Direction {
-	return plan.Direction{Desc: item.Desc, NullsFirst: item.Nulls == ast.NullsFirst || item.Nulls == ast.NullsDefault && item.Desc}
 }
 
 // groupKeys analyzes GROUP BY. A name means an input column before an output column.

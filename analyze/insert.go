@@ -11,7 +11,7 @@ import (
 
 func (w *writer) insert(s *ast.Insert) {
 	places := w.listedFields(s.Columns)
-	common := w.analyzer.with(s.With, environment{})
+	common := w.with(s.With, environment{})
 	env := common.environment(environment{})
 	source, given := oneRow(), []plan.Expr(nil)
 	if values := plainValues(s.Source); values != nil {

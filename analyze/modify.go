@@ -14,10 +14,10 @@ import (
 type writer struct {
 	*analyzer
 	*Write
-	ref      *ast.TableRef
-	fields   []types.Field
-	with     *ast.With
-	defaults []plan.Expr // those analyzed so far
+	ref        *ast.TableRef
+	fields     []types.Field
+	withClause *ast.With
+	defaults   []plan.Expr // those analyzed so far
 }
 
 // modify returns nil after an error.
@@ -43,7 +43,7 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 		a.failf(ref, sqlerr.FeatureNotSupported, `cannot change the rows of view "%s"`, table.Name)
 		return nil
 	}
-	w := &writer{analyzer: a, Write: &Write{Kind: kind, Table: table}, ref: ref, fields: table.Relation.Fields(), with: with}
+	w := &writer{analyzer: a, Write: &Write{Kind: kind, Table: table}, ref: ref, fields: table.Relation.Fields(), withClause: with}
 	analysis(w)
 	if kind != Delete && a.err == nil {
 		w.Checks = mapSlice(table.Checks, func(check Check) RowCheck {
@@ -144,7 +144,7 @@ func (w *writer) rowScope(row []plan.Column) *scope {
 // laterBinder analyzes a clause that runs apart from Source, and so needs common tables of its own.
 func (w *writer) laterBinder(s *scope, clause string) *binder {
 	b := w.binder(environment{}, s, clause)
-	b.ownWith = w.with
+	b.ownWith = w.withClause
 	return b
 }
 
@@ -166,7 +166,7 @@ type targetRows struct {
 
 func (w *writer) targetRows(others []ast.TableExpr, where ast.Expr) targetRows {
 	scan := w.scan(w.Table.Relation)
-	rows := targetRows{common: w.analyzer.with(w.with, environment{}), old: slices.Clone(scan.Output), rowID: w.column("row_id", types.Int8)}
+	rows := targetRows{common: w.with(w.withClause, environment{}), old: slices.Clone(scan.Output), rowID: w.column("row_id", types.Int8)}
 	rows.env = rows.common.environment(environment{})
 	scan.Output, scan.Fields = append(scan.Output, rows.rowID), append(scan.Fields, plan.RowIDField)
 	rows.relation = w.crossJoins(relation{node: scan, scope: w.rowScope(rows.old)}, others, fromContext{environment: rows.env})

@@ -114,7 +114,7 @@ func (b *binder) patternWindow(spec *ast.Window, order []plan.OrderExpr) *plan.R
 	case frame.End.Kind == ast.CurrentRow:
 		node.Following = integer(0, types.Int8)
 	case frame.End.Kind == ast.Following:
-		offset := b.analyzer.binder(b.environment, b.scope, "window ROWS").expr(frame.End.Offset)
+		offset := b.forClause("window ROWS").expr(frame.End.Offset)
 		node.Following = b.expect(offset, types.Int8, function.Assignment, "ROWS", frame.End.Offset)
 	}
 	b.recognition(node, spec.Recognition, order)
@@ -140,7 +140,7 @@ func (b *binder) recognition(node *plan.Recognize, clauses *ast.Recognition, ord
 		node.Skip.Variable = variables.find(clauses.Skip.Variable)
 	}
 	inside := func(clause string) *binder {
-		inner := b.analyzer.binder(b.environment, b.scope, clause)
+		inner := b.forClause(clause)
 		inner.pattern = &patternScope{patternVariables: variables, defining: clause == "DEFINE"}
 		return inner
 	}

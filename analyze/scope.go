@@ -62,6 +62,9 @@ func (a *analyzer) binder(env environment, s *scope, clause string) *binder {
 	return &binder{analyzer: a, environment: env, scope: s, clause: clause}
 }
 
+// forClause returns a binder of the same names, in which no aggregate, window or set-returning call is allowed.
+func (b *binder) forClause(clause string) *binder { return b.binder(b.environment, b.scope, clause) }
+
 // inner returns the environment of a query inside b's clause.
 func (b *binder) inner() environment { return environment{outer: b, common: b.common} }
 

@@ -110,7 +110,7 @@ func (b *binder) frame(frame *ast.Frame, order []plan.OrderExpr) plan.Frame {
 		b.failf(frame, sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
 	}
 	unit := frameUnitNames[frame.Unit]
-	inside := b.analyzer.binder(b.environment, b.scope, "window "+unit)
+	inside := b.forClause("window " + unit)
 	bound := func(bound ast.FrameBound) plan.FrameBound {
 		analyzed := plan.FrameBound{Kind: plan.BoundKind(bound.Kind), Pos: b.pos(bound)}
 		switch {

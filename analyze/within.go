@@ -18,7 +18,7 @@ func (b *binder) within(e ast.Expr, order []plan.OrderExpr) *plan.Within {
 		return nil
 	}
 	key := order[0].Expr
-	span := b.analyzer.binder(b.environment, b.scope, "WITHIN").expr(e)
+	span := b.forClause("WITHIN").expr(e)
 	if !isConstant(span) {
 		b.failf(e, sqlerr.InvalidColumnReference, "the span of WITHIN must be a constant")
 	}

@@ -86,17 +86,18 @@ func pushThroughFilter(filter *plan.Filter, outer []plan.Expr) plan.Node {
 	}
 	canMove, guarded := movable(columnSet(filter.Input)), false
 	own, staying = partition(slices.Concat(plan.Conjuncts(filter.Condition), outer), func(c plan.Expr) bool {
-		moves := canMove(c) && !(guarded && plan.CanFail(c) && !isEquality(c))
+		moves := canMove(c) && (!guarded || mayOvertake(c))
 		guarded = guarded || !moves
 		return moves
 	})
 	return filtered(pushDown(filter.Input, own), staying)
 }
 
-// isEquality tells a condition that a join may need in order to be no cross product.
-func isEquality(condition plan.Expr) bool {
+// mayOvertake reports whether a condition may move past an earlier one that stays, and that might have guarded it
+// against an error. An equality between columns always may, since a join needs it to be no cross product.
+func mayOvertake(condition plan.Expr) bool {
 	compare, ok := condition.(*plan.Compare)
-	return ok && compare.Op == plan.Equal && len(plan.ColumnsRead(compare.Left)) > 0 && len(plan.ColumnsRead(compare.Right)) > 0
+	return !plan.CanFail(condition) || ok && compare.Op == plan.Equal && len(plan.ColumnsRead(compare.Left)) > 0 && len(plan.ColumnsRead(compare.Right)) > 0
 }
 
 func pushThroughProject(project *plan.Project, conditions []plan.Expr) plan.Node {
@@ -105,7 +106,7 @@ func pushThroughProject(project *plan.Project, conditions []plan.Expr) plan.Node
 		defined, local := definitions(project.Output, project.Exprs), columnSet(project.Input)
 		guarded := false
 		for _, condition := range conditions {
-			moves := !guarded || !plan.CanFail(condition) || isEquality(condition)
+			moves := !guarded || mayOvertake(condition)
 			for _, column := range plan.ColumnsRead(condition) {
 				definition := defined[column.ID]
 				moves = moves && isTrivial(definition) && local.HasAll(plan.ColumnsRead(definition)) &&

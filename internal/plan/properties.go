@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/vector"
 )
 
 // Contains reports whether test holds for e or for any operand below it. It does not enter the plan of a subquery.
@@ -64,8 +65,24 @@ func Conjunction(conditions []Expr) Expr {
 	return &And{Operands: conditions}
 }
 
-// Operands returns the direct operands of e, in the order of MapOperands.
+// Operands returns the direct operands of e, in the order of MapOperands. The caller must not change the slice.
 func Operands(e Expr) []Expr {
+	switch e := e.(type) {
+	case *Const, *ColumnRef:
+		return nil
+	case *Call:
+		return slices.Clip(e.Args)
+	case *Compare:
+		return []Expr{e.Left, e.Right}
+	case *And:
+		return slices.Clip(e.Operands)
+	case *Or:
+		return slices.Clip(e.Operands)
+	}
+	return copyOperands(e)
+}
+
+func copyOperands(e Expr) []Expr {
 	var operands []Expr
 	MapOperands(e, func(operand Expr) Expr {
 		operands = append(operands, operand)
@@ -76,17 +93,25 @@ func Operands(e Expr) []Expr {
 
 // SameExpr reports whether a and b are the same computation, positions aside. A subquery is the same only as itself.
 // It does not ask whether they are volatile.
-func SameExpr(a, b Expr) bool { return sameness{}.exprs(a, b) }
+func SameExpr(a, b Expr) bool { return new(sameness).exprs(a, b) }
 
 // SameAggregate is SameExpr for calls of aggregates.
 func SameAggregate(a, b *AggregateCall) bool {
-	return SameExpr(&MatchAggregate{Call: a}, &MatchAggregate{Call: b})
+	return sameAggregateShape(a, b) && slices.EqualFunc(a.Args, b.Args, SameExpr) && SameExpr(a.Filter, b.Filter) &&
+		slices.EqualFunc(a.OrderBy, b.OrderBy, func(x, y OrderExpr) bool { return SameExpr(x.Expr, y.Expr) })
 }
 
 // sameness pairs the columns that a Let or a Quantified binds on one side with those on the other.
-type sameness map[ColumnID]ColumnID
+type sameness struct{ paired map[ColumnID]ColumnID }
 
-func (s sameness) exprs(a, b Expr) bool {
+func (s *sameness) pair(a, b Column) {
+	if s.paired == nil {
+		s.paired = map[ColumnID]ColumnID{}
+	}
+	s.paired[a.ID] = b.ID
+}
+
+func (s *sameness) exprs(a, b Expr) bool {
 	if a == nil || b == nil || reflect.TypeOf(a) != reflect.TypeOf(b) {
 		return a == b
 	}
@@ -94,12 +119,12 @@ func (s sameness) exprs(a, b Expr) bool {
 }
 
 // roots compares two expressions of one Go type, apart from their operands.
-func (s sameness) roots(a, b Expr) bool {
+func (s *sameness) roots(a, b Expr) bool {
 	switch a := a.(type) {
 	case *Const:
-		return reflect.DeepEqual(a.Value, b.(*Const).Value)
+		return sameValue(a.Value, b.(*Const).Value)
 	case *ColumnRef:
-		id, bound := s[a.Column.ID]
+		id, bound := s.paired[a.Column.ID]
 		if !bound {
 			id = a.Column.ID
 		}
@@ -110,9 +135,9 @@ func (s sameness) roots(a, b Expr) bool {
 	case *Compare:
 		return a.Op == b.(*Compare).Op
 	case *Let:
-		s[a.Column.ID] = b.(*Let).Column.ID
+		s.pair(a.Column, b.(*Let).Column)
 	case *Quantified:
-		s[a.Element.ID] = b.(*Quantified).Element.ID
+		s.pair(a.Element, b.(*Quantified).Element)
 		return a.All == b.(*Quantified).All
 	case *Subquery:
 		return a.Kind == b.(*Subquery).Kind && a.Plan == b.(*Subquery).Plan
@@ -125,6 +150,11 @@ func (s sameness) roots(a, b Expr) bool {
 		return a.Variable == other.Variable && a.Final == other.Final && sameAggregateShape(a.Call, other.Call)
 	}
 	return true
+}
+
+func sameValue(a, b vector.Value) bool {
+	return a.Lane == b.Lane && a.Type == b.Type && a.Null == b.Null && a.High == b.High && a.Scale == b.Scale &&
+		a.Text == b.Text && slices.EqualFunc(a.Elems, b.Elems, sameValue)
 }
 
 func sameAggregateShape(a, b *AggregateCall) bool {

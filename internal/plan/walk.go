@@ -57,10 +57,9 @@ func (c *AggregateCall) Map(f func(Expr) Expr) *AggregateCall {
 // Inspect calls visit for e and, wherever visit returns true, for the operands below.
 func Inspect(e Expr, visit func(Expr) bool) {
 	if visit(e) {
-		MapOperands(e, func(operand Expr) Expr {
+		for _, operand := range Operands(e) {
 			Inspect(operand, visit)
-			return operand
-		})
+		}
 	}
 }
 

@@ -36,9 +36,7 @@ func (t *translator) operand(e plan.Expr) string {
 		return t.pattern.column(t.nameOf(e.Column))
 	case *plan.Call:
 		text := t.call(e)
-		if known, ok := t.refusal.(*sqlerr.Error); ok && known.Pos == 0 {
-			t.refusal = known.At(e.Pos)
-		}
+		t.refusal = sqlerr.Locate(t.refusal, e.Pos)
 		return text
 	case *plan.Compare:
 		return t.compare(e.Op, e.Left, e.Right)
