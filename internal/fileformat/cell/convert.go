@@ -109,9 +109,10 @@ func (c *Converter) checkConvention(text []byte) error {
 
 func (c *Converter) integers(dst *vector.Vector, data []byte, cells []Cell) (row int, err error) {
 	var limit int64 = math.MaxInt64
-	if c.spelling.Type.Kind == types.Int2Kind {
+	switch c.spelling.Type.Kind {
+	case types.Int2Kind:
 		limit = math.MaxInt16
-	} else if c.spelling.Type.Kind == types.Int4Kind {
+	case types.Int4Kind:
 		limit = math.MaxInt32
 	}
 	dst.Resize(len(cells))
@@ -229,11 +230,9 @@ func (c *Converter) moment(text []byte) (int64, error) {
 func (c *Converter) general(dst *vector.Vector, data []byte, cells []Cell) (row int, err error) {
 	dst.Reset()
 	for row, cell := range cells {
-		text, present := cell.Text(data), false
+		text, present := c.value(data, cell)
 		if c.spelling.Type.HoldsBytes() {
-			present = !c.isNullText(data, cell)
-		} else {
-			text, present = c.value(data, cell)
+			text, present = cell.Text(data), !c.isNullText(data, cell)
 		}
 		if !present {
 			dst.AppendNulls(1)
@@ -257,7 +256,7 @@ func (c *Converter) respell(text []byte, form Form) (_ []byte, err error) {
 			return nil, err
 		}
 		return c.canonical(text), nil
-	case c.isJSON && form == Quoted && t.Is(types.JSONKind):
+	case c.isJSON && t.Is(types.JSONKind) && (form == Quoted || isFloatWord(bytes.TrimPrefix(text, []byte("-")))):
 		c.scratch = AppendJSONString(c.scratch[:0], text)
 		return c.scratch, nil
 	case form == Nested && t.Array:

@@ -42,6 +42,9 @@ type Profile struct {
 	scratch number
 }
 
+// doubleDigits is the most significant digits that a printed double has.
+const doubleDigits = 17
+
 // numberProfile sums up numbers under one convention.
 type numberProfile struct {
 	misfit       bool // some number fits only the other convention
@@ -51,7 +54,7 @@ type numberProfile struct {
 	doubtful     bool
 	beyondInt8   bool
 	whole        int // the most digits before the mark
-	digits       int // the most in all
+	digits       int // the most significant digits in a fraction, if that is over doubleDigits
 	maxScale     int
 	fewestPlaces int // one more than the least scale; zero before the first number
 }
@@ -66,7 +69,7 @@ func (n *numberProfile) merge(other numberProfile) {
 }
 
 func (n *numberProfile) addDigits(whole, scale int) {
-	n.whole, n.digits, n.maxScale = max(n.whole, whole), max(n.digits, whole+scale), max(n.maxScale, scale)
+	n.whole, n.maxScale = max(n.whole, whole), max(n.maxScale, scale)
 	if n.fewestPlaces == 0 || scale < n.fewestPlaces {
 		n.fewestPlaces = scale + 1
 	}
@@ -78,6 +81,10 @@ func (n *numberProfile) add(x *number) {
 		return
 	}
 	n.addDigits(x.whole, x.scale)
+	if x.hasMark {
+		significant := bytes.Trim(x.canonical, "-0.")
+		n.digits = max(n.digits, len(significant)-bytes.Count(significant, []byte(".")))
+	}
 	if x.whole > plainDigits {
 		_, err := strconv.ParseInt(borrow(x.canonical), 10, 64)
 		n.beyondInt8 = n.beyondInt8 || err != nil
@@ -148,7 +155,7 @@ func (p *Profile) add(text []byte, mayBeLiteral bool) bool {
 func (p *Profile) addPlain(text []byte) bool {
 	_, whole, scale, ok := scanPlain(text, '.')
 	mayBeGrouped := scale == 3 && whole <= 3 && !p.comma.misfit
-	if !ok || mayBeGrouped || whole > 1 && (text[0] == '0' || text[0] == '-' && text[1] == '0') {
+	if !ok || mayBeGrouped || scale > 0 && whole+scale > doubleDigits || whole > 1 && (text[0] == '0' || text[0] == '-' && text[1] == '0') {
 		return false
 	}
 	p.kinds |= numberKind

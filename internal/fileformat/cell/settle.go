@@ -213,7 +213,6 @@ func (n *numberProfile) inferType() types.Type {
 	const (
 		// Longer fractions are measurements or printed doubles, whose exact products would overflow.
 		longestExactFraction = 6
-		doubleDigits         = 17
 		doubleWholeDigits    = 15
 	)
 	fitsNumeric := n.whole+n.maxScale <= types.MaxPrecision
@@ -224,7 +223,7 @@ func (n *numberProfile) inferType() types.Type {
 		return types.Float8
 	case !n.hasMark && !n.beyondInt8:
 		return types.Int8
-	case n.maxScale > longestExactFraction && (n.digits <= doubleDigits || n.whole == 1 || !fitsNumeric) && n.whole <= doubleWholeDigits:
+	case n.maxScale > longestExactFraction && (n.digits <= doubleDigits || !fitsNumeric) && n.whole <= doubleWholeDigits:
 		return types.Float8
 	case fitsNumeric:
 		return types.Type{Kind: types.NumericKind, Scale: int8(n.fewestPlaces - 1)}

@@ -38,7 +38,7 @@ type Writer struct {
 	fields  []types.Field
 	codec   compress.Codec
 	pending *vector.Batch
-	file    *parquet.Writer // made with the first row group, which settles the scales of plain numerics
+	file    *parquet.GenericWriter[any] // made with the first row group, which settles the scales of plain numerics
 	values  []parquet.Value
 	bytes   []byte // behind values of a fixed length
 }
@@ -129,7 +129,7 @@ func (w *Writer) start(more bool) {
 		root.Group[field.Name] = node
 		root.fields = append(root.fields, parquet.Group{field.Name: node}.Fields()...)
 	}
-	w.file = parquet.NewWriter(w.out, parquet.NewSchema("schema", root), parquet.Compression(w.codec),
+	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("schema", root), parquet.Compression(w.codec),
 		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(1<<20))
 }
 

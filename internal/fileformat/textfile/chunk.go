@@ -233,7 +233,7 @@ func (f *file) cut(format Format, data []byte) int {
 	case format == CSV:
 		return f.cutCSV(data)
 	case format == CopyText:
-		return cutCopyText(data, f.newline)
+		return cutCopyText(data)
 	case format == JSON && f.layout != jsonLines:
 		return cutJSON(data)
 	}

@@ -78,12 +78,12 @@ func readEscape(text []byte) (b byte, size int) {
 }
 
 // cutCopyText passes over the line ends that a backslash makes data.
-func cutCopyText(data []byte, newline byte) int {
+func cutCopyText(data []byte) int {
 	for end := len(data) - 1; ; {
-		if end = bytes.LastIndexByte(data[:end], newline); end < 0 {
+		if end = bytes.LastIndexAny(data[:end], "\r\n"); end < 0 {
 			return 0
 		}
-		if backslashes := end - len(bytes.TrimRight(data[:end], `\`)); backslashes%2 == 0 {
+		if backslashes := end - len(bytes.TrimRight(data[:end], `\`)); backslashes%2 == 0 && afterLineEnd(data, end) == end+1 {
 			return end + 1
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"unicode/utf8"
 
@@ -32,7 +33,7 @@ func decode(stream io.Reader, given encoding.Encoding) (text io.Reader, known bo
 	const headSize = 64
 	buffered := bufio.NewReaderSize(stream, headSize)
 	head, err := buffered.Peek(headSize)
-	if err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
 	}
 	for _, candidate := range byteOrderMarks {

@@ -65,9 +65,10 @@ func valueColumns(records []record, width int) []bool {
 	balance := make([]int, width)
 	for _, r := range records {
 		for i, class := range r.classes[:min(width, len(r.classes))] {
-			if class == cell.Value {
+			switch class {
+			case cell.Value:
 				balance[i]++
-			} else if class == cell.Words {
+			case cell.Words:
 				balance[i]--
 			}
 		}

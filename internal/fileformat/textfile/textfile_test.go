@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -100,6 +101,11 @@ func printed(batch *vector.Batch) [][]string {
 // checkReader holds for any input: no internal error, the same result wherever chunks
 // are cut, and inferred types that fit every value.
 func checkReader(t *testing.T, data []byte, options Options, chunkSize uint8) {
+	defer func() {
+		if t.Failed() {
+			t.Logf("input: %q", data)
+		}
+	}()
 	fields, rows, err := readAll(data, options)
 	if err != nil {
 		require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code, "%v %s", err, sqlerr.From(err).Detail)
@@ -153,6 +159,33 @@ func FuzzLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, chunkSize uint8) {
 		checkReader(t, data, Options{Format: Lines}, chunkSize)
 	})
+}
+
+var soups = flag.Int("soups", 500, "how many random files TestTokenSoup reads")
+
+// Random files of meaningful pieces reach the readers' corners sooner than random bytes do.
+func TestTokenSoup(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	cells := []string{
+		"", "1", "-0", "007", "1,234", "1.234", "1,5", "2.50", "1e3", "(1.5)", "NaN", "NA", "true", "x", " ", "Total", "é", "\xe9", "9223372036854775808",
+		"0.1234567", "2024-01-02", "13/01/24", "1.2.2024", "2024-01-02T03:04Z", "9:05", `"`, `""`, `"a\"b"`, "\"1\n2\"", `\`, `\N`, "#", "\r",
+	}
+	pick := func(list ...string) string { return list[random.IntN(len(list))] }
+	for range *soups {
+		delimiter, newline := pick(",", ";", "\t"), pick("\n", "\r\n", "\r")
+		few := []string{pick(cells...), pick(cells...), pick(cells...)}
+		delimited, objects := pick("", "a"+delimiter+"b"+newline), ""
+		for range random.IntN(6) {
+			delimited += pick(few...) + pick(delimiter, delimiter, delimiter, "") + pick(few...) + newline
+			objects += `{"` + pick("a", "b") + `":` + pick(pick(few...), `"`+pick(few...)+`"`, "[{}]", "null") + "}" + pick(newline, newline, ",", "")
+		}
+		size := uint8(random.IntN(12))
+		checkReader(t, []byte(delimited), Options{}, size)
+		checkReader(t, []byte(delimited), Options{Strictness: Faithful, Columns: textColumns, Comment: '#', PadRows: true}, size)
+		checkReader(t, []byte(delimited), Options{Format: CopyText, Strictness: Exact, Columns: textColumns, PadRows: true}, size)
+		checkReader(t, []byte(objects), Options{Format: JSON}, size)
+		checkReader(t, []byte("["+objects+"]"), Options{Format: JSON}, size)
+	}
 }
 
 func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
