@@ -27,7 +27,7 @@ type partitioned struct {
 	blocks    *arrange.Blocks
 	workers   int
 	newRunner func(env *eval.Env) (blockRunner, error)
-	stopFeeds context.CancelFunc
+	stopFeeds context.CancelFunc // nil if no feed can block
 	release   func() error
 
 	mutex   sync.Mutex
@@ -50,40 +50,41 @@ func (r *run) openPartitioned(
 	keys := partitioningKeys(by)
 	layout := r.newLayout(input, keys)
 	layout.PartitionKeys = len(by.PartitionBy)
-	inOrder, err := false, error(nil)
 	if newObserver == nil {
-		if inOrder, err = r.isInOrder(node, input, keys, true); err != nil {
+		switch inOrder, err := r.isInOrder(node, input, keys, true); {
+		case err != nil:
 			return nil, err
+		case inOrder:
+			return r.streamPartitions(input, layout, newRunner)
 		}
 	}
-	p := &partitioned{newRunner: newRunner}
-	feedEnv := r.env
-	var newFeed func() (arrange.Feed, error)
-	var feeds int
-	if inOrder {
-		src, err := r.open(input)
-		if err != nil {
-			return nil, err
-		}
-		feeds, p.workers, p.release = src.width(), src.width(), src.close
-		if rowsBelow(input) > int64(batchesPerMorsel*layout.BlockRows) {
-			p.workers = r.Threads
-		}
-		newFeed = func() (arrange.Feed, error) {
-			cursor, err := src.newCursor(&feedEnv)
-			return layout.NewFeed(cursor), err
-		}
-	} else {
-		sorted, err := r.sortAll(node, input, layout, newObserver)
-		if err != nil {
-			return nil, err
-		}
-		feeds, p.workers, p.release = sorted.Pieces(), sorted.Pieces(), sorted.Close
-		newFeed = func() (arrange.Feed, error) { return sorted.NewFeed(), nil }
+	sorted, err := r.sortAll(node, input, layout, newObserver)
+	if err != nil {
+		return nil, err
 	}
-	feedEnv.Context, p.stopFeeds = context.WithCancel(r.env.Context)
-	p.workers = r.workersFor(p.workers)
-	p.blocks = arrange.NewBlocks(layout, p.workers, r.workersFor(feeds), newFeed)
+	workers := r.workersFor(sorted.Pieces())
+	blocks := arrange.NewBlocks(layout, workers, workers, func() (arrange.Feed, error) { return sorted.NewFeed(), nil })
+	return &partitioned{blocks: blocks, workers: workers, newRunner: newRunner, release: sorted.Close}, nil
+}
+
+func (r *run) streamPartitions(input plan.Node, layout *arrange.Layout, newRunner func(*eval.Env) (blockRunner, error)) (source, error) {
+	src, err := r.open(input)
+	if err != nil {
+		return nil, err
+	}
+	feeds := r.workersFor(src.width())
+	p := &partitioned{workers: feeds, newRunner: newRunner, release: src.close}
+	if rowsBelow(input) > int64(batchesPerMorsel*layout.BlockRows) {
+		// Even one long morsel makes many shares.
+		p.workers = r.Threads
+	}
+	// The feeds serve all workers, so they outlive any one that is cancelled.
+	env := r.env
+	env.Context, p.stopFeeds = context.WithCancel(env.Context)
+	p.blocks = arrange.NewBlocks(layout, p.workers, feeds, func() (arrange.Feed, error) {
+		cursor, err := src.newCursor(&env)
+		return layout.NewFeed(cursor), err
+	})
 	return p, nil
 }
 
@@ -101,7 +102,9 @@ func (p *partitioned) newCursor(env *eval.Env) (plan.Cursor, error) {
 }
 
 func (p *partitioned) close() (err error) {
-	p.stopFeeds()
+	if p.stopFeeds != nil {
+		p.stopFeeds()
+	}
 	for _, runner := range p.runners {
 		err = errors.Join(err, runner.Close())
 	}

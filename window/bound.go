@@ -89,9 +89,9 @@ func (b *bound) locate(g *geometry) error {
 func (b *bound) measure(g *geometry, from, to int32) error {
 	key := g.orderBy[0]
 	column := g.Rows.Cols[key.Column]
-	nullFrom, nullTo := to, to
+	nullFrom, nullTo := from, to
 	if key.NullsFirst {
-		for nullFrom = from; from < to && column.IsNull(int(from)); {
+		for from < to && column.IsNull(int(from)) {
 			from++
 		}
 		nullTo = from

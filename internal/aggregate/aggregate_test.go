@@ -51,8 +51,11 @@ func randomCall(t *testing.T, r *rand.Rand, n int) (Call, *vector.Batch) {
 		for i := range args {
 			args[i] = ordertest.Types[r.IntN(len(ordertest.Types))]
 		}
+		if strings.HasPrefix(name, "percentile") {
+			args = []types.Type{types.Float8, ordertest.Types[r.IntN(len(ordertest.Types))]}
+		}
 		f, err := Resolve(name, args)
-		if err != nil || f.WithinGroup && len(args) > 1 || !slices.Equal(f.Args, args) {
+		if err != nil || !slices.Equal(f.Args, args) {
 			continue
 		}
 		if _, rounds := f.method.(folding[moments]); rounds {
@@ -63,6 +66,9 @@ func randomCall(t *testing.T, r *rand.Rand, n int) (Call, *vector.Batch) {
 			shape := ordertest.RandomShape(r, arg)
 			shape.Wide = shape.Wide && arg != types.Float8 && !strings.HasPrefix(name, "var")
 			rows.Cols = append(rows.Cols, shape.Column(r, n))
+		}
+		if f.percentile != nil {
+			require.NoError(t, rows.Cols[0].Fill(vector.FloatValue(r.Float64()), n))
 		}
 		if f.WithinGroup || len(args) > 0 && r.IntN(4) == 0 {
 			call.OrderBy, rows.Cols = []order.Direction{{Desc: r.IntN(2) == 0}}, append(rows.Cols, rows.Cols[len(args)-1])
@@ -104,7 +110,7 @@ func TestRangesAgreeWithAccumulators(t *testing.T) {
 			ranges, out := call.NewRanges(t.Context()), vector.New(call.Func.Result)
 			ranges.Load(rows.Cols, rows.Len)
 			for range 2 {
-				parts := randomFrames(r, 12, rows.Len)
+				parts := randomFrames(r, 24, rows.Len)
 				require.NoError(t, ranges.Eval(parts, out))
 				for i, got := range ordertest.Texts(out) {
 					var chosen []int32

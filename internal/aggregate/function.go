@@ -26,6 +26,7 @@ type Function struct {
 	required          []int // the arguments whose NULL makes a row count for nothing
 	ignoresDuplicates bool
 	method            method
+	percentile        *percentile // if it is one
 }
 
 // Lists reports whether the function needs all its rows side by side.
@@ -108,6 +109,9 @@ func (c Call) NewRanges(ctx context.Context) Ranges {
 	}
 	if c.dropsDuplicates() || c.sorts() {
 		inner = &recollected{ctx: ctx, collector: newCollector(inner, c.arrangement())}
+	}
+	if c.Func.percentile != nil && !c.Distinct {
+		inner = &percentileRanges{percentile: c.Func.percentile, direction: c.OrderBy[0], narrow: inner}
 	}
 	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive && len(c.Func.Args) == 1 {
 		inner = folding.newDistinctRanges(ctx, inner)

@@ -1,10 +1,7 @@
 package aggregate
 
 import (
-	"math"
-
 	"github.com/minidb/minidb/internal/order"
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
 )
@@ -120,89 +117,5 @@ func mode(args []*vector.Vector, spans Spans, out *vector.Vector) error {
 		}
 	}
 	out.GatherOrNull(args[0], rows)
-	return nil
-}
-
-// quantiles lists the values that a percentile asks for: each lies a part of the way from one row to the next.
-type quantiles struct {
-	rows  []int32
-	parts []float64
-}
-
-// interpolator replaces the rows of out by the quantiles of values.
-type interpolator func(values *vector.Vector, q quantiles, out *vector.Vector) error
-
-// percentile returns the computation of percentile_cont or, without an interpolator, of percentile_disc.
-// Its arguments are a fraction or an array of them, and the sorted values.
-func percentile(interpolate interpolator) func([]*vector.Vector, Spans, *vector.Vector) error {
-	return func(args []*vector.Vector, spans Spans, out *vector.Vector) error {
-		q, results, err := listQuantiles(args[0], spans, interpolate != nil, out)
-		switch {
-		case err != nil:
-			return err
-		case interpolate != nil:
-			return interpolate(args[1], q, results)
-		}
-		results.GatherOrNull(args[1], q.rows)
-		return nil
-	}
-}
-
-// listQuantiles also returns the vector that is to hold them: out, or for arrays its elements.
-func listQuantiles(fractions *vector.Vector, spans Spans, continuous bool, out *vector.Vector) (quantiles, *vector.Vector, error) {
-	var q quantiles
-	out.Resize(len(spans.Starts))
-	for i, start := range spans.Starts {
-		count := spans.Ends[i] - start
-		source, from, to := fractions, int(start), int(start)+1
-		switch missing := count <= 0 || fractions.IsNull(from); {
-		case missing && fractions.Type.Array:
-			out.SetNull(i)
-			continue
-		case missing:
-			q.rows, q.parts = append(q.rows, vector.NoRow), append(q.parts, 0)
-			continue
-		case fractions.Type.Array:
-			source = fractions.Elems
-			from, to = vector.SpanBounds(fractions.Data[start])
-			out.Data[i] = vector.Span(len(q.rows), to-from)
-		}
-		for ; from < to; from++ {
-			if err := q.add(source, from, start, count, continuous); err != nil {
-				return q, nil, err
-			}
-		}
-	}
-	if fractions.Type.Array {
-		return q, out.Elems, nil
-	}
-	return q, out, nil
-}
-
-func (q *quantiles) add(fractions *vector.Vector, at int, start, count int32, continuous bool) error {
-	row, part := int32(vector.NoRow), 0.0
-	switch fraction := fractions.Floats()[at]; {
-	case fractions.IsNull(at):
-	case !(0 <= fraction && fraction <= 1):
-		return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
-	case continuous:
-		var whole float64
-		whole, part = math.Modf(fraction * float64(count-1))
-		row = start + int32(whole)
-	default:
-		row = start + max(int32(math.Ceil(fraction*float64(count)))-1, 0)
-	}
-	q.rows, q.parts = append(q.rows, row), append(q.parts, part)
-	return nil
-}
-
-func interpolateFloats(values *vector.Vector, q quantiles, out *vector.Vector) error {
-	out.GatherOrNull(values, q.rows)
-	results := out.Floats()
-	for i, part := range q.parts {
-		if part > 0 {
-			results[i] += float64(part * (values.Floats()[q.rows[i]+1] - results[i]))
-		}
-	}
 	return nil
 }

@@ -251,15 +251,15 @@ func bindMode(f *Function) error {
 
 func bindPercentile(continuous bool) func(*Function) error {
 	return func(f *Function) error {
-		var interpolate interpolator
+		computation := &percentile{}
 		switch {
 		case continuous && f.Args[1].IsFloat():
-			interpolate = interpolateFloats
+			computation.interpolate = interpolateFloats
 		case continuous:
-			interpolate = interpolateIntervals
+			computation.interpolate = interpolateIntervals
 		}
-		f.Result, f.required, f.method = f.Args[1], f.required[1:], listing{f.Args, percentile(interpolate)}
-		if f.Args[0].Array {
+		f.Result, f.required, f.method = f.Args[1], f.required[1:], listing{f.Args, computation.ofSorted}
+		if f.percentile = computation; f.Args[0].Array {
 			if f.Result.Array {
 				return errNestedArray
 			}

@@ -104,7 +104,7 @@ func (b *Blocks) await(r *Reader, done, needed func() bool) error {
 			return err
 		}
 		f, isNext := b.idleFeed()
-		if f == nil || !(isNext && needed() || r.loading == 0 && b.mayReadAhead()) {
+		if wanted := isNext && needed() || r.loading == 0 && b.mayReadAhead(); f == nil || !wanted {
 			b.changed.Wait()
 			continue
 		}

@@ -72,7 +72,8 @@ func (p *planner) addLevel(runs []*run, s *splitter, key int) error {
 			counts[bucket] += int64(r.starts[bucket+1] - r.starts[bucket])
 		}
 	}
-	for from, to := 0, 0; from < buckets; from = to {
+	var to int
+	for from := 0; from < buckets; from = to {
 		rows := counts[from]
 		for to = from + 1; to < buckets && rows > 0 && rows+counts[to]/2 <= int64(p.leafRows); to++ {
 			rows += counts[to]

@@ -153,7 +153,8 @@ func (s *Sorter) sortRun(from, to int, d digit) {
 	if dropped == 0 && d.key == len(s.keys)-1 && d.place != nullPlace && key.form < wideNumerics {
 		return
 	}
-	for start, end := 0, 0; start < len(words); start = end {
+	var end int
+	for start := 0; start < len(words); start = end {
 		if end = runEnd(words, start, shift); end-start == 1 {
 			continue
 		}

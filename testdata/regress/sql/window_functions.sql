@@ -27,3 +27,7 @@ SELECT nth_value(v, 0) OVER () FROM w;
 SELECT id, row_number() OVER (ORDER BY g DESC) FROM w ORDER BY g LIMIT 6;
 SELECT id, v, lag(v) IGNORE NULLS OVER p, lead(v, 2) IGNORE NULLS OVER p, last_value(v) IGNORE NULLS OVER p, nth_value(v, 2) IGNORE NULLS OVER p
 FROM w WINDOW p AS (ORDER BY id) ORDER BY id;
+-- A moving median, beside the same from a subquery.
+SELECT id, percentile_cont(ARRAY[0.5, 1]) WITHIN GROUP (ORDER BY id * id % 11) OVER (ORDER BY id ROWS BETWEEN 3 PRECEDING AND 3 FOLLOWING EXCLUDE CURRENT ROW) AS moving,
+  (SELECT percentile_cont(ARRAY[0.5, 1]) WITHIN GROUP (ORDER BY u.id * u.id % 11) FROM w AS u WHERE abs(u.id - w.id) BETWEEN 1 AND 3) AS plain
+FROM w ORDER BY id;
