@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/minidb/minidb/internal/plan"
 )
 
 func encode(t *testing.T, e encoding.Encoding, text string) string {
@@ -202,6 +204,15 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 			assert.Contains(t, got, part, "%q", c.content)
 		}
 	}
+}
+
+func TestAmbiguousColumnSparesTheOthers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	relation, err := Open(t.Context(), env, "", save(t, "x.csv", "day,n\n03/04/2024,1\n"), nil)
+	require.NoError(t, err)
+	lines, err := rows(relation, plan.ScanRequest{Fields: []int{1}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"1"}, lines)
 }
 
 func TestLateValueWidensTheColumn(t *testing.T) {

@@ -5,8 +5,6 @@ SELECT * FROM 'testdata/files/prices.csv' MATCH_RECOGNIZE (
   PATTERN (TOP DOWN+) DEFINE DOWN AS close < PREV(close));
 SELECT filename, count(*), max(day) FROM read_csv('testdata/files/pri*.csv', filename => true) GROUP BY 1;
 
--- An ambiguous column stops only the queries that use it.
-SELECT sum(n) FROM 'testdata/files/ambiguous.csv';
 SELECT day FROM 'testdata/files/ambiguous.csv';
 SELECT day FROM read_csv('testdata/files/ambiguous.csv', date_order => 'DMY');
 
