@@ -220,10 +220,10 @@ func (r *reading) setMonthName(word string) error {
 }
 
 func (r *reading) setCompactClock(text string) (err error) {
-	switch digits := span(text, isDigit); {
-	case digits == 6:
+	switch span(text, isDigit) {
+	case 6:
 		r.clock, err = parseClock(text[:2] + ":" + text[2:4] + ":" + text[4:])
-	case digits == 4:
+	case 4:
 		r.clock, err = parseClock(text[:2] + ":" + text[2:4] + ":00" + text[4:])
 	default:
 		err = errSyntax

@@ -290,13 +290,13 @@ func joinElements(env *Env) rowFunc {
 
 // splitText splits into characters at a NULL delimiter, and not at all at an empty one.
 func splitText(args arguments, row int, out *vector.Vector) error {
-	text, delimiter, first := args.text(0, row), "", out.Elems.Len()
+	text, first := args.text(0, row), out.Elems.Len()
 	if text == "" {
 		return nil
 	}
 	fields := strings.SplitSeq(text, "")
 	if !args[1].IsNull(row) {
-		if delimiter = args.text(1, row); delimiter == "" {
+		if delimiter := args.text(1, row); delimiter == "" {
 			fields = slices.Values([]string{text})
 		} else {
 			fields = strings.SplitSeq(text, delimiter)

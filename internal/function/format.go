@@ -2,6 +2,7 @@ package function
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,12 +75,22 @@ func appendJoined(dst []byte, separator string, args arguments, row int, env *En
 	return dst, nil
 }
 
-// quoteIdent also quotes every name that is not ASCII, as PostgreSQL does.
+// restrictedWords are names to minidb's parser, but need quotes in some places of PostgreSQL's.
+var restrictedWords = strings.Fields(`
+	authorization bigint binary bit boolean char character coalesce collation concurrently dec decimal exists extract float
+	grant greatest grouping initially inout int integer interval json json_array json_arrayagg json_exists json_object
+	json_objectagg json_query json_scalar json_serialize json_table json_value least merge_action national nchar none
+	normalize nullif numeric out overlay position precision real row setof smallint substring system_user time timestamp
+	treat trim user varchar xmlattributes xmlconcat xmlelement xmlexists xmlforest xmlnamespaces xmlparse xmlpi xmlroot
+	xmlserialize xmltable`)
+
+// quoteIdent also quotes what PostgreSQL would: its restricted words, and every name that is not ASCII.
 func quoteIdent(name string) string {
-	if quoted := parser.QuoteIdent(name); quoted != name || characterCount(name) == int64(len(name)) {
-		return quoted
+	quoted := parser.QuoteIdent(name)
+	if quoted == name && (characterCount(name) < int64(len(name)) || slices.Contains(restrictedWords, name)) {
+		return `"` + name + `"`
 	}
-	return `"` + name + `"`
+	return quoted
 }
 
 func quoteLiteral(text string) string {

@@ -123,6 +123,7 @@ func withField(t types.Type, units *lastUsed[datetime.Unit], env *Env,
 	return func(args arguments, row int, out *vector.Vector) error {
 		u, err := units.get(args.text(0, row))
 		switch lane := args.int(1, row); {
+		case t == types.Timestamp && datetime.IsInfinite(lane) && datetime.LookupUnit(args.text(0, row)) >= datetime.ZoneOffset:
 		case err != nil:
 			return err
 		case t == types.Interval || !datetime.IsInfinite(lane):

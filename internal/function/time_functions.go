@@ -97,22 +97,19 @@ func namedZones() *lastUsed[*datetime.Zone] {
 	}}
 }
 
-func checkUnlessInfinite(t int64) (int64, error) {
-	if datetime.IsInfinite(t) {
-		return t, nil
-	}
-	return datetime.CheckTimestamp(t)
-}
-
 func atTimeZone(convert func(*datetime.Zone, int64) int64) func(*Env) Kernel {
 	return perRowWith(func(*Env) rowFunc {
 		zones := namedZones()
 		return intResult(func(args arguments, row int) (int64, error) {
+			t := args.int(1, row)
+			if datetime.IsInfinite(t) {
+				return t, nil
+			}
 			zone, err := zones.get(args.text(0, row))
 			if err != nil {
 				return 0, err
 			}
-			return checkUnlessInfinite(convert(zone, args.int(1, row)))
+			return datetime.CheckTimestamp(convert(zone, t))
 		})
 	})
 }

@@ -31,3 +31,4 @@ SELECT splitpart('a', ',', 1);
 SELECT 'aa' ~ '(a)\1';
 
 SELECT '日' ~* '[[:upper:]]' AS any_letter, to_char('Infinity'::float8, '9.99EEEE');
+SELECT quote_ident('interval');

@@ -24,3 +24,5 @@ CREATE TABLE rounded (t timestamp(0), i interval(1));
 INSERT INTO rounded VALUES ('2024-01-01 23:59:59.5', '-0.25 s'), (TIMESTAMP '1999-01-01 00:00:00.5', INTERVAL '1 day 0.96 s');
 SELECT t, i, extract(epoch FROM i), (t, i) OVERLAPS (t, t + INTERVAL '1 hour') AS overlap FROM rounded;
 SELECT nullif(TIMESTAMP '2024-01-01', TIMESTAMPTZ '2024-01-02');
+SELECT TIMESTAMP 'infinity' AT TIME ZONE 'Nowhere/City' AS unchanged;
+SELECT extract(timezone FROM TIMESTAMP 'infinity') AS zone, date_part('year', DATE '-infinity');
