@@ -206,6 +206,19 @@ func TestFailEachOperationOfRecovery(t *testing.T) {
 	}
 }
 
+func TestCreationThatWasKilledBeforeItsSyncIsCompleted(t *testing.T) {
+	for seed := range uint64(20) {
+		files := crashfs.New(seed)
+		files.Before = func(op crashfs.Op) error {
+			if op.Kind == "sync" {
+				requireRecovery(t, files.Kill(), model{})
+			}
+			return nil
+		}
+		open(t, files)
+	}
+}
+
 func TestFailedSyncOfACheckpointDoomsTheOpenLoad(t *testing.T) {
 	files := crashfs.New(1)
 	db := open(t, files)

@@ -87,11 +87,15 @@ func (db *DB) recover(s *store, j *journal, path string) (err error) {
 
 func (db *DB) readOrFormat(pages *pager.Pager, path string) (pager.Headers, error) {
 	headers, err := pages.ReadHeaders()
-	if err != nil || headers != (pager.Headers{}) {
+	switch empty := headers == (pager.Headers{}); {
+	case err != nil:
 		return headers, err
-	}
-	if db.readOnly {
+	case empty && db.readOnly:
 		return headers, sqlerr.New(sqlerr.DataCorrupted, `file "%s" is not a minidb database`, path).WithDetail("It is empty.")
+	case db.readOnly || headers[headers.Newest()].Root.Size > 0:
+		return headers, nil
+	case !empty: // its creator may have been killed before the sync
+		return headers, pages.Sync()
 	}
 	// The name becomes durable with the log's, before the first commit.
 	first := pager.Header{Generation: 1, Salt: newSalt()}
