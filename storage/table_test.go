@@ -142,6 +142,39 @@ func TestKeysAreEnforcedEverywhere(t *testing.T) {
 	})
 }
 
+func TestKeysAreFoundThroughTheFilterOfManyGroups(t *testing.T) {
+	const total = 18 * table.GroupRows
+	scattered := func(i int) int64 { return int64(i) * 48271 * 48271 % 2147483647 }
+	ids := &vector.Vector{Type: types.Int8, Data: make([]int64, total)}
+	for i := range ids.Data {
+		ids.Data[i] = scattered(i)
+	}
+	db, def := openAt(t, "", Options{}), rowTable("t", true).WithoutColumn(2).WithoutColumn(1)
+	def = create(t, db, def, &vector.Batch{Cols: []*vector.Vector{ids}, Len: total})
+	verify := func(tx *Tx, deleted func(i int) bool) {
+		wanted := vector.New(types.Int8)
+		for i := 0; i < total+5000; i += 997 {
+			wanted.Data = append(wanted.Data, scattered(i))
+		}
+		found, err := tx.FindKey(def, 0, &vector.Batch{Cols: []*vector.Vector{wanted}, Len: wanted.Len()})
+		require.NoError(t, err)
+		for i, id := range found {
+			require.Equal(t, i*997 < total && !deleted(i*997), id != NoRow, i)
+		}
+	}
+	// With the first group gone, every run begins at another group.
+	doomed := make([]int64, table.GroupRows)
+	for i := range doomed {
+		doomed[i] = int64(i)
+	}
+	write(t, db, func(tx *Tx) error {
+		verify(tx, func(int) bool { return false })
+		_, err := tx.Delete(def, doomed)
+		return err
+	})
+	verify(begin(t, db), func(i int) bool { return i < table.GroupRows })
+}
+
 func TestUpdateChecksKeysRowByRow(t *testing.T) {
 	db := openAt(t, "", Options{})
 	def := create(t, db, rowTable("t", true), batchOf(someRows(1, 3)...))

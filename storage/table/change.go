@@ -195,12 +195,18 @@ func (g *group) withOwnBitmap() *group {
 	return &next
 }
 
-// ascending returns the places of ids in the order of their values.
-func ascending(ids []int64) []int32 {
-	order := make([]int32, len(ids))
+// inOrder returns the numbers below n.
+func inOrder(n int) []int32 {
+	order := make([]int32, n)
 	for i := range order {
 		order[i] = int32(i)
 	}
+	return order
+}
+
+// ascending returns the places of ids in the order of their values.
+func ascending(ids []int64) []int32 {
+	order := inOrder(len(ids))
 	if !slices.IsSorted(ids) {
 		slices.SortFunc(order, func(i, j int32) int { return cmp.Compare(ids[i], ids[j]) })
 	}

@@ -1,21 +1,14 @@
 package table
 
 import (
-	"cmp"
-	"fmt"
 	"math/bits"
 	"slices"
 
 	"github.com/minidb/minidb/internal/vector"
-	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/column"
 )
 
-// NoRow is the ID of no row.
-const NoRow = -1
-
-// keyIndex finds rows by the hash of a key. Each part has its own, built when a look-up first falls within the
-// part's range. As a part never changes, its index is never wrong, and a rollback has nothing to undo.
+// keyIndex finds rows by the hash of a key.
 type keyIndex struct {
 	shift   int      // leaves the bucket of a hash
 	starts  []uint32 // of each bucket in entries
@@ -54,6 +47,34 @@ func (x *keyIndex) candidates(hash uint64) func(yield func(row int) bool) {
 			}
 		}
 	}
+}
+
+// keyFilter is a Bloom filter that sets four bits of one word for each hash, and has at least 16 bits for each.
+// It turns away all but about one in 200 absent keys with one load and no branch, where an index takes two and several.
+type keyFilter []uint64
+
+func newKeyFilter(keys int) keyFilter { return make(keyFilter, 1<<bits.Len(uint(keys-1)/4)) }
+
+func (f keyFilter) place(hash uint64) (word *uint64, mask uint64) {
+	return &f[hash>>32&uint64(len(f)-1)], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63)
+}
+
+func (f keyFilter) add(hashes []uint64) {
+	for _, hash := range hashes {
+		word, mask := f.place(hash)
+		*word |= mask
+	}
+}
+
+// narrow returns, in the storage of passed, those of places whose hashes may have been added.
+func (f keyFilter) narrow(passed, places []int32, hashes []uint64) []int32 {
+	passed, n := vector.Sized(passed, len(places)), int64(0)
+	for _, place := range places {
+		word, mask := f.place(hashes[place])
+		passed[n] = place
+		n += vector.BoolLane(*word&mask == mask)
+	}
+	return passed[:n]
 }
 
 // keyValues is the key's columns for some rows.
@@ -100,104 +121,4 @@ func (k keyValues) firstRepeat() int {
 		}
 	}
 	return len(k.hashes)
-}
-
-// keyName names a key by the IDs of its columns, which outlast changes to the table.
-func (t *Table) keyName(key catalog.Key) string {
-	var name []byte
-	for _, place := range key.Columns {
-		name = fmt.Append(name, t.Def.Columns[place].ID, " ")
-	}
-	return string(name)
-}
-
-// index returns the part's index of the reader's columns.
-func (p *part) index(name string, reader *blockReader) (*keyIndex, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if index := p.indexes[name]; index != nil {
-		return index, nil
-	}
-	hashes, hasNull := make([]uint64, 0, p.rows), make([]bool, 0, p.rows)
-	for i := range p.blockEnds {
-		block, err := reader.read(p, i)
-		if err != nil {
-			return nil, err
-		}
-		k := hashKeys(block.Cols)
-		hashes, hasNull = append(hashes, k.hashes...), append(hasNull, k.hasNull...)
-	}
-	if p.indexes == nil {
-		p.indexes = map[string]*keyIndex{}
-	}
-	p.indexes[name] = newKeyIndex(hashes, hasNull)
-	return p.indexes[name], nil
-}
-
-// keySearch looks for the live rows that have given keys.
-type keySearch struct {
-	name    string
-	wanted  keyValues
-	own     []int64 // if set, for each wanted key a row that does not count
-	holders []int64
-	reader  *blockReader
-	pairs   []keyPair
-}
-
-// keyPair is a wanted key and a row of a part that may have it.
-type keyPair struct{ wanted, row int }
-
-// holders returns, for each key, the ID of a live row that has it and is not the one in own, or NoRow.
-func (t *Table) holders(key catalog.Key, wanted keyValues, own []int64) ([]int64, error) {
-	groups, err := t.groups()
-	if err != nil {
-		return nil, err
-	}
-	s := keySearch{name: t.keyName(key), wanted: wanted, own: own, reader: t.newBlockReader(key.Columns)}
-	s.holders = slices.Repeat([]int64{NoRow}, len(wanted.hashes))
-	span := &column.Summarize([][]*vector.Vector{wanted.columns[:1]})[0]
-	for _, g := range groups.all() {
-		first := 0
-		for _, p := range g.parts() {
-			// A small batch of the tail is gone before summarising it would pay.
-			if p.rows < minTailRows && p.batch != nil || overlap(span, p.summary(t.Def, key.Columns[0])) {
-				if err := s.searchPart(g, p, first); err != nil {
-					return nil, err
-				}
-			}
-			first += p.rows
-		}
-	}
-	return s.holders, nil
-}
-
-func overlap(a, b *column.Summary) bool {
-	return !a.Known || !b.Known || column.Compare(a.Min, b.Max) <= 0 && column.Compare(b.Min, a.Max) <= 0
-}
-
-func (s *keySearch) searchPart(g *group, p *part, first int) error {
-	index, err := p.index(s.name, s.reader)
-	if err != nil {
-		return err
-	}
-	firstID := g.firstID() + int64(first)
-	s.pairs = s.pairs[:0]
-	for wanted, hash := range s.wanted.hashes {
-		for row := range index.candidates(hash) {
-			if !g.isDeleted(first+row) && (s.own == nil || s.own[wanted] != firstID+int64(row)) {
-				s.pairs = append(s.pairs, keyPair{wanted, row})
-			}
-		}
-	}
-	slices.SortFunc(s.pairs, func(a, b keyPair) int { return cmp.Compare(a.row, b.row) })
-	for _, pair := range s.pairs {
-		block, row, err := s.reader.readRow(p, pair.row)
-		if err != nil {
-			return err
-		}
-		if s.wanted.equal(pair.wanted, block.Cols, row) {
-			s.holders[pair.wanted] = firstID + int64(pair.row)
-		}
-	}
-	return nil
 }

@@ -212,8 +212,8 @@ type part struct {
 	summarize sync.Once
 	summaries []column.Summary // for each of batch's columns, or each chunk
 
-	mu      sync.Mutex
-	indexes map[string]*keyIndex
+	mu   sync.Mutex
+	keys map[string]*partKey // by keyName
 }
 
 // chunk is one column of a blob: its dictionary, which may be empty, and then its blocks.
