@@ -37,7 +37,7 @@ func pushDown(n plan.Node, conditions []plan.Expr) plan.Node {
 	var below []plan.Expr
 	if len(conditions) > 0 {
 		if passable := passableColumns(n); len(passable) > 0 {
-			below, conditions = partition(conditions, func(c plan.Expr) bool { return passable.HasAll(plan.ColumnsRead(c)) })
+			below, conditions = split(conditions, n, movable(passable))
 		}
 	}
 	plan.ReplaceInputs(n, func(input plan.Node) plan.Node { return pushDown(input, below) })
@@ -78,49 +78,54 @@ func movable(columns plan.ColumnSet) func(plan.Expr) bool {
 	return func(c plan.Expr) bool { return !plan.IsVolatile(c) && columns.HasAll(plan.ColumnsRead(c)) }
 }
 
-// pushThroughFilter keeps the inner conditions first, since they may guard the outer ones against errors.
-func pushThroughFilter(filter *plan.Filter, outer []plan.Expr) plan.Node {
-	own, staying := partition(plan.Conjuncts(filter.Condition), movable(columnSet(filter.Input)))
-	if len(staying) == 0 {
-		return pushDown(filter.Input, append(own, outer...))
-	}
-	canMove, guarded := movable(columnSet(filter.Input)), false
-	own, staying = partition(slices.Concat(plan.Conjuncts(filter.Condition), outer), func(c plan.Expr) bool {
-		moves := canMove(c) && (!guarded || mayOvertake(c))
+// split returns the conditions that move down into n, and those that stay. One that can fail does not overtake one
+// that stays, which may be its guard, unless a join needs it to be no cross product.
+func split(conditions []plan.Expr, n plan.Node, canMove func(plan.Expr) bool) (moving, staying []plan.Expr) {
+	guarded := false
+	return partition(conditions, func(c plan.Expr) bool {
+		moves := canMove(c) && (!guarded || !plan.CanFail(c) || mayBeJoinKey(c, n))
 		guarded = guarded || !moves
 		return moves
 	})
-	return filtered(pushDown(filter.Input, own), staying)
 }
 
-// mayOvertake reports whether a condition may move past an earlier one that stays, and that might have guarded it
-// against an error. An equality between columns always may, since a join needs it to be no cross product.
-func mayOvertake(condition plan.Expr) bool {
-	compare, ok := condition.(*plan.Compare)
-	return !plan.CanFail(condition) || ok && compare.Op == plan.Equal && len(plan.ColumnsRead(compare.Left)) > 0 && len(plan.ColumnsRead(compare.Right)) > 0
+func mayBeJoinKey(condition plan.Expr, n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Project:
+		return mayBeJoinKey(condition, n.Input)
+	case *plan.Filter:
+		return mayBeJoinKey(condition, n.Input)
+	case *plan.Join:
+		compare, ok := condition.(*plan.Compare)
+		return ok && compare.Op == plan.Equal && len(plan.ColumnsRead(compare.Left)) > 0 && len(plan.ColumnsRead(compare.Right)) > 0
+	}
+	return false
 }
 
+// pushThroughFilter keeps the inner conditions first, since they may guard the outer ones against errors.
+func pushThroughFilter(filter *plan.Filter, outer []plan.Expr) plan.Node {
+	moving, staying := split(append(plan.Conjuncts(filter.Condition), outer...), filter, movable(columnSet(filter)))
+	return filtered(pushDown(filter.Input, moving), staying)
+}
+
+// pushThroughProject moves only conditions on columns that cost nothing to compute again.
 func pushThroughProject(project *plan.Project, conditions []plan.Expr) plan.Node {
-	var below, above []plan.Expr
+	var moving []plan.Expr
 	if len(conditions) > 0 {
 		defined, local := definitions(project.Output, project.Exprs), columnSet(project.Input)
-		guarded := false
-		for _, condition := range conditions {
-			moves := !guarded || mayOvertake(condition)
-			for _, column := range plan.ColumnsRead(condition) {
+		moving, conditions = split(conditions, project, func(condition plan.Expr) bool {
+			return !slices.ContainsFunc(plan.ColumnsRead(condition), func(column plan.Column) bool {
 				definition := defined[column.ID]
-				moves = moves && isTrivial(definition) && local.HasAll(plan.ColumnsRead(definition)) &&
-					(isRefTo(definition, column) || !plan.HasSubquery(condition))
-			}
-			if moves {
-				below = append(below, plan.Substitute(condition, defined))
-			} else {
-				above, guarded = append(above, condition), true
-			}
+				return !isTrivial(definition) || !local.HasAll(plan.ColumnsRead(definition)) ||
+					!isRefTo(definition, column) && plan.HasSubquery(condition)
+			})
+		})
+		for i, condition := range moving {
+			moving[i] = plan.Substitute(condition, defined)
 		}
 	}
-	project.Input = pushDown(project.Input, below)
-	return filtered(project, above)
+	project.Input = pushDown(project.Input, moving)
+	return filtered(project, conditions)
 }
 
 func pushThroughUnion(union *plan.SetOperation, conditions []plan.Expr) plan.Node {

@@ -87,3 +87,9 @@ SELECT id, row_number() OVER (ORDER BY id DESC), row_number() OVER (ORDER BY pay
 SELECT name, rank() OVER (PARTITION BY team ORDER BY pay DESC) AS place FROM staff QUALIFY place = 1 ORDER BY name;
 SELECT close, "Open", "open" FROM (SELECT 1 AS "CLOSE", 2 AS "Open", 3 AS open);
 SELECT close FROM (SELECT 1 AS "CLOSE", 2 AS "Close");
+
+-- A condition that can fail stays behind the one that guards it, wherever filters are moved.
+CREATE TABLE notes AS SELECT * FROM (VALUES ('number', '1', 1), ('word', 'x', 0)) AS v(kind, body, n);
+SELECT body FROM (SELECT *, upper(kind) AS label FROM notes) WHERE label = 'NUMBER' AND body::integer = n;
+SELECT body FROM (SELECT body FROM notes GROUP BY body HAVING max(n) > 0) WHERE body::integer = 1;
+SELECT body FROM (SELECT *, rank() OVER (PARTITION BY body) FROM notes) WHERE n > 0 AND body::integer = 1;
