@@ -34,6 +34,9 @@ func (b *binder) call(e *ast.Call) plan.Expr {
 		return b.groupAggregate(e)
 	case isWindow && e.WithinGroup != nil:
 		return b.fail(e, sqlerr.Unsupported("a hypothetical-set aggregate"))
+	case isWindow && b.pattern != nil && navigationFor[name] != "":
+		return b.fail(e, sqlerr.New(sqlerr.WrongObjectType, "window function %s cannot be used in %s", name, b.clause).
+			WithHint("Use %s.", navigationFor[name]))
 	case isWindow:
 		return b.failf(e, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
 	}
@@ -81,6 +84,8 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 		return b.nullIf(e)
 	case name == "pg_typeof" && len(e.Args) == 1:
 		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Base().String())}
+	case name == "pg_input_is_valid" && len(e.Args) == 2:
+		return b.inputIsValid(e)
 	case name == "grouping":
 		return b.fail(e, sqlerr.Unsupported("GROUPING"))
 	case returnsSet(name):
@@ -113,8 +118,10 @@ func (b *binder) noSuchFunction(name string, args []operand) *sqlerr.Error {
 	if patternFuncs[name] {
 		return err.WithHint("%s can be used only in MEASURES and DEFINE.", strings.ToUpper(name))
 	}
-	known := slices.Concat(function.Names(), aggregate.Names(), slices.Sorted(maps.Keys(windowFuncs)),
-		slices.Sorted(maps.Keys(setFuncs)), []string{"coalesce", "nullif"})
+	if advice, isForeign := foreignFunctions[name]; isForeign {
+		return err.WithHint("Write %s.", advice)
+	}
+	known := slices.DeleteFunc(FunctionNames(), func(name string) bool { return patternFuncs[name] })
 	if b.pattern != nil {
 		known = append(slices.Sorted(maps.Keys(patternFuncs)), known...)
 	}

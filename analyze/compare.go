@@ -52,7 +52,7 @@ func (a *analyzer) compare(op string, at ast.Node, left, right operand) plan.Exp
 // comparable casts two values to one kind.
 func (a *analyzer) comparable(op string, at ast.Node, left, right operand) (plan.Expr, plan.Expr) {
 	leftType, rightType, err := function.ComparisonTypes(op, left.Type(), right.Type())
-	a.fail(at, err)
+	a.fail(at, withAdvice(err, op, left, right))
 	return a.convert(left.Expr, leftType, function.Implicit, left.at), a.convert(right.Expr, rightType, function.Implicit, right.at)
 }
 

@@ -106,7 +106,7 @@ func (a *analyzer) apply(name string, at ast.Node, args ...operand) plan.Expr {
 		return function.Arg{Type: o.Type()}
 	}))
 	if err != nil {
-		return a.fail(at, err)
+		return a.fail(at, withAdvice(err, name, args...))
 	}
 	return &plan.Call{Func: scalar, Args: a.arguments(args, scalar.Args), Pos: a.pos(at)}
 }

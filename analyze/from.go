@@ -127,6 +127,8 @@ func (a *analyzer) scan(source plan.Relation) *plan.Scan {
 	return &plan.Scan{Relation: source, Output: a.columnsFor(fields), Fields: firstPlaces(len(fields))}
 }
 
+var fileExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".parquet", ".log", ".txt", ".gz", ".zst"}
+
 // lookup returns a table or a view of the catalog, or nil after an error.
 func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
 	table, err := a.Catalog.Table(name.Schema.Name, name.Name.Name)
@@ -138,8 +140,11 @@ func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
 	if !name.Schema.IsZero() {
 		written = name.Schema.Name + "." + written
 	}
-	a.fail(name, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written).
-		Suggest(name.Name.Name, append(common.names(), a.Catalog.TableNames(name.Schema.Name)...)))
+	missing := sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
+	if slices.Contains(fileExtensions, strings.ToLower(filepath.Ext(written))) {
+		missing = missing.WithHint("A file's name takes single quotes.")
+	}
+	a.fail(name, missing.Suggest(name.Name.Name, append(common.names(), a.Catalog.TableNames(name.Schema.Name)...)))
 	return nil
 }
 

@@ -33,7 +33,11 @@ func (a *analyzer) matchRecognize(item *ast.MatchRecognize, from fromContext) re
 	node.PartitionBy, node.Pass = distinctColumns(node.PartitionBy), distinctColumns(slices.Concat(leading, trailing))
 	output := slices.Concat(leading, mapSlice(node.Measures, measureOutput), trailing)
 	a.checkOutput(item, output)
-	return relation{node: node, scope: a.aliasScope(output, "", item.Alias)}
+	result := a.aliasScope(output, "", item.Alias)
+	if item.Output == ast.OneRowPerMatch && (item.Alias == nil || item.Alias.Columns == nil) {
+		result.dropped = input.scope.columns
+	}
+	return relation{node: node, scope: result}
 }
 
 func measureOutput(m plan.Measure) plan.Column { return m.Output }

@@ -13,6 +13,7 @@ import (
 type scope struct {
 	columns []plan.Column // what a bare name or * can mean
 	tables  []*namedTable
+	dropped []plan.Column // the input of ONE ROW PER MATCH; for a hint
 }
 
 // namedTable is an item of FROM that can qualify a column.
@@ -149,7 +150,14 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 		}
 		visible = append(visible, level.scope.columns...)
 	}
-	return b.fail(ref, noSuchColumn(ref, visible))
+	err := noSuchColumn(ref, visible)
+	if matchName(ref.Name, b.scope.dropped, columnName) != nil {
+		err = err.WithHint("ONE ROW PER MATCH gives only the partition columns and the measures. Add a measure, or write ALL ROWS PER MATCH.")
+	}
+	if over := b.windows.measuring(ref.Name); over != "" {
+		err = err.WithHint("Read a window's measure as %s OVER %s.", ref.Name.Spelling, over)
+	}
+	return b.fail(ref, err)
 }
 
 var errWholeRow = sqlerr.Unsupported("a whole row as a value")
@@ -195,7 +203,15 @@ func noSuchColumn(ref *ast.ColumnRef, candidates []plan.Column) *sqlerr.Error {
 		name = dotted(ref.Qualifier) + "." + ref.Name.Name
 	}
 	err := sqlerr.New(sqlerr.UndefinedColumn, "column %s does not exist", name).Suggest(ref.Name.Name, mapSlice(candidates, columnName))
-	if err.Hint == "" && ref.Name.Quoted && len(ref.Qualifier) == 0 {
+	if err.Hint != "" {
+		return err
+	}
+	for _, column := range candidates {
+		if first, _, hasSpace := strings.Cut(column.Name, " "); hasSpace && strings.EqualFold(first, ref.Name.Name) {
+			return err.WithHint(`Perhaps you meant "%s", which needs its double quotes.`, column.Name)
+		}
+	}
+	if ref.Name.Quoted && len(ref.Qualifier) == 0 {
 		return err.WithHint("Double quotes enclose a name. Text takes single quotes.")
 	}
 	return err

@@ -100,6 +100,10 @@ func (b *binder) optionalCondition(e ast.Expr) plan.Expr {
 }
 
 func (b *binder) selectList(items []*ast.SelectItem) []target {
+	if len(items) > maxColumns {
+		b.fail(items[maxColumns], errTooManyTargets)
+		return nil
+	}
 	var targets []target
 	for _, item := range items {
 		if star, ok := item.Expr.(*ast.Star); ok {
@@ -191,6 +195,9 @@ func (s *selection) targetFor(e ast.Expr, clause string) int {
 // targetComputing returns the place of a target that computes e, adding a hidden one if need be.
 func (s *selection) targetComputing(e ast.Expr, clause string) int {
 	key := s.keyable(s.outputBinder(clause).expr(e), "ordering", e)
+	if s.err != nil {
+		return len(s.targets)
+	}
 	place := s.findTarget(key, e)
 	if place < 0 {
 		place, s.targets = len(s.targets), append(s.targets, target{name: outputName(e, key), expr: key, at: e})

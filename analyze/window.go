@@ -49,6 +49,19 @@ func (s *selection) namedWindows(definitions []*ast.NamedWindow) {
 	}
 }
 
+// measuring returns the name of a window that has the measure, if there is one.
+func (set *windowSet) measuring(measure ast.Ident) string {
+	if set == nil {
+		return ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(set.named)) {
+		if pattern := set.named[name].pattern; pattern != nil && matchName(measure, mapSlice(pattern.Measures, measureOutput), columnName) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
 func (b *binder) window(spec *ast.Window) *window {
 	w := &window{frame: defaultFrame}
 	if !spec.Base.IsZero() {

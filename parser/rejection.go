@@ -2,14 +2,10 @@ package parser
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 )
-
-const clauseOrderHint = "The clauses come in this order: PARTITION BY, ORDER BY, MEASURES, " +
-	"the rows per match or the frame, AFTER MATCH SKIP, PATTERN, WITHIN, SUBSET, DEFINE."
 
 // explainRejection words the error for a token that the grammar has no rule for.
 func (p *parser) explainRejection() *sqlerr.Error {
@@ -18,7 +14,7 @@ func (p *parser) explainRejection() *sqlerr.Error {
 			return err
 		}
 	}
-	if err := cmp.Or(p.patternMistake(), p.unsupportedSyntax()); err != nil {
+	if err := cmp.Or(p.patternMistake(), p.unsupportedSyntax(), p.foreignParameter()); err != nil {
 		return err
 	}
 	err := syntaxError(p.current.pos(), "syntax error at end of input")
@@ -80,73 +76,19 @@ func (p *parser) patternMistake() *sqlerr.Error {
 	return nil
 }
 
-func (p *parser) hint() string {
-	if hint := p.repairHint(); hint != "" {
-		return hint
+// foreignParameter recognises ? and :name. The advice is in the message,
+// which is all that most programs print.
+func (p *parser) foreignParameter() *sqlerr.Error {
+	marker := p.current
+	if p.spelling(p.previous) == "?" {
+		marker = p.previous // it was taken for a prefix operator
 	}
-	switch previous := fold(p.spelling(p.previous)); {
-	case previous == "running" || previous == "final":
-		return "RUNNING and FINAL go directly before FIRST, LAST or an aggregate."
-	case p.current.kind == PATTERN:
-		return "Put the pattern in parentheses, as in PATTERN (down+ up+)."
-	case p.scanner.patternDepth > 0 && p.current.kind == ',':
-		return "Separate the variables of a pattern with spaces."
-	case p.spelling(p.current) == "`" || p.spelling(p.previous) == "`":
-		return "Quote a name with double quotes."
+	if p.scanner.patternDepth > 0 || p.spelling(marker) != "?" && (marker.kind != ':' || !p.startsWord(marker.end)) {
+		return nil
 	}
-	switch p.current.kind {
-	case PARTITION, MEASURES, ONE, AFTER, PATTERN_OPEN, SUBSET, DEFINE:
-		if len(p.openers) > 0 {
-			return clauseOrderHint
-		}
-	}
-	return ""
+	return syntaxError(marker.pos(), "syntax error at or near %s: parameters are written $1, $2 and so on", excerpt(p.spelling(marker)))
 }
 
-// repairHint tries small changes to the last two tokens, and describes the first that lets the parse go on.
-func (p *parser) repairHint() string {
-	// Each trial parses the statement again, and longer ones are not typed by hand.
-	const longestStatement = 32 << 10
-	if len(p.scanner.text) > longestStatement {
-		return ""
-	}
-	if p.previous.kind == ',' && p.mendedBy(p.previous, "") {
-		return "Remove the comma before it."
-	}
-	for _, t := range []token{p.current, p.previous} {
-		typed := p.spelling(t)
-		if isReserved(t.kind) && t.kind != SELECT && t.kind != FROM && p.mendedBy(t, `"`+typed+`"`) {
-			return fmt.Sprintf(`%s is a reserved word. To use it as a name, write "%s".`, strings.ToUpper(typed), fold(typed))
-		}
-		if t.kind != IDENT {
-			continue
-		}
-		for _, keyword := range Keywords() {
-			if isTypoOf(fold(typed), keyword) && p.mendedBy(t, keyword) {
-				return fmt.Sprintf("Perhaps you meant %s.", strings.ToUpper(keyword))
-			}
-		}
-	}
-	return ""
-}
-
-// mendedBy reports whether the statement parses once t is replaced.
-func (p *parser) mendedBy(t token, replacement string) bool {
-	text := p.scanner.text
-	trial := run(p.goal, text[:t.start]+replacement+text[t.end:])
-	return !trial.rejected && trial.err == nil
-}
-
-// isTypoOf reports whether typed is word with one letter added, dropped or changed, or with two swapped.
-func isTypoOf(typed, word string) bool {
-	if len(word) < 3 || typed == word {
-		return false
-	}
-	for typed != "" && word != "" && typed[0] == word[0] {
-		typed, word = typed[1:], word[1:]
-	}
-	for typed != "" && word != "" && typed[len(typed)-1] == word[len(word)-1] {
-		typed, word = typed[:len(typed)-1], word[:len(word)-1]
-	}
-	return len(typed) <= 1 && len(word) <= 1 || len(typed) == 2 && len(word) == 2 && typed[0] == word[1] && typed[1] == word[0]
+func (p *parser) startsWord(offset int) bool {
+	return offset < len(p.scanner.text) && isWordStart(p.scanner.text[offset])
 }

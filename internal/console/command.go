@@ -50,7 +50,7 @@ func commands() []command {
 	return []command{
 		{[]string{"?"}, "", "list these commands", 0, 1, (*Console).listCommands},
 		{[]string{"h", "help"}, "[TOPIC]", `show the syntax of SQL, with an example; try \h pattern`, 0, anyText, (*Console).help},
-		{[]string{"d", "d+"}, "[NAME]", "list tables and views, or describe one", 0, 1, (*Console).describe},
+		{[]string{"d", "d+"}, "[NAME]", "list tables and views, or describe one, or a file", 0, 1, (*Console).describe},
 		{[]string{"dt", "dt+"}, "[PATTERN]", "list tables", 0, 1, (*Console).listTables},
 		{[]string{"dv", "dv+"}, "[PATTERN]", "list views", 0, 1, (*Console).listViews},
 		{[]string{"df", "df+"}, "[PATTERN]", "list functions; * and ? are wildcards", 0, 1, (*Console).listFunctions},

@@ -88,7 +88,20 @@ func TestDescribe(t *testing.T) {
 		`    "items_pkey" PRIMARY KEY (id)`, "", ""}, "\n"), transcript(t, setup+`\d ITEMS`))
 	assert.Contains(t, transcript(t, setup+`\d "Names"`), "View definition:\nSELECT name FROM items\n")
 	assert.Contains(t, transcript(t, setup+`\d itmes`), `Perhaps you meant "items".`)
+}
+
+func TestEveryKindOfFunctionIsListed(t *testing.T) {
 	assert.Regexp(t, `^split_part,`, transcript(t, `\df split_p*`, bareCSV))
+	for _, name := range []string{"regexp_match", "sum", "lag", "coalesce", "unnest", "match_number"} {
+		assert.Regexp(t, "^"+name+",", transcript(t, `\df `+name, bareCSV))
+	}
+	assert.Regexp(t, "^regexp_match,", transcript(t, `\h regexp_match`, bareCSV))
+}
+
+func TestDescribeFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("it's.csv", []byte("Day;Amount\n13.03.2025;12,50\n"), 0o666))
+	assert.Equal(t, "Day,date\nAmount,numeric\n", transcript(t, `\d 'it''s.csv'`, bareCSV))
 }
 
 func TestFiles(t *testing.T) {

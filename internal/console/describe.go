@@ -1,17 +1,20 @@
 package console
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/render"
 	"github.com/minidb/minidb/internal/session"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/parser"
 )
 
 // nameMatcher compiles a pattern of psql's kind: * and ? are wildcards, and case counts only inside double quotes.
@@ -78,7 +81,7 @@ func (c *Console) printList(kinds string, columns []string, rows [][]string) err
 func (c *Console) listFunctions(in invocation) error {
 	matches := nameMatcher(in.arg(0))
 	var rows [][]string
-	for _, f := range function.List() {
+	for _, f := range analyze.Functions() {
 		if matches(f.Name) {
 			rows = append(rows, []string{f.Name, f.Args, f.Result, f.Doc})
 		}
@@ -95,6 +98,9 @@ func (c *Console) describe(in invocation) error {
 		return err
 	}
 	if len(relations) == 0 {
+		if path := filePath(in.args[0]); isFile(path) {
+			return c.describeFile(in.ctx, path)
+		}
 		return c.noSuchRelation(in.args[0])
 	}
 	return c.page(func(out io.Writer, look render.Options) error {
@@ -104,6 +110,31 @@ func (c *Console) describe(in invocation) error {
 			}
 		}
 		return nil
+	})
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// describeFile lists the columns that a query of the file would get.
+func (c *Console) describeFile(ctx context.Context, path string) error {
+	statements, err := c.session.Parse("SELECT * FROM " + parser.QuoteString(path))
+	if err != nil {
+		return err
+	}
+	description, err := c.session.Describe(ctx, statements[0])
+	if err != nil {
+		return err
+	}
+	rows := make([][]string, len(description.Fields))
+	for i, field := range description.Fields {
+		rows[i] = []string{field.Name, field.Type.String()}
+	}
+	return c.page(func(out io.Writer, look render.Options) error {
+		look.Title, look.NoCount, look.Expand = fmt.Sprintf(`File "%s"`, path), true, render.ExpandNever
+		return render.Texts(out, []string{"Column", "Type"}, rows, look)
 	})
 }
 

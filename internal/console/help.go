@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -51,6 +52,9 @@ func (c *Console) help(in invocation) error {
 		return c.pageText(text.String())
 	}
 	found := findTopics(func(name string) bool { return name == wanted })
+	if found == nil && slices.Contains(analyze.FunctionNames(), wanted) {
+		return c.listFunctions(invocation{args: []string{wanted}})
+	}
 	if found == nil {
 		found = findTopics(func(name string) bool { return strings.HasPrefix(name, wanted) || strings.HasPrefix(wanted, name+" ") })
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,10 @@ func Open(ctx context.Context, env Env, function, path string, options []Option)
 	if s.format == "" {
 		if s.format, err = detect(sources[0]); err != nil {
 			return nil, err
+		}
+		// As CSV, a log would lose its first line to the header.
+		if s.format == csvFormat && logName.MatchString(sources[0].Name()) {
+			s.format = linesFormat
 		}
 	}
 	if err := s.apply(options, reading); err != nil {
@@ -175,6 +180,9 @@ func detect(source *fileio.Source) (format, error) {
 	}
 	return csvFormat, err
 }
+
+// logName matches the name of a log, which may have been rotated and compressed.
+var logName = regexp.MustCompile(`(?i)\.log([.-]\d+)?(\.gz|\.zst)?$`)
 
 // detectForCopy keeps PostgreSQL's default, its text format, wherever the name and the options
 // allow it and the first line could be a row of the table.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/console"
-	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/render"
 	"github.com/minidb/minidb/internal/session"
 	"github.com/minidb/minidb/internal/settings"
@@ -81,7 +81,7 @@ func (c completer) inCommand(text string) (typed string, candidates []string) {
 	case `\d`, `\dt`, `\dv`:
 		return typed, startingWith(typed, c.tables(), " ")
 	case `\df`:
-		return typed, startingWith(typed, function.Names(), "")
+		return typed, startingWith(typed, analyze.FunctionNames(), "")
 	case `\format`:
 		return typed, startingWith(typed, render.Formats, "")
 	case `\plot`:
@@ -110,7 +110,7 @@ func (c completer) inStatement(earlier, typed string) []string {
 	if len(names) > 0 || typed == "" {
 		return names
 	}
-	return append(inCaseOf(typed, parser.Keywords(), " "), inCaseOf(typed, function.Names(), "(")...)
+	return append(inCaseOf(typed, parser.Keywords(), " "), inCaseOf(typed, analyze.FunctionNames(), "(")...)
 }
 
 // relations gives nothing where the session cannot list them, as in a failed transaction.
