@@ -159,7 +159,7 @@ func (p *parser) omissionHint() string {
 		return "Give it a name with AS."
 	case p.follows("as") && p.advancedBy(before, ","), p.startsWord(p.current.start) && p.inList() && p.mendedBy(before, ","):
 		return "Put a comma before it."
-	case p.mendedBy(before, " BY "):
+	case (p.previous.kind == GROUP || p.previous.kind == ORDER || p.previous.kind == PARTITION) && p.mendedBy(before, " BY "):
 		return "Put BY before it."
 	case p.previous.kind == IDENT && p.advancedBy(before, " AS "):
 		return "Put AS before it."
