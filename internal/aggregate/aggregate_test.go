@@ -214,3 +214,21 @@ func TestCostlyRangesAreCancelled(t *testing.T) {
 		require.ErrorIs(t, ranges.Eval([]Spans{{[]int32{0}, []int32{100}}}, vector.New(f.Result)), context.Canceled)
 	}
 }
+
+func TestShortVariancesAgreeWithLongOnes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 4))
+	for range 5000 {
+		v := &vector.Vector{Type: types.Numeric, Scale: int8(r.IntN(4))}
+		for width := r.Int64N(1<<r.IntN(56)) + 1; v.Len() < 2 || r.IntN(4) > 0; {
+			v.Data = append(v.Data, r.Int64N(width)-width/3)
+		}
+		var m exactMoments
+		fold := exactSpreadFold{spread{root: r.IntN(2) == 0}}
+		fold.addRange(&m, []*vector.Vector{v}, 0, v.Len())
+		want, err := fold.ofLong(&m, m.count-1, v.Scale)
+		require.NoError(t, err)
+		got, err := fold.of(&m, m.count-1, v.Scale)
+		require.NoError(t, err)
+		require.Equal(t, want.Trim(0), got.Trim(0), "%v at scale %d", v.Data, v.Scale)
+	}
+}

@@ -81,9 +81,23 @@ func (exactSpreadFold) add(states []exactMoments, groups []int32, args []*vector
 }
 
 func (exactSpreadFold) addRange(state *exactMoments, args []*vector.Vector, from, to int) {
-	for row := from; row < to; row++ {
-		state.take(args[0], row)
+	v := args[0]
+	if v.High != nil {
+		for row := from; row < to; row++ {
+			state.take(v, row)
+		}
+		return
 	}
+	var sum halves
+	var low, high, top, carry uint64
+	for _, lane := range v.Data[from:to] {
+		square := decimal.Product(lane, lane)
+		low, carry = bits.Add64(low, square.Lo, 0)
+		high, carry = bits.Add64(high, uint64(square.Hi), carry)
+		sum, top = sum.plus(lane), top+carry
+	}
+	state.addInPlace(sum.total(v.Scale).Coef, [3]uint64{low, high, top}, v.Scale)
+	state.count += int64(to - from)
 }
 
 func (exactSpreadFold) merge(into, later *exactMoments) {
@@ -114,6 +128,38 @@ func (f exactSpreadFold) finish(states []exactMoments, out *vector.Vector) error
 
 // of computes (n*squares - sum*sum) / (n*freedom), or its root, to the decimals that PostgreSQL gives the quotient.
 func (f exactSpreadFold) of(m *exactMoments, freedom int64, leastScale int8) (decimal.Decimal, error) {
+	dividend, fits := m.shortDividend()
+	if !fits || leastScale > decimal.MaxDigits/2 {
+		return f.ofLong(m, freedom, leastScale)
+	}
+	variance, err := decimal.Div(dividend, decimal.Decimal{Coef: decimal.Product(m.count, freedom)}, 2*leastScale)
+	if err != nil || !f.root {
+		return variance, err
+	}
+	// The root comes with more decimals than are wanted. Rounding again is right unless those are a half, which is one digit.
+	const guardDigits = 3
+	root, err := decimal.Sqrt(variance, min(variance.Scale+guardDigits, decimal.MaxDigits))
+	if err != nil {
+		return root, err
+	}
+	if root = root.Trim(variance.Scale); root.Scale == variance.Scale+1 {
+		return f.ofLong(m, freedom, leastScale)
+	}
+	return root.Round(int(variance.Scale), decimal.Nearest)
+}
+
+// shortDividend returns n*squares - sum*sum, and whether that can do without big numbers.
+func (m *exactMoments) shortDividend() (decimal.Decimal, bool) {
+	const mostScale = decimal.MaxDigits / 4
+	lost, high := bits.Mul64(m.squares[1], uint64(m.count))
+	carry, low := bits.Mul64(m.squares[0], uint64(m.count))
+	high, carry = bits.Add64(high, carry, 0)
+	product, sum := decimal.Int128{Hi: int64(high), Lo: low}, int64(m.sum.Lo)
+	fits := m.rest == nil && m.squares[2]|lost|carry|high>>63 == 0 && product.Fits() && m.sum.IsInt64() && m.scale <= mostScale
+	return decimal.Decimal{Coef: product.Sub(decimal.Product(sum, sum)), Scale: 2 * m.scale}, fits
+}
+
+func (f exactSpreadFold) ofLong(m *exactMoments, freedom int64, leastScale int8) (decimal.Decimal, error) {
 	whole, n := m.whole(), big.NewInt(m.count)
 	dividend := new(big.Int).Mul(n, whole.squares)
 	dividend.Sub(dividend, new(big.Int).Mul(whole.sum, whole.sum))
