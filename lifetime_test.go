@@ -32,6 +32,12 @@ func held(t *testing.T) resources {
 	return r
 }
 
+func awaitRelease(t *testing.T, before resources, released func(now resources) bool) {
+	for deadline := time.Now().Add(time.Minute); !released(held(t)); time.Sleep(time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "held %+v, and now %+v", before, held(t))
+	}
+}
+
 // memoryBytes returns a field of statm: 0 for what is mapped, 1 for what is resident.
 func memoryBytes(t *testing.T, field int) int {
 	statm, err := os.ReadFile("/proc/self/statm")
@@ -74,12 +80,9 @@ func TestCloseReleasesEverythingThatIsStillInUse(t *testing.T) {
 	ended.Wait()
 
 	// database/sql itself keeps a goroutine for the open transaction, and takes a moment to end its others.
-	released := func(now resources) bool {
+	awaitRelease(t, before, func(now resources) bool {
 		return now.goroutines <= before.goroutines+1 && now.files <= before.files && now.mappedGB < before.mappedGB+poolGB/2
-	}
-	for deadline := time.Now().Add(time.Minute); !released(held(t)); time.Sleep(time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "held %+v, and now %+v", before, held(t))
-	}
+	})
 	require.NoFileExists(t, path+"-wal")
 	require.False(t, rows.Next())
 	requireCode(t, "08003", rows.Err())
