@@ -61,6 +61,7 @@ func startAppender(ctx context.Context, raw any, table string, columns []string)
 
 // Row adds a row, whose values are converted as the parameters of an INSERT would be, and copied.
 // Rows are stored in the background, so a broken constraint is reported by a later call, or by Append.
+// Passing pointers to variables that outlive the loop saves Go an allocation for each value.
 // After an error the load has failed, and every call returns that error.
 func (a *Appender) Row(values ...any) error {
 	if a.failure == nil {

@@ -21,7 +21,7 @@
 //	text, varchar, json            string, []byte           string
 //	date, timestamp, timestamptz   time.Time                time.Time, or the string "infinity" or "-infinity"
 //	time                           string                   string
-//	interval                       time.Duration, string    string
+//	interval                       time.Duration, string    string; see [Duration]
 //	arrays                         a slice                  a slice of the above, or []any if it holds a NULL; see [Array]
 //
 // A string is read like a literal, so it can stand for any type. Nil, a nil pointer and a nil slice are NULL.

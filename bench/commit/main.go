@@ -62,25 +62,28 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	var loads, ours, theirs []time.Duration
+	var loads, pointerLoads, ours, theirs []time.Duration
 	// The rounds alternate, so that a change in the disk's speed touches both engines.
 	for round := range *rounds {
 		path := filepath.Join(dir, fmt.Sprint(round))
 		err := errors.Join(
 			measure(&loads, "minidb", path+"-load.db", *rows, load),
+			measure(&pointerLoads, "minidb", path+"-pointers.db", *rows, loadPointers),
 			measure(&ours, "minidb", path+".db", *commits, insertEach),
 			measure(&theirs, "sqlite3", path+".sqlite?_journal_mode=WAL&_synchronous=FULL", *commits, insertEachIntoSQLite))
 		if err != nil {
 			return err
 		}
 	}
-	rate, ratio := float64(*rows)/median(loads).Seconds(), median(ours).Seconds()/median(theirs).Seconds()
+	rate := func(times []time.Duration) float64 { return float64(*rows) / median(times).Seconds() }
+	ratio := median(ours).Seconds() / median(theirs).Seconds()
 	each := func(times []time.Duration) float64 { return median(times).Seconds() * 1e6 / float64(*commits) }
 	_, err = fmt.Printf(`| work | minidb | SQLite | target |
 |---|---|---|---|
 | appender, four columns, commit included | %.1fM rows/s | | at least %.0fM: %s |
+| the same, given pointers | %.1fM rows/s | | |
 | single-row commit | %.0f µs | %.0f µs | %.2f times, at most %.1f: %s |
-`, rate/1e6, leastRowsPerSecond/1e6, verdict(rate >= leastRowsPerSecond),
+`, rate(loads)/1e6, leastRowsPerSecond/1e6, verdict(rate(loads) >= leastRowsPerSecond), rate(pointerLoads)/1e6,
 		each(ours), each(theirs), ratio, mostTimesSQLite, verdict(ratio <= mostTimesSQLite))
 	return err
 }
@@ -129,6 +132,17 @@ func load(db *sql.DB, n int) error {
 			}
 		}
 		return nil
+	})
+}
+
+func loadPointers(db *sql.DB, n int) error {
+	return minidb.Append(context.Background(), db, "ticks", nil, func(a *minidb.Appender) (err error) {
+		sym, ts, price, vol := tick(0)
+		for i := 0; i < n && err == nil; i++ {
+			sym, ts, price, vol = tick(i)
+			err = a.Row(&sym, &ts, &price, &vol)
+		}
+		return err
 	})
 }
 

@@ -3,6 +3,7 @@ package gotypes
 import (
 	"reflect"
 	"time"
+	"unicode/utf8"
 
 	"github.com/minidb/minidb/internal/datetime"
 	"github.com/minidb/minidb/internal/decimal"
@@ -15,6 +16,7 @@ import (
 type Builder struct {
 	Vector *vector.Vector
 
+	scalar    types.Kind // UnknownKind for an array
 	converter converter
 	zone      *datetime.Zone
 }
@@ -22,7 +24,11 @@ type Builder struct {
 // NewBuilder returns a builder of t without its modifiers. Times without a zone are those of location.
 func NewBuilder(t types.Type, location *time.Location) *Builder {
 	t = t.Base()
-	return &Builder{Vector: vector.New(t), converter: converter{to: t, zone: location}, zone: datetime.NewZone(location)}
+	b := &Builder{Vector: vector.New(t), converter: converter{to: t, zone: location}, zone: datetime.NewZone(location)}
+	if !t.Array {
+		b.scalar = t.Kind
+	}
+	return b
 }
 
 // Start empties the vector, and gives it so many rows to be set.
@@ -49,6 +55,16 @@ func (b *Builder) Set(row int, x any) error {
 		stored = b.setBool(row, x)
 	case time.Time:
 		stored = b.setTime(row, x)
+	case *int:
+		stored = x != nil && b.setInt(row, int64(*x))
+	case *int64:
+		stored = x != nil && b.setInt(row, *x)
+	case *float64:
+		stored = x != nil && b.setFloat(row, *x)
+	case *string:
+		stored = x != nil && b.setString(row, *x)
+	case *time.Time:
+		stored = x != nil && b.setTime(row, *x)
 	}
 	if stored {
 		return nil
@@ -79,19 +95,19 @@ func (b *Builder) setPlain(row int, x reflect.Value) error {
 }
 
 func (b *Builder) setInt(row int, n int64) bool {
-	switch b.Vector.Type {
-	case types.Int8:
-	case types.Int4:
+	switch b.scalar {
+	case types.Int8Kind:
+	case types.Int4Kind:
 		if n != int64(int32(n)) {
 			return false
 		}
-	case types.Int2:
+	case types.Int2Kind:
 		if n != int64(int16(n)) {
 			return false
 		}
-	case types.Float8:
+	case types.Float8Kind:
 		return b.setFloat(row, float64(n))
-	case types.Numeric:
+	case types.NumericKind:
 		return decimal.Set(b.Vector, row, decimal.FromInt(n)) == nil
 	default:
 		return false
@@ -101,7 +117,7 @@ func (b *Builder) setInt(row int, n int64) bool {
 }
 
 func (b *Builder) setFloat(row int, f float64) bool {
-	if b.Vector.Type != types.Float8 {
+	if b.scalar != types.Float8Kind {
 		return false
 	}
 	b.Vector.Floats()[row] = f
@@ -109,7 +125,7 @@ func (b *Builder) setFloat(row int, f float64) bool {
 }
 
 func (b *Builder) setString(row int, text string) bool {
-	if b.Vector.Type != types.Text {
+	if b.scalar != types.TextKind {
 		return false
 	}
 	// A repeated text shares the bytes of the row before, which every later copy then notices too.
@@ -117,15 +133,28 @@ func (b *Builder) setString(row int, text string) bool {
 		b.Vector.Data[row] = b.Vector.Data[row-1]
 		return true
 	}
-	if checkText(text) != nil {
+	if !isShortASCII(text) && checkText(text) != nil {
 		return false
 	}
 	b.Vector.SetString(row, text)
 	return true
 }
 
+// isShortASCII settles the usual text faster than the calls of a full check.
+func isShortASCII(text string) bool {
+	const short = 16
+	if len(text) > short {
+		return false
+	}
+	var all byte
+	for i := range len(text) {
+		all |= text[i] | (text[i] - 1) // a zero byte sets the top bit too
+	}
+	return all < utf8.RuneSelf
+}
+
 func (b *Builder) setBool(row int, truth bool) bool {
-	if b.Vector.Type != types.Bool {
+	if b.scalar != types.BoolKind {
 		return false
 	}
 	b.Vector.Data[row] = vector.BoolLane(truth)
@@ -134,9 +163,9 @@ func (b *Builder) setBool(row int, truth bool) bool {
 
 func (b *Builder) setTime(row int, t time.Time) bool {
 	micros, err := microsOf(t)
-	if err == nil && b.Vector.Type == types.Timestamp {
+	if err == nil && b.scalar == types.TimestampKind {
 		micros, err = datetime.CheckTimestamp(b.zone.ToLocal(micros))
-	} else if b.Vector.Type != types.TimestampTZ {
+	} else if b.scalar != types.TimestampTZKind {
 		return false
 	}
 	b.Vector.Data[row] = micros
