@@ -207,7 +207,7 @@ func (item *templateItem) appendNumber(dst []byte, n int64) []byte {
 		width += int(n >> 63) // the sign takes a place
 	case item.slot <= isoYearSlot && width < 4:
 		n %= decimal.Pow10(int8(width))
-	case item.slot == daySlot || item.slot == yearDaySlot || item.slot == secondSlot:
+	case item.slot == daySlot || item.slot == yearDaySlot:
 		width += int(n >> 63)
 	}
 	if item.compact && item.slot != fractionSlot {
