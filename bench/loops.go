@@ -124,7 +124,8 @@ func (d *dataset) sessions(perUser int) answer {
 	clock, _ := d.events()
 	var count, squares, duration int64
 	for first := 0; first < d.rows; first += perUser {
-		for start, end := first, 0; start < first+perUser; start = end {
+		var end int
+		for start := first; start < first+perUser; start = end {
 			for end = start + 1; end < first+perUser && clock[end]-clock[end-1] <= 1800; {
 				end++
 			}
@@ -137,7 +138,8 @@ func (d *dataset) sessions(perUser int) answer {
 func tenMinuteSpans(d *dataset) answer {
 	clock, _ := d.events()
 	var count, squares, duration int64
-	for start, end := 0, 0; start < d.rows; start = end {
+	var end int
+	for start := 0; start < d.rows; start = end {
 		for end = start + 1; end%eventsPerUser != 0 && clock[end] <= clock[start]+600; {
 			end++
 		}
@@ -180,7 +182,8 @@ func bands(d *dataset) answer {
 	all, _ := d.ticks()
 	var count, squares, last int64
 	for price := range slices.Chunk(all, ticksPerSymbol) {
-		for start, end := 0, 0; start < len(price); start = end {
+		var end int
+		for start := 0; start < len(price); start = end {
 			for end = start + 1; end < len(price) && uint64(price[end]-price[start]+30) <= 60; {
 				end++
 			}
@@ -194,7 +197,8 @@ func runningSums(d *dataset) answer {
 	_, all := d.ticks()
 	var count, squares, totals int64
 	for vol := range slices.Chunk(all, ticksPerSymbol) {
-		for start, end := 0, 0; start < len(vol); start = end {
+		var end int
+		for start := 0; start < len(vol); start = end {
 			var total int64
 			for end = start; end < len(vol) && total+vol[end] <= 1000; end++ {
 				total += vol[end]

@@ -153,7 +153,7 @@ func (b *bench) printSetting() {
 			fmt.Printf(", %s %s", engine, version)
 		}
 	}
-	fmt.Printf(".\nEach time is the median of %d warm runs (Trino: %d). Memory is the peak resident size of the process, data included.\n", b.runs, b.trinoRuns)
+	fmt.Printf(".\nA time is the median of %d warm runs (Trino: %d) unless its table says otherwise. Memory is the peak resident size of the process, data included.\n", b.runs, b.trinoRuns)
 }
 
 // procField returns a field of one of Linux's files under /proc, or "" where there is none.
