@@ -180,17 +180,19 @@ opt_where:
 |	WHERE expr  { $$.node = $2.node }
 
 opt_group_by:
-	/* empty */                        { $$.node = nil }
-|	GROUP BY set_quantifier group_list { $$.node = $4.node }
+	/* empty */                  { $$.node = nil }
+|	GROUP BY group_list          { $$.node = $3.node }
+|	GROUP BY ALL group_list      { $$.node = $4.node }
+|	GROUP BY DISTINCT group_list { $$.node = []ast.Expr{&ast.GroupingSets{Loc: $3.loc(), Kind: ast.DistinctSets, Items: $4.exprs()}} }
 
 group_list:
 	group_item                { $$.node = list[ast.Expr]($1) }
 |	group_list ',' group_item { $$.node = extend[ast.Expr]($1, $3) }
 
 group_item:
-	expr          { p.refuseGroupingSet($1.expr()) }
-|	'(' ')'       { $$.node = &ast.Row{Loc: $1.loc()} }
-|	GROUPING_SETS { return p.unsupportedWithHint($1, "GROUPING SETS", groupingHint) }
+	expr                             { $$.node = groupItem($1.expr()) }
+|	'(' ')'                          { $$.node = &ast.Row{Loc: $1.loc()} }
+|	GROUPING_SETS '(' group_list ')' { $$.node = &ast.GroupingSets{Loc: $1.loc(), Items: $3.exprs()} }
 
 opt_having:
 	/* empty */ { $$.node = nil }

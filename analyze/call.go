@@ -87,7 +87,7 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 	case name == "pg_input_is_valid" && len(e.Args) == 2:
 		return b.inputIsValid(e)
 	case name == "grouping":
-		return b.fail(e, sqlerr.Unsupported("GROUPING"))
+		return b.groupingCall(e)
 	case returnsSet(name):
 		return b.setCallInExpr(e)
 	}

@@ -15,6 +15,7 @@ var ownFunctions = [][4]string{
 	{"nullif", "any, any", "the same", "the first argument, or NULL if it equals the second"},
 	{"pg_typeof", "any", "text", "the name of the argument's type"},
 	{"pg_input_is_valid", "text, 'type'", "boolean", "whether the text can be cast to the type"},
+	{"grouping", "key, ...", "integer", "a bit for each key of GROUP BY, which is 1 if the row's grouping set leaves it out"},
 	{"unnest", "any[]", "setof any", "a row for each element"},
 	{"generate_series", "first, last [, step]", "setof the same", "a row for each number or time"},
 	{"generate_subscripts", "any[], integer", "setof integer", "a row for each subscript"},

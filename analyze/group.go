@@ -17,6 +17,9 @@ type grouping struct {
 	exprs   []plan.Expr // the keys
 	keys    []plan.Column
 	direct  []plan.Expr // arguments before WITHIN GROUP, which must have one value for each group
+
+	sets          []groupingSet // one, unless GROUP BY has ROLLUP, CUBE or GROUPING SETS
+	groupingCalls []groupingCall
 }
 
 var errNestedAggregate = sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested")
@@ -42,15 +45,23 @@ func (b *binder) groupAggregate(e *ast.Call) plan.Expr {
 	if e.WithinGroup != nil {
 		g.direct = append(g.direct, call.Args[:len(e.Args)]...)
 	}
+	if b.err != nil {
+		return null(call.Func.Result)
+	}
 	for i, earlier := range g.calls {
 		if plan.SameAggregate(earlier, call) {
 			return g.results[i].Ref()
 		}
 	}
-	if len(g.calls) == maxAggregates {
-		return b.failf(e, sqlerr.TooManyColumns, "a query can have at most %d different aggregate calls", maxAggregates)
+	return g.add(b.analyzer, e.Func.Name.Name, call, e)
+}
+
+// add returns the result of a new call.
+func (g *grouping) add(a *analyzer, name string, call *plan.AggregateCall, at ast.Node) plan.Expr {
+	result := a.column(name, call.Func.Result)
+	if len(g.calls) >= maxAggregates {
+		a.failf(at, sqlerr.TooManyColumns, "a query can have at most %d different aggregate calls", maxAggregates)
 	}
-	result := b.column(e.Func.Name.Name, call.Func.Result)
 	g.calls, g.results = append(g.calls, call), append(g.results, result)
 	return result.Ref()
 }
@@ -74,32 +85,44 @@ func (s *scope) all() []plan.Column {
 	return columns
 }
 
-// groupKeys analyzes GROUP BY. A name means an input column before an output column.
-func (s *selection) groupKeys(items []ast.Expr) {
-	for _, item := range fieldsOfRows(items) {
-		var key plan.Expr
-		ref, isName := item.(*ast.ColumnRef)
-		if !isName || matchName(ref.Name, s.scope.columns, columnName) == nil {
-			if place := s.findOutput(item, "GROUP BY"); place >= 0 {
-				key = s.outputAsKey(place, item)
-			}
-		}
-		if key == nil {
-			b := s.binder(s.env, s.scope, "GROUP BY")
-			b.sets = &s.sets
-			if key = b.expr(item); s.findTarget(key, item) >= 0 {
-				key = s.targets[s.findTarget(key, item)].expr
-			}
-		}
-		if s.grouping.exprs = append(s.grouping.exprs, s.keyable(key, "equality", item)); len(s.grouping.exprs) > maxColumns {
-			s.failf(item, sqlerr.TooManyColumns, "GROUP BY can have at most %d entries", maxColumns)
-			return
+// groupKey analyzes a key of GROUP BY, and returns its place. A name means an input column before an output column.
+func (s *selection) groupKey(item ast.Expr) int {
+	if s.err != nil {
+		return 0
+	}
+	var key plan.Expr
+	ref, isName := item.(*ast.ColumnRef)
+	if !isName || matchName(ref.Name, s.scope.columns, columnName) == nil {
+		if place := s.findOutput(item, "GROUP BY"); place >= 0 {
+			key = s.outputAsKey(place, item)
 		}
 	}
+	if key == nil {
+		b := s.binder(s.env, s.scope, "GROUP BY")
+		b.sets = &s.sets
+		if key = b.expr(item); s.findTarget(key, item) >= 0 {
+			key = s.targets[s.findTarget(key, item)].expr
+		}
+	}
+	g := &s.grouping
+	key = s.keyable(key, "equality", item)
+	if place := g.placeOf(key); place >= 0 {
+		return place
+	}
+	if g.exprs = append(g.exprs, key); len(g.exprs) > maxColumns {
+		s.failf(item, sqlerr.TooManyColumns, "GROUP BY can have at most %d entries", maxColumns)
+	}
+	return len(g.exprs) - 1
+}
+
+// placeOf returns the place of e among the keys, or -1.
+func (g *grouping) placeOf(e plan.Expr) int {
+	return slices.IndexFunc(g.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) })
 }
 
 func (s *selection) outputAsKey(place int, at ast.Node) plan.Expr {
-	key := s.targets[place].expr
+	key := s.typed(s.targets[place].expr, at)
+	s.targets[place].expr = key
 	switch read := s.sets.behind(key); {
 	case read.HasAny(s.grouping.results):
 		return s.failf(at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
@@ -116,18 +139,26 @@ func (s *selection) aggregate(input plan.Node, at ast.Node) (plan.Node, func(pla
 	keys := s.extend(input)
 	g.keys = mapSlice(g.exprs, func(e plan.Expr) plan.Column { return keys.key(e) })
 	node := &plan.Aggregate{Input: keys.node(), Keys: distinctColumns(g.keys), Calls: g.calls, Results: g.results}
-	grouped := plan.NewColumnSet(node.Keys...)
+	whole := slices.Clone(g.keys)
+	grouped := plan.NewColumnSet(s.spreadOverSets(node, at)...)
 	for _, table := range s.scope.tables {
 		if len(table.primaryKey) > 0 && grouped.HasAll(table.primaryKey) {
 			node.Keys = distinctColumns(slices.Concat(node.Keys, table.columns))
 		}
 	}
-	for _, key := range node.Keys {
+	for _, key := range slices.Concat(node.Keys, whole) {
 		delete(ungrouped, key.ID)
 	}
-	r := regrouper{selection: s, ungrouped: ungrouped, at: at}
+	r := regrouper{selection: s, ungrouped: ungrouped, nulled: map[plan.ColumnID]plan.Expr{}, at: at}
+	for place, key := range whole {
+		if key.ID != g.keys[place].ID {
+			r.nulled[key.ID] = g.keys[place].Ref()
+		}
+	}
 	for _, arg := range g.direct {
-		r.expr(arg)
+		if read := plan.ColumnsRead(r.expr(arg)); len(g.sets) > 1 && !grouped.HasAll(read) {
+			s.fail(at, sqlerr.Unsupported("an argument before WITHIN GROUP that reads a key which a grouping set leaves out"))
+		}
 	}
 	return node, r.expr
 }
@@ -145,17 +176,16 @@ func distinctColumns(columns []plan.Column) []plan.Column {
 type regrouper struct {
 	*selection
 	ungrouped plan.ColumnSet
+	nulled    map[plan.ColumnID]plan.Expr // what stands for each key that some grouping set leaves out
 	at        ast.Node
 }
 
 func (r regrouper) expr(e plan.Expr) plan.Expr {
-	if is[*plan.Const](e) {
+	if is[*plan.Const](e) && len(r.nulled) == 0 {
 		return e
 	}
-	for i, key := range r.grouping.exprs {
-		if plan.SameExpr(e, key) {
-			return r.grouping.keys[i].Ref()
-		}
+	if place := r.grouping.placeOf(e); place >= 0 {
+		return r.grouping.keys[place].Ref()
 	}
 	switch e := e.(type) {
 	case *plan.ColumnRef:
@@ -169,6 +199,9 @@ func (r regrouper) expr(e plan.Expr) plan.Expr {
 				r.failf(ast.Loc{At: e.Pos}, sqlerr.GroupingError,
 					`subquery uses ungrouped column "%s" from outer query`, r.scope.fullName(column))
 			}
+		}
+		if len(r.nulled) > 0 {
+			regroupInside(e.Plan, r.nulled)
 		}
 	}
 	return plan.MapOperands(e, r.expr)

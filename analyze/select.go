@@ -51,7 +51,7 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	s.targets = s.outputBinder("SELECT").selectList(body.Items)
 	s.visible = len(s.targets)
 	node := filter(from.node, a.binder(env, from.scope, "WHERE").optionalCondition(body.Where))
-	s.groupKeys(body.GroupBy)
+	s.grouping.sets = s.crossedSets(body.GroupBy)
 
 	b := s.binder(env, s.scope, "HAVING")
 	b.grouping = &s.grouping

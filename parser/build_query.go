@@ -1,13 +1,9 @@
 package parser
 
 import (
-	"strings"
-
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
 )
-
-const groupingHint = "Combine one query for each grouping with UNION ALL."
 
 func queryOf(body ast.QueryBody) *ast.Query {
 	return &ast.Query{Loc: ast.Loc{At: body.Pos()}, Body: body}
@@ -63,11 +59,19 @@ func setOperation(op ast.SetOp, left, keyword, all, right yySymType) *ast.Query 
 	return &ast.Query{Loc: body.Left.Loc, Body: body}
 }
 
-// refuseGroupingSet refuses ROLLUP and CUBE, which read like calls.
-func (p *parser) refuseGroupingSet(key ast.Expr) {
-	if c, ok := key.(*ast.Call); ok && (c.Func.Name.Name == "rollup" || c.Func.Name.Name == "cube") {
-		p.fail(sqlerr.Unsupported(strings.ToUpper(c.Func.Name.Name)).At(c.At).WithHint(groupingHint))
+// groupItem recognises ROLLUP and CUBE, which read like calls.
+func groupItem(key ast.Expr) ast.Expr {
+	c, ok := key.(*ast.Call)
+	if !ok || len(c.Args) == 0 || c.Distinct || c.OrderBy != nil || c.WithinGroup != nil || c.Filter != nil || c.Over != nil {
+		return key
 	}
+	switch c.Func.Name.Name {
+	case "rollup":
+		return &ast.GroupingSets{Loc: c.Loc, Kind: ast.Rollup, Items: c.Args}
+	case "cube":
+		return &ast.GroupingSets{Loc: c.Loc, Kind: ast.Cube, Items: c.Args}
+	}
+	return key
 }
 
 // sortsDescending interprets ORDER BY ... USING op.

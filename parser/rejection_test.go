@@ -104,8 +104,6 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"‸CREATE OR REPLACE FUNCTION f()", "CREATE FUNCTION is not supported", ""},
 	{"‸DROP MATERIALIZED VIEW v", "DROP MATERIALIZED VIEW is not supported", ""},
 	{"‸GRANT ALL ON t TO u", "GRANT is not supported", ""},
-	{"SELECT 1 GROUP BY ‸GROUPING SETS ((a), ())", "GROUPING SETS is not supported", "UNION ALL"},
-	{"SELECT 1 GROUP BY ‸ROLLUP (a, b)", "ROLLUP is not supported", "UNION ALL"},
 	{"SELECT 1 FROM t ‸FOR UPDATE", "SQLSTATE 0A000", ""},
 	{"SELECT 1 ‸INTO t", "SELECT INTO is not supported", "CREATE TABLE"},
 	{"SELECT 1 FROM t ‸TABLESAMPLE system (1)", "TABLESAMPLE is not supported", ""},

@@ -197,6 +197,24 @@ type Row struct {
 	Fields []Expr
 }
 
+// GroupingKind tells how the items of a GroupingSets make sets.
+type GroupingKind uint8
+
+// The kinds of GroupingSets.
+const (
+	ListedSets   GroupingKind = iota // GROUPING SETS (Items)
+	Rollup                           // ROLLUP (Items)
+	Cube                             // CUBE (Items)
+	DistinctSets                     // GROUP BY DISTINCT Items
+)
+
+// GroupingSets is an item of GROUP BY that stands for several sets of keys. It occurs nowhere else.
+type GroupingSets struct {
+	Loc
+	Kind  GroupingKind
+	Items []Expr
+}
+
 // Subscript is Operand[Index].
 type Subscript struct {
 	Loc
@@ -272,28 +290,29 @@ type MeasureRef struct {
 	Over *Window
 }
 
-func (*Literal) expr()    {}
-func (*Param) expr()      {}
-func (*ColumnRef) expr()  {}
-func (*Star) expr()       {}
-func (*Default) expr()    {}
-func (*Unary) expr()      {}
-func (*Binary) expr()     {}
-func (*Logic) expr()      {}
-func (*Not) expr()        {}
-func (*Is) expr()         {}
-func (*IsDistinct) expr() {}
-func (*Between) expr()    {}
-func (*InList) expr()     {}
-func (*Quantified) expr() {}
-func (*Subquery) expr()   {}
-func (*Case) expr()       {}
-func (*Cast) expr()       {}
-func (*Collate) expr()    {}
-func (*Array) expr()      {}
-func (*Row) expr()        {}
-func (*Subscript) expr()  {}
-func (*Slice) expr()      {}
-func (*NamedArg) expr()   {}
-func (*Call) expr()       {}
-func (*MeasureRef) expr() {}
+func (*Literal) expr()      {}
+func (*Param) expr()        {}
+func (*ColumnRef) expr()    {}
+func (*Star) expr()         {}
+func (*Default) expr()      {}
+func (*Unary) expr()        {}
+func (*Binary) expr()       {}
+func (*Logic) expr()        {}
+func (*Not) expr()          {}
+func (*Is) expr()           {}
+func (*IsDistinct) expr()   {}
+func (*Between) expr()      {}
+func (*InList) expr()       {}
+func (*Quantified) expr()   {}
+func (*Subquery) expr()     {}
+func (*Case) expr()         {}
+func (*Cast) expr()         {}
+func (*Collate) expr()      {}
+func (*Array) expr()        {}
+func (*GroupingSets) expr() {}
+func (*Row) expr()          {}
+func (*Subscript) expr()    {}
+func (*Slice) expr()        {}
+func (*NamedArg) expr()     {}
+func (*Call) expr()         {}
+func (*MeasureRef) expr()   {}
