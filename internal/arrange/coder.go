@@ -74,25 +74,26 @@ func (c *coder) sortCodes(v *vector.Vector) {
 	}
 }
 
-// interner codes a key that arrives as plain text, for one worker, which then seldom needs the coder's lock.
-// Hashing a text once costs less than copying and comparing it at each step of the sort.
+// interner codes a column that arrives as plain text, for one worker, which then seldom needs the coder's lock.
+// Hashing a key once costs less than copying and comparing it at each step of the sort.
 type interner struct {
 	seen   *keyset.Set
 	codes  []int32 // the coder's, by the numbers of seen
-	rows   int
 	gaveUp bool
 }
 
-func (n *interner) intern(v *vector.Vector, c *coder, mostBytes int64) {
-	if n.gaveUp {
+// intern codes v if the column is coded elsewhere, since one plain run would make every piece plain,
+// or else if it may begin to be and its texts repeat.
+func (n *interner) intern(v *vector.Vector, c *coder, mayBegin bool, mostBytes int64) {
+	begun := c.entries(&c.arrived).Len() > 0
+	if n.gaveUp || !begun && !mayBegin {
 		return
 	}
 	if n.seen == nil {
 		n.seen = keyset.New([]types.Type{v.Type}, nil)
 	}
 	numbers, added := n.seen.Insert([]*vector.Vector{v}, v.Len())
-	n.rows += v.Len()
-	pays := 4*(len(n.codes)+len(added)) <= 3*n.rows
+	pays := begun || 4*len(added) <= 3*v.Len()
 	if pays {
 		texts := vector.New(v.Type)
 		texts.Gather(v, added)
@@ -126,10 +127,10 @@ func (w *worker) unifyDictionaries() {
 			column.Flatten()
 		}
 	}
-	for k := range w.interners {
-		i := w.sort.Keys[k].Column
-		if column := w.staged.Cols[i]; column.Dict == nil && column.Type.HoldsBytes() && column.Len() >= w.sort.BlockRows {
-			w.interners[k].intern(column, &w.sort.coders[i], mostBytes)
+	for i := range w.interners {
+		if column := w.staged.Cols[i]; column.Dict == nil && column.Type.HoldsBytes() {
+			isKey := slices.ContainsFunc(w.sort.Keys, func(key order.Key) bool { return key.Column == i })
+			w.interners[i].intern(column, &w.sort.coders[i], isKey && column.Len() >= w.sort.BlockRows/4, mostBytes)
 		}
 	}
 }

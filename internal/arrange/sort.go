@@ -48,7 +48,7 @@ type worker struct {
 	sort            *Sort
 	staged, decoded *vector.Batch
 	morsel          int        // of the staged rows
-	interners       []interner // for each key, in a writer
+	interners       []interner // for each column, in a writer
 	*scratch
 }
 
@@ -85,7 +85,7 @@ type Writer struct{ *worker }
 // NewWriter returns a writer.
 func (s *Sort) NewWriter() Writer {
 	w := s.newWorker()
-	w.interners = make([]interner, len(s.Keys))
+	w.interners = make([]interner, len(s.Columns))
 	return Writer{w}
 }
 

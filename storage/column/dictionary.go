@@ -27,7 +27,7 @@ func Code(texts []*vector.Vector, limit int) []*vector.Vector {
 	for i, v := range texts {
 		coded[i] = &vector.Vector{Type: v.Type, Data: c.code(v), Nulls: v.Nulls}
 		rows += v.Len()
-		unique := rows >= sampleRows && len(c.texts) > rows/16*15
+		unique := rows >= sampleRows && len(c.texts) > rows/16*15 && !c.meetsAgain(texts[i+1:])
 		if unique || len(c.texts) > limit || c.bytes > maxDictionaryBytes {
 			return nil
 		}
@@ -77,6 +77,20 @@ func (c *coder) code(v *vector.Vector) []int64 {
 		codes[row] = code
 	}
 	return codes
+}
+
+// meetsAgain reports whether many of a few later texts are known, as those of keys that take turns are.
+func (c *coder) meetsAgain(later []*vector.Vector) bool {
+	const probesPerVector = 16
+	known := 0
+	for _, v := range later {
+		for row := range min(v.Len(), probesPerVector) {
+			if _, ok := c.codes[v.BorrowString(row)]; ok && !v.IsNull(row) {
+				known++
+			}
+		}
+	}
+	return 8*known > probesPerVector*len(later)
 }
 
 func (c *coder) translate(codes []int64, v *vector.Vector) {
