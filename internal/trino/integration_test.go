@@ -45,12 +45,15 @@ func (p *pair) onTrino(t *testing.T, statement string) {
 	require.NoError(t, err, statement)
 }
 
-// load makes tables in minidb, and gives them to Trino as Parquet files.
-func (p *pair) load(t *testing.T, script string) {
+// load makes tables in minidb, and gives Trino those that the queries name, as Parquet files.
+func (p *pair) load(t *testing.T, script string, queries []string) {
 	require.Empty(t, p.local.run(t, script))
 	relations, err := p.local.Session().Relations()
 	require.NoError(t, err)
 	for _, relation := range relations {
+		if !strings.Contains(strings.Join(queries, " "), "FROM "+relation.Name) {
+			continue
+		}
 		dir := t.TempDir()
 		require.Empty(t, p.local.run(t, fmt.Sprintf("COPY %s TO %s", relation.Name, quoteText(filepath.Join(dir, "data.parquet")))))
 		columns := mapSlice(relation.Columns, func(c session.ColumnInfo) string {
@@ -89,8 +92,8 @@ func always(string) bool { return true }
 
 func TestOnTrinoMeaningIsKept(t *testing.T) {
 	p := newPair(t)
-	p.load(t, readFile(t, "testdata/tables.sql"))
 	queries := strings.Split(strings.TrimSpace(readFile(t, "testdata/same.sql")), ";\n")
+	p.load(t, readFile(t, "testdata/tables.sql"), queries)
 	require.Equal(t, len(queries), p.compare(t, queries, always))
 }
 
@@ -99,8 +102,9 @@ func TestOnTrinoWorkloads(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(dir, "queries/0*.sql"))
 	require.NoError(t, err)
 	p := newPair(t)
-	p.load(t, readFile(t, filepath.Join(dir, "tables.sql")))
-	queries := mapSlice(paths, func(path string) string { return strings.ReplaceAll(readFile(t, path), "{layout}", "shuf") })
+	sized := strings.NewReplacer("{layout}", "shuf", "{rows}", "200000", "{digits}", "4")
+	queries := mapSlice(paths, func(path string) string { return sized.Replace(readFile(t, path)) })
+	p.load(t, sized.Replace(readFile(t, filepath.Join(dir, "tables.sql"))), queries)
 	require.Equal(t, 9, p.compare(t, queries, always))
 }
 
@@ -117,7 +121,7 @@ func TestOnTrinoCookbook(t *testing.T) {
 		}
 		queries = append(queries, file.ReplaceAllString(block[1], "$1"))
 	}
-	p.load(t, setup.String())
+	p.load(t, setup.String(), queries)
 	ran := p.compare(t, queries, func(query string) bool { return strings.Contains(query, "\nORDER BY") })
 	require.GreaterOrEqual(t, 10*ran, 9*len(queries))
 }
