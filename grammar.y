@@ -1181,13 +1181,17 @@ alter_action:
 |	ALTER opt_column column_name DROP DEFAULT  { $$.node = &ast.SetDefault{Loc: $1.loc(), Column: p.ident($3)} }
 |	ALTER opt_column column_name SET NOT NULL  { $$.node = &ast.SetNotNull{Loc: $1.loc(), Column: p.ident($3), NotNull: true} }
 |	ALTER opt_column column_name DROP NOT NULL { $$.node = &ast.SetNotNull{Loc: $1.loc(), Column: p.ident($3)} }
-|	ALTER opt_column column_name change_type
-	{ return p.unsupportedWithHint($4, "changing a column's type", "Add a column, fill it with UPDATE, and drop the old one.") }
+|	ALTER opt_column column_name change_type type opt_conversion
+	{ $$.node = &ast.SetType{Loc: $1.loc(), Column: p.ident($3), Type: as[*ast.TypeName]($5), Using: $6.expr()} }
 |	ALTER opt_column column_name SET IDENT     { return p.unsupported($4, "ALTER COLUMN SET "+strings.ToUpper(p.text($5))) }
 |	SET                                        { return p.unsupported($1, "ALTER TABLE SET") }
 |	IDENT                                      { return p.unknownAlteration($1) }
 
-change_type: TYPE | SET DATA
+opt_conversion:
+	/* empty */ { $$.node = nil }
+|	USING expr  { $$.node = $2.node }
+
+change_type: TYPE | SET DATA TYPE
 opt_column: /* empty */ | COLUMN
 
 /* Other statements */

@@ -10,6 +10,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -87,6 +88,23 @@ func Condition(e ast.Expr, table string, fields []types.Field, options Options) 
 	a := newAnalyzer(options)
 	row := a.columnsFor(fields)
 	return a.check(e, table, row), row, a.err
+}
+
+// Conversion analyzes the new value of a column whose type is changed. It reads the returned columns, one for each field.
+func Conversion(set *ast.SetType, table string, fields []types.Field, to types.Field, options Options) (plan.Expr, []plan.Column, error) {
+	a := newAnalyzer(options)
+	row := a.columnsFor(fields)
+	b := a.binder(environment{}, tableScope(table, row), "transform expressions")
+	b.noSubqueries = true
+	if set.Using != nil {
+		return a.assign(b.expr(set.Using), to, set.Using), row, a.err
+	}
+	value := b.columnRef(&ast.ColumnRef{Loc: set.Loc, Name: set.Column})
+	if !function.CanCast(value.Type(), to.Type, function.Assignment) {
+		a.fail(set.Type, sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, to.Name, to.Type).
+			WithHint("Add USING %s::%s.", parser.QuoteIdent(to.Name), to.Type))
+	}
+	return a.convert(value, to.Type, function.Assignment, set.Type), row, a.err
 }
 
 // DefaultValue analyzes the DEFAULT of a column, and casts it to the column's type.

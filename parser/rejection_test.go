@@ -109,7 +109,6 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"SELECT 1 FROM t ‸TABLESAMPLE system (1)", "TABLESAMPLE is not supported", ""},
 	{"WITH d AS (‸DELETE FROM t) SELECT 1", "SQLSTATE 0A000", ""},
 	{"CREATE TABLE t (a int ‸REFERENCES u)", "a foreign key is not supported", ""},
-	{"ALTER TABLE t ALTER a ‸TYPE text", "SQLSTATE 0A000", "Add a column"},
 	{"CREATE TABLE t (a int, UNIQUE ‸NULLS NOT DISTINCT (a))", "NULLS NOT DISTINCT is not supported", ""},
 	{"SELECT ‸json_object(f('a'): 1)", "JSON_OBJECT is not supported", ""},
 	{"SELECT ‸B'101'", "a bit string is not supported", ""},

@@ -54,6 +54,8 @@ func (c *Command) alterTable(old *catalog.Table, action ast.AlterAction) error {
 	switch action := action.(type) {
 	case *ast.AddColumn:
 		return c.addColumn(old, action)
+	case *ast.SetType:
+		return c.setType(old, action)
 	case *ast.DropColumn:
 		def, err = c.dropColumn(old, action)
 	case *ast.RenameColumn:
@@ -167,14 +169,8 @@ func (c *Command) backfill(old, def *catalog.Table, written *ast.ColumnDef) (*ca
 
 // rewriteWith writes every row anew, with a value of its own in the added column. A nil value is the next serial.
 func (c *Command) rewriteWith(old, def *catalog.Table, value plan.Expr) (*catalog.Table, error) {
-	relation, err := c.Tx.Relation(old)
+	relation, def, err := c.emptyAndAlter(old, def)
 	if err != nil {
-		return nil, err
-	}
-	if err := c.Tx.Truncate(old, false); err != nil {
-		return nil, err
-	}
-	if def, err = c.Tx.AlterTable(c.Context, def); err != nil {
 		return nil, err
 	}
 	if value == nil {
@@ -189,6 +185,19 @@ func (c *Command) rewriteWith(old, def *catalog.Table, value plan.Expr) (*catalo
 	options.Threads = 1
 	_, err = c.appendAll(def, projection(scan, append(refs(scan.Output), value)), options)
 	return def.Clone(), err
+}
+
+// emptyAndAlter leaves a table empty under a new definition, and returns the rows that it had.
+func (c *Command) emptyAndAlter(old, def *catalog.Table) (plan.Relation, *catalog.Table, error) {
+	rows, err := c.Tx.Relation(old)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := c.Tx.Truncate(old, false); err != nil {
+		return nil, nil, err
+	}
+	def, err = c.Tx.AlterTable(c.Context, def)
+	return rows, def, err
 }
 
 func columnExists(def *catalog.Table, name ast.Ident) error {

@@ -137,7 +137,7 @@ func (c *Command) defineColumn(def *catalog.Table, written *ast.ColumnDef) error
 		}
 	}
 	if column.Type.Kind == types.UnknownKind {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "column %q has pseudo-type unknown", column.Name).At(written.Type.Pos())
+		return errUnknownColumnType(column.Name, written.Type)
 	}
 	column.NotNull = column.Serial
 	nullable := false
@@ -311,4 +311,8 @@ func constraintNames(def *catalog.Table) []string {
 		names = append(names, key.Name)
 	}
 	return names
+}
+
+func errUnknownColumnType(column string, at *ast.TypeName) error {
+	return sqlerr.New(sqlerr.InvalidTableDefinition, "column %q has pseudo-type unknown", column).At(at.Pos())
 }

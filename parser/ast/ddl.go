@@ -143,6 +143,14 @@ type SetDefault struct {
 	Default *SourceExpr
 }
 
+// SetType is ALTER COLUMN ... TYPE. Using may be nil.
+type SetType struct {
+	Loc
+	Column Ident
+	Type   *TypeName
+	Using  Expr
+}
+
 // SetNotNull is ALTER COLUMN ... SET NOT NULL, or DROP NOT NULL if NotNull is false.
 type SetNotNull struct {
 	Loc
@@ -163,4 +171,5 @@ func (*RenameTo) alterAction()       {}
 func (*AddConstraint) alterAction()  {}
 func (*DropConstraint) alterAction() {}
 func (*SetDefault) alterAction()     {}
+func (*SetType) alterAction()        {}
 func (*SetNotNull) alterAction()     {}
