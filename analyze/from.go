@@ -222,8 +222,12 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 	if item.Alias != nil {
 		columnName = item.Alias.Name.Name
 	}
+	if strings.Contains(name, "_array_elements") {
+		columnName = "value" // PostgreSQL declares that name
+	}
 	var node plan.Node
-	if open := a.Catalog.TableFunction(name); open != nil {
+	open := a.Catalog.TableFunction(name)
+	if open != nil {
 		node = b.openTableFunction(open, call)
 	} else if returnsSet(name) {
 		node = b.setFunction(call, columnName)
@@ -240,7 +244,9 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 			node = numbered(node, ordinality)
 		}
 	}
-	return a.aliased(node, name, item.Alias)
+	result := a.aliased(node, name, item.Alias)
+	result.scope.tables[0].scalar = open == nil && len(node.Columns()) == 1
+	return result
 }
 
 func (b *binder) setFunction(call *ast.Call, columnName string) plan.Node {
@@ -264,6 +270,8 @@ func (b *binder) openTableFunction(open TableFunction, call *ast.Call) plan.Node
 		arg := Argument{Pos: b.pos(e)}
 		if named, ok := e.(*ast.NamedArg); ok {
 			arg.Name, e = named.Name.Name, named.Value
+		} else if equation, ok := e.(*ast.Binary); ok && equation.Op == "=" {
+			b.failf(e, sqlerr.SyntaxError, "an option of %s is written name => value", call.Func.Name.Name)
 		}
 		value := b.typed(b.expr(e), e)
 		if len(plan.ColumnsRead(value)) > 0 || plan.HasSubquery(value) || plan.Contains(value, is[*parameter]) {

@@ -22,6 +22,7 @@ type namedTable struct {
 	hides        string // the name that an alias replaced
 	columns      []plan.Column
 	primaryKey   []plan.Column
+	scalar       bool // it is a function with one column, for which its own name also stands
 }
 
 func tableScope(name string, columns []plan.Column) *scope {
@@ -145,7 +146,12 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 	}
 	var visible []plan.Column
 	for level := b; level != nil; level = level.outer {
-		if level.scope.table([]ast.Ident{ref.Name}) != nil {
+		if table := level.scope.table([]ast.Ident{ref.Name}); table != nil && table.scalar {
+			b.reach(level, ref)
+			column := table.columns[0]
+			column.Name = table.name
+			return b.read(column, ref)
+		} else if table != nil {
 			return b.fail(ref, errWholeRow)
 		}
 		visible = append(visible, level.scope.columns...)
@@ -234,6 +240,9 @@ func (b *binder) noSuchTable(qualifier []ast.Ident) *sqlerr.Error {
 			}
 			visible = append(visible, table.name)
 		}
+	}
+	if b.clause == "RETURNING" && (name == "old" || name == "new") {
+		return sqlerr.Unsupported("OLD or NEW in RETURNING")
 	}
 	return sqlerr.New(sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name).Suggest(name, visible)
 }

@@ -65,6 +65,7 @@ func TestErrorStopsAScript(t *testing.T) {
 func TestBadUsage(t *testing.T) {
 	for _, args := range [][]string{
 		{"--nope"}, {"-c"}, {"--format", "xml"}, {"--set", "threads"}, {"--set", "nope=1"}, {"a.db", "b.db"}, {"select 1"}, {"test"}, {"check"},
+		{"report.sql"}, {"events.CSV"},
 	} {
 		got := minidb(t, "", args...)
 		assert.Equal(t, exitUsage, got.status, args)

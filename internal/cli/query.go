@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"github.com/minidb/minidb/internal/session"
 	"github.com/minidb/minidb/internal/shell"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/parser"
 )
 
 const queryAbout = `minidb finds patterns in ordered rows with SQL.
@@ -96,6 +99,11 @@ func (p process) query(ctx context.Context, args []string) (err error) {
 		return usageErrorf("unexpected argument %q; SQL goes after -c", flags.Arg(1))
 	case looksLikeSQL(flags.Arg(0)):
 		return usageErrorf("%q would be the name of a new database; SQL goes after -c", flags.Arg(0))
+	case strings.EqualFold(filepath.Ext(flags.Arg(0)), ".sql"):
+		return usageErrorf("%q would be the name of the database; a script goes after -f", flags.Arg(0))
+	case slices.Contains(dataExtensions, strings.ToLower(filepath.Ext(flags.Arg(0)))):
+		return usageErrorf("%q would be the name of the database; to read a file, write SELECT * FROM %s",
+			flags.Arg(0), parser.QuoteString(flags.Arg(0)))
 	}
 	disconnect, err := q.trino.connect(flags, &q.options, p.stdout)
 	if err != nil {
@@ -121,6 +129,8 @@ func (p process) query(ctx context.Context, args []string) (err error) {
 	}
 	return interruptibly(ctx, func(ctx context.Context) error { return p.runSources(ctx, client, q) })
 }
+
+var dataExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".parquet"}
 
 // looksLikeSQL catches a forgotten -c.
 func looksLikeSQL(path string) bool {

@@ -108,7 +108,11 @@ func Lookup(name string) (*Setting, error) {
 	for i, setting := range table {
 		names[i] = setting.Name
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedObject, "unrecognized configuration parameter %q", name).Suggest(name, names)
+	err := sqlerr.New(sqlerr.UndefinedObject, "unrecognized configuration parameter %q", name)
+	if strings.EqualFold(name, "tables") {
+		return nil, err.WithHint(`In the shell, \dt lists the tables. Elsewhere, read information_schema.tables.`)
+	}
+	return nil, err.Suggest(name, names)
 }
 
 // Show returns the setting's value as SHOW prints it.

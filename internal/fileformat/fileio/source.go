@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -52,6 +53,10 @@ func OpenSource(ctx context.Context, access Access, name string) (*Source, error
 	}
 	info, err := access.Stat(name)
 	switch {
+	case err != nil && name == "-":
+		return nil, Failure("open file", name, err).WithHint("Standard input is '/dev/stdin'.")
+	case err != nil && strings.HasPrefix(name, "~/"):
+		return nil, Failure("open file", name, err).WithHint("In SQL, ~ does not stand for the home directory. Write the whole path.")
 	case err != nil:
 		return nil, Failure("open file", name, err)
 	case info.IsDir():

@@ -3,6 +3,11 @@ CREATE TABLE events ("User ID" int, ts int, kind text, load double precision);
 SELECT User ID FROM events;
 SELECT * FROM events.csv;
 SELECT * FROM "My Export.CSV";
+SELECT * FROM '-';
+SELECT * FROM '~/events.csv';
+SELECT * FROM read_csv('examples/events.csv', header = true);
+SHOW TABLES;
+DELETE FROM events RETURNING old.ts;
 SELECT * FROM events WHERE kind == 'view';
 SELECT * FROM events WHERE kind IN (ARRAY['view', 'pay']);
 SELECT round(load, 2) FROM events;
@@ -23,3 +28,7 @@ SELECT pg_input_is_valid('1', kind) FROM events;
 
 -- A log has no header.
 SELECT line, left(text, 15) FROM 'examples/auth.log' LIMIT 1;
+
+-- The column of a function in FROM goes by its own name, and by the function's alias.
+SELECT *, e.value ->> 'a' AS a, e ->> 'a' AS b, e FROM json_array_elements('[{"a": 1}]') AS e;
+SELECT n, g, count(*) FROM generate_series(1, 2) AS g(n) GROUP BY n ORDER BY g;
