@@ -5,6 +5,9 @@ import "math/bits"
 // beginRun gives f the preferred number of rows for an edge, and reports whether any number is worth trying.
 func (s *search) beginRun(e *edge, f *frame) (bool, error) {
 	row := int(f.from)
+	if e.min == 1 && e.max == 1 {
+		return s.takeOne(e, f)
+	}
 	least := min(row+int(e.min), s.stop)
 	most := min(s.variables[e.variable].runEnd(row), row+int(e.max), s.limit)
 	if most < least {
@@ -23,6 +26,19 @@ func (s *search) beginRun(e *edge, f *frame) (bool, error) {
 		s.rewind(row)
 	}
 	return moved, err
+}
+
+func (s *search) takeOne(e *edge, f *frame) (bool, error) {
+	row, to := int(f.from), int(f.from)+1
+	f.to, f.bound = int32(to), int32(to)
+	if to > s.limit || !s.variables[e.variable].accepts.has(row) || s.candidates(e, to>>6)>>(to&63)&1 == 0 {
+		return false, nil
+	}
+	if !s.consults(e) {
+		return true, nil
+	}
+	reached, err := s.consult(e, row, to)
+	return reached == to && err == nil, err
 }
 
 // resizeRun gives f the next number of rows that is worth trying.

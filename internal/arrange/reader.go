@@ -115,8 +115,12 @@ func (r *Reader) nextJoined(keep int) (bool, error) {
 	if err := r.keepRows(keep); err != nil {
 		return false, err
 	}
-	// Doubling keeps the work linear for a consumer that starts over on the rows it kept.
+	// Doubling keeps the work linear for a consumer that starts over on the rows it kept. Where memory is ample, more wastes less.
+	const ampleGrowth = 8
 	wanted := r.joined.Len + max(r.joined.Len, r.blocks.BlockRows)
+	if ample := ampleGrowth * r.joined.Len; ample < math.MaxInt32 && 8*ampleGrowth*r.joined.Footprint() < r.blocks.Memory.Limit() {
+		wanted = max(wanted, ample)
+	}
 	if wanted >= math.MaxInt32 {
 		return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "cannot keep more than %d rows of a partition at once", math.MaxInt32/2)
 	}
