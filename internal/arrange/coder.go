@@ -1,6 +1,7 @@
 package arrange
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -110,27 +111,72 @@ func (n *interner) intern(v *vector.Vector, c *coder, mayBegin bool, mostBytes i
 	v.Dict, v.Bytes = &c.arrived, v.Bytes[:0]
 }
 
+// translator turns the codes of one dictionary after another into a coder's, for one worker.
+type translator struct {
+	dict         *vector.Dictionary
+	codes, spare []int32 // the coder's, by those of dict
+	unknown      []int32
+}
+
+func (t *translator) translate(v *vector.Vector, c *coder, mostBytes int64) {
+	if v.Dict != t.dict {
+		t.inherit(v.Dict)
+		texts := vector.New(v.Type)
+		texts.Gather(v.Dict.Entries(), t.unknown)
+		var fits bool
+		if t.spare, fits = c.translate(t.spare[:0], texts, mostBytes); !fits {
+			t.dict = nil
+			v.Flatten()
+			return
+		}
+		for i, code := range t.unknown {
+			t.codes[code] = t.spare[i]
+		}
+	}
+	recode(v.Data, t.codes)
+	v.Dict = &c.arrived
+}
+
+// inherit moves on to another dictionary. Neighbouring ones share most texts, which a merge finds faster than hashing.
+func (t *translator) inherit(dict *vector.Dictionary) {
+	previous, known := t.dict, t.codes
+	if previous == nil || !previous.Sorted || !dict.Sorted {
+		known = known[:0]
+	}
+	t.dict, t.codes, t.spare, t.unknown = dict, vector.Sized(t.spare, dict.Len()), known, t.unknown[:0]
+	next := 0
+	for code := range t.codes {
+		text, result := dict.Text(int64(code)), -1
+		for ; result < 0 && next < len(known); next++ {
+			if result = bytes.Compare(previous.Text(int64(next)), text); result > 0 {
+				break
+			}
+		}
+		if result == 0 {
+			t.codes[code] = known[next-1]
+		} else {
+			t.unknown = append(t.unknown, int32(code))
+		}
+	}
+}
+
+// recoder is what a writer keeps for one text column.
+type recoder struct {
+	interner
+	translator
+}
+
 // unifyDictionaries leaves each staged text column either coded by its coder or not at all.
 func (w *worker) unifyDictionaries() {
 	const mostDictionaryBytes = 8 << 20
 	mostBytes := min(w.sort.workingBytes(), mostDictionaryBytes)
-	for i, column := range w.staged.Cols {
-		c := &w.sort.coders[i]
-		if column.Dict == nil || column.Dict == c.sorted {
-			continue
-		}
-		var fits bool
-		if w.codes, fits = c.translate(w.codes[:0], column.Dict.Entries(), mostBytes); fits {
-			recode(column.Data, w.codes)
-			column.Dict = &c.arrived
-		} else {
-			column.Flatten()
-		}
-	}
-	for i := range w.interners {
-		if column := w.staged.Cols[i]; column.Dict == nil && column.Type.HoldsBytes() {
+	for i := range w.recoders {
+		switch column, c := w.staged.Cols[i], &w.sort.coders[i]; {
+		case column.Dict != nil:
+			w.recoders[i].translate(column, c, mostBytes)
+		case column.Type.HoldsBytes():
 			isKey := slices.ContainsFunc(w.sort.Keys, func(key order.Key) bool { return key.Column == i })
-			w.interners[i].intern(column, &w.sort.coders[i], isKey && column.Len() >= w.sort.BlockRows/4, mostBytes)
+			w.recoders[i].intern(column, c, isKey && column.Len() >= w.sort.BlockRows/4, mostBytes)
 		}
 	}
 }

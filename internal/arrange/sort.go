@@ -47,18 +47,18 @@ func NewSort(layout *Layout, expectedRows int64) *Sort {
 type worker struct {
 	sort            *Sort
 	staged, decoded *vector.Batch
-	morsel          int        // of the staged rows
-	interners       []interner // for each column, in a writer
+	morsel          int       // of the staged rows
+	recoders        []recoder // for each column, in a writer
 	*scratch
 }
 
 // scratch is the buffers that outlive a statement.
 type scratch struct {
-	classifier    classifier
-	sorter        order.Sorter
-	runs          order.Runs
-	places, codes []int32
-	encoded       []byte
+	classifier classifier
+	sorter     order.Sorter
+	runs       order.Runs
+	places     []int32
+	encoded    []byte
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -85,7 +85,7 @@ type Writer struct{ *worker }
 // NewWriter returns a writer.
 func (s *Sort) NewWriter() Writer {
 	w := s.newWorker()
-	w.interners = make([]interner, len(s.Columns))
+	w.recoders = make([]recoder, len(s.Columns))
 	return Writer{w}
 }
 
