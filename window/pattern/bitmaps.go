@@ -14,7 +14,7 @@ import (
 // bitmaps evaluates the row-local conjuncts of every variable for a whole block.
 type bitmaps struct {
 	program  *Program
-	ctx context.Context
+	ctx      context.Context
 	tests    []*eval.Condition // nil for a variable that has no such conjunct
 	operands *vector.Batch
 	part     *vector.Batch

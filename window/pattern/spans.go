@@ -1,0 +1,169 @@
+package pattern
+
+import (
+	"sort"
+
+	"github.com/minidb/minidb/internal/eval"
+	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/vector"
+)
+
+// span limits each attempt by the first ordering key: a WITHIN clause, or one that the conditions imply.
+type span struct {
+	plan.Within
+	inclusive  bool // a key equal to the deadline is inside
+	keepsFirst bool // the start row is inside, whatever its key
+}
+
+// offset returns how far every deadline's lane is from its key's, if that is constant and small.
+func (s *span) offset() (int64, bool) {
+	sum, ok := s.Deadline.(*plan.Call)
+	if !ok || sum.Func.Name != "+" && sum.Func.Name != "-" || len(sum.Args) != 2 ||
+		!plan.SameExpr(sum.Args[0], s.Key) || !isLength(sum.Args[1]) {
+		return 0, false
+	}
+	length := sum.Args[1].(*plan.Const).Value
+	switch key := s.Key.Type(); {
+	case length.Type.IsInteger():
+		return length.Lane, (key.IsInteger() || key.Is(types.DateKind)) && length.Lane < safeLane
+	case !length.Type.Is(types.IntervalKind) || sum.Type().Kind != key.Kind:
+		return 0, false
+	case key.Is(types.TimestampKind) || key.Is(types.TimestampTZKind):
+		// Months vary in length, and so do days in a time zone.
+		months, days := vector.UnpackMonthsDays(length.High)
+		micros, ok := intervalMicros(length.High, length.Lane)
+		return micros, ok && micros < safeLane && months == 0 && (days == 0 || key.Kind == types.TimestampKind)
+	}
+	return 0, false
+}
+
+// safeLane bounds the lanes that are not infinite, and whose sums cannot overflow.
+const safeLane = 1 << 61
+
+// spans finds the ends of spans in a block.
+type spans struct {
+	span
+	key, deadline *eval.Expr
+	sign          int            // 1 if the keys ascend, -1 if they descend
+	horizon       *vector.Vector // the furthest key of the whole input
+	step          int64          // the offset, if hasStep
+	hasStep       bool
+
+	rows, oneRow    *vector.Batch
+	keys, deadlines *vector.Vector // deadlines is nil if step serves, or if computing one of them overflows
+	plain           bool           // the keys are integers without NULLs
+}
+
+func newSpans(p *Program, env *eval.Env) (*spans, error) {
+	if p.span == nil {
+		return nil, nil
+	}
+	s := &spans{span: *p.span, sign: 1, oneRow: newBatch(p.input)}
+	if p.node.OrderBy[0].Desc {
+		s.sign = -1
+	}
+	s.step, s.hasStep = s.offset()
+	var err error
+	if s.key, err = eval.Compile(s.Key, p.input, env); err != nil {
+		return nil, err
+	}
+	s.deadline, err = eval.Compile(s.Deadline, p.input, env)
+	return s, err
+}
+
+func (s *spans) load(rows *vector.Batch) (err error) {
+	if s.keys, err = s.key.Eval(rows); err != nil {
+		return err
+	}
+	s.rows, s.deadlines, s.plain = rows, nil, s.keys.Type.OrdersAsInteger() && !s.keys.HasNulls()
+	if s.plain && s.hasStep {
+		return nil
+	}
+	if s.deadlines, err = s.deadline.Eval(rows); isDataError(err) {
+		s.deadlines, err = nil, nil
+	}
+	return err
+}
+
+// deadlineOf returns nil for a deadline that overflows, since it lies beyond every key.
+func (s *spans) deadlineOf(start int) (deadlines *vector.Vector, row int) {
+	if s.deadlines != nil {
+		return s.deadlines, start
+	}
+	s.oneRow.View(s.rows, start, start+1)
+	if deadline, err := s.deadline.Eval(s.oneRow); err == nil {
+		return deadline, 0
+	}
+	return nil, 0
+}
+
+// ascending returns a lane that grows with the rows: complementing mirrors the order of keys that descend.
+func (s *spans) ascending(lane int64) int64 { return lane ^ int64(s.sign>>1) }
+
+// firstOutside returns the least ascending key that lies outside the span of start, if integers can tell.
+func (s *spans) firstOutside(start int) (key int64, ok bool) {
+	switch {
+	case !s.plain:
+		return 0, false
+	case s.hasStep:
+		key = s.ascending(s.keys.Data[start])
+		return key + s.step + vector.BoolLane(s.inclusive), -safeLane < key && key < safeLane
+	case s.deadlines == nil:
+		return 0, false
+	}
+	key = s.ascending(s.deadlines.Data[start])
+	return key + vector.BoolLane(s.inclusive), key < safeLane
+}
+
+// covers reports whether a row lies in the span of start, which is not after it.
+func (s *spans) covers(start, row int) bool {
+	if row == start && s.keepsFirst {
+		return true
+	}
+	if outside, ok := s.firstOutside(start); ok {
+		return s.ascending(s.keys.Data[row]) < outside
+	}
+	return !s.keys.IsNull(start) && !s.keys.IsNull(row) && s.precedesDeadline(s.keys, row, start)
+}
+
+func (s *spans) precedesDeadline(keys *vector.Vector, row, start int) bool {
+	deadlines, at := s.deadlineOf(start)
+	return deadlines == nil || s.sign*vector.Compare(keys, row, deadlines, at) < int(vector.BoolLane(s.inclusive))
+}
+
+// end returns the first row from start on, up to end, that lies outside the span of start.
+func (s *spans) end(start, end int) int {
+	if start >= end || s.covers(start, end-1) {
+		return end
+	}
+	if outside, ok := s.firstOutside(start); ok {
+		return start + max(s.countInside(s.keys.Data[start:end], outside), int(vector.BoolLane(s.keepsFirst)))
+	}
+	return start + sort.Search(end-start, func(i int) bool { return !s.covers(start, start+i) })
+}
+
+// countInside is a binary search without branches on the keys, the last of which is outside.
+func (s *spans) countInside(keys []int64, outside int64) int {
+	// A span is usually far shorter than the rest of its partition.
+	n := 32
+	for n < len(keys) && s.ascending(keys[n-1]) < outside {
+		n *= 4
+	}
+	inside := 0
+	for n = min(n, len(keys)); n > 1; n -= n / 2 {
+		inside += n / 2 & -int(vector.BoolLane(s.ascending(keys[inside+n/2-1]) < outside))
+	}
+	return inside
+}
+
+// expired reports whether the input as a whole has reached the deadline of a start row.
+func (s *spans) expired(start int) bool {
+	if s.horizon == nil || s.horizon.IsNull(0) {
+		return false
+	}
+	if outside, ok := s.firstOutside(start); ok {
+		return s.ascending(s.horizon.Data[0]) >= outside
+	}
+	return !s.precedesDeadline(s.horizon, 0, start)
+}
