@@ -29,6 +29,7 @@ type rule struct {
 var rules = []rule{
 	{"inline_common_tables", (*rewriter).inlineCommonTables},
 	{"fold_constants", (*rewriter).foldConstants},
+	{"factor_conditions", (*rewriter).factorConditions},
 	{"flatten_laterals", (*rewriter).flattenLaterals},
 	{"semi_joins", (*rewriter).semiJoins},
 	{"push_filters", (*rewriter).pushFilters},
