@@ -178,6 +178,7 @@ type regrouper struct {
 	ungrouped plan.ColumnSet
 	nulled    map[plan.ColumnID]plan.Expr // what stands for each key that some grouping set leaves out
 	at        ast.Node
+	hint      string // for an ungrouped column
 }
 
 func (r regrouper) expr(e plan.Expr) plan.Expr {
@@ -190,9 +191,12 @@ func (r regrouper) expr(e plan.Expr) plan.Expr {
 	switch e := e.(type) {
 	case *plan.ColumnRef:
 		if r.ungrouped[e.Column.ID] {
-			r.failf(ast.Loc{At: cmp.Or(r.readAt[e], r.at.Pos())}, sqlerr.GroupingError,
-				`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, r.scope.fullName(e.Column))
+			r.fail(ast.Loc{At: cmp.Or(r.readAt[e], r.at.Pos())}, sqlerr.New(sqlerr.GroupingError,
+				`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, r.scope.fullName(e.Column)).
+				WithHint("%s", r.hint))
 		}
+	case *plan.Navigate, *plan.MatchAggregate:
+		r.hint = "An aggregate in MEASURES or DEFINE reads the match, not a group. Group in a subquery, and match its rows."
 	case *plan.Subquery:
 		for _, column := range plan.OuterColumns(e.Plan) {
 			if r.ungrouped[column.ID] {

@@ -17,6 +17,8 @@ SELECT kind FROM events MATCH_RECOGNIZE (MEASURES count(*) AS n PATTERN (a) DEFI
 SELECT * FROM events MATCH_RECOGNIZE (MEASURES count(*) AS n PATTERN (a) DEFINE a AS ts > lag(ts));
 SELECT * FROM events MATCH_RECOGNIZE (MEASURES first_value(ts) AS n PATTERN (a) DEFINE a AS true);
 SELECT n FROM events WINDOW w AS (MEASURES count(*) AS n ROWS CURRENT ROW PATTERN (a) DEFINE a AS true);
+SELECT ts, count(*) OVER w FROM events GROUP BY ts
+WINDOW w AS (ORDER BY ts ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING PATTERN (busy+) DEFINE busy AS sum(load) > 1);
 
 -- Bad cells can be told from good ones.
 SELECT cell, pg_input_is_valid(cell, 'integer') AS "integer", pg_input_is_valid(cell, 'numeric(3,1)') AS "numeric",
