@@ -14,7 +14,7 @@ import (
 func TestDuration(t *testing.T) {
 	db, err := sql.Open("minidb", "")
 	require.NoError(t, err)
-	defer db.Close()
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	var d minidb.Duration
 	for text, want := range map[string]time.Duration{"2 days 1.5 s": 48*time.Hour + 1500*time.Millisecond, "-1 day +1 hour": -23 * time.Hour} {
 		require.NoError(t, db.QueryRow("SELECT $1::interval", text).Scan(&d))
