@@ -129,7 +129,9 @@ func (b *Builder) setString(row int, text string) bool {
 		return false
 	}
 	// A repeated text shares the bytes of the row before, which every later copy then notices too.
-	if row > 0 && b.Vector.BorrowString(row-1) == text {
+	// Keys differ most in their last byte, which is cheaper to compare.
+	heap := b.Vector.Bytes
+	if row > 0 && text != "" && len(heap) > 0 && heap[len(heap)-1] == text[len(text)-1] && b.Vector.BorrowString(row-1) == text {
 		b.Vector.Data[row] = b.Vector.Data[row-1]
 		return true
 	}

@@ -224,7 +224,12 @@ func (v *Vector) adoptTexts(src *Vector, first int) error {
 		v.Flatten()
 		v.Data = all
 	}
-	added := Vector{Data: v.Data, Bytes: src.Bytes, Dict: src.Dict}
+	heap := src.Bytes
+	if src.Dict != nil {
+		heap = src.Dict.Bytes
+	}
+	// Texts that are neighbours in the source, from start up to end, are copied together.
+	bytes, start, end := v.Bytes, 0, 0
 	previous, previousSpan := int64(-1), int64(0)
 	for row := first; row < v.Len(); row++ {
 		switch lane := v.Data[row]; {
@@ -233,10 +238,18 @@ func (v *Vector) adoptTexts(src *Vector, first int) error {
 		case lane == previous:
 			v.Data[row] = previousSpan
 		default:
-			v.SetText(row, added.Text(row))
-			previous, previousSpan = lane, v.Data[row]
+			if previous = lane; src.Dict != nil {
+				lane = src.Dict.Spans[lane]
+			}
+			from, to := SpanBounds(lane)
+			if from != end {
+				bytes, start = append(bytes, heap[start:end]...), from
+			}
+			previousSpan, end = Span(len(bytes)+from-start, to-from), to
+			v.Data[row] = previousSpan
 		}
 	}
+	v.Bytes = append(bytes, heap[start:end]...)
 	if len(v.Bytes) >= maxHeap {
 		return ErrTooLong
 	}
