@@ -50,6 +50,9 @@ type History interface {
 	// Take labels the rows from from on as v, up to to or the first that fails v's test, and returns where it stopped.
 	// It is not told of rows that nothing will read.
 	Take(v Variable, from, to int) (int, error)
+	// Screen returns a bit for each of n rows, at most 64: whether it might pass v's test if only rows of Plain variables
+	// came between the history and it. It changes nothing.
+	Screen(v Variable, from, n int) uint64
 	// Rewind forgets the rows from row on.
 	Rewind(row int)
 	// AppendKey appends bytes that determine what later tests can learn from the given parts of the history,

@@ -42,12 +42,22 @@ func (s *search) takeOne(e *edge, f *frame) (bool, error) {
 }
 
 // resizeRun gives f the next number of rows that is worth trying.
-func (s *search) resizeRun(e *edge, f *frame) (bool, error) {
+func (s *search) resizeRun(e *edge, f *frame) (moved bool, err error) {
+	at := int(f.to) - 1
 	if e.reluctant {
+		at = int(f.to) + 1
 		s.rewind(int(f.to))
-		return s.lengthen(e, f, int(f.to)+1)
 	}
-	return s.shorten(e, f, int(f.to)-1), nil
+	if v, ok := s.screener(e); ok {
+		s.rewind(int(f.from))
+		if at, err = s.screen(e, v, at, int(f.bound)); err != nil {
+			return false, err
+		}
+	}
+	if e.reluctant {
+		return s.lengthen(e, f, at)
+	}
+	return s.shorten(e, f, at), nil
 }
 
 func (s *search) takeLongest(e *edge, f *frame, most int) (bool, error) {

@@ -114,6 +114,15 @@ func (h *countingHistory) Take(v rpr.Variable, from, to int) (int, error) {
 	return to, nil
 }
 
+func (h *countingHistory) Screen(v rpr.Variable, from, n int) (passed uint64) {
+	for i := range n {
+		if h.counted[v] || (len(h.rows)+h.weights[h.offset+from+i])%3 != 0 {
+			passed |= 1 << i
+		}
+	}
+	return passed
+}
+
 func (h *countingHistory) Rewind(row int) {
 	kept, _ := slices.BinarySearch(h.rows, row)
 	h.rows = h.rows[:kept]

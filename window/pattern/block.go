@@ -34,7 +34,7 @@ const noLabel rpr.Variable = -1
 
 func (s *blockState) fillLabels(out *vector.Vector, labels []rpr.Variable) {
 	out.Resize(len(labels))
-	out.Dict = s.Program.labels
+	out.Dict = s.labelNames
 	var seen rpr.Variable
 	for i, label := range labels {
 		out.Data[i] = int64(label)

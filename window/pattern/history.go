@@ -168,6 +168,23 @@ func (h *history) takeChunk(v rpr.Variable, from, n int) (accepted int, err erro
 	return accepted, err
 }
 
+// Screen implements rpr.History.
+func (h *history) Screen(v rpr.Variable, from, n int) (passed uint64) {
+	// A scalar takes the rows of a chunk for a run of v, which matters only if v's rows are recorded.
+	test := &h.variables[v]
+	if len(test.tracks) > 0 {
+		return allRows(n)
+	}
+	truths := test.quick(from, n)
+	if truths.unsure() {
+		return allRows(n)
+	}
+	for i, truth := range truths.lanes {
+		passed |= uint64(truth&1) << (i & 63)
+	}
+	return passed &^ truths.nulls
+}
+
 func (h *history) push(v rpr.Variable, from, to int) {
 	for _, t := range h.variables[v].tracks {
 		taken := len(t.rows)

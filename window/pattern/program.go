@@ -39,7 +39,7 @@ type Program struct {
 	matcher    *rpr.Program
 	span       *span              // nil if there is none
 	spanSource plan.Expr          // the conjunct that the span stands for, if it is implied
-	labels     *vector.Dictionary // the names of the primary variables
+	labelNames *vector.Dictionary // the names of the primary variables
 
 	definitions []plan.Expr // for each primary variable, simplified; nil if it accepts every row that it can see
 	conditions  []condition // for each primary variable
@@ -67,7 +67,7 @@ func Compile(node *plan.Recognize, options Options) (*Program, error) {
 			p.measureReach(variable.Condition)
 		}
 	}
-	p.labels, p.conditions = vector.NewDictionary(names), make([]condition, len(names))
+	p.labelNames, p.conditions = vector.NewDictionary(names), make([]condition, len(names))
 	p.definitions = make([]plan.Expr, len(names))
 	for v, variable := range node.Variables[:len(names)] {
 		if variable.Condition != nil {
