@@ -38,33 +38,38 @@ func (r *run) openWindow(node *plan.Window) (source, error) {
 	// A partition that is held grows by doubling, has two buffers, and gives rise to several lanes for each call.
 	const shareOfMemory = 32
 	options := window.Options{BatchRows: r.BatchRows, HoldBytes: r.Memory.Limit() / int64(shareOfMemory*r.Threads), TempDir: r.TempDir}
-	return r.openPartitioned(node, node.Input, node.Partitioning, nil, func(env *eval.Env) (blockRunner, error) {
-		return window.NewRunner(node, options, env)
+	return r.openPartitioned(node, node.Input, node.Partitioning, blockWork{
+		newRunner: func(env *eval.Env) (blockRunner, error) { return window.NewRunner(node, options, env) },
 	})
 }
 
-// openPartitioned arranges the input of a node for runners. Given a maker of observers, it shows them every row first.
-func (r *run) openPartitioned(
-	node, input plan.Node, by plan.Partitioning, newObserver func() sinkFunc, newRunner func(*eval.Env) (blockRunner, error),
-) (source, error) {
+// blockWork is what a window or a pattern wants done with its input.
+type blockWork struct {
+	newRunner   func(env *eval.Env) (blockRunner, error)
+	newObserver func() sinkFunc // if set, observers are shown every row first
+	seams       *window.Seams
+}
+
+// openPartitioned arranges the input of a node for runners.
+func (r *run) openPartitioned(node, input plan.Node, by plan.Partitioning, work blockWork) (source, error) {
 	keys := partitioningKeys(by)
 	layout := r.newLayout(input, keys)
-	layout.PartitionKeys = len(by.PartitionBy)
-	if newObserver == nil {
+	layout.PartitionKeys, layout.Seams = len(by.PartitionBy), work.seams
+	if work.newObserver == nil {
 		switch inOrder, err := r.isInOrder(node, input, keys, true); {
 		case err != nil:
 			return nil, err
 		case inOrder:
-			return r.streamPartitions(input, layout, newRunner)
+			return r.streamPartitions(input, layout, work.newRunner)
 		}
 	}
-	sorted, err := r.sortAll(node, input, layout, newObserver)
+	sorted, err := r.sortAll(node, input, layout, work.newObserver)
 	if err != nil {
 		return nil, err
 	}
 	workers := r.workersFor(sorted.Pieces())
 	blocks := arrange.NewBlocks(layout, workers, workers, func() (arrange.Feed, error) { return sorted.NewFeed(), nil })
-	return &partitioned{blocks: blocks, workers: workers, newRunner: newRunner, release: sorted.Close}, nil
+	return &partitioned{blocks: blocks, workers: workers, newRunner: work.newRunner, release: sorted.Close}, nil
 }
 
 func (r *run) streamPartitions(input plan.Node, layout *arrange.Layout, newRunner func(*eval.Env) (blockRunner, error)) (source, error) {

@@ -25,13 +25,13 @@ func (r *run) openRecognize(node *plan.Recognize) (source, error) {
 		return patternRunner{runner}, err
 	}
 	if !program.NeedsHorizon() {
-		return r.openPartitioned(node, node.Input, node.Partitioning, nil, newRunner)
+		return r.openPartitioned(node, node.Input, node.Partitioning, blockWork{newRunner: newRunner, seams: program.Seams(&r.env)})
 	}
 	horizon, err := newHorizon(node)
 	if err != nil {
 		return nil, err
 	}
-	src, err := r.openPartitioned(node, node.Input, node.Partitioning, horizon.newObserver, newRunner)
+	src, err := r.openPartitioned(node, node.Input, node.Partitioning, blockWork{newRunner: newRunner, newObserver: horizon.newObserver})
 	if err != nil {
 		return nil, err
 	}

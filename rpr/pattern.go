@@ -140,6 +140,20 @@ func (p *Pattern) Enders() []Variable {
 	return enders
 }
 
+// Followers returns the variables that may take a row other than the first of a match, some perhaps more than once.
+func (p *Pattern) Followers() []Variable { return p.followers(nil, false) }
+
+func (p *Pattern) followers(found []Variable, preceded bool) []Variable {
+	if p.Op == Row && preceded {
+		return append(found, p.Variable)
+	}
+	preceded = preceded || p.Op == Permute || p.Op == Repeat && p.Max > 1
+	for i, item := range p.Items {
+		found = item.followers(found, preceded || p.Op == Sequence && i > 0)
+	}
+	return found
+}
+
 // Opener returns the variable that takes the first row of every match and no other row, if there is one.
 func (p *Pattern) Opener() (Variable, bool) {
 	first := p

@@ -14,4 +14,17 @@ type Block struct {
 	Continued bool
 	// Open means that the last partition may go on in the next block.
 	Open bool
+	// Lead and Trail count the rows at the two ends that belong to other consumers, and are only there to be seen.
+	// They are zero unless a partition was cut at a seam.
+	Lead, Trail int
 }
+
+// Seams tells where a consumer's work on a partition falls into independent parts: at a row that nothing begun earlier can include.
+type Seams struct {
+	Behind, Ahead int // how many rows a part must see before its first and after its last
+	NewFinder     func() (SeamFinder, error)
+}
+
+// SeamFinder returns a seam among some rows of one partition that has Behind rows before it and Ahead rows after it.
+// It belongs to one goroutine.
+type SeamFinder func(rows *vector.Batch) (seam int, ok bool, err error)

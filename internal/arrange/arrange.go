@@ -11,14 +11,16 @@ import (
 	"github.com/minidb/minidb/internal/order"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window"
 )
 
 // Layout describes the rows, the order wanted, and the means at hand.
 type Layout struct {
 	Columns       []types.Type
 	Keys          []order.Key
-	PartitionKeys int // how many of the first keys tell partitions apart
-	BlockRows     int // what fits the cache
+	PartitionKeys int           // how many of the first keys tell partitions apart
+	Seams         *window.Seams // nil if each partition must go to one reader
+	BlockRows     int           // what fits the cache
 	Threads       int
 	Memory        *memory.Budget
 	TempDir       string
@@ -46,6 +48,9 @@ func (l *Layout) workingBytes() int64 {
 	const buffersPerWorker, floor = 16, 16 << 10
 	return max(l.Memory.Limit()/int64(buffersPerWorker*l.Threads), floor)
 }
+
+// shortestBlock returns the fewest rows of a large partition that are worth a block.
+func (l *Layout) shortestBlock() int { return (l.BlockRows + 1) / 2 }
 
 // full reports whether a buffer that collects batches should be passed on.
 func (l *Layout) full(rows *vector.Batch) bool {

@@ -9,11 +9,12 @@ import (
 	"github.com/minidb/minidb/internal/order"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window"
 )
 
-// Blocks deals pieces out to readers so that each partition goes to one of them.
+// Blocks deals pieces out to readers so that each partition, or each part of it between seams, goes to one of them.
 //
-// A share is the partitions that begin in one piece. The last of them may go on in the pieces that follow, whose
+// A share is the partitions and parts that begin in one piece. The last of them may go on in the pieces that follow, whose
 // first rows then join the share. Feeds belong to no reader: one that lacks rows sets an idle feed to work, for itself
 // or, within a limit, ahead of the others. So no reader ever waits for another that has stopped.
 type Blocks struct {
@@ -51,6 +52,7 @@ type place struct{ morsel, piece int }
 type feeding struct {
 	Feed
 	runs       order.Runs
+	findSeam   window.SeamFinder
 	next       place
 	busy, owns bool // owns means that it is within a morsel
 }
@@ -58,6 +60,7 @@ type feeding struct {
 type piece struct {
 	rows   *vector.Batch
 	starts []int32
+	seam   int // a row of the first partition, or zero
 	ending Ending
 	err    error
 	size   int64
@@ -69,6 +72,7 @@ func (p *piece) partitions() int { return len(p.starts) - 1 }
 type share struct {
 	piece  *piece
 	first  int      // partition
+	seam   int      // the row of it at which the share begins, or zero
 	heads  []*piece // whose first partitions go on with the share's last
 	closed bool     // no more heads will come
 	err    error    // comes after the heads
@@ -235,10 +239,36 @@ func (b *Blocks) claim(f *feeding) (owns bool, err error) {
 
 func (b *Blocks) fill(f *feeding, p *piece) (err error) {
 	defer sqlerr.Recover(&err)
-	if p.ending, err = f.Fill(p.rows); err == nil {
-		p.starts = f.runs.Starts(p.starts, p.rows.Cols, p.rows.Len, b.Keys[:b.PartitionKeys])
+	if p.ending, err = f.Fill(p.rows); err != nil {
+		return err
 	}
+	p.starts = f.runs.Starts(p.starts, p.rows.Cols, p.rows.Len, b.Keys[:b.PartitionKeys])
+	p.seam, err = b.seamOf(f, p)
 	return err
+}
+
+// seamOf looks for a seam among the first rows of a piece, if they begin a stretch that is worth a share of its own.
+func (b *Blocks) seamOf(f *feeding, p *piece) (_ int, err error) {
+	if b.Seams == nil || p.rows.Len == 0 {
+		return 0, nil
+	}
+	rows, reach := int(p.starts[1]), b.Seams.Behind+b.Seams.Ahead
+	if rows < b.shortestBlock() || reach > b.shortestBlock() {
+		return 0, nil
+	}
+	if f.findSeam == nil {
+		if f.findSeam, err = b.Seams.NewFinder(); err != nil {
+			return 0, err
+		}
+	}
+	const fewestSearched, growth = 128, 16
+	first := vector.NewBatch(b.Columns)
+	for searched := fewestSearched; ; searched *= growth {
+		first.View(p.rows, 0, min(reach+searched, rows))
+		if seam, ok, err := f.findSeam(first); ok || err != nil || first.Len == rows || searched >= b.BlockRows/growth {
+			return seam, err
+		}
+	}
 }
 
 // deal turns the pieces that are next in order into shares.
@@ -261,13 +291,16 @@ func (b *Blocks) deal() {
 }
 
 func (b *Blocks) dealPiece(p *piece) {
-	keys, first := b.Keys[:b.PartitionKeys], 0
+	keys, s := b.Keys[:b.PartitionKeys], share{piece: p}
 	if b.open != nil && order.CompareRows(keys, b.lastRow, 0, p.rows.Cols, 0) == 0 {
-		b.open.heads, first = append(b.open.heads, p), 1
+		b.open.heads = append(b.open.heads, p)
 		p.users++
+		if s.seam = p.seam; s.seam == 0 {
+			s.first = 1
+		}
 	}
-	if first < p.partitions() {
-		b.begin(&share{piece: p, first: first})
+	if s.first < p.partitions() {
+		b.begin(&s)
 		p.users++
 		if p.ending != PartitionEnds {
 			b.lastRow = copyRow(p.rows, p.rows.Len-1, keys)

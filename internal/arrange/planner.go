@@ -32,11 +32,18 @@ func newPlanner(s *Sort, parallel Parallel) *planner {
 		rows += int64(r.starts[len(r.starts)-1])
 		bytes += r.size
 	}
-	const fewestLeaves, fewestBlocks, mostBlocks = 16, 4, 32
-	block, rowBytes := int64(s.BlockRows), bytes/max(rows, 1)+order.SorterRowBytes
-	p.mostRows = int(max(min(max(rows/fewestLeaves, fewestBlocks*block), mostBlocks*block, s.workingBytes()/rowBytes), 2))
+	rowBytes := bytes/max(rows, 1) + order.SorterRowBytes
+	p.mostRows = int(max(min(s.mostLeafRows(rows), s.workingBytes()/rowBytes), 2))
 	p.leafRows = min(s.BlockRows, p.mostRows/2)
 	return p
+}
+
+const fewestLeaves, fewestLeafBlocks, mostLeafBlocks = 16, 4, 32
+
+// mostLeafRows returns how large a leaf of a sort of so many rows may be, if memory allows.
+func (l *Layout) mostLeafRows(rows int64) int64 {
+	block := int64(l.BlockRows)
+	return min(max(rows/fewestLeaves, fewestLeafBlocks*block), mostLeafBlocks*block)
 }
 
 func (p *planner) worker(number int) *worker {
@@ -60,11 +67,11 @@ func sampleRows(rows []int32, n, count int) []int32 {
 	return rows
 }
 
-// addLevel adds the leaves of runs whose rows agree on the keys before the given one, which s has cut if there is an s.
-func (p *planner) addLevel(runs []*run, s *splitter, key int) error {
+// addLevel adds the leaves of runs whose rows agree on the keys before the given one, which b has cut if there is a b.
+func (p *planner) addLevel(runs []*run, b *bucketing, key int) error {
 	buckets := 1
-	if s != nil {
-		buckets = s.buckets()
+	if b != nil {
+		buckets = b.count()
 	}
 	counts := make([]int64, buckets)
 	for _, r := range runs {
@@ -79,8 +86,8 @@ func (p *planner) addLevel(runs []*run, s *splitter, key int) error {
 			rows += counts[to]
 		}
 		rest, next := part{runs, from, to}, key
-		if s != nil && to == from+1 && s.uniform[from] {
-			next++
+		if b != nil {
+			next += b.keysShared(from, to)
 		}
 		switch {
 		case rows == 0:
@@ -88,11 +95,11 @@ func (p *planner) addLevel(runs []*run, s *splitter, key int) error {
 		case rows <= int64(p.mostRows) || to > from+1:
 			p.leaves = append(p.leaves, leaf{rest, p.Keys[next:], MorselEnds})
 		default:
-			if err := p.addLarge(rest, rows, next, s == nil); err != nil {
+			if err := p.addLarge(rest, rows, next, b == nil); err != nil {
 				return err
 			}
 		}
-		if key < p.PartitionKeys || s == nil {
+		if b == nil || key+b.keysSharedAcross(to) < p.PartitionKeys {
 			p.leaves[len(p.leaves)-1].ending = PartitionEnds
 		}
 	}
@@ -117,7 +124,7 @@ func (p *planner) addLarge(bucket part, rows int64, key int, ownsRuns bool) erro
 	if err != nil {
 		return err
 	}
-	runs := make([]*run, len(portions))
+	runs, b := make([]*run, len(portions)), newBucketing(s, nil, nil)
 	err = p.parallel(len(portions), func(worker, task int) (err error) {
 		w := p.worker(worker)
 		if err := w.load(portions[task]); err != nil {
@@ -126,14 +133,14 @@ func (p *planner) addLarge(bucket part, rows int64, key int, ownsRuns bool) erro
 		if ownsRuns {
 			p.free(portions[task].runs)
 		}
-		runs[task], err = w.scatter(task, s)
+		runs[task], err = w.scatter(task, b)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	p.runs = append(p.runs, runs...)
-	return p.addLevel(runs, s, key)
+	return p.addLevel(runs, b, key)
 }
 
 func (p *planner) addInOrder(bucket part) {

@@ -47,16 +47,15 @@ func (p part) divide(rows int) (parts []part) {
 	return parts
 }
 
-// scatter makes a run of the staged rows. Without a splitter it has one bucket.
-func (w *worker) scatter(morsel int, s *splitter) (*run, error) {
+// scatter makes a run of the staged rows. Without a bucketing it has one bucket.
+func (w *worker) scatter(morsel int, b *bucketing) (*run, error) {
 	staged := w.staged
 	r := &run{morsel: morsel, size: contentBytes(staged), starts: []int32{0, int32(staged.Len)}}
 	w.unifyDictionaries()
-	if s != nil {
-		keys := staged.Cols[s.key.Column]
-		r.starts = w.groupByBucket(w.classifier.classify(s, keys, w.sort.coders[s.key.Column].entries(keys.Dict)), s.buckets())
+	if b != nil {
+		r.starts = w.groupByBucket(w.classify(b), b.count())
 	}
-	if r.rows = vector.NewBatch(w.sort.Columns); s == nil {
+	if r.rows = vector.NewBatch(w.sort.Columns); b == nil {
 		r.rows, w.staged = staged, r.rows
 	} else {
 		reserve(r.rows, staged.Len)

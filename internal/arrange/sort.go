@@ -14,14 +14,14 @@ import (
 
 // Sort is a stable sort of any number of rows.
 //
-// One writer takes rows until the sort is Primed: they are the sample by which the first key is cut into buckets.
+// One writer takes rows until the sort is Primed: they are the sample by which the buckets are chosen.
 // Then writers take the rest side by side, and Finish cuts further those buckets that turned out too large.
 // Each piece is a few neighbouring buckets.
 type Sort struct {
 	*Layout
 	expectedRows int64
 	primed       bool
-	splitter     *splitter // nil if the sample says nothing of the rest
+	bucketing    *bucketing // nil if the sample says nothing of the rest
 	coders       []coder
 
 	mutex   sync.Mutex
@@ -54,11 +54,11 @@ type worker struct {
 
 // scratch is the buffers that outlive a statement.
 type scratch struct {
-	classifier classifier
-	sorter     order.Sorter
-	runs       order.Runs
-	places     []int32
-	encoded    []byte
+	outer, inner classifier
+	sorter       order.Sorter
+	runs         order.Runs
+	places       []int32
+	encoded      []byte
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -95,7 +95,7 @@ func (s *Sort) Primed() bool { return s.primed }
 // Prime takes as the sample what the first writer holds now, unless the sort is primed already.
 func (s *Sort) Prime() {
 	if !s.primed {
-		s.primed, s.splitter = true, s.workers[0].firstSplitter()
+		s.primed, s.bucketing = true, s.workers[0].firstBucketing()
 	}
 }
 
@@ -126,7 +126,7 @@ func (w *worker) flush() error {
 		return nil
 	}
 	s.Prime()
-	r, err := w.scatter(w.morsel, s.splitter)
+	r, err := w.scatter(w.morsel, s.bucketing)
 	if err != nil {
 		return err
 	}
@@ -134,17 +134,6 @@ func (w *worker) flush() error {
 	defer s.mutex.Unlock()
 	s.runs = append(s.runs, r)
 	return nil
-}
-
-func (w *worker) firstSplitter() *splitter {
-	s, staged := w.sort, w.staged
-	if len(s.Keys) == 0 || staged.Len < s.BlockRows/4 || w.runs.InOrder(staged.Cols, staged.Len, s.Keys[:1]) {
-		return nil
-	}
-	parts := partsFor(max(s.expectedRows, int64(staged.Len)), s.BlockRows)
-	sample := vector.New(s.Columns[s.Keys[0].Column])
-	sample.Gather(staged.Cols[s.Keys[0].Column], sampleRows(nil, staged.Len, samplesPerPart*parts))
-	return newSplitter(s.Keys[0], sample, parts)
 }
 
 // keepInMemory charges a run to the budget, unless that would leave the rest of the statement too little.
@@ -195,7 +184,7 @@ func (s *Sort) Finish(parallel Parallel) error {
 	}
 	s.dismissWorkers()
 	defer s.dismissWorkers()
-	return newPlanner(s, parallel).addLevel(s.runs, s.splitter, 0)
+	return newPlanner(s, parallel).addLevel(s.runs, s.bucketing, 0)
 }
 
 // Pieces returns the number of pieces, each of which is a morsel.

@@ -77,7 +77,7 @@ func (r *Runner) SetHorizon(key vector.Value) { r.horizon = &key }
 // Load begins a block, which must stay unchanged until Next has returned nil.
 func (r *Runner) Load(block window.Block) error {
 	s := &r.state
-	r.resume(block.Continued)
+	r.resume(&block)
 	s.block = block
 	s.serial++
 	if err := r.loadLimits(); err != nil {
@@ -95,7 +95,8 @@ func (r *Runner) Load(block window.Block) error {
 	in := &r.input
 	in.Accepts, in.Roles, in.Exhaustive = r.bitmaps.accepts, r.history.roles, r.bitmaps.hasFaults()
 	in.Partitions, in.Open = append(in.Partitions[:0], block.Starts...), block.Open
-	if last := len(in.Partitions) - 1; block.Open {
+	last := len(in.Partitions) - 1
+	if in.Partitions[last] -= int32(block.Trail); block.Open {
 		// A row cannot be judged until the rows that NEXT reads from it have come.
 		in.Partitions[last] = int32(max(int(in.Partitions[last])-s.ahead, int(in.Partitions[last-1])))
 	}
@@ -108,10 +109,10 @@ func (r *Runner) Load(block window.Block) error {
 }
 
 // resume carries the progress of an open block over to the next.
-func (r *Runner) resume(continued bool) {
+func (r *Runner) resume(block *window.Block) {
 	in := &r.input
-	if !continued {
-		in.Resume, in.Truncated, r.emitter.covered, r.dropped, r.repeated = rpr.Progress{}, false, 0, 0, 0
+	if !block.Continued {
+		in.Resume, in.Truncated, r.emitter.covered, r.dropped, r.repeated = rpr.Progress{Row: block.Lead}, false, block.Lead, 0, 0
 		return
 	}
 	keep, last := r.Keep(), len(in.Partitions)-2
