@@ -1,6 +1,9 @@
 package rpr
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // chain matches a plain sequence of quantified variables, the commonest kind of pattern, inside one word of rows.
 // Guards make the first choice of each step almost always the right one, so it keeps no stack.
@@ -98,16 +101,28 @@ func (c chain) hopeless(start, limit int) bool {
 	return reached == 0
 }
 
-// collect turns the last walk into segments.
-func (c chain) collect(w *worker, start int) (found path) {
+// collect adds the segments of the last walk to a list.
+func (c chain) collect(segments *[]Segment, start int) (found path) {
+	first := len(*segments)
+	room := slices.Grow(*segments, len(c))[:first+len(c)]
+	next, end := first, c[len(c)-1].end
+	// A step that took no rows is written too, and then overwritten: that costs less than a mispredicted branch.
 	for i := len(c) - 1; i >= 0; i-- {
-		from := int32(start)
+		from, leaf, s := int32(start), c[i].leaf, &room[next]
 		if i > 0 {
 			from = c[i-1].end
 		}
-		if to := c[i].end; to > from {
-			found = w.prepend(c[i].leaf, from, to, found)
+		s.From, s.To, s.Next, s.Variable, s.Excluded = from, end, found.head, leaf.variable, leaf.excluded
+		taken := (from - end) >> 31 // all ones or zero
+		found.head += (int32(next) - found.head) & taken
+		next -= int(taken)
+		if leaf.skipTo != PastLastRow && end > from {
+			found.afterTarget = leaf.target(from, end, found.afterTarget)
 		}
+		end = from
+	}
+	if *segments = room[:next]; next > first {
+		found.last = int32(first)
 	}
 	return found
 }

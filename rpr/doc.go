@@ -9,5 +9,5 @@
 //   - Guards (guards.go) mark, 64 rows at a time, where the rest of the pattern cannot match. Screens (screen.go) do the same for a test.
 //   - Runs (runs.go) take all the rows of a quantified variable in one step.
 //   - Memos (memo.go) remember failures and successes by state and row, which makes matching linear.
-//   - Chains (chain.go) follow the first choice of a plain sequence without a stack.
+//   - Chains (chain.go) follow the first choice of a plain sequence without a stack, in a loop of their own (sweep.go).
 package rpr

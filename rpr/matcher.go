@@ -100,8 +100,14 @@ func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
 	if m.tracer != nil {
 		starts = m.all
 	}
+	sweeps := m.chained && !m.Seek && !m.Timeouts && m.FrameEnd == nil && m.tracer == nil
 	maxSegments := len(m.found.Segments) + maxSegmentsPerMatch*maxMatches
 	for len(m.found.List) < maxMatches && maxRows > 0 && len(m.found.Segments) < maxSegments && !m.paused {
+		if sweeps {
+			if maxRows = m.sweep(maxMatches, maxRows, maxSegments); len(m.found.List) == maxMatches || maxRows <= 0 {
+				break
+			}
+		}
 		if !m.Seek {
 			m.progress.Row = starts.next(m.progress.Row, m.count)
 		}
@@ -204,7 +210,7 @@ func (m *Matcher) try() (outcome, path, error) {
 		case !ok:
 			end = m.limit()
 		case m.InSpan == nil || walked == start || m.InSpan(start, walked-1):
-			return succeeded, m.chain.collect(&m.worker, start), nil
+			return succeeded, m.chain.collect(&m.found.Segments, start), nil
 		case walked-start <= windowRows:
 			end = walked - 1
 		default:
@@ -273,17 +279,25 @@ func (m *Matcher) report(found path, partial bool) (length int, err error) {
 	match.Number, match.Partition, match.Origin = a.Number, int32(a.Partition), int32(a.FrameStart)
 	match.Start, match.End, match.Head, match.Last, match.Partial = int32(a.Start), int32(end), found.head, found.last, partial
 	m.progress.Matches++
-	switch target := int(found.afterTarget) - 1; {
-	case end == a.Start || partial || m.Skip.Kind == ToNextRow:
+	if partial {
 		m.progress.Row++
-	case m.Skip.Kind == PastLastRow:
-		m.progress.Row = end
-	case target < 0:
-		return 0, ErrSkipToNoRow
-	case target == a.Start:
-		return 0, ErrSkipToFirstRow
-	default:
-		m.progress.Row = target
+	} else if m.progress.Row, err = m.Skip.resume(a.FrameStart, a.Start, end, found); err != nil {
+		return 0, err
 	}
 	return end - a.Start, nil
+}
+
+// resume returns the row of the attempt that follows a match which was found for the row origin.
+func (s *Skip) resume(origin, start, end int, found path) (int, error) {
+	switch {
+	case end == start || s.Kind == ToNextRow:
+		return origin + 1, nil
+	case s.Kind == PastLastRow:
+		return end, nil
+	case found.afterTarget == 0:
+		return origin, ErrSkipToNoRow
+	case int(found.afterTarget) == start+1:
+		return origin, ErrSkipToFirstRow
+	}
+	return int(found.afterTarget) - 1, nil
 }

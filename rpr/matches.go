@@ -73,11 +73,17 @@ func (w *worker) prepend(leaf *node, from, to int32, rest path) path {
 	if rest.head == 0 {
 		rest.last = index
 	}
-	rest.head = index
-	if leaf.skipTo == ToFirst {
-		rest.afterTarget = from + 1
-	} else if leaf.skipTo == ToLast && rest.afterTarget == 0 {
-		rest.afterTarget = to
-	}
+	rest.head, rest.afterTarget = index, leaf.target(from, to, rest.afterTarget)
 	return rest
+}
+
+// target returns the afterTarget of a path that begins with some rows of a leaf, given that of the rest.
+func (n *node) target(from, to, ofRest int32) int32 {
+	switch {
+	case n.skipTo == ToFirst:
+		return from + 1
+	case n.skipTo == ToLast && ofRest == 0:
+		return to
+	}
+	return ofRest
 }

@@ -46,7 +46,7 @@ func (m *measurer) locate(at position) []int32 {
 }
 
 // among applies FIRST or LAST to a range.
-func (at position) among(from, to int32) int32 {
+func (at *position) among(from, to int32) int32 {
 	switch {
 	case at.logical >= int(to-from):
 		return rpr.NoRow
