@@ -17,6 +17,7 @@ import (
 	"github.com/minidb/minidb/internal/order/ordertest"
 	"github.com/minidb/minidb/internal/types"
 	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/window"
 )
 
 // input is random morsels of one batch each. The last column numbers the rows.
@@ -190,6 +191,43 @@ func TestOrderedInputStreams(t *testing.T) {
 			require.Zero(t, in.Memory.Used())
 		}
 	}
+}
+
+func TestPartsBetweenSeamsSeeTheirNeighbours(t *testing.T) {
+	cuts := 0
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		in := randomInput(t, r)
+		in.presort()
+		seams := &window.Seams{Behind: 1 + r.IntN(3), Ahead: r.IntN(3)}
+		seams.NewFinder = func() (window.SeamFinder, error) {
+			return func(rows *vector.Batch) (int, bool, error) {
+				for row := seams.Behind; row < rows.Len-seams.Ahead; row++ {
+					if rows.Cols[len(rows.Cols)-1].Data[row]%9 == 0 {
+						return row, true, nil
+					}
+				}
+				return 0, false, nil
+			}, nil
+		}
+		in.Seams = seams
+		parts, err := in.read(t.Context(), in.feeds(nil))
+		require.NoError(t, err, "seed %d", seed)
+
+		for _, want := range in.partitions() {
+			for from := 0; ; cuts++ {
+				part := parts[0]
+				parts = parts[1:]
+				require.Equal(t, want[from:from+len(part)], part, "seed %d", seed)
+				if from+len(part) == len(want) {
+					break
+				}
+				from += len(part) - seams.Ahead - seams.Behind
+			}
+		}
+		require.Empty(t, parts, "seed %d", seed)
+	}
+	require.Greater(t, cuts, 100)
 }
 
 func TestSortIsStableInMemoryAndOnDisk(t *testing.T) {
