@@ -1,7 +1,6 @@
 package minidb_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"github.com/minidb/minidb/storage"
 )
 
-var rewriteKept = flag.Bool("rewrite-kept", false, "write testdata/format/v1.db again; never do so once its format is released")
-
 func copyDatabase(t *testing.T, from, to string) {
 	for _, suffix := range []string{"", storage.LogSuffix} {
 		data, err := os.ReadFile(from + suffix)
@@ -23,16 +20,13 @@ func copyDatabase(t *testing.T, from, to string) {
 }
 
 // TestKeptDatabaseOpens compares a file that an earlier build wrote with what its statements give today.
+// The file stands for every database of its format, so it must never be written again.
 func TestKeptDatabaseOpens(t *testing.T) {
 	const kept = "testdata/format/v1.db"
 	script, err := os.ReadFile("testdata/format/v1.sql")
 	require.NoError(t, err)
-	freshPath, path := filepath.Join(t.TempDir(), "fresh.db"), filepath.Join(t.TempDir(), "kept.db")
-	fresh := open(t, freshPath)
+	fresh, path := open(t, filepath.Join(t.TempDir(), "fresh.db")), filepath.Join(t.TempDir(), "kept.db")
 	run(t, fresh, string(script))
-	if *rewriteKept {
-		copyDatabase(t, freshPath, kept)
-	}
 	copyDatabase(t, kept, path)
 
 	checked, err := storage.Open(path, storage.Options{ReadOnly: true})

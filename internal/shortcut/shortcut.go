@@ -5,8 +5,6 @@ package shortcut
 import (
 	"slices"
 	"strings"
-
-	"github.com/minidb/minidb/internal/sqlerr"
 )
 
 // Shortcut is a fast path that never changes a result.
@@ -28,24 +26,6 @@ func All() Set { return slices.Sorted(slices.Values(registered)) }
 
 // Has reports whether the set holds one.
 func (s Set) Has(one Shortcut) bool { return slices.Contains(s, one) }
-
-// Parse reads a list of names separated by commas, or "all".
-func Parse(list string) (Set, error) {
-	var set Set
-	for name := range strings.SplitSeq(list, ",") {
-		switch name := strings.ToLower(strings.TrimSpace(name)); {
-		case name == "":
-		case name == "all":
-			set = append(set, All()...)
-		case registered.Has(Shortcut(name)):
-			set = append(set, Shortcut(name))
-		default:
-			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized shortcut "%s"`, name).
-				WithHint("The shortcuts are %s.", All())
-		}
-	}
-	return set, nil
-}
 
 func (s Set) String() string {
 	names := make([]string, len(s))
