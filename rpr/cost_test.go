@@ -67,6 +67,23 @@ func TestWorkGrowsLinearly(t *testing.T) {
 	}
 }
 
+func TestLimitedAttemptsDoNotSearchForARareEnd(t *testing.T) {
+	const rows, limit = 20_000, 500
+	spanned, bounded := trap(seq(plus(alt(a, b)), c), rows), trap(seq(repeat(alt(a, b), 1, limit-1), c), rows)
+	spanned.span = limit
+	for _, s := range []*scenario{spanned, bounded} {
+		s.Off, s.accepts[2][rows-1] = 0, true
+		polls, starts := 0, []int32(nil)
+		require.NoError(t, s.run(rows, rows, func(int64) error { polls++; return nil }, func(found *rpr.Matches, _ int) {
+			for _, match := range found.List {
+				starts = append(starts, match.Start)
+			}
+		}))
+		require.Equal(t, []int32{rows - limit}, starts)
+		require.Less(t, polls, 100, "searching every attempt's rows takes thousands")
+	}
+}
+
 func TestPermuteOfTenStaysSmall(t *testing.T) {
 	items := []*rpr.Pattern{c}
 	for range 9 {

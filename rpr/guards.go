@@ -8,6 +8,7 @@ const maxGuardedMin = 32
 // and the order of variables inside a loop. For a plain sequence they are all but exact.
 type guards struct {
 	starts bitmap   // the rows where an attempt may succeed
+	finals bitmap   // the rows that a match may end with; nil if that is not known, or a match may be empty
 	exits  []bitmap // for each leaf, the positions after it from which the rest may match
 	steps  []bitmap // the same after any one of its rows, where the rest may begin with more of them
 }
@@ -20,7 +21,7 @@ type viable struct {
 
 // admitAll makes guards that stop nothing.
 func (g *guards) admitAll(p *Program, r *rows) {
-	g.starts, g.exits, g.steps = r.all, g.exits[:0], g.steps[:0]
+	g.starts, g.finals, g.exits, g.steps = r.all, nil, g.exits[:0], g.steps[:0]
 	for range p.leaves {
 		g.exits, g.steps = append(g.exits, r.all), append(g.steps, r.all)
 	}
@@ -43,6 +44,13 @@ func (g *guards) compute(p *Program, r *rows) {
 		}
 	}
 	g.starts = b.before(p.root, viable{r.all, true}).positions
+	if !p.root.nullable {
+		g.finals = r.slab.take()
+		clear(g.finals)
+		for _, v := range p.enders {
+			unite(g.finals, r.variables[v].accepts)
+		}
+	}
 }
 
 type guardBuilder struct {

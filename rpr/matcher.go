@@ -22,8 +22,8 @@ type Matcher struct {
 	// barrenStarts is a stretch in which no attempt succeeds, while frames end at barrenFrameEnd.
 	barrenStarts   stretch
 	barrenFrameEnd int
-	// unviable is a stretch that the guard of starts rules out.
-	unviable stretch
+	// unviable and endless are stretches that the guards of starts and of finals rule out.
+	unviable, endless stretch
 }
 
 // NewMatcher returns a matcher with no rows.
@@ -57,7 +57,7 @@ func (m *Matcher) Load(input Input) error {
 		m.tracer.forget()
 	}
 	m.enterPartition(0)
-	m.progress, m.paused, m.unviable = input.Resume, false, stretch{}
+	m.progress, m.paused, m.unviable, m.endless = input.Resume, false, stretch{}, stretch{}
 	return m.poll()
 }
 
@@ -221,7 +221,22 @@ func (m *Matcher) try() (outcome, path, error) {
 		}
 	}
 	limit := m.limit()
+	if m.cannotEnd(start, min(limit, start+m.longest)) {
+		return failed, path{}, nil
+	}
 	return m.whole.try(limit, m.open && limit == m.count)
+}
+
+// cannotEnd reports whether no row before limit can end a match. Attempts with different limits or counts share no memos,
+// so without this each would search all its rows for an end that is rare.
+func (m *Matcher) cannotEnd(start, limit int) bool {
+	if m.guarded.finals == nil || m.open && limit == m.count {
+		return false
+	}
+	if !m.endless.has(start) {
+		m.endless = stretch{int32(start), int32(m.guarded.finals.next(start, m.count))}
+	}
+	return int(m.endless.to) >= limit
 }
 
 func (m *Matcher) tryPartial() (outcome, path, error) {

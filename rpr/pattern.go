@@ -140,6 +140,25 @@ func (p *Pattern) Enders() []Variable {
 	return enders
 }
 
+// longest returns the most rows that p can match, or Unbounded.
+func (p *Pattern) longest() int {
+	if p.Op == Row {
+		return 1
+	}
+	rows := 0
+	for _, item := range p.Items {
+		if p.Op == Alternation {
+			rows = max(rows, item.longest())
+		} else {
+			rows = min(rows+item.longest(), Unbounded)
+		}
+	}
+	if p.Op == Repeat {
+		rows *= p.Max
+	}
+	return min(rows, Unbounded)
+}
+
 // Followers returns the variables that may take a row other than the first of a match, some perhaps more than once.
 func (p *Pattern) Followers() []Variable { return p.followers(nil, false) }
 

@@ -57,8 +57,10 @@ const MaxPermuted = 255
 // Program is a compiled pattern. It never changes, so matchers may share it.
 type Program struct {
 	Spec
-	root   *node
-	leaves []*node // in the order in which they are written
+	root    *node
+	leaves  []*node // in the order in which they are written
+	enders  []Variable
+	longest int
 	// Steps lists the variables, with their own quantifiers, and the anchors, as they are written.
 	Steps []*Pattern
 }
@@ -86,7 +88,7 @@ type node struct {
 
 // Compile prepares a pattern for matching, in time that does not depend on its bounds.
 func Compile(spec Spec) (*Program, error) {
-	p := &Program{Spec: spec}
+	p := &Program{Spec: spec, enders: slices.Compact(slices.Sorted(slices.Values(spec.Pattern.Enders()))), longest: spec.Pattern.longest()}
 	root, err := p.compile(spec.Pattern, false)
 	p.root = root
 	return p, err
