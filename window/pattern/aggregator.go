@@ -20,8 +20,8 @@ type aggregator struct {
 	state    *blockState
 	framed   *window.Framed
 	operands *vector.Batch
-	// direct is set if the rows of a match are a range of the block, and no other row can cause an error.
-	direct       bool
+	// ranged is set if consecutive members can be read as a range of the block, since no other row can cause an error.
+	ranged       bool
 	loadedSerial int // of the block, if framed holds all of it
 }
 
@@ -36,15 +36,18 @@ func (s *blockState) newAggregators(l *lowering) (map[*aggregation]*aggregator, 
 		if err != nil {
 			return nil, err
 		}
-		direct := a.Variable == plan.Universal && a.readsOnlyColumns()
+		ranged := a.readsOnlyColumns()
 		a.Call.Map(func(arg plan.Expr) plan.Expr {
-			direct = direct && !plan.CanFail(arg)
+			ranged = ranged && !plan.CanFail(arg)
 			return arg
 		})
-		aggregators[a] = &aggregator{aggregation: a, state: s, framed: framed, operands: a.members.newBatch(), direct: direct}
+		aggregators[a] = &aggregator{aggregation: a, state: s, framed: framed, operands: a.members.newBatch(), ranged: ranged}
 	}
 	return aggregators, nil
 }
+
+// direct reports whether the members are a range of the block in every match.
+func (a *aggregator) direct() bool { return a.ranged && a.Variable == plan.Universal }
 
 // overBlock aggregates ranges of the block's rows.
 func (a *aggregator) overBlock(starts, ends []int32) (*vector.Vector, error) {

@@ -9,10 +9,11 @@ import (
 // interpreter tests a whole condition on one row, as a batch of one. It is slow, but serves every expression
 // and raises every error, so the scalars can leave to it whatever they are unsure of.
 type interpreter struct {
-	test        *eval.Condition
-	operands    *vector.Batch
-	aggregators map[*aggregation]*aggregator
-	members     members
+	test     *eval.Condition
+	operands *vector.Batch
+	// Each aggregation has two aggregators, so that the one over the block keeps what it has prepared.
+	overBlock, overMembers map[*aggregation]*aggregator
+	members                members
 }
 
 func (h *history) interpreter(v rpr.Variable) (*interpreter, error) {
@@ -22,11 +23,14 @@ func (h *history) interpreter(v rpr.Variable) (*interpreter, error) {
 		if err != nil {
 			return nil, err
 		}
-		aggregators, err := h.newAggregators(&c.operands)
-		if err != nil {
+		in := &interpreter{test: test, operands: c.operands.newBatch()}
+		if in.overBlock, err = h.newAggregators(&c.operands); err != nil {
 			return nil, err
 		}
-		h.variables[v].exact = &interpreter{test: test, operands: c.operands.newBatch(), aggregators: aggregators}
+		if in.overMembers, err = h.newAggregators(&c.operands); err != nil {
+			return nil, err
+		}
+		h.variables[v].exact = in
 	}
 	return h.variables[v].exact, nil
 }
@@ -88,8 +92,23 @@ func (h *history) fillAggregate(out *vector.Vector, in *interpreter, a *aggregat
 		r.fill(out)
 		return nil
 	}
+	result, err := h.aggregate(in, a)
+	if err == nil {
+		out.View(result, 0, 1)
+	}
+	return err
+}
+
+// aggregate computes an aggregation afresh over its variable's rows.
+func (h *history) aggregate(in *interpreter, a *aggregation) (*vector.Vector, error) {
+	// Up to this many rows cost less to gather than a share of preparing the block does.
+	const fewRows = 8
 	m := &in.members
 	m.rows, m.labels = h.trackOf(a.Variable).rows, m.labels[:0]
+	if n := len(m.rows); n > fewRows && in.overBlock[a].ranged && int(m.rows[n-1]-m.rows[0]) == n-1 {
+		m.offsets = append(m.offsets[:0], m.rows[0], m.rows[n-1]+1)
+		return in.overBlock[a].overBlock(m.offsets[:1], m.offsets[1:])
+	}
 	if !a.readsOnlyColumns() {
 		for _, member := range m.rows {
 			m.labels = append(m.labels, h.label(int(member)))
@@ -97,9 +116,5 @@ func (h *history) fillAggregate(out *vector.Vector, in *interpreter, a *aggregat
 	}
 	m.matches = vector.Sized(m.matches, len(m.rows)) // all zero
 	m.list, m.offsets = append(m.list[:0], rpr.Match{Number: h.attempt.Number}), append(m.offsets[:0], 0, int32(len(m.rows)))
-	result, err := in.aggregators[a].overMembers(m, m.offsets[:1], m.offsets[1:])
-	if err == nil {
-		out.View(result, 0, 1)
-	}
-	return err
+	return in.overMembers[a].overMembers(m, m.offsets[:1], m.offsets[1:])
 }

@@ -71,7 +71,7 @@ func (m *measurer) prepare(o operand) {
 	switch a := o.aggregation; {
 	case o.kind == numberOperand || o.kind == statusOperand:
 	case a != nil:
-		if a.Variable != plan.Universal || !a.countsRows() && !m.aggregators[a].direct {
+		if a.Variable != plan.Universal || !a.countsRows() && !m.aggregators[a].direct() {
 			index(a.Variable)
 		}
 	case o.at.variable != plan.Universal:
@@ -130,7 +130,7 @@ func (m *measurer) fillAggregate(out *vector.Vector, a *aggregation) error {
 	var err error
 	// A FINAL value is computed once for its match.
 	running := m.isRunning(a.Final)
-	if aggregator := m.aggregators[a]; aggregator.direct {
+	if aggregator := m.aggregators[a]; aggregator.direct() {
 		result, err = aggregator.overBlock(m.rowRanges(running))
 	} else {
 		v := m.listed(a.Variable)

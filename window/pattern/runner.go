@@ -63,7 +63,7 @@ func (r *Runner) rowsPerBatch() int {
 	s := &r.state
 	listsRows := s.node.Output != plan.OneRowPerMatch && s.node.Output != plan.WindowRows
 	for _, a := range r.emitter.measurer.aggregators {
-		listsRows = listsRows || !a.direct
+		listsRows = listsRows || !a.direct()
 	}
 	if listsRows {
 		return s.options.BatchRows

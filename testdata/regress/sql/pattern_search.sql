@@ -47,3 +47,10 @@ MATCH_RECOGNIZE (ORDER BY d MEASURES FIRST(d) AS began, count(*) AS n PATTERN (A
 
 SELECT * FROM aab MATCH_RECOGNIZE (ORDER BY i MEASURES count(*) AS n AFTER MATCH SKIP TO FIRST A PATTERN (A+) DEFINE A AS true);
 SELECT * FROM aab MATCH_RECOGNIZE (ORDER BY i MEASURES count(*) AS n AFTER MATCH SKIP TO B PATTERN (A+ B?) DEFINE A AS true);
+
+-- Aggregates in DEFINE over long runs, consecutive and not, and after backtracking.
+CREATE TABLE cycle AS SELECT i, i * i % 23 + i / 40 AS x FROM generate_series(1, 120) AS s(i);
+SELECT * FROM cycle MATCH_RECOGNIZE (ORDER BY i MEASURES FIRST(i) AS began, count(*) AS n
+  PATTERN (a+ b) DEFINE a AS count(DISTINCT a.x) <= 13, b AS x = 1 AND count(DISTINCT x) >= 12);
+SELECT * FROM cycle MATCH_RECOGNIZE (ORDER BY i MEASURES FIRST(i) AS began, count(*) AS n
+  PATTERN ((a | b)+) DEFINE a AS i % 30 <> 0 AND var_pop(a.x) < 30, b AS i % 30 = 0);
