@@ -27,7 +27,7 @@ import (
 %token GOAL_STATEMENT GOAL_EXPR GOAL_TYPE
 
 // Words that are tokens only in a certain company (parser/phrase.go), and otherwise ordinary names.
-%token AT_LOCAL AT_TIME_ZONE CHARACTER_VARYING DOUBLE_PRECISION FILTER GROUPING_SETS IF_EXISTS IF_NOT_EXISTS
+%token AT_LOCAL AT_TIME_ZONE BIT_VARYING CHARACTER_VARYING DOUBLE_PRECISION FILTER GROUPING_SETS IF_EXISTS IF_NOT_EXISTS
 %token MATCH_RECOGNIZE NOT_BETWEEN NOT_ILIKE NOT_IN NOT_LIKE NOT_SIMILAR_TO NULLS_FIRST NULLS_LAST
 %token OPERATOR PATTERN_OPEN PERMUTE RUNNING_OR_FINAL SIMILAR_TO VALUE_FUNCTION
 %token INNER_NULL_TREATMENT NULL_TREATMENT WITHIN_GROUP WITHOUT_TIME_ZONE WITH_ORDINALITY WITH_TIME_ZONE
@@ -849,6 +849,7 @@ type_word:
 
 keyword_type:
 	DOUBLE_PRECISION                { $$.node = p.typeName($1, "double precision", nil) }
+|	BIT_VARYING opt_modifiers       { $$.node = p.typeName($1, "varbit", $2.exprs()) }
 |	CHARACTER_VARYING opt_modifiers { $$.node = p.typeName($1, "varchar", $2.exprs()) }
 |	TIMESTAMP opt_modifiers zone    { $$.node = p.typeName($1, "timestamp"+as[string]($3), $2.exprs()) }
 |	TIME opt_modifiers zone         { $$.node = p.typeName($1, "time"+as[string]($3), $2.exprs()) }

@@ -13,6 +13,7 @@ type phrase struct {
 // phrases holds the phrases that begin with each word. The first that fits is taken.
 var phrases = map[string][]phrase{
 	"at":              {{kind: AT_TIME_ZONE, rest: []string{"time", "zone"}}, {kind: AT_LOCAL, rest: []string{"local"}}},
+	"bit":             {{kind: BIT_VARYING, rest: []string{"varying"}}},
 	"char":            {{kind: CHARACTER_VARYING, rest: []string{"varying"}}},
 	"character":       {{kind: CHARACTER_VARYING, rest: []string{"varying"}}},
 	"double":          {{kind: DOUBLE_PRECISION, rest: []string{"precision"}}},

@@ -45,8 +45,8 @@ func (r registry) defineArrays() {
 	for _, params := range [][]types.Type{{array}, {array, b}, {array, b, b}} {
 		r.define("array_sort", "the elements in order; the flags are descending and NULLs first", takes(params...).gives(array, reordering(sortElements)))
 	}
-	r.define("@>", "whether an array has every element of another", takes(array, array).gives(b, containment(0, 1, true)).safe())
-	r.define("<@", "whether every element of an array is in another", takes(array, array).gives(b, containment(1, 0, true)).safe())
+	r.define("@>", "whether an array has every element of another, or a JSON value contains another", takes(array, array).gives(b, containment(0, 1, true)).safe())
+	r.define("<@", "whether every element of an array is in another, or a JSON value is contained in another", takes(array, array).gives(b, containment(1, 0, true)).safe())
 	r.define("&&", "whether two arrays share an element", takes(array, array).gives(b, containment(0, 1, false)).safe())
 
 	r.define("array_to_string", "the elements joined by a delimiter, with an optional text for NULL",

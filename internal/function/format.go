@@ -20,7 +20,7 @@ func (r registry) defineFormatting() {
 			return appendAsText(appendAsText(dst, args[0], row, env), args[1], row, env), nil
 		})
 	})
-	r.define("||", "concatenation of texts or of arrays",
+	r.define("||", "concatenation of texts, of arrays or of JSON values",
 		takes(s, s).appends(func(dst []byte, args arguments, row int) ([]byte, error) {
 			return append(append(dst, args[0].Text(row)...), args[1].Text(row)...), nil
 		}),

@@ -33,7 +33,6 @@ func (r registry) defineJSON() {
 			takes(j).gives(result.ArrayOf(), listing("array", 1)).asSet(result))
 	}
 	r.define("json_object_keys jsonb_object_keys", "the keys of an object", takes(j).gives(s.ArrayOf(), listing("object", 2)).asSet(s))
-	r.define("?", "whether an object has a key, or an array a string", takes(j, s).gives(types.Bool, perRow(intResult(hasKey))).safe())
 	r.define("json_typeof jsonb_typeof", "object, array, string, number, boolean or null",
 		takes(j).cuts(func(args arguments, row int) (string, error) { return jsonKind(trimJSON(args.text(0, row))), nil }).safe())
 	r.define("json_array_length jsonb_array_length", "the number of elements", takes(j).gives(types.Int4, perRow(intResult(jsonLength))))
@@ -211,19 +210,6 @@ func listing(kind string, stride int) func(*Env) Kernel {
 		}
 		return finishArray(out, row, first)
 	})
-}
-
-func hasKey(args arguments, row int) (int64, error) {
-	value, key := trimJSON(args.text(0, row)), args.text(1, row)
-	isKey := func(token string) bool { return token[0] == '"' && unquoteJSON(token) == key }
-	if value[0] == '[' {
-		for token := range jsonTokens(value) {
-			if isKey(token) {
-				return 1, nil
-			}
-		}
-	}
-	return vector.BoolLane(isKey(value) || jsonField(value, key) != ""), nil
 }
 
 func jsonLength(args arguments, row int) (int64, error) {

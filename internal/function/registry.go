@@ -96,7 +96,7 @@ var builtins = sync.OnceValue(func() registry {
 		{"Pattern matching", []func(){r.definePatterns, r.defineRegexCalls}},
 		{"Dates and times", []func(){r.defineTimeOperators, r.defineTimeFields, r.defineTimeFunctions, r.defineTemplates}},
 		{"Arrays", []func(){r.defineArrays}},
-		{"JSON", []func(){r.defineJSON}},
+		{"JSON", []func(){r.defineJSON, r.defineJSONOperators}},
 		{"Other functions", []func(){r.defineGeneral}},
 	} {
 		for _, define := range topic.parts {

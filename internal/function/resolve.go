@@ -285,6 +285,8 @@ func noSuchCall(name string, args []types.Type) *sqlerr.Error {
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
 	case (name == Subscript || name == Slice) && args[0].Array:
 		return sqlerr.New(sqlerr.DatatypeMismatch, "array subscript must have type integer")
+	case lacksForJSON(name, args):
+		return sqlerr.Unsupported("this operation on JSON").WithHint("Take a field with -> or ->>, or test containment with @>.")
 	case name == Subscript || name == Slice:
 		return sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", typeName(args[0]))
 	case isOperator(name):

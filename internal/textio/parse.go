@@ -154,6 +154,9 @@ func parseInteger(text string, t types.Type) (int64, error) {
 
 func parseFloat(text string, t types.Type) (int64, error) {
 	digits := trim(text)
+	if len(digits) == len("-nan") && strings.ContainsAny(digits[:1], "+-") && strings.EqualFold(digits[1:], "nan") {
+		digits = digits[1:] // C's printf gives NaN a sign, which Go refuses
+	}
 	f, err := strconv.ParseFloat(digits, 32<<(t.Kind-types.Float4Kind))
 	if errors.Is(err, strconv.ErrSyntax) || strings.Contains(digits, "_") {
 		return 0, syntaxError(text, t)

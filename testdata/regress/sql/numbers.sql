@@ -25,3 +25,5 @@ SELECT stddev_pop(i) FROM (VALUES (0), (2147483647)) AS t(i);
 SELECT '[' || to_char(-1234.5, template) || ']' AS shown
 FROM unnest(ARRAY['9,999.99', 'FM99999.99', '000000', '9999.9S', '9999PR', '99', '9.99EEEE']) AS template;
 SELECT to_char(1994, 'FMRN'), to_char(23, 'FM99th'), to_number('-1,234.5', 'S9G999D9');
+SELECT '-NaN'::float8 AS negative, '+nan'::real AS positive;
+SELECT 1::bit varying(3);
