@@ -2,6 +2,7 @@ package function
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -38,6 +39,7 @@ func (r registry) defineArrays() {
 	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, strictInFirst(substitute)).nonStrict())
 	r.define("array_position", "where a value first occurs, or NULL",
 		takes(array, element).gives(i, strictInFirst(firstPosition)).nonStrict(), takes(array, element, i).gives(i, strictInFirst(firstPosition)).nonStrict())
+	r.define("width_bucket", "", takes(element, array).gives(i, perRow(intResult(thresholdsReached))))
 	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), strictInFirst(allPositions)).nonStrict())
 	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, reordering(func(_ arguments, _ int, order []int32) {
 		slices.Reverse(order)
@@ -312,4 +314,13 @@ func splitText(args arguments, row int, out *vector.Vector) error {
 		}
 	}
 	return finishArray(out, row, first)
+}
+
+func thresholdsReached(args arguments, row int) (int64, error) {
+	from, to := args.bounds(1, row)
+	thresholds := args[1].Elems
+	if thresholds != nil && thresholds.Nulls != nil && slices.Contains(thresholds.Nulls[from:to], true) {
+		return 0, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
+	}
+	return int64(sort.Search(to-from, func(i int) bool { return vector.Compare(args[0], row, thresholds, from+i) < 0 })), nil
 }

@@ -56,7 +56,7 @@ func (r registry) defineFloatMath() {
 	r.define("atanh", "inverse hyperbolic tangent", partialFloat(math.Atanh, checkDomain))
 	r.define("erf", "error function", totalFloat(math.Erf))
 	r.define("erfc", "complementary error function", totalFloat(math.Erfc))
-	r.define("width_bucket", "which of so many equal buckets between two bounds holds a number",
+	r.define("width_bucket", "which of so many equal buckets between two bounds holds a number; or how many of some sorted thresholds a value has reached",
 		takes(f, f, f, types.Int4).gives(types.Int4, perRow(intResult(floatBucket))))
 }
 

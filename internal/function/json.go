@@ -299,7 +299,12 @@ func buildObject(env *Env) rowFunc {
 			if i > 0 {
 				dst = append(dst, ", "...)
 			}
-			dst = append(appendJSONString(dst, appendAsText(nil, args[i], row, env)), " : "...)
+			if key := appendJSON(nil, args[i], row, env); key[0] == '"' {
+				dst = append(dst, key...)
+			} else {
+				dst = appendJSONString(dst, key)
+			}
+			dst = append(dst, " : "...)
 			dst = appendJSON(dst, args[i+1], row, env)
 		}
 		return append(dst, '}'), nil

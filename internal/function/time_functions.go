@@ -36,9 +36,10 @@ func (r registry) defineTimeFunctions() {
 			takes(t, t).gives(span, age(t)).dependingOn(t), takes(t).gives(span, age(t)).stable())
 	}
 	for _, t := range []types.Type{types.Date, local, instant} {
-		r.define("isfinite", "whether a date or a timestamp is finite", takes(t).gives(types.Bool, laneByLane(
+		r.define("isfinite", "whether a date, a timestamp or an interval is finite", takes(t).gives(types.Bool, laneByLane(
 			func(t, _ int64) int64 { return vector.BoolLane(!datetime.IsInfinite(t)) })).safe())
 	}
+	r.define("isfinite", "", takes(types.Interval).gives(types.Bool, laneByLane(func(_, _ int64) int64 { return 1 })).safe())
 	for _, t := range []types.Type{types.Time, local, instant} {
 		r.define("overlaps", "OVERLAPS: whether two periods, each a start and an end or a length, share a moment",
 			takes(t, t, t, t).gives(types.Bool, overlapping(t)).nonStrict().safe(),

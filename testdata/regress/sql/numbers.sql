@@ -27,3 +27,5 @@ FROM unnest(ARRAY['9,999.99', 'FM99999.99', '000000', '9999.9S', '9999PR', '99',
 SELECT to_char(1994, 'FMRN'), to_char(23, 'FM99th'), to_number('-1,234.5', 'S9G999D9');
 SELECT '-NaN'::float8 AS negative, '+nan'::real AS positive;
 SELECT 1::bit varying(3);
+SELECT x, width_bucket(x, ARRAY[1, 10, 100]) AS bucket, width_bucket(x, '{}') AS none FROM unnest(ARRAY[0.5, 1, 99.9, 100, NULL]) AS x;
+SELECT width_bucket(1, ARRAY[0, NULL]);

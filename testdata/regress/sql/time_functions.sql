@@ -27,3 +27,4 @@ SELECT nullif(TIMESTAMP '2024-01-01', TIMESTAMPTZ '2024-01-02');
 SELECT TIMESTAMP 'infinity' AT TIME ZONE 'Nowhere/City' AS unchanged;
 SELECT extract(timezone FROM TIMESTAMP 'infinity') AS zone, date_part('year', DATE '-infinity');
 SELECT to_char(INTERVAL '-1:02:04', 'HH24:MI:SS');
+SELECT isfinite(interval '1 day');
