@@ -14,7 +14,13 @@ type examiner struct {
 	*history
 	runner   *Runner
 	findings findings
-	lastMiss rpr.Miss
+	lastStop stop
+}
+
+// stop is where an attempt failed, in terms that outlast the block.
+type stop struct {
+	partition, step int
+	row             int64
 }
 
 func newExaminer(r *Runner) *examiner {
@@ -27,7 +33,9 @@ func (x *examiner) examineBlock() error {
 	from, to := x.runner.repeated, int(partitions[len(partitions)-1])
 	x.findings.rows += int64(to - from)
 	x.findings.partitions += int64(len(partitions)-1) - vector.BoolLane(x.block.Continued)
-	x.lastMiss = rpr.Miss{}
+	if !x.block.Continued {
+		x.lastStop = stop{}
+	}
 	for i, end := range partitions[1:] {
 		for row := max(int(partitions[i])+1, from); row < int(end); row++ {
 			x.findings.ties += vector.BoolLane(x.tiesWithPrevious(row))

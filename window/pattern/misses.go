@@ -15,10 +15,11 @@ func (x *examiner) missed(attempt *rpr.Attempt, miss *rpr.Miss) error {
 	f := &x.findings
 	f.ended[miss.Step]++
 	// A later start that is stopped by the same row has nothing new to tell.
-	if *miss == x.lastMiss {
+	here := stop{attempt.Partition, miss.Step, x.rowNumber(attempt, miss.Row)}
+	if here == x.lastStop {
 		return nil
 	}
-	x.lastMiss = *miss
+	x.lastStop = here
 	near := nearMiss{step: miss.Step, length: miss.Row - attempt.Start, row: x.rowNumber(attempt, attempt.Start)}
 	full := len(f.misses) == maxNearMisses
 	if full && near.step < f.misses[maxNearMisses-1].step {
@@ -120,18 +121,18 @@ func (x *examiner) describeStop(attempt *rpr.Attempt, miss *rpr.Miss) []string {
 	if miss.Row == attempt.PartitionEnd {
 		return []string{"stopped by the end of the partition, waiting for " + name}
 	}
-	stop := "stopped at " + x.describeRow(attempt, miss.Row)
+	place := "stopped at " + x.describeRow(attempt, miss.Row)
 	switch {
 	case step.Op == rpr.Start:
-		return []string{stop, "^: this is not the first row of the partition"}
+		return []string{place, "^: this is not the first row of the partition"}
 	case step.Op == rpr.End:
-		return []string{stop, "$: the partition has not ended"}
+		return []string{place, "$: the partition has not ended"}
 	case miss.Row == attempt.FrameEnd:
-		return []string{stop, name + ": the row is outside the frame"}
+		return []string{place, name + ": the row is outside the frame"}
 	case miss.Row == miss.Limit:
-		return []string{stop, name + ": the row is outside the span of WITHIN"}
+		return []string{place, name + ": the row is outside the span of WITHIN"}
 	}
-	return []string{stop, name + ": " + x.describeRefusal(step.Variable, miss.Row)}
+	return []string{place, name + ": " + x.describeRefusal(step.Variable, miss.Row)}
 }
 
 // describeRefusal shows the first conjunct that is not true, with the values that it read.

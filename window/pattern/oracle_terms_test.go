@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/rpr/rprtest"
@@ -202,9 +203,12 @@ func (g terms) comparison() term {
 	case kind < 4:
 		right = g.constant()
 	}
-	op := pick(g.Generator, "<", "<=", "<=", ">=", ">=", ">", "<>", "=")
+	op := pick(g.Generator, "<", "<=", "<=", ">=", ">=", ">", "<>", "=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM")
 	return term{left.sql + " " + op + " " + right.sql, func(v view) float64 {
 		a, b := left.eval(v), right.eval(v)
+		if strings.HasPrefix(op, "IS") {
+			return truth((a == b || math.IsNaN(a) && math.IsNaN(b)) == strings.Contains(op, "NOT"))
+		}
 		if math.IsNaN(a) || math.IsNaN(b) {
 			return null
 		}

@@ -103,8 +103,12 @@ func compareWithOracle(t *testing.T, s *session.Session, seed uint64) int {
 		require.Equal(t, strings.Join(want, "\n"), strings.Join(got, "\n"), "seed %d\n%s%s", seed, set, q.sql())
 	}
 	if wantErr == nil && seed%4 == 0 {
-		// A diagnosis must not depend on how the rows were cut up.
-		explain := func(set string) []string { return mustRun(t, s, set+"; EXPLAIN PATTERN "+q.sql()) }
+		// A diagnosis must not depend on how the rows were cut up, but for what it says of the tests that the search happened to make.
+		explain := func(set string) []string {
+			return slices.DeleteFunc(mustRun(t, s, set+"; EXPLAIN PATTERN "+q.sql()), func(line string) bool {
+				return strings.HasPrefix(line, "Warning: the condition of")
+			})
+		}
 		require.Equal(t, explain("RESET disable; RESET batch_rows; SET threads = 1"), explain("SET batch_rows = 2; SET threads = 3"), "seed %d\n%s", seed, q.sql())
 	}
 	return len(want)

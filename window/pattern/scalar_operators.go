@@ -3,6 +3,7 @@ package pattern
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/types"
@@ -18,7 +19,7 @@ var verdictsOf = map[plan.CompareOp]verdicts{
 func (c scalarCompiler) compare(e *plan.Compare) term {
 	verdicts, strict := verdictsOf[e.Op]
 	if !strict {
-		return unsupported
+		return c.distinctness(e)
 	}
 	if !fitsLane(e.Left.Type()) {
 		return c.compareLeaves(c.leaf(e.Left), c.leaf(e.Right), verdicts)
@@ -35,6 +36,30 @@ func (c scalarCompiler) compare(e *plan.Compare) term {
 		result = binaryOp(left, right, verdicts.ofIntegers)
 	}
 	return term{eval: result.eval}
+}
+
+// distinctness compiles IS DISTINCT FROM or its opposite, between leaves.
+func (c scalarCompiler) distinctness(e *plan.Compare) term {
+	a, b := c.leaf(e.Left), c.leaf(e.Right)
+	if a == nil || b == nil || a.values == nil || b.values == nil {
+		return unsupported
+	}
+	differ := c.compare(&plan.Compare{Op: plan.NotEqual, Left: e.Left, Right: e.Right}).eval
+	left, right, flip, out := c.leafRows(a), c.leafRows(b), vector.BoolLane(e.Op == plan.NotDistinct), new(buffer)
+	return term{eval: func(from, n int) chunk {
+		values := differ(from, n)
+		if values.unsure() {
+			return values
+		}
+		var oneNull uint64
+		if values.nulls != 0 {
+			oneNull = left(from, n).nulls ^ right(from, n).nulls
+		}
+		for i, truth := range values.lanes {
+			out[i] = (truth&^int64(values.nulls>>(i&63))|int64(oneNull>>(i&63)))&1 ^ flip
+		}
+		return chunk{lanes: out[:n]}
+	}}
 }
 
 func (c scalarCompiler) compareLeaves(left, right *leaf, verdicts verdicts) term {
@@ -98,9 +123,21 @@ func (c scalarCompiler) call(e *plan.Call) term {
 	case 1:
 		return c.unaryCall(e.Func.Name, e.Args[0], e.Type())
 	case 2:
+		if isEpochOfDifference(e) {
+			const microScale = 6
+			return term{eval: c.compile(e.Args[1]).whole(), scale: microScale}
+		}
 		return c.binaryCall(e.Func.Name, e.Args[0], e.Args[1], e.Type())
 	}
 	return unsupported
+}
+
+// isEpochOfDifference reports whether e is the seconds between two times. Other intervals may have months, which count otherwise.
+func isEpochOfDifference(e *plan.Call) bool {
+	field, isConst := e.Args[0].(*plan.Const)
+	difference, isCall := e.Args[1].(*plan.Call)
+	return e.Func.Name == "extract" && isConst && strings.EqualFold(field.Value.Text, "epoch") &&
+		isCall && difference.Func.Name == "-" && difference.Type().Is(types.IntervalKind) && !difference.Args[0].Type().Is(types.IntervalKind)
 }
 
 func (c scalarCompiler) unaryCall(name string, arg plan.Expr, result types.Type) term {

@@ -21,3 +21,6 @@ EXPLAIN PATTERN SELECT * FROM clicks MATCH_RECOGNIZE (PARTITION BY who ORDER BY 
 -- A window's frame.
 EXPLAIN PATTERN SELECT count(*) OVER w FROM clicks WINDOW w AS (PARTITION BY who ORDER BY ts, kind
   ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING PATTERN (v{2} c) DEFINE v AS kind = 'view', c AS kind = 'cart');
+-- Attempts that one row stops are shown once, also where their spans differ.
+EXPLAIN PATTERN SELECT * FROM generate_series(1, 12) AS s(i) MATCH_RECOGNIZE (ORDER BY i MEASURES count(*) AS n
+  PATTERN (a+ b) WITHIN 6 DEFINE a AS i <> 5 AND i < 8, b AS i = 0);

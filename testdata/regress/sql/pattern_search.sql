@@ -54,3 +54,12 @@ SELECT * FROM cycle MATCH_RECOGNIZE (ORDER BY i MEASURES FIRST(i) AS began, coun
   PATTERN (a+ b) DEFINE a AS count(DISTINCT a.x) <= 13, b AS x = 1 AND count(DISTINCT x) >= 12);
 SELECT * FROM cycle MATCH_RECOGNIZE (ORDER BY i MEASURES FIRST(i) AS began, count(*) AS n
   PATTERN ((a | b)+) DEFINE a AS i % 30 <> 0 AND var_pop(a.x) < 30, b AS i % 30 = 0);
+
+-- Seconds between rows, and NULLs that count as equal.
+CREATE TABLE beats AS SELECT timestamp '2024-01-31' + i * i * interval '0.25 seconds' AS at, nullif(i / 3 % 3, 1)::text AS kind
+FROM generate_series(1, 14) AS s(i);
+INSERT INTO beats VALUES ('2024-02-01 00:00:00.25', NULL);
+SELECT * FROM beats MATCH_RECOGNIZE (ORDER BY at MEASURES FIRST(at) AS began, count(*) AS n
+  PATTERN (a b*) DEFINE b AS extract(epoch FROM at - a.at) <= 8.75 OR extract(epoch FROM at - a.at) = 86351.25);
+SELECT * FROM beats MATCH_RECOGNIZE (ORDER BY at MEASURES FIRST(kind) AS kind, count(*) AS n
+  PATTERN (a b*) DEFINE b AS kind IS NOT DISTINCT FROM a.kind);
