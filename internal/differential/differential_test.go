@@ -41,7 +41,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 	c := &comparison{t: t, generator: newGenerator(*seed), minidb: openMinidb(t), postgres: openPostgres(t, url), tally: map[string]int{}}
 	for i := 0; i < *queries && c.tally[different] < mostReported; i++ {
 		if i%queriesPerRound == 0 {
-			c.startRound()
+			c.startRound(i / queriesPerRound)
 		}
 		kind := *only
 		if kind == "" {
@@ -78,7 +78,7 @@ func (c *comparison) onBoth(sql string) {
 	require.Empty(c.t, c.minidb(sql).message, sql)
 }
 
-func (c *comparison) startRound() {
+func (c *comparison) startRound(number int) {
 	c.setting = c.expand("SET timezone = $session_zone", 0).sql
 	c.onBoth(c.setting)
 	c.onBoth("DROP TABLE IF EXISTS t")
@@ -88,7 +88,11 @@ func (c *comparison) startRound() {
 		rows[id] = c.expand(fmt.Sprintf("(%d, $row)", id), 0).sql
 	}
 	c.onBoth("INSERT INTO t VALUES " + strings.Join(rows, ", "))
-	for _, own := range []string{"SET batch_rows = $batch_rows", "SET threads = $threads", "$storage"} {
+	disable := "RESET disable"
+	if number%4 == 3 {
+		disable = "SET disable = 'all'"
+	}
+	for _, own := range []string{"SET batch_rows = $batch_rows", "SET threads = $threads", "$storage", disable} {
 		require.Empty(c.t, c.minidb(c.expand(own, 0).sql).message)
 	}
 }
