@@ -108,6 +108,16 @@ func TestPollEndsASearch(t *testing.T) {
 	require.ErrorIs(t, err, interrupted)
 }
 
+func TestALongMatchIsPolledWhileItIsCollected(t *testing.T) {
+	const rows = 100_000
+	s := trap(plus(alt(d, a)), rows)
+	s.Skip.Kind = rpr.ToNextRow
+	var held, greatestStep int64
+	poll := func(bytes int64) error { held, greatestStep = bytes, max(greatestStep, bytes-held); return nil }
+	require.NoError(t, s.run(rows, rows, poll, func(*rpr.Matches, int) {}))
+	require.Less(t, greatestStep, held/2, "the memory of one match arrived between two polls")
+}
+
 func TestFormat(t *testing.T) {
 	pattern := seq(a, plus(alt(b, seq(c, d))), repeat(plus(a), 2, 3), permute(a, alt(b, c)))
 	require.Equal(t, "A (B | C D)+ (A+){2,3} PERMUTE(A, B | C)", pattern.Format(names))

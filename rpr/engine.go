@@ -66,5 +66,6 @@ func (e *engine) try(limit int, open bool) (outcome, path, error) {
 	if result != succeeded {
 		return result, path{}, err
 	}
-	return succeeded, e.inUse.collect(), nil
+	found, err := e.inUse.collect()
+	return succeeded, found, err
 }

@@ -130,7 +130,7 @@ const maxSegmentsPerMatch = 16
 func (m *Matcher) beginBatch() {
 	m.found.List, m.found.Kept, m.found.Shared = m.found.List[:0], len(m.found.Segments), false
 	for _, s := range m.searches {
-		if s.sharesSegments && len(m.found.Segments) < 8*(len(s.entries)+minTrimmed) {
+		if s.sharesSegments && len(m.found.Segments) < 8*(s.size()+minTrimmed) {
 			return
 		}
 	}
@@ -221,7 +221,7 @@ func (m *Matcher) try() (outcome, path, error) {
 		}
 	}
 	limit := m.limit()
-	if m.cannotEnd(start, min(limit, start+m.longest)) {
+	if reach := min(limit, start+m.longest); reach < m.attempt.PartitionEnd && m.cannotEnd(start, reach) {
 		return failed, path{}, nil
 	}
 	return m.whole.try(limit, m.open && limit == m.count)
@@ -230,7 +230,7 @@ func (m *Matcher) try() (outcome, path, error) {
 // cannotEnd reports whether no row before limit can end a match. Attempts with different limits or counts share no memos,
 // so without this each would search all its rows for an end that is rare.
 func (m *Matcher) cannotEnd(start, limit int) bool {
-	if m.guarded.finals == nil || m.open && limit == m.count {
+	if m.guarded.finals == nil {
 		return false
 	}
 	if !m.endless.has(start) {

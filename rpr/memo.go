@@ -1,12 +1,15 @@
 package rpr
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // memo remembers how searches from a state and a position ended. It holds while attempts have the same limit,
 // so it is shared by all attempts in a partition, unless a frame or a span moves the limit along with them.
 //
-// Where the rest of the pattern reads no history, a failure is one bit. Everything else is an entry under a key of
-// state, position and the values still to be read.
+// Where the rest of the pattern reads no history, a failure is one bit, and the first success at a position has a slot.
+// Everything else is an entry under a key of state, position and the values still to be read.
 type memo struct {
 	keyed bool // whether states that read the history are remembered at all
 	// overlapping is set if a later attempt can meet the path of a success.
@@ -17,6 +20,9 @@ type memo struct {
 	failures       map[stateWord]uint64
 	entries        map[string]entry
 	entryBytes     int64
+	slots          []slot // by position
+	slotsInUse     int
+	generation     uint64 // how often the entries have been dropped
 	sharesSegments bool
 	entriesAtBegin int
 	mostPerAttempt int
@@ -34,6 +40,12 @@ type entry struct {
 	outcome outcome
 	hasPath bool // a probe learns that there is a path, but not the preferred one
 	path    path
+}
+
+type slot struct {
+	generation uint64 // of the memo, if the slot is in use
+	state      stateID
+	path       path
 }
 
 // stateMemo is the part of the memo that lives in a state.
@@ -63,7 +75,12 @@ const (
 	failureBytes, entryBytes = 40, 80
 )
 
-func (m *memo) footprint() int64 { return int64(len(m.failures))*failureBytes + m.entryBytes }
+func (m *memo) footprint() int64 {
+	return int64(len(m.failures))*failureBytes + m.entryBytes + int64(len(m.slots))*int64(unsafe.Sizeof(slot{}))
+}
+
+// size counts the entries and the slots in use.
+func (m *memo) size() int { return len(m.entries) + m.slotsInUse }
 
 // forget starts a new epoch.
 func (m *memo) forget() {
@@ -73,7 +90,8 @@ func (m *memo) forget() {
 }
 
 func (m *memo) dropEntries() {
-	m.entries, m.entryBytes, m.entriesAtBegin, m.sharesSegments = nil, 0, 0, false
+	m.generation++
+	m.entries, m.entryBytes, m.slotsInUse, m.entriesAtBegin, m.sharesSegments = nil, 0, 0, 0, false
 }
 
 func (s *search) beginAttempt(limit int) {
@@ -81,13 +99,13 @@ func (s *search) beginAttempt(limit int) {
 		s.forget()
 		s.held = now
 	}
-	if s.entries == nil {
+	if s.size() == 0 {
 		return
 	}
 	// Keys that hold something of the start row are never met again. Dropping entries only once they outnumber
 	// several times what one attempt makes bounds both the memory and the work that may have to be done again.
-	s.mostPerAttempt = max(s.mostPerAttempt, len(s.entries)-s.entriesAtBegin)
-	s.entriesAtBegin = len(s.entries)
+	s.mostPerAttempt = max(s.mostPerAttempt, s.size()-s.entriesAtBegin)
+	s.entriesAtBegin = s.size()
 	if len(s.entries) > 4*s.mostPerAttempt+minTrimmed {
 		s.dropEntries()
 	}
@@ -106,6 +124,10 @@ func (s *search) current(id stateID) *stateMemo {
 func (s *search) recall(id stateID, row int, probe bool) (result outcome, known bool) {
 	if s.failedWord(id, row>>6)>>(row&63)&1 != 0 {
 		return failed, true
+	}
+	if s.slotsInUse > 0 && s.slots[row].state == id && s.slots[row].generation == s.generation {
+		s.tail = s.slots[row].path
+		return succeeded, true
 	}
 	if !s.states[id].hasEntries {
 		return failed, false
@@ -156,17 +178,36 @@ func (s *search) switchWord(id stateID, word int) {
 // rememberSuccess must be called for the frames of a path from the last to the first, since it rewinds the history.
 func (s *search) rememberSuccess(id stateID, row int, found path) {
 	s.rewind(row)
-	s.store(id, row, entry{outcome: succeeded, hasPath: true, path: found})
+	if s.states[id].reads != 0 || !s.takeSlot(id, row, found) {
+		s.store(id, row, entry{outcome: succeeded, hasPath: true, path: found})
+	}
 }
 
-func (s *search) rememberViable(frames []frame) {
-	if !s.uses(Memos) || len(frames) <= maxUnsharedFrames {
-		return
+func (s *search) takeSlot(id stateID, row int, found path) bool {
+	if len(s.slots) <= s.count {
+		s.slots = make([]slot, s.count+1)
 	}
-	for i := len(frames) - 1; i >= 0; i-- {
+	free := &s.slots[row]
+	if free.generation == s.generation {
+		return false
+	}
+	free.generation, free.state, free.path = s.generation, id, found
+	s.slotsInUse++
+	s.sharesSegments = true
+	s.current(id) // so that the search asks
+	return true
+}
+
+func (s *search) rememberViable(frames []frame) (err error) {
+	if !s.uses(Memos) || len(frames) <= maxUnsharedFrames {
+		return nil
+	}
+	for i := len(frames) - 1; i >= 0 && err == nil; i-- {
 		s.rewind(int(frames[i].from))
 		s.store(s.edges[frames[i].edge].owner, int(frames[i].from), entry{outcome: succeeded})
+		err = s.pollAt(i)
 	}
+	return err
 }
 
 func (s *search) store(id stateID, row int, e entry) {

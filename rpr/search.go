@@ -83,6 +83,14 @@ func (w *worker) poll() error {
 	return w.Poll(bytes)
 }
 
+// pollAt polls now and then in a long loop whose steps are numbered.
+func (w *worker) pollAt(step int) error {
+	if step%pollSteps != pollSteps-1 {
+		return nil
+	}
+	return w.poll()
+}
+
 // try makes the worker's current attempt, with rows up to limit. If open, more rows may come after those.
 func (s *search) try(limit int, open bool) (outcome, error) {
 	s.beginAttempt(limit)
@@ -204,7 +212,7 @@ func (s *search) viable(id stateID, row int) (bool, error) {
 	base := len(s.stack)
 	result, err := s.run(id, row, true)
 	if result == succeeded {
-		s.rememberViable(s.stack[base:])
+		err = s.rememberViable(s.stack[base:])
 	}
 	s.stack = s.stack[:base]
 	s.rewind(row)
@@ -227,7 +235,7 @@ func (w *worker) rewind(row int) {
 }
 
 // collect turns the stack of a successful search into segments.
-func (s *search) collect() path {
+func (s *search) collect() (path, error) {
 	share := s.overlapping && s.uses(Memos) && (s.keyed || len(s.stack) > maxUnsharedFrames)
 	result := s.tail
 	s.found.Shared = s.found.Shared || result.head != 0
@@ -240,6 +248,9 @@ func (s *search) collect() path {
 		if share {
 			s.rememberSuccess(e.owner, int(f.from), result)
 		}
+		if err := s.pollAt(i); err != nil {
+			return path{}, err
+		}
 	}
-	return result
+	return result, nil
 }
