@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"cmp"
+
 	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/vector"
 	"github.com/minidb/minidb/rpr"
@@ -76,7 +78,8 @@ func (a *aggregator) overMembers(m *members, starts, ends []int32) (*vector.Vect
 			a.state.fillFromMatches(out, o.kind, m.list, m.matches)
 		}
 	}
-	if err := a.framed.Load(a.operands); err != nil {
+	// One match may have millions of members.
+	if err := cmp.Or(a.state.env.Context.Err(), a.framed.Load(a.operands)); err != nil {
 		return nil, err
 	}
 	return a.framed.Eval(0, starts, ends)
