@@ -39,6 +39,12 @@ func newChain(p *Program) chain {
 	return c
 }
 
+// endsEarliest reports whether no match ends before that of a walk. It holds if no step is greedy, since each then stops
+// at the first viable position after one that no other match has passed.
+func (c chain) endsEarliest() bool {
+	return !slices.ContainsFunc(c, func(step link) bool { return !step.reluctant && step.leaf.min < step.max })
+}
+
 func (c chain) load(r *rows, g *guards) {
 	for i := range c {
 		v := c[i].leaf.variable

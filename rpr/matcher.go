@@ -15,6 +15,7 @@ type Matcher struct {
 	guarded, unrestricted guards
 	chain                 chain
 	chained               bool // whether the chain applies to this block
+	endsEarliest          bool // of the chain
 
 	progress Progress
 	open     bool // whether the current partition may have more rows
@@ -29,6 +30,7 @@ type Matcher struct {
 // NewMatcher returns a matcher with no rows.
 func (p *Program) NewMatcher(host Host) *Matcher {
 	m := &Matcher{chain: newChain(p)}
+	m.endsEarliest = m.chain.endsEarliest()
 	m.Program, m.Host, m.variables = p, host, make([]variableRows, len(p.Reads))
 	m.whole = newEngine(&m.worker, false)
 	if p.Timeouts {
@@ -202,29 +204,38 @@ func (m *Matcher) limit() int {
 }
 
 func (m *Matcher) try() (outcome, path, error) {
-	start, end := m.attempt.Start, min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
-	if m.chained && (!m.open || m.count-start > windowRows*len(m.chain)) {
+	start := m.attempt.Start
+	chained := m.chained && (!m.open || m.count-start > windowRows*len(m.chain))
+	if chained {
 		// The best match of all is also the best in a span that holds it, and then the span's end need not be found.
 		// Nor need it if no shorter match exists.
-		switch walked, ok := m.chain.walk(start, end); {
-		case !ok:
-			end = m.limit()
-		case m.InSpan == nil || walked == start || m.InSpan(start, walked-1):
+		switch end, ok := m.chain.walk(start, min(m.attempt.FrameEnd, m.attempt.PartitionEnd)); {
+		case ok && m.withinSpan(start, end):
 			return succeeded, m.chain.collect(&m.found.Segments, start), nil
-		case walked-start <= windowRows:
-			end = walked - 1
-		default:
-			end = m.SpanEnd(start, walked)
-		}
-		if m.chain.hopeless(start, end) {
+		case ok && m.nothingShorter(start, end):
 			return failed, path{}, nil
 		}
 	}
 	limit := m.limit()
-	if reach := min(limit, start+m.longest); reach < m.attempt.PartitionEnd && m.cannotEnd(start, reach) {
+	if chained && m.SpanEnd != nil {
+		if _, ok := m.chain.walk(start, limit); ok {
+			return succeeded, m.chain.collect(&m.found.Segments, start), nil
+		}
+	}
+	reach := min(limit, start+m.longest)
+	if chained && m.chain.hopeless(start, limit) || reach < m.attempt.PartitionEnd && m.cannotEnd(start, reach) {
 		return failed, path{}, nil
 	}
 	return m.whole.try(limit, m.open && limit == m.count)
+}
+
+func (m *Matcher) withinSpan(start, end int) bool {
+	return m.InSpan == nil || end == start || m.InSpan(start, end-1)
+}
+
+// nothingShorter reports whether it is sure that no match from start ends before a walk did.
+func (m *Matcher) nothingShorter(start, end int) bool {
+	return m.endsEarliest || m.chain.hopeless(start, end-1)
 }
 
 // cannotEnd reports whether no row before limit can end a match. Attempts with different limits or counts share no memos,

@@ -19,12 +19,14 @@ func (m *Matcher) sweep(maxMatches, maxRows, maxSegments int) int {
 		if !ok {
 			break
 		}
-		if m.InSpan != nil && end > row && !m.InSpan(row, end-1) {
-			if !c.hopeless(row, end-1) {
+		if m.InSpan != nil && !m.withinSpan(row, end) {
+			if m.nothingShorter(row, end) {
+				row++
+				continue
+			}
+			if end, ok = c.walk(row, m.SpanEnd(row, end)); !ok {
 				break
 			}
-			row++
-			continue
 		}
 		found := c.collect(&m.found.Segments, row)
 		next, err := m.Skip.resume(row, row, end, found)
