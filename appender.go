@@ -82,10 +82,8 @@ func (a *Appender) add(values []any) error {
 	if a.rows++; len(values) != len(fields) {
 		return sqlerr.New(sqlerr.SyntaxError, "row %d has %d values for %d columns", a.rows, len(values), len(fields))
 	}
-	for i, value := range values {
-		if err := a.sender.Set(i, value); err != nil {
-			return within(fmt.Sprintf(`row %d, column "%s"`, a.rows, fields[i].Name), err)
-		}
+	if column, err := a.sender.Set(values); err != nil {
+		return within(fmt.Sprintf(`row %d, column "%s"`, a.rows, fields[column].Name), err)
 	}
 	return a.sender.EndRow()
 }

@@ -24,7 +24,6 @@ type Sender struct {
 	deliver  func(*vector.Batch) error
 
 	current    *sheet
-	bytes      int // of the texts and arrays in the row being set, and in those before it in current
 	sheets     int
 	full, free chan *sheet   // nil until the goroutine starts
 	done       chan struct{} // closed when it has ended
@@ -34,6 +33,7 @@ type Sender struct {
 // sheet is a batch in the making.
 type sheet struct {
 	builders []*Builder
+	heaps    []*vector.Vector // of those that hold texts or arrays
 	rows     int
 }
 
@@ -47,7 +47,10 @@ func NewSender(fields []types.Field, location *time.Location, deliver func(*vect
 func (s *Sender) newSheet() *sheet {
 	fresh := &sheet{}
 	for _, field := range s.fields {
-		fresh.builders = append(fresh.builders, NewBuilder(field.Type, s.location))
+		b := NewBuilder(field.Type, s.location)
+		if fresh.builders = append(fresh.builders, b); field.Type.Array || field.Type.HoldsBytes() {
+			fresh.heaps = append(fresh.heaps, b.Vector)
+		}
 	}
 	fresh.reset()
 	s.sheets++
@@ -69,20 +72,25 @@ func (h *sheet) batch() *vector.Batch {
 	return batch
 }
 
-// Set gives a column of the current row its value. Each column must be set once.
-func (s *Sender) Set(column int, x any) error {
-	b := s.current.builders[column]
-	err := b.Set(s.current.rows, x)
-	if s.bytes += len(b.Vector.Bytes); b.Vector.Elems != nil {
-		s.bytes += 8*b.Vector.Elems.Len() + len(b.Vector.Elems.Bytes)
+// Set gives the current row a value for each column. If one is refused, it returns which.
+func (s *Sender) Set(values []any) (column int, err error) {
+	row, builders := s.current.rows, s.current.builders[:len(values)]
+	for i, value := range values {
+		if err := builders[i].Set(row, value); err != nil {
+			return i, err
+		}
 	}
-	return err
+	return 0, nil
 }
 
 // EndRow completes the current row. Its error is that of an earlier delivery.
 func (s *Sender) EndRow() error {
-	bytes := s.bytes
-	s.bytes = 0
+	bytes := 0
+	for _, heap := range s.current.heaps {
+		if bytes += len(heap.Bytes); heap.Elems != nil {
+			bytes += 8*heap.Elems.Len() + len(heap.Elems.Bytes)
+		}
+	}
 	if s.current.rows++; s.current.rows < vector.DefaultBatchRows && bytes < batchBytes {
 		return nil
 	}

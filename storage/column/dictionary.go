@@ -17,6 +17,7 @@ const (
 	maxCodes = 1 << 17
 	// sampleRows is after how many rows, nearly all distinct, a column is given up as unique.
 	sampleRows = 2 * BlockRows
+	recentBits = 13
 )
 
 // Code returns text vectors as codes of one sorted dictionary, or nil if they have more than limit distinct texts,
@@ -55,6 +56,8 @@ type coder struct {
 	codes map[string]int64
 	texts []string
 	bytes int
+	// recent spares most look-ups in codes. It holds a code plus one, at a cheap hash of the text's last bytes.
+	recent [1 << recentBits]int32
 
 	source     *vector.Dictionary
 	translated []int32 // for each code of source, ours plus one
@@ -110,12 +113,21 @@ func (c *coder) translate(codes []int64, v *vector.Vector) {
 }
 
 func (c *coder) intern(text string) int64 {
+	var ending uint64
+	for i := max(len(text)-8, 0); i < len(text); i++ {
+		ending = ending<<8 | uint64(text[i])
+	}
+	recent := &c.recent[ending*0x9e3779b97f4a7c15>>(64-recentBits)]
+	if *recent > 0 && c.texts[*recent-1] == text {
+		return int64(*recent - 1)
+	}
 	code, known := c.codes[text]
 	if !known {
 		code = int64(len(c.texts))
 		c.codes[text], c.texts = code, append(c.texts, text)
 		c.bytes += len(text)
 	}
+	*recent = int32(code + 1)
 	return code
 }
 
