@@ -161,12 +161,12 @@ func (s *trinoServer) start(ctx context.Context, dir string) error {
 	return s.awaitReady(ctx, log.Name())
 }
 
-// awaitReady asks for some work, since Trino reports that it has started before it can take any.
+// awaitReady asks for a write, since Trino reports that it has started, and even answers queries, before it has a node for one.
 func (s *trinoServer) awaitReady(ctx context.Context, logPath string) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	for {
-		if _, err := queryRow(ctx, s.db, "SELECT count(*) FROM system.runtime.nodes"); err == nil {
+		if _, err := s.db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS ready AS SELECT count(*) AS n FROM system.runtime.nodes"); err == nil {
 			return nil
 		}
 		select {
