@@ -100,7 +100,8 @@ func (w *worker) firstBucketing() *bucketing {
 			divided, dividedRows, most = append(divided, uint16(outerRange)), append(dividedRows, some...), max(most, estimate)
 		}
 	}
-	if len(divided) == 0 || len(divided) > mostBuckets/fewestLeafBlocks {
+	const fewestInnerParts = 4
+	if len(divided) == 0 || len(divided) > mostBuckets/fewestInnerParts {
 		return newBucketing(outer, nil, nil)
 	}
 	innerParts := min(partsFor(most, s.BlockRows), mostBuckets/len(divided))

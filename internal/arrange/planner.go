@@ -38,12 +38,11 @@ func newPlanner(s *Sort, parallel Parallel) *planner {
 	return p
 }
 
-const fewestLeaves, fewestLeafBlocks, mostLeafBlocks = 16, 4, 32
-
 // mostLeafRows returns how large a leaf of a sort of so many rows may be, if memory allows.
 func (l *Layout) mostLeafRows(rows int64) int64 {
+	const fewestLeaves, fewestBlocks, mostBlocks = 16, 4, 32
 	block := int64(l.BlockRows)
-	return min(max(rows/fewestLeaves, fewestLeafBlocks*block), mostLeafBlocks*block)
+	return min(max(rows/fewestLeaves, fewestBlocks*block), mostBlocks*block)
 }
 
 func (p *planner) worker(number int) *worker {

@@ -123,16 +123,26 @@ func jsonContains(whole, part string) bool {
 
 // sameJSONNumber compares as written the numbers whose exponents are out of all range.
 func sameJSONNumber(a, b string) bool {
+	if a == b {
+		return true
+	}
 	x, _, errX := apd.NewFromString(a)
 	y, _, errY := apd.NewFromString(b)
-	return a == b || errX == nil && errY == nil && x.Cmp(y) == 0
+	return errX == nil && errY == nil && x.Cmp(y) == 0
 }
 
 func jsonHas(value, key string) bool {
 	if value[0] == '{' {
 		return jsonField(value, key) != ""
 	}
-	return slices.ContainsFunc(jsonMembers(value), func(m jsonMember) bool { return isJSONString(m.value, key) })
+	if value[0] == '[' {
+		for element := range jsonTokens(value) {
+			if isJSONString(element, key) {
+				return true
+			}
+		}
+	}
+	return isJSONString(value, key)
 }
 
 func isJSONString(value, text string) bool { return value[0] == '"' && unquoteJSON(value) == text }

@@ -96,7 +96,8 @@ func (r *Runner) Load(block window.Block) error {
 	in.Accepts, in.Roles, in.Exhaustive = r.bitmaps.accepts, r.history.roles, r.bitmaps.hasFaults()
 	in.Partitions, in.Open = append(in.Partitions[:0], block.Starts...), block.Open
 	last := len(in.Partitions) - 1
-	if in.Partitions[last] -= int32(block.Trail); block.Open {
+	in.Partitions[last] -= int32(block.Trail)
+	if block.Open {
 		// A row cannot be judged until the rows that NEXT reads from it have come.
 		in.Partitions[last] = int32(max(int(in.Partitions[last])-s.ahead, int(in.Partitions[last-1])))
 	}
