@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"fmt"
 
-	"github.com/minidb/minidb/internal/gotypes"
-	"github.com/minidb/minidb/internal/session"
+	"github.com/minidb/minidb/format/gotypes"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/session"
 )
 
 // Append loads the rows that fill gives to its [Appender] into a table, far faster than INSERT.

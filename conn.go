@@ -7,8 +7,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/minidb/minidb/internal/session"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/session"
 )
 
 // conn is a session as a driver.Conn.

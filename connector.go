@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/minidb/minidb/internal/session"
-	"github.com/minidb/minidb/internal/settings"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/settings"
 )
 
 func init() { sql.Register("minidb", sqlDriver{}) }

@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/textio"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 // Duration scans an SQL interval, such as the difference of two timestamps. A day counts as 24 hours.

@@ -125,7 +125,7 @@ func TestLibraryLinksOnlyTheEngine(t *testing.T) {
 	require.Contains(t, packages, "github.com/minidb/minidb/executor")
 	for _, name := range packages {
 		for _, unwanted := range []string{
-			"minidb/internal/cli", "minidb/internal/console", "minidb/internal/shell", "minidb/internal/server", "minidb/internal/trino",
+			"minidb/cmd/minidb/internal/cli", "minidb/cmd/minidb/internal/console", "minidb/cmd/minidb/internal/shell", "minidb/server", "minidb/cmd/minidb/internal/trino",
 			"readline", "pgproto3", "trino-go-client", "os/signal", "testify", "crashfs",
 		} {
 			require.NotContains(t, name, unwanted)

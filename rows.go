@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/minidb/minidb/internal/gotypes"
-	"github.com/minidb/minidb/internal/session"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/format/gotypes"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/session"
 )
 
 // rows streams a result, a batch at a time.

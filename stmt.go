@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/minidb/minidb/internal/gotypes"
-	"github.com/minidb/minidb/internal/session"
+	"github.com/minidb/minidb/format/gotypes"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/session"
 )
 
 // stmt is a query's statements, of which there is at least one. They run in turn, and the last gives the result.

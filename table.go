@@ -1,7 +1,7 @@
 package minidb
 
 import (
-	"github.com/minidb/minidb/internal/gotypes"
+	"github.com/minidb/minidb/format/gotypes"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 

@@ -3,12 +3,12 @@ package analyze
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // aggregateCall analyzes the call of an aggregate, wherever it stands. It returns nil after an error.

@@ -15,11 +15,11 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/analyze/rewrite"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // emptyTable is a relation that is planned but never read.

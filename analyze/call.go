@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // call analyzes a call of any kind of function.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // relation is an analyzed item of FROM.

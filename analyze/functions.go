@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 

@@ -3,12 +3,12 @@ package analyze
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // Several grouping sets take one Aggregate. Each input row is repeated for every set,

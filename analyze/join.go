@@ -3,9 +3,9 @@ package analyze
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 var joinKinds = [...]plan.JoinKind{

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // patternFuncs are the functions that exist only in MEASURES and DEFINE.

@@ -1,10 +1,10 @@
 package analyze
 
 import (
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // namesObject reports whether a type is one of PostgreSQL's OIDs that print as names. minidb has no such types:

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // unnamed is PostgreSQL's name for a column that has none.

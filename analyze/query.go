@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // result is an analyzed query.

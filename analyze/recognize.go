@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // scope holds the names that a FROM clause brings in.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // target is an entry of a select list, or a hidden one that ORDER BY or DISTINCT ON needs.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // windowStage is one pass over the rows: a pattern with the calls that read its matches, or calls that share their keys.

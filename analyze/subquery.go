@@ -3,10 +3,10 @@ package analyze
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // subplan analyzes a query inside an expression.

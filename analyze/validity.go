@@ -2,11 +2,11 @@ package analyze
 
 import (
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // inputIsValid analyzes pg_input_is_valid(text, 'type'), whose second argument takes the parser to read.

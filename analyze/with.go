@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // commonTables is the scope of one WITH clause.

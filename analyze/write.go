@@ -1,8 +1,8 @@
 package analyze
 
 import (
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/plan"
 )
 
 // WriteKind is INSERT, UPDATE or DELETE.

@@ -3,8 +3,8 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
+	"github.com/minidb/minidb/plan"
 )
 
 // An accumulator with DISTINCT keeps and sorts its values. Over a large input, the values of each such argument are

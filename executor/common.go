@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 func (r *run) openWith(node *plan.With, d demand) (source, error) {

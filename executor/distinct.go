@@ -3,9 +3,9 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 func (r *run) openExpand(node *plan.Expand) (source, error) {

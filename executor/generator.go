@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // generator yields the values of one set-returning call.

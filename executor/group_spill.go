@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // A table that has used its share of the budget freezes: it goes on adding to the groups that it has, and writes

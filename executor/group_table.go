@@ -1,11 +1,11 @@
 package executor
 
 import (
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/keyset"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // groupTable holds the groups of the rows that one worker has read, numbered in order of first appearance.

@@ -11,15 +11,15 @@ import (
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/analyze/rewrite"
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/textio"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 var testFunctions = &function.Env{Zone: time.UTC}

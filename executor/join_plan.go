@@ -3,8 +3,8 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/plan"
 )
 
 // joinPlan is a join in the form that the hash join runs. With no keys, that is a nested-loop join.

@@ -3,10 +3,10 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/keyset"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // probeCursor pairs each batch of probe rows with the table, a batch of pairs at a time.

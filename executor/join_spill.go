@@ -2,9 +2,9 @@ package executor
 
 import (
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // spilledJoin joins inputs whose build side does not fit in memory. Both are partitioned by key. A partition that

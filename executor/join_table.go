@@ -3,10 +3,10 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // joinTable holds rows, and finds those of a key in the order in which they were added.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // lateralPlan is the right side of a lateral join under the join's condition, and the left columns that it reads.

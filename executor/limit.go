@@ -4,10 +4,10 @@ import (
 	"math"
 	"sort"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 type limit struct {

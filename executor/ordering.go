@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/minidb/minidb/internal/arrange"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/order"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/executor/arrange"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/order"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 var (

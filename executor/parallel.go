@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // consume feeds every row of src to sinks, one for each worker, and returns them. It does not close src.

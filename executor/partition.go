@@ -3,10 +3,10 @@ package executor
 import (
 	"math/bits"
 
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 const (

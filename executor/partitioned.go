@@ -5,10 +5,10 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/minidb/minidb/internal/arrange"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/executor/arrange"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/window"
 )
 

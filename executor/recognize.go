@@ -3,11 +3,11 @@ package executor
 import (
 	"errors"
 
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/window/pattern"
 )
 

@@ -3,11 +3,11 @@ package executor
 import (
 	"errors"
 
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // recursion passes rows on as they are made, so a reader that stops also stops a recursion that would not.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // run is the setting in which nodes open: the statement's options, and what enclosing nodes have bound. It never changes.

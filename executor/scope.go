@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // scope is a stretch of a statement's life during which something is bound: the row of an enclosing query,

@@ -3,11 +3,11 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 func (r *run) openSetOperation(node *plan.SetOperation) (source, error) {

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 var subqueryMemos = shortcut.Register("subquery_memos")

@@ -3,14 +3,14 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/keyset"
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 var summarizedSubqueries = shortcut.Register("summarized_subqueries")

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // A correlated subquery of a simple form runs for a whole batch of outer rows at once: its correlated filter becomes

@@ -3,9 +3,9 @@ package executor
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // Some operators run as small plans of their own making. No statement's plan has a negative column ID, so those serve

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/column"

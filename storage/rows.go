@@ -3,7 +3,7 @@ package storage
 import (
 	"errors"
 
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/table"
 )

@@ -2,7 +2,7 @@
 // It is not supported API.
 package window
 
-import "github.com/minidb/minidb/internal/vector"
+import "github.com/minidb/minidb/internal/value/vector"
 
 // Block is consecutive rows of the arranged input: whole partitions or, if it is Continued or Open, a piece of one.
 type Block struct {

@@ -3,10 +3,10 @@ package window
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // bound is one end of a frame. Its place is the first row of the frame, or the first row after it.

@@ -1,10 +1,10 @@
 package window
 
 import (
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // frameFunction is a call that reads a frame.

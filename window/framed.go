@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/order"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/order"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // Framed computes an aggregate, first_value, last_value or nth_value over any ranges of a set of rows.

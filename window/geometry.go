@@ -1,8 +1,8 @@
 package window
 
 import (
-	"github.com/minidb/minidb/internal/order"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/order"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // geometry tells where the rows of a block stand in their partitions and among their peers. It works out what it is asked.

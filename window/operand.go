@@ -3,9 +3,9 @@ package window
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // operands evaluates expressions on chosen rows of a block, touching only the columns that they read.

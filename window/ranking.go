@@ -1,9 +1,9 @@
 package window
 
 import (
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // ranking is the functions of a row's place alone: row_number, the ranks, cume_dist and ntile.

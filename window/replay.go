@@ -5,7 +5,7 @@ import (
 
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // replay is a partition too large to hold whose first results depend on its last rows.

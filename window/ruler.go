@@ -5,11 +5,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // ruler measures the offset of a RANGE bound from one row's key, and compares other rows' keys with that mark.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/order"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/order"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // function is a call of a window function, on the block that its geometry has loaded.

@@ -3,10 +3,10 @@ package window
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/aggregate"
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // selection is the rows of a block that pass a filter, with the values of some expressions on them.

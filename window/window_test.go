@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/minidb/minidb/internal/order/ordertest"
-	"github.com/minidb/minidb/internal/session"
-	"github.com/minidb/minidb/internal/settings"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/order/ordertest"
+	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/settings"
 )
 
 type database struct {

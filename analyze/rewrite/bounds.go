@@ -3,9 +3,9 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // boundScans tells a scan which values the filter above it wants, so that it can skip row groups.

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // inlineCommonTables drops a common table that nothing reads, and puts one that is read once in the place of its scan,

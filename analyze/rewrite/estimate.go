@@ -3,7 +3,7 @@ package rewrite
 import (
 	"cmp"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // estimate guesses at the size of a node's output. There are no statistics beyond each relation's row count.

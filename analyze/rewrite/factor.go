@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // factorConditions turns (a AND b) OR (a AND c) into a AND (b OR c), so that a can be a join's key or a scan's bound.

@@ -3,8 +3,8 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/plan"
 )
 
 // pushFilters moves each condition as near to the scans as it can go.

@@ -3,10 +3,10 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // foldConstants computes what reads no column, and drops the branches that constants rule out.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // orderJoins rebuilds each group of inner joins greedily: it joins the two parts, tied by an equality, that promise

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // mergeProjections makes one Project of two where that neither repeats nor deepens an expression,

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // pruneColumns drops every column, call and measure that nothing reads.

@@ -7,9 +7,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // Options is what rewriting depends on.

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/analyze/rewrite"
-	"github.com/minidb/minidb/internal/session"
-	"github.com/minidb/minidb/internal/settings"
-	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/settings"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected plans")

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 )
 
 // flattenLaterals turns a lateral join with a function, or with a SELECT without FROM, into a step over the left rows.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/minidb/minidb/internal/cli"
+	"github.com/minidb/minidb/cmd/minidb/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -3,12 +3,12 @@ package function
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/textio"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // Cast returns the conversion from one type to another. Its result has the type asked for, except that

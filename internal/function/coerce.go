@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 // CastContext tells how plainly a cast was asked for. Each context allows the casts of those before it.

@@ -1,8 +1,8 @@
 package function
 
 import (
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // dictionaryKernel computes a strict function of one dictionary-coded text and constants once for each entry.

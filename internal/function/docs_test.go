@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/minidb/minidb/internal/aggregate"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/function/aggregate"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables of docs/functions.md from the registries")

@@ -3,11 +3,11 @@ package function
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
-	"github.com/minidb/minidb/internal/widefloat"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/internal/value/widefloat"
 )
 
 var (

@@ -5,8 +5,8 @@ package function
 import (
 	"time"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // Env is what a function may know of the statement that calls it. It is read-only, and shared by workers.

@@ -6,8 +6,8 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // defineJSONOperators adds the operators that PostgreSQL has only for jsonb.

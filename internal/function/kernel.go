@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // Hot functions are loops over whole lanes. The others are written a row at a time, and perRow makes kernels of them.

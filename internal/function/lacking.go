@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 // lacking are the better known of PostgreSQL's functions that minidb does not have.

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // anyCharacter stands for _ in a compiled pattern. No UTF-8 text holds this byte.

@@ -3,9 +3,9 @@ package function
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/decimal"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // laneDigits is the exponent of the largest power of ten in an int64.

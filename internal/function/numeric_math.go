@@ -3,9 +3,9 @@ package function
 import (
 	"math/big"
 
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 func (r registry) defineNumericMath() {

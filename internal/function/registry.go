@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 // The names under which special syntax resolves. No identifier that needs no quotes is spelt so.

@@ -1,10 +1,10 @@
 package function
 
 import (
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/decimal"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 func (r registry) defineTemplates() {

@@ -4,11 +4,11 @@ import (
 	"math"
 	"strings"
 
-	"github.com/minidb/minidb/internal/datetime"
-	"github.com/minidb/minidb/internal/decimal"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // microScale is the decimals of a number of seconds that is held as microseconds.

@@ -1,10 +1,10 @@
 package function
 
 import (
-	"github.com/minidb/minidb/internal/datetime"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 func (a arguments) interval(arg, row int) datetime.Interval { return datetime.IntervalAt(a[arg], row) }

@@ -1,9 +1,9 @@
 package function
 
 import (
-	"github.com/minidb/minidb/internal/textio"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // InputIsValid returns the function that tells whether a text can be read as a value of a type.

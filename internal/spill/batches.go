@@ -1,8 +1,8 @@
 package spill
 
 import (
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // Batches is a list of batches in a File, which any number of lists may share.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // An encoded batch is its number of rows and then its columns. A column is a word of flags and scale, its lanes,

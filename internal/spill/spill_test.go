@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/minidb/minidb/internal/order/ordertest"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/order/ordertest"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 func TestListsShareAFileAndReadBackEqual(t *testing.T) {

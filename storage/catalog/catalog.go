@@ -6,8 +6,8 @@ package catalog
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // MaxColumns is the most columns in a table, as in PostgreSQL.

@@ -3,7 +3,7 @@ package catalog
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/types"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/storage/codec"
 )
 

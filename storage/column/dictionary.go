@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/codec"
 )
 

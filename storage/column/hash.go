@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 	"math/bits"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 var hashSeed = maphash.MakeSeed()

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/codec"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/catalog"
 )
 

@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/column"
 )

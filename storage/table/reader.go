@@ -2,7 +2,7 @@ package table
 
 import (
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/column"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/column"

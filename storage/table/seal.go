@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/column"

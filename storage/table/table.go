@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/column"

@@ -3,8 +3,8 @@ package pattern
 import (
 	"cmp"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window"
 )

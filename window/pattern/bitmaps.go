@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/window"
 )
 

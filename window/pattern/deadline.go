@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -3,7 +3,7 @@ package pattern
 import (
 	"fmt"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -1,9 +1,9 @@
 package pattern
 
 import (
-	"github.com/minidb/minidb/internal/eval"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // frames finds the ends of frames of "n FOLLOWING". A nil one stands for UNBOUNDED FOLLOWING.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

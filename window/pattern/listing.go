@@ -1,7 +1,7 @@
 package pattern
 
 import (
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -3,9 +3,9 @@ package pattern
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/types"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 )
 
 // lowering rewrites expressions of DEFINE and MEASURES as ordinary ones over made-up columns, the operands.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/textio"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -1,8 +1,8 @@
 package pattern
 
 import (
-	"github.com/minidb/minidb/internal/plan"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

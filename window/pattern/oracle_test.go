@@ -12,12 +12,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/minidb/minidb/internal/session"
-	"github.com/minidb/minidb/internal/settings"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/textio"
+	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/rpr/rprtest"
+	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/settings"
 )
 
 var (

@@ -5,9 +5,9 @@ package pattern
 import (
 	"math"
 
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // A kernel applies a strict operation to every lane, NULL or not, and reports false if it is unsure of any.

@@ -3,10 +3,10 @@ package pattern
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/eval"
-	"github.com/minidb/minidb/internal/plan"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/vector"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window"
 )

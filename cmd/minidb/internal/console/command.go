@@ -1,0 +1,341 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/cmd/minidb/internal/render"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/session/settings"
+)
+
+// maxIncludeDepth stops a script that includes itself.
+const maxIncludeDepth = 50
+
+// invocation is a backslash command as it was typed.
+type invocation struct {
+	ctx  context.Context
+	name string
+	rest string   // the text after the name
+	args []string // rest, cut into words
+}
+
+// arg returns an argument, or nothing if it was left out.
+func (in invocation) arg(i int) string {
+	if i < len(in.args) {
+		return in.args[i]
+	}
+	return ""
+}
+
+type command struct {
+	names   []string
+	usage   string
+	summary string
+	// The least and most arguments. A command with no most takes its text as it is.
+	least, most int
+	run         func(*Console, invocation) error
+}
+
+const anyText = -1
+
+// commands returns the commands in the order in which \? lists them.
+func commands() []command {
+	return []command{
+		{[]string{"?"}, "", "list these commands", 0, 1, (*Console).listCommands},
+		{[]string{"h", "help"}, "[TOPIC]", `show the syntax of SQL, with an example; try \h pattern`, 0, anyText, (*Console).help},
+		{[]string{"d", "d+"}, "[NAME]", "list tables and views, or describe one, or a file", 0, 1, (*Console).describe},
+		{[]string{"dt", "dt+"}, "[PATTERN]", "list tables", 0, 1, (*Console).listTables},
+		{[]string{"dv", "dv+"}, "[PATTERN]", "list views", 0, 1, (*Console).listViews},
+		{[]string{"df", "df+"}, "[PATTERN]", "list functions; * and ? are wildcards", 0, 1, (*Console).listFunctions},
+		{[]string{"plot"}, "X Y [LABEL] [FILE.svg]", "draw the current statement or the last result", 2, 4, (*Console).plot},
+		{[]string{"format"}, "[NAME]", "show or set the format: " + strings.Join(render.Formats, ", "), 0, 1, (*Console).setFormat},
+		{[]string{"x"}, "[on|off|auto]", "print each field on a line of its own", 0, 1, (*Console).setExpanded},
+		{[]string{"t"}, "[on|off]", "print rows only, with no header or count", 0, 1, (*Console).setTuplesOnly},
+		{[]string{"pset"}, "OPTION [VALUE]", "set null, format, expanded or tuples_only", 1, 2, (*Console).setOption},
+		{[]string{"timing"}, "[on|off]", "print the time that each statement takes", 0, 1, (*Console).setTiming},
+		{[]string{"o", "out"}, "[FILE]", "send results to a file, or back to standard output", 0, 1, (*Console).redirect},
+		{[]string{"echo"}, "TEXT", "print a line", 0, anyText, (*Console).echo},
+		{[]string{"i", "include"}, "FILE", "run a script", 1, 1, (*Console).include},
+		{[]string{"ir"}, "FILE", "run a script, looking for it beside the current one", 1, 1, (*Console).includeRelative},
+		{[]string{"copy"}, "...", "the same as COPY", 0, anyText, (*Console).copyCommand},
+		{[]string{"e", "edit"}, "[FILE]", "edit the current or last statement, or a file, then run it", 0, 1, (*Console).edit},
+		{[]string{"g"}, "", "run the current or last statement", 0, 0, (*Console).send},
+		{[]string{"gx"}, "", `the same, printed as with \x`, 0, 0, (*Console).sendExpanded},
+		{[]string{"p"}, "", "print the current or last statement", 0, 0, (*Console).printStatement},
+		{[]string{"r"}, "", "drop the current statement", 0, 0, (*Console).resetStatement},
+		{[]string{"q", "quit"}, "", "quit", 0, 0, func(*Console, invocation) error { return ErrQuit }},
+	}
+}
+
+// CommandNames returns the name of every command, with its backslash.
+func CommandNames() []string {
+	var names []string
+	for _, command := range commands() {
+		for _, name := range command.names {
+			names = append(names, `\`+name)
+		}
+	}
+	return names
+}
+
+// command runs a line that begins with a backslash.
+func (c *Console) command(ctx context.Context, line string) error {
+	in := invocation{ctx: ctx, name: line[1:]}
+	if end := strings.IndexAny(in.name, " \t"); end >= 0 {
+		in.name, in.rest = in.name[:end], strings.TrimSpace(in.name[end:])
+	}
+	in.name = strings.TrimRight(in.name, ";")
+	all := commands()
+	found := slices.IndexFunc(all, func(candidate command) bool { return slices.Contains(candidate.names, in.name) })
+	if found < 0 {
+		return sqlerr.New(sqlerr.SyntaxError, `invalid command \%s`, in.name).WithHint(`\? lists the commands.`)
+	}
+	command := all[found]
+	if command.most != anyText {
+		var closed bool
+		in.args, closed = splitArguments(strings.TrimRight(in.rest, "; "))
+		if !closed || len(in.args) < command.least || len(in.args) > command.most {
+			return sqlerr.New(sqlerr.SyntaxError, `invalid arguments for \%s`, in.name).
+				WithHint("The usage is %s", strings.TrimSpace(`\`+in.name+" "+command.usage))
+		}
+	}
+	return command.run(c, in)
+}
+
+// splitArguments cuts text at spaces. Single quotes group and are dropped. Double quotes group and stay,
+// since they belong to a name.
+func splitArguments(text string) (args []string, closed bool) {
+	var arg []byte
+	var quote byte
+	inArg := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote == 0 && (c == ' ' || c == '\t'):
+			if inArg {
+				args, arg, inArg = append(args, string(arg)), nil, false
+			}
+			continue
+		case quote == '\'' && strings.HasPrefix(text[i:], "''"):
+			arg, i = append(arg, c), i+1
+		case c == quote || quote == 0 && (c == '\'' || c == '"'):
+			if quote ^= c; c == '"' {
+				arg = append(arg, c)
+			}
+		default:
+			arg = append(arg, c)
+		}
+		inArg = true
+	}
+	if inArg {
+		args = append(args, string(arg))
+	}
+	return args, quote == 0
+}
+
+// filePath interprets an argument that names a file.
+func filePath(arg string) string {
+	if len(arg) >= 2 && arg[0] == '"' && arg[len(arg)-1] == '"' {
+		arg = arg[1 : len(arg)-1]
+	}
+	if rest, ok := strings.CutPrefix(arg, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return arg
+}
+
+func (c *Console) listCommands(invocation) error {
+	var text strings.Builder
+	for _, command := range commands() {
+		fmt.Fprintf(&text, "  %-29s %s\n", `\`+command.names[0]+" "+command.usage, command.summary)
+	}
+	return c.pageText(text.String())
+}
+
+func (c *Console) pageText(text string) error {
+	return c.page(func(out io.Writer, _ render.Options) error {
+		_, err := io.WriteString(out, text)
+		return err
+	})
+}
+
+func (c *Console) echo(in invocation) error {
+	if args, closed := splitArguments(in.rest); closed {
+		return c.say("%s", strings.Join(args, " "))
+	}
+	return c.say("%s", in.rest)
+}
+
+func (c *Console) setFormat(in invocation) error {
+	if name := in.arg(0); name != "" {
+		format, err := render.ParseFormat(name)
+		if err != nil {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "%w", err)
+		}
+		c.look.Format = format
+	}
+	return c.confirm("Output format is %s.", cmp.Or(c.look.Format, render.Table))
+}
+
+// toggle sets a flag as the argument says, or flips it if there is none.
+func (c *Console) toggle(flag *bool, in invocation, what string) error {
+	on := !*flag
+	if len(in.args) > 0 {
+		var err error
+		if on, err = settings.ParseBool(`\`+in.name, in.args[0]); err != nil {
+			return err
+		}
+	}
+	if *flag = on; on {
+		return c.confirm("%s is on.", what)
+	}
+	return c.confirm("%s is off.", what)
+}
+
+func (c *Console) setTiming(in invocation) error { return c.toggle(&c.timing, in, "Timing") }
+
+func (c *Console) setTuplesOnly(in invocation) error {
+	return c.toggle(&c.look.TuplesOnly, in, "Tuples only")
+}
+
+func (c *Console) setExpanded(in invocation) error {
+	if strings.EqualFold(in.arg(0), "auto") {
+		c.look.Expand = render.ExpandIfWide
+		return c.confirm("Expanded display is used automatically.")
+	}
+	expanded := c.look.Expand != render.ExpandNever
+	if err := c.toggle(&expanded, in, "Expanded display"); err != nil {
+		return err
+	}
+	if c.look.Expand = render.ExpandNever; expanded {
+		c.look.Expand = render.ExpandAlways
+	}
+	return nil
+}
+
+func (c *Console) setOption(in invocation) error {
+	option := in.args[0]
+	in.args = in.args[1:]
+	switch option {
+	case "null":
+		if len(in.args) > 0 {
+			c.look.Null = in.args[0]
+		}
+		return c.confirm(`Null display is "%s".`, render.Safe(c.look.Null))
+	case "format":
+		return c.setFormat(in)
+	case "expanded":
+		return c.setExpanded(in)
+	case "tuples_only":
+		return c.setTuplesOnly(in)
+	}
+	return sqlerr.New(sqlerr.InvalidParameterValue, `unknown option "%s"`, option).
+		WithHint("The options are null, format, expanded and tuples_only.")
+}
+
+func (c *Console) redirect(in invocation) error {
+	if err := c.endRedirection(); err != nil || len(in.args) == 0 {
+		return err
+	}
+	path := filePath(in.args[0])
+	file, err := os.Create(path)
+	if err != nil {
+		return fileError("create", path, err)
+	}
+	c.redirected = file
+	return nil
+}
+
+func (c *Console) endRedirection() error {
+	file := c.redirected
+	if c.redirected = nil; file == nil {
+		return nil
+	}
+	if err := file.Close(); err != nil {
+		return fileError("write", file.Name(), err)
+	}
+	return nil
+}
+
+// fileWriter words the errors of a file.
+type fileWriter struct{ file *os.File }
+
+func (w fileWriter) Write(data []byte) (int, error) {
+	n, err := w.file.Write(data)
+	if err != nil {
+		err = fileError("write", w.file.Name(), err)
+	}
+	return n, err
+}
+
+func (c *Console) include(in invocation) error { return c.includeFile(in.ctx, filePath(in.args[0])) }
+
+func (c *Console) includeRelative(in invocation) error {
+	path := filePath(in.args[0])
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(c.script.name), path)
+	}
+	return c.includeFile(in.ctx, path)
+}
+
+func (c *Console) includeFile(ctx context.Context, path string) error {
+	if c.depth == maxIncludeDepth {
+		// The error ends every script: carrying on in each could take exponential time.
+		c.Report(sqlerr.New(sqlerr.ProgramLimitExceeded, "scripts include each other more than %d levels deep", maxIncludeDepth), "")
+		return ErrStopped
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	return c.RunFile(ctx, path)
+}
+
+func (c *Console) copyCommand(in invocation) error { return c.execute(in.ctx, "COPY "+in.rest) }
+
+// currentStatement takes the statement that is being typed, or else gives the last one.
+func (c *Console) currentStatement() string { return cmp.Or(c.script.Take(), c.lastQuery) }
+
+func (c *Console) send(in invocation) error {
+	if sql := c.currentStatement(); sql != "" {
+		return c.execute(in.ctx, sql)
+	}
+	return nil
+}
+
+func (c *Console) sendExpanded(in invocation) error {
+	defer func(was render.Expansion) { c.look.Expand = was }(c.look.Expand)
+	c.look.Expand = render.ExpandAlways
+	return c.send(in)
+}
+
+func (c *Console) printStatement(invocation) error {
+	return c.say("%s", render.Safe(cmp.Or(strings.TrimSpace(c.script.Pending()), c.lastQuery, "Query buffer is empty.")))
+}
+
+func (c *Console) resetStatement(invocation) error {
+	c.script.Take()
+	return c.confirm("Query buffer reset (cleared).")
+}
+
+func (c *Console) edit(in invocation) error {
+	if c.options.Screen == nil {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `\e works only in the shell`)
+	}
+	text, err := c.options.Screen.Edit(filePath(in.arg(0)), c.currentStatement())
+	if err != nil {
+		return sqlerr.New(sqlerr.SystemError, "could not edit: %w", err)
+	}
+	for line := range strings.Lines(strings.TrimRight(text, "\n") + "\n") {
+		if err := c.script.Feed(in.ctx, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}

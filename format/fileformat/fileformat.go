@@ -1,0 +1,217 @@
+// Package fileformat makes relations of files and writes rows to them: FROM 'x.csv', the
+// read_ functions, and COPY. It is not supported API.
+package fileformat
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/format/fileformat/parquetfile"
+	"github.com/minidb/minidb/format/fileformat/textfile"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/plan"
+)
+
+// Env is what a statement lends to its readers and writers.
+type Env struct {
+	Access  fileio.Access
+	Zone    *time.Location // for times without an offset; nil for UTC
+	Threads int            // for the pass that finds a text file's types; zero for all CPUs
+}
+
+type format string
+
+const (
+	csvFormat     format = "csv"
+	tsvFormat     format = "tsv"
+	textFormat    format = "text"
+	jsonFormat    format = "json"
+	parquetFormat format = "parquet"
+	linesFormat   format = "lines"
+)
+
+var functions = map[string]format{
+	"read_csv": csvFormat, "read_json": jsonFormat, "read_parquet": parquetFormat, "read_lines": linesFormat,
+}
+
+// IsFunction reports whether name is a function that Open knows.
+func IsFunction(name string) bool { return functions[name] != "" }
+
+// Open returns the rows of the files that a path or pattern names. The function is one of read_csv,
+// read_json, read_parquet and read_lines, or empty to go by the first file's name and contents.
+//
+// It reads a text file to its end to find the columns' types, so the caller should not open one twice.
+func Open(ctx context.Context, env Env, function, path string, options []Option) (_ plan.Relation, err error) {
+	defer sqlerr.Recover(&err)
+	sources, err := openSources(ctx, env, path)
+	if err != nil {
+		return nil, err
+	}
+	s := newSettings(env, functions[function], textfile.Lenient)
+	if s.format == "" {
+		if s.format, err = detect(sources[0]); err != nil {
+			return nil, err
+		}
+		// As CSV, a log would lose its first line to the header.
+		if s.format == csvFormat && logName.MatchString(sources[0].Name()) {
+			s.format = linesFormat
+		}
+	}
+	if err := s.apply(options, reading); err != nil {
+		return nil, err
+	}
+	relation, err := s.open(ctx, path, sources)
+	if err != nil || s.fileName == "" {
+		return relation, err
+	}
+	return withFileName(relation, s.fileName)
+}
+
+// OpenCopy returns the rows that COPY FROM a file loads, with exactly the given fields.
+func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, options []Option) (_ plan.Relation, err error) {
+	defer sqlerr.Recover(&err)
+	s, err := copySettings(env, options, textfile.Faithful)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := openSources(ctx, env, path)
+	if err != nil {
+		return nil, err
+	}
+	if s.format == "" {
+		if s.format, err = detectForCopy(sources[0], len(fields), options); err != nil {
+			return nil, err
+		}
+		s.text.Strictness = textfile.Lenient
+	}
+	if err := s.apply(options, reading|copying); err != nil {
+		return nil, err
+	}
+	s.text.Columns = fields
+	return s.open(ctx, path, sources)
+}
+
+// OpenCopyStream is OpenCopy for COPY FROM STDIN, which follows PostgreSQL exactly. It checks the options,
+// calls start, and reads the stream to its end, keeping a long one in a temporary file.
+func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option) (_ plan.Relation, err error) {
+	defer sqlerr.Recover(&err)
+	s, err := streamSettings(env, options, reading)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := start()
+	if err != nil {
+		return nil, err
+	}
+	source, err := fileio.Spool(ctx, "STDIN", stream)
+	if err != nil {
+		return nil, err
+	}
+	s.text.Columns = fields
+	return s.open(ctx, source.Name(), []*fileio.Source{source})
+}
+
+func openSources(ctx context.Context, env Env, path string) ([]*fileio.Source, error) {
+	names, err := fileio.Glob(env.Access, path)
+	if err != nil {
+		return nil, err
+	}
+	sources := make([]*fileio.Source, len(names))
+	for i, name := range names {
+		if sources[i], err = fileio.OpenSource(ctx, env.Access, name); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
+}
+
+// fileRelation is a relation of either kind of file.
+type fileRelation interface {
+	plan.Relation
+	Progress() float64
+}
+
+func (s *settings) open(ctx context.Context, name string, sources []*fileio.Source) (fileRelation, error) {
+	if s.format != parquetFormat {
+		return textfile.Open(ctx, name, sources, s.text)
+	}
+	return parquetfile.Open(ctx, name, sources, parquetfile.Options{
+		Env: function.Env{Zone: s.text.Zone}, Columns: s.text.Columns, UnionByName: s.text.UnionByName,
+	})
+}
+
+// byExtension returns the format and the compression that a file's name shows. Either may be empty.
+func byExtension(path string) (_ format, compression string) {
+	path = strings.ToLower(path)
+	compression = map[string]string{".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd"}[filepath.Ext(path)]
+	if compression != "" {
+		path = strings.TrimSuffix(path, filepath.Ext(path))
+	}
+	return map[string]format{
+		".csv": csvFormat, ".tsv": tsvFormat, ".tab": tsvFormat, ".parquet": parquetFormat,
+		".json": jsonFormat, ".jsonl": jsonFormat, ".ndjson": jsonFormat,
+	}[filepath.Ext(path)], compression
+}
+
+// detect goes by a file's name, and else by its first bytes. It gives CSV for a .tsv file, whose delimiter is detected.
+func detect(source *fileio.Source) (format, error) {
+	switch named, _ := byExtension(source.Name()); named {
+	case tsvFormat:
+		return csvFormat, nil
+	case csvFormat, jsonFormat, parquetFormat:
+		return named, nil
+	}
+	head, err := readHead(source)
+	compact := string(bytes.Join(bytes.Fields(bytes.TrimPrefix(head, []byte("\uFEFF"))), nil))
+	switch {
+	case strings.HasPrefix(compact, parquetStart):
+		return parquetFormat, err
+	case strings.HasPrefix(compact, `{"`), strings.HasPrefix(compact, `[{`):
+		return jsonFormat, err
+	}
+	return csvFormat, err
+}
+
+// logName matches the name of a log, which may have been rotated and compressed.
+var logName = regexp.MustCompile(`(?i)\.log([.-]\d+)?(\.gz|\.zst)?$`)
+
+// detectForCopy keeps PostgreSQL's default, its text format, wherever the name and the options
+// allow it and the first line could be a row of the table.
+func detectForCopy(source *fileio.Source, columns int, options []Option) (format, error) {
+	named, _ := byExtension(source.Name())
+	if named != "" || slices.ContainsFunc(options, func(o Option) bool { return optionsByName[o.key()].formats&inText == 0 }) {
+		return detect(source)
+	}
+	head, err := readHead(source)
+	line, _, whole := bytes.Cut(head, []byte("\n"))
+	hasDelimiter := slices.ContainsFunc(options, func(o Option) bool { return o.key() == "delimiter" })
+	couldBeText := hasDelimiter || columns == 1 || bytes.Contains(line, []byte("\t")) || !whole && len(head) == headSize
+	if err != nil || couldBeText && !bytes.HasPrefix(head, []byte(parquetStart)) {
+		return textFormat, err
+	}
+	return detect(source)
+}
+
+const (
+	headSize = 4096
+	// parquetStart is the magic and the first byte of a page header.
+	parquetStart = parquetfile.Magic + "\x15"
+)
+
+func readHead(source *fileio.Source) ([]byte, error) {
+	stream, err := source.Stream()
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return io.ReadAll(io.LimitReader(stream, headSize))
+}

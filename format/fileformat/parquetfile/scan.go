@@ -1,0 +1,248 @@
+package parquetfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+)
+
+// rowGroup is a morsel.
+type rowGroup struct {
+	file *file
+	parquet.RowGroup
+	chunks []format.ColumnChunk
+}
+
+// column returns the file's column for a field, or nil.
+func (f *file) column(field int) *column {
+	if field < len(f.columns) {
+		return f.columns[field]
+	}
+	return nil
+}
+
+// Open starts a scan of the row groups that the request's bounds do not rule out.
+func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
+	g := &reading{ctx: ctx, relation: r, request: request}
+	for _, f := range r.files {
+		if err := g.addRowGroups(f); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+type reading struct {
+	ctx      context.Context
+	relation *Relation
+	request  plan.ScanRequest
+	groups   []rowGroup
+
+	mu      sync.Mutex
+	claimed int
+	cursors []*cursor
+}
+
+func (g *reading) addRowGroups(f *file) (err error) {
+	defer f.blame(&err)
+	for _, field := range g.request.Fields {
+		if c := f.column(field); c != nil && c.unreadable != nil {
+			return c.unreadable
+		}
+	}
+	for i, group := range f.parquet.RowGroups() {
+		excludes := func(bound plan.Bound) bool { return ruledOut(group, f.column(bound.Field), bound) }
+		if group.NumRows() > 0 && !slices.ContainsFunc(g.request.Bounds, excludes) {
+			g.groups = append(g.groups, rowGroup{f, group, f.parquet.Metadata().RowGroups[i].Columns})
+		} else {
+			g.relation.passed.Add(group.NumRows())
+		}
+	}
+	return nil
+}
+
+// ruledOut reports whether a row group's least and greatest values show that no row meets a bound.
+// It trusts them only for signed integers, dates and times, on whose order all writers agree.
+func ruledOut(group parquet.RowGroup, c *column, bound plan.Bound) bool {
+	if c == nil || !c.sqlType.OrdersAsInteger() || c.sqlType.Kind != bound.Value.Type.Kind {
+		return false
+	}
+	physical := c.node.Type()
+	integer, _ := annotation(c.node).(*format.IntType)
+	least, most, known := group.ColumnChunks()[c.node.Index()].(*parquet.FileColumnChunk).Bounds()
+	if !known || physical.Kind() != parquet.Int32 && physical.Kind() != parquet.Int64 || integer != nil && !integer.IsSigned {
+		return false
+	}
+	values := physical.NewValues(most.AppendBytes(least.Bytes()), nil)
+	extremes := vector.New(c.sqlType)
+	extremes.Resize(2)
+	if _, decode := scalarType(physical); decode(extremes, &values) != nil {
+		return false
+	}
+	return bound.RulesOut(cmp.Compare(extremes.Data[0], bound.Value.Lane), cmp.Compare(extremes.Data[1], bound.Value.Lane))
+}
+
+func (g *reading) NewCursor() plan.Cursor {
+	c := &cursor{reading: g}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.cursors = append(g.cursors, c)
+	return c
+}
+
+func (g *reading) Close() error {
+	for _, c := range g.cursors {
+		c.release()
+	}
+	return nil
+}
+
+type cursor struct {
+	*reading
+	group   rowGroup
+	left    int64 // rows of the group
+	stored  *fileio.Bytes
+	readers []columnReader
+	batch   vector.Batch
+}
+
+// columnReader reads one requested field of a row group.
+type columnReader struct {
+	assembler             // its column is nil where the file lacks the field
+	flat      *leafReader // unless the column is nested
+	values    *vector.Vector
+	cast      function.Kernel
+}
+
+func (c *cursor) Claim() (morsel int, ok bool, err error) {
+	c.release()
+	if err := c.ctx.Err(); err != nil {
+		return 0, false, sqlerr.From(err)
+	}
+	c.mu.Lock()
+	morsel = c.claimed
+	c.claimed++
+	c.mu.Unlock()
+	if morsel >= len(c.groups) {
+		return 0, false, nil
+	}
+	c.group, c.left = c.groups[morsel], c.groups[morsel].NumRows()
+	return morsel, true, nil
+}
+
+// FileName returns the name of the file that the claimed morsel is from.
+func (c *cursor) FileName() string { return c.group.file.source.Name() }
+
+func (c *cursor) start() (err error) {
+	if c.stored, err = c.group.file.source.Open(); err != nil {
+		return err
+	}
+	c.readers, c.batch.Cols = make([]columnReader, len(c.request.Fields)), nil
+	for i, field := range c.request.Fields {
+		r, t := &c.readers[i], c.relation.fields[field].Type
+		r.column, r.zone, r.values = c.group.file.column(field), c.relation.options.Env.Zone, vector.New(t)
+		c.batch.Cols = append(c.batch.Cols, r.values)
+		if r.column == nil {
+			continue
+		}
+		if r.cast, err = c.relation.cast(r.column, t); err != nil {
+			return err
+		} else if r.cast != nil {
+			r.values = vector.New(r.column.sqlType)
+		}
+		r.leaves = map[*parquet.Column]*leafReader{}
+		for _, leaf := range r.column.leaves {
+			if err := checkPages(c.stored.SectionReader, &c.group.chunks[leaf.Index()].MetaData); err != nil {
+				return err
+			}
+			r.leaves[leaf] = newLeafReader(leaf, c.group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(c.stored))
+		}
+		if !r.column.node.Repeated() {
+			r.flat = r.leaves[r.column.node]
+		}
+	}
+	return nil
+}
+
+func (c *cursor) release() {
+	for _, r := range c.readers {
+		for _, leaf := range r.leaves {
+			_ = leaf.pages.Close() // only returns buffers
+		}
+	}
+	if c.readers = nil; c.stored != nil {
+		c.stored.Close()
+		c.stored = nil
+	}
+}
+
+func (c *cursor) Next() (_ *vector.Batch, err error) {
+	if c.left == 0 {
+		return nil, nil
+	}
+	defer c.group.file.blame(&err)
+	if c.stored == nil {
+		if err := c.start(); err != nil {
+			return nil, err
+		}
+	}
+	rows := int(min(c.left, int64(c.request.BatchRows)))
+	for _, r := range c.readers {
+		if r.flat != nil {
+			inPage, err := r.flat.need()
+			if err != nil {
+				return nil, c.inColumn(r.column, err)
+			}
+			rows = min(rows, inPage)
+		}
+	}
+	for i := range c.readers {
+		if err := c.readers[i].read(c.batch.Cols[i], rows); err != nil {
+			return nil, c.inColumn(c.readers[i].column, err)
+		}
+	}
+	c.left, c.batch.Len = c.left-int64(rows), rows
+	c.relation.passed.Add(int64(rows))
+	return &c.batch, nil
+}
+
+func (c *cursor) inColumn(column *column, err error) error {
+	worded, ok := errors.AsType[*sqlerr.Error](err)
+	if !ok {
+		return err
+	}
+	located := *worded
+	located.Message += fmt.Sprintf(" (file %q, column %q)", c.FileName(), column.name)
+	return &located
+}
+
+func (r *columnReader) read(dst *vector.Vector, rows int) error {
+	switch {
+	case r.column == nil:
+		dst.FillNull(rows)
+	case r.flat != nil:
+		r.values.View(r.flat.entries, r.flat.next, r.flat.next+rows)
+		r.flat.next += rows
+	default:
+		if err := r.fill(r.values, rows); err != nil {
+			return err
+		}
+	}
+	if r.cast == nil {
+		return nil
+	}
+	return r.cast([]*vector.Vector{r.values}, rows, dst)
+}

@@ -1,0 +1,104 @@
+package gotypes
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+)
+
+// ResultType returns the Go type that Exporter gives to the values of t, apart from NULL and the infinite times.
+func ResultType(t types.Type) reflect.Type {
+	switch {
+	case t.Array:
+		return reflect.SliceOf(ResultType(t.Elem()))
+	case t.Kind == types.BoolKind:
+		return reflect.TypeFor[bool]()
+	case t.IsInteger():
+		return reflect.TypeFor[int64]()
+	case t.IsFloat():
+		return reflect.TypeFor[float64]()
+	case isMoment(t):
+		return timeType
+	}
+	return reflect.TypeFor[string]()
+}
+
+func isMoment(t types.Type) bool {
+	return t.Kind == types.DateKind || t.Kind == types.TimestampKind || t.Kind == types.TimestampTZKind
+}
+
+// Exporter turns SQL values into Go values that share nothing with their vectors.
+type Exporter struct {
+	location *time.Location
+	zone     *datetime.Zone
+	text     []byte
+}
+
+// NewExporter returns an exporter whose times are in location.
+func NewExporter(location *time.Location) *Exporter {
+	return &Exporter{location: location, zone: datetime.NewZone(location)}
+}
+
+// Value returns a row of v.
+func (e *Exporter) Value(v *vector.Vector, row int) any {
+	switch t := v.Type; {
+	case v.IsNull(row):
+		return nil
+	case t.Array:
+		return e.slice(v, row)
+	case t.IsInteger():
+		return v.Data[row]
+	case t.IsFloat():
+		return v.Floats()[row]
+	case t.Kind == types.BoolKind:
+		return v.Data[row] != 0
+	case t.HoldsBytes():
+		return string(v.Text(row))
+	case isMoment(t) && !datetime.IsInfinite(v.Data[row]):
+		return e.moment(t.Kind, v.Data[row])
+	}
+	e.text = textio.Append(e.text[:0], v, row, e.location)
+	return string(e.text)
+}
+
+// moment reads a date or a timestamp on the location's clock, so that passing it back as a parameter gives the same value.
+func (e *Exporter) moment(kind types.Kind, lane int64) time.Time {
+	if kind == types.TimestampTZKind {
+		return time.UnixMicro(lane).In(e.location)
+	}
+	if kind == types.DateKind {
+		if lane > datetime.MaxTimestamp/datetime.Day-1 {
+			return time.Date(1970, time.January, 1+int(lane), 0, 0, 0, 0, e.location)
+		}
+		lane *= datetime.Day
+	}
+	instant := e.zone.ToUTC(lane)
+	if e.zone.ToLocal(instant) != lane { // a time that the clocks skipped
+		return time.UnixMicro(instant).In(time.FixedZone("", int((lane-instant)/datetime.Second)))
+	}
+	return time.UnixMicro(instant).In(e.location)
+}
+
+// slice returns an array as a slice of its elements' Go type, or as []any if one of them is not of that type.
+func (e *Exporter) slice(v *vector.Vector, row int) any {
+	from, to := vector.SpanBounds(v.Data[row])
+	elements := *v.Elems
+	elements.Type = v.Type.Elem() // which says how many decimals to print
+	elems, want, uniform := make([]any, to-from), ResultType(elements.Type), true
+	for i := range elems {
+		elems[i] = e.Value(&elements, from+i)
+		uniform = uniform && reflect.TypeOf(elems[i]) == want
+	}
+	if !uniform {
+		return elems
+	}
+	typed := reflect.MakeSlice(reflect.SliceOf(want), len(elems), len(elems))
+	for i, elem := range elems {
+		typed.Index(i).Set(reflect.ValueOf(elem))
+	}
+	return typed.Interface()
+}

@@ -1,0 +1,159 @@
+package gotypes
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+)
+
+const (
+	tagName    = "minidb"
+	morselRows = 1 << 16
+)
+
+// Slice is a slice of structs, or of pointers to them, as a plan.Relation. It reads the slice in place.
+type Slice struct {
+	name   string
+	rows   reflect.Value
+	fields []types.Field
+	paths  [][]int // to each field within a struct
+}
+
+// NewSlice returns the relation of rows, which must be a slice.
+func NewSlice(name string, rows any) (*Slice, error) {
+	s := &Slice{name: name, rows: reflect.ValueOf(rows)}
+	record := structOf(s.rows.Type().Elem())
+	if record == nil {
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, `table "%s" must be a slice of structs, not %s`, name, s.rows.Type())
+	}
+	var closed [][]int // fields whose own fields are no columns
+	for _, field := range reflect.VisibleFields(record) {
+		inside := func(outer []int) bool {
+			return len(outer) < len(field.Index) && slices.Equal(outer, field.Index[:len(outer)])
+		}
+		tag := field.Tag.Get(tagName)
+		if slices.ContainsFunc(closed, inside) || field.Anonymous && tag == "" && structOf(field.Type) != nil {
+			continue
+		}
+		if closed = append(closed, field.Index); tag != "-" && field.IsExported() {
+			if err := s.addField(cmp.Or(tag, strings.ToLower(field.Name)), field); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s, nil
+}
+
+// structOf returns the struct that t is or points to, or nil if it is none or stands for one SQL value.
+func structOf(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || t == timeType || isNullable(t) {
+		return nil
+	}
+	return t
+}
+
+func (s *Slice) addField(name string, field reflect.StructField) error {
+	t := typeOf(field.Type, 0)
+	if t == types.Unknown {
+		return errUnsupported(field.Type).WithDetail(`It is the type of field %s of table "%s".`, field.Name, s.name).
+			WithHint("Tag the field `%s:\"-\"` to leave it out.", tagName)
+	}
+	if slices.ContainsFunc(s.fields, func(other types.Field) bool { return other.Name == name }) {
+		return sqlerr.New(sqlerr.DuplicateColumn, `table "%s" has two columns named "%s"`, s.name, name)
+	}
+	s.fields, s.paths = append(s.fields, types.Field{Name: name, Type: t}), append(s.paths, field.Index)
+	return nil
+}
+
+// Name returns the name that queries use.
+func (s *Slice) Name() string { return s.name }
+
+// Fields returns the columns.
+func (s *Slice) Fields() []types.Field { return s.fields }
+
+// EstimateRows returns the length of the slice.
+func (s *Slice) EstimateRows() int64 { return int64(s.rows.Len()) }
+
+// Open begins a pass over the slice.
+func (s *Slice) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+	return &sliceReading{ctx: ctx, slice: s, request: request}, nil
+}
+
+type sliceReading struct {
+	ctx     context.Context
+	slice   *Slice
+	request plan.ScanRequest
+	claimed atomic.Int64
+}
+
+func (r *sliceReading) Close() error { return nil }
+
+func (r *sliceReading) NewCursor() plan.Cursor {
+	c := &sliceCursor{sliceReading: r}
+	for _, field := range r.request.Fields {
+		builder := NewBuilder(r.slice.fields[field].Type, time.UTC)
+		c.builders, c.batch.Cols = append(c.builders, builder), append(c.batch.Cols, builder.Vector)
+	}
+	return c
+}
+
+type sliceCursor struct {
+	*sliceReading
+	builders  []*Builder
+	batch     vector.Batch
+	next, end int
+}
+
+func (c *sliceCursor) Claim() (int, bool, error) {
+	morsel := int(c.claimed.Add(1) - 1)
+	c.next, c.end = morsel*morselRows, min((morsel+1)*morselRows, c.slice.rows.Len())
+	return morsel, c.next < c.end, c.ctx.Err()
+}
+
+func (c *sliceCursor) Next() (*vector.Batch, error) {
+	if c.next >= c.end {
+		return nil, nil
+	}
+	c.batch.Len = min(c.end-c.next, cmp.Or(c.request.BatchRows, vector.DefaultBatchRows))
+	for i, field := range c.request.Fields {
+		if err := c.fill(c.builders[i], field); err != nil {
+			return nil, err
+		}
+	}
+	c.next += c.batch.Len
+	return &c.batch, nil
+}
+
+// fill converts one field of the next rows. Behind a nil pointer every field is NULL.
+func (c *sliceCursor) fill(b *Builder, field int) error {
+	rows, path, set := c.slice.rows, c.slice.paths[field], b.setPlain
+	if reflect.PointerTo(structOf(rows.Type().Elem()).FieldByIndex(path).Type).Implements(valuerType) {
+		set = b.convert
+	}
+	b.Start(c.batch.Len)
+	for row := range c.batch.Len {
+		x := rows.Index(c.next + row)
+		for _, step := range path {
+			if x = reflect.Indirect(x); !x.IsValid() {
+				break
+			}
+			x = x.Field(step)
+		}
+		if err := set(row, x); err != nil {
+			return sqlerr.From(err).WithDetail(`The value is in column "%s" of %s[%d].`, c.slice.fields[field].Name, c.slice.name, c.next+row)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package pgwire gives values and types the forms that PostgreSQL's clients know: type OIDs, the text and binary
+// formats of the wire protocol, and binary COPY. It is not supported API.
+package pgwire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/minidb/minidb/internal/value/types"
+)
+
+// TypeInfo is a row of PostgreSQL's pg_type.
+type TypeInfo struct {
+	Name       string
+	OID        uint32
+	Size       int16 // in bytes, or -1 if it varies
+	ArrayOID   uint32
+	ElementOID uint32
+	sqlType    types.Type
+}
+
+const (
+	unknownOID = 705
+	varcharOID = 1043
+	// modifierBias is added to every type modifier, for reasons of PostgreSQL's storage.
+	modifierBias = 4
+)
+
+// known lists each of minidb's types before the others that it stands in for as a parameter.
+var known = withArrays([]TypeInfo{
+	{"bool", 16, 1, 1000, 0, types.Bool},
+	{"int2", 21, 2, 1005, 0, types.Int2},
+	{"int4", 23, 4, 1007, 0, types.Int4},
+	{"int8", 20, 8, 1016, 0, types.Int8},
+	{"float4", 700, 4, 1021, 0, types.Float4},
+	{"float8", 701, 8, 1022, 0, types.Float8},
+	{"numeric", 1700, -1, 1231, 0, types.Numeric},
+	{"text", 25, -1, 1009, 0, types.Text},
+	{"date", 1082, 4, 1182, 0, types.Date},
+	{"time", 1083, 8, 1183, 0, types.Time},
+	{"timestamp", 1114, 8, 1115, 0, types.Timestamp},
+	{"timestamptz", 1184, 8, 1185, 0, types.TimestampTZ},
+	{"interval", 1186, 16, 1187, 0, types.Interval},
+	{"json", 114, -1, 199, 0, types.JSON},
+	{"varchar", varcharOID, -1, 1015, 0, types.Text},
+	{"bpchar", 1042, -1, 1014, 0, types.Text},
+	{"name", 19, 64, 1003, 0, types.Text},
+	{"jsonb", 3802, -1, 3807, 0, types.JSON},
+	{"oid", 26, 4, 1028, 0, types.Int8},
+})
+
+func withArrays(scalars []TypeInfo) []TypeInfo {
+	all := slices.Clone(scalars)
+	for _, scalar := range scalars {
+		all = append(all, TypeInfo{Name: "_" + scalar.Name, OID: scalar.ArrayOID, Size: -1, ElementOID: scalar.OID, sqlType: scalar.sqlType.ArrayOf()})
+	}
+	return all
+}
+
+// Types returns the types that clients can name.
+func Types() []TypeInfo { return known }
+
+func lookup(oid uint32) (TypeInfo, bool) {
+	at := slices.IndexFunc(known, func(info TypeInfo) bool { return info.OID == oid })
+	if at < 0 {
+		return TypeInfo{}, false
+	}
+	return known[at], true
+}
+
+// Describe returns the type that clients are told for t. An unknown one is text.
+func Describe(t types.Type) TypeInfo {
+	if t.Kind == types.UnknownKind {
+		t.Kind = types.TextKind
+	}
+	return known[slices.IndexFunc(known, func(info TypeInfo) bool {
+		isVarchar := info.OID == varcharOID || info.ElementOID == varcharOID
+		return info.sqlType == t.Base() && isVarchar == (t.Length > 0)
+	})]
+}
+
+// TypeOf returns the type that a client's OID stands for. Zero leaves it unknown.
+func TypeOf(oid uint32) (types.Type, bool) {
+	info, ok := lookup(oid)
+	return info.sqlType, ok || oid == 0 || oid == unknownOID
+}
+
+// Modifier returns t's length, or its precision and scale, as a typmod.
+func Modifier(t types.Type) int32 {
+	switch {
+	case t.Length > 0:
+		return t.Length + modifierBias
+	case t.Precision > 0:
+		return int32(t.Precision)<<16 | int32(t.Scale) + modifierBias
+	}
+	return -1
+}
+
+// FormatType names a type as PostgreSQL's format_type does.
+func FormatType(oid uint32, modifier int32) string {
+	info, ok := lookup(oid)
+	switch {
+	case !ok:
+		return "???"
+	case info.ElementOID != 0:
+		return FormatType(info.ElementOID, modifier) + "[]"
+	case oid == varcharOID && modifier > modifierBias:
+		return fmt.Sprintf("character varying(%d)", modifier-modifierBias)
+	case oid == varcharOID:
+		return "character varying"
+	case info.sqlType == types.Numeric && modifier > modifierBias:
+		return fmt.Sprintf("numeric(%d,%d)", (modifier-modifierBias)>>16, int16(modifier-modifierBias))
+	case Describe(info.sqlType).OID != oid:
+		return info.Name
+	}
+	return info.sqlType.String()
+}

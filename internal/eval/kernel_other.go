@@ -1,7 +1,0 @@
-//go:build !amd64 || purego
-
-package eval
-
-import "github.com/minidb/minidb/internal/vector"
-
-func (bitKernel) runWide(vector.Bitmap, lanes, lanes) (words int) { return 0 }

@@ -1,0 +1,75 @@
+package textio
+
+import (
+	"strings"
+	"time"
+
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+)
+
+func parseArray(text string, t types.Type, zone *time.Location) (vector.Value, error) {
+	array := vector.Value{Type: t}
+	malformed := func() (vector.Value, error) {
+		return array, sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, text)
+	}
+	rest, opened := strings.CutPrefix(trim(text), "{")
+	if !opened {
+		return malformed()
+	}
+	switch rest = trim(rest); {
+	case rest == "}":
+		return array, nil
+	case strings.HasPrefix(rest, "{"):
+		return array, sqlerr.Unsupported("a multidimensional array")
+	}
+	leastScale := int8(types.MaxPrecision)
+	for delimiter := byte(','); delimiter == ','; {
+		element, quoted, length := scanElement(rest)
+		if length == len(rest) || element == "" && !quoted || rest[length] != ',' && rest[length] != '}' {
+			return malformed()
+		}
+		delimiter, rest = rest[length], trim(rest[length+1:])
+		x := vector.Null(t.Elem())
+		if quoted || !strings.EqualFold(element, "null") {
+			var err error
+			if x, err = Parse(element, t.Elem(), zone); err != nil {
+				return array, err
+			}
+			leastScale = min(leastScale, x.Type.Scale)
+			array.Type.Scale = leastScale
+		}
+		array.Elems = append(array.Elems, x)
+	}
+	if rest != "" {
+		return malformed()
+	}
+	return array, nil
+}
+
+// scanElement reads one element and the spaces after it. An element with a backslash counts as quoted.
+func scanElement(text string) (element string, quoted bool, length int) {
+	var unescaped []byte
+	inQuotes, kept := strings.HasPrefix(text, `"`), 0
+	if inQuotes {
+		length = 1
+	}
+	for ; length < len(text); length++ {
+		switch c := text[length]; {
+		case c == '\\' && length+1 < len(text):
+			length++
+			unescaped = append(unescaped, text[length])
+			quoted, kept = true, len(unescaped)
+		case inQuotes && c == '"':
+			return string(unescaped), true, len(text) - len(strings.TrimLeft(text[length+1:], spaces))
+		case !inQuotes && strings.IndexByte(`,{}"`, c) >= 0:
+			return string(unescaped[:kept]), quoted, length
+		default:
+			if unescaped = append(unescaped, c); strings.IndexByte(spaces, c) < 0 {
+				kept = len(unescaped)
+			}
+		}
+	}
+	return "", false, length
+}

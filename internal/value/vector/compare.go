@@ -1,0 +1,64 @@
+package vector
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/minidb/minidb/internal/value/types"
+)
+
+// Compare orders row i of a and row j of b, which have the same kind, as ORDER BY does: NULL equals NULL and is last.
+// It serves every type one pair at a time; hot loops specialise.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
+		return int(BoolLane(aNull) - BoolLane(bNull))
+	}
+	switch t := a.Type; {
+	case t.OrdersAsInteger():
+		return cmp.Compare(a.Data[i], b.Data[j])
+	case t.Array:
+		return compareArrays(a, i, b, j)
+	case t.IsFloat():
+		return CompareFloats(a.Floats()[i], b.Floats()[j])
+	case t.Kind == types.NumericKind:
+		return compareNumerics(a, i, b, j)
+	case t.Kind == types.IntervalKind:
+		aDays, aMicros := IntervalLength(a.High[i], a.Data[i])
+		bDays, bMicros := IntervalLength(b.High[j], b.Data[j])
+		return cmp.Or(cmp.Compare(aDays, bDays), cmp.Compare(aMicros, bMicros))
+	}
+	return bytes.Compare(a.Text(i), b.Text(j))
+}
+
+// CompareFloats orders floats as PostgreSQL does: NaN equals NaN and is greater than any number.
+func CompareFloats(a, b float64) int { return cmp.Compare(-b, -a) }
+
+// IntervalLength returns what intervals are compared by: whole days, at 30 to a month, and a remainder that is not negative.
+func IntervalLength(high, micros int64) (days, remainder int64) {
+	const microsPerDay = 86_400_000_000
+	months, ownDays := UnpackMonthsDays(high)
+	days, remainder = 30*int64(months)+int64(ownDays)+micros/microsPerDay, micros%microsPerDay
+	if remainder < 0 {
+		return days - 1, remainder + microsPerDay
+	}
+	return days, remainder
+}
+
+func compareArrays(a *Vector, i int, b *Vector, j int) int {
+	aFrom, aTo := SpanBounds(a.Data[i])
+	bFrom, bTo := SpanBounds(b.Data[j])
+	for k := range min(aTo-aFrom, bTo-bFrom) {
+		if order := Compare(a.Elems, aFrom+k, b.Elems, bFrom+k); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(aTo-aFrom, bTo-bFrom)
+}
+
+// BoolLane returns the lane of a boolean. It compiles without a branch.
+func BoolLane(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"context"
+
+	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+)
+
+// Relation is a source of rows in a fixed order: a table at one snapshot, a file, a system view, a Go slice.
+// It may be opened any number of times, and gives the same rows each time.
+type Relation interface {
+	Name() string
+	Fields() []types.Field
+	EstimateRows() int64
+	Open(ctx context.Context, request ScanRequest) (Reading, error)
+}
+
+// RowIDField asks a table for the bigint by which UPDATE and DELETE name a row.
+const RowIDField = -1
+
+// ScanRequest tells a relation what to read.
+type ScanRequest struct {
+	Fields    []int // places among the relation's fields, or RowIDField; may be empty
+	Bounds    []Bound
+	BatchRows int // the most rows in a batch
+	Memory    *memory.Budget
+}
+
+// Bound says that only rows where "Field Op Value" is true are wanted. A relation may return others as well.
+type Bound struct {
+	Field int
+	Op    CompareOp
+	Value vector.Value // of the field's kind, and not NULL
+}
+
+// Reading is one pass over a relation, cut into morsels: stretches of some tens of thousands of rows
+// that workers read side by side.
+type Reading interface {
+	// NewCursor returns a cursor for one worker. It is safe for concurrent use.
+	NewCursor() Cursor
+	// Close ends the pass, after all work with its cursors has ended.
+	Close() error
+}
+
+// Cursor reads one morsel after another. It holds no pin or lock between calls.
+type Cursor interface {
+	// Claim takes the first morsel that no cursor has taken. Morsels are numbered from zero, in row order and without gaps.
+	Claim() (morsel int, ok bool, err error)
+	// Next returns the next rows of the claimed morsel, or nil at its end.
+	Next() (*vector.Batch, error)
+}
+
+// FieldOrder is a key of an ordering of a relation.
+type FieldOrder struct {
+	Field int
+	Direction
+}
+
+// OrderedRelation is a relation that can know its order without reading its rows.
+type OrderedRelation interface {
+	Relation
+	// OrderedBy reports whether the rows are known to be sorted by keys.
+	OrderedBy(keys []FieldOrder) bool
+}

@@ -1,0 +1,177 @@
+// Package command runs the statements that read or change a database: queries, DDL, DML, COPY and EXPLAIN.
+// Transactions are the caller's: after an error it must roll back. It is not supported API.
+package command
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/sysview"
+)
+
+// Client is what stays the same for all statements of a session.
+type Client struct {
+	Files         fileio.Access
+	DatabaseFiles []string                            // which COPY must not overwrite
+	CopyIn        func(CopyFormat) (io.Reader, error) // nil to refuse COPY FROM STDIN
+	CopyOut       func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
+	Notify        func(*sqlerr.Error)
+	Registered    map[string]plan.Relation // read like temporary tables
+	Remote        Remote                   // nil unless queries run elsewhere
+}
+
+// CopyFormat describes the data of a COPY.
+type CopyFormat struct {
+	Context context.Context // ends with the statement
+	Columns int
+	Binary  bool
+}
+
+// Command is one execution of a statement.
+type Command struct {
+	*sysview.Source
+	client *Client
+	params []vector.Value
+	env    *function.Env
+	budget *memory.Budget
+	files  map[string]plan.Relation
+
+	mu     sync.Mutex // Progress reads inputs while the statement runs
+	inputs []plan.Relation
+}
+
+// New prepares for a statement of a transaction that began at the given time.
+func New(source *sysview.Source, client *Client, began time.Time, params []vector.Value) *Command {
+	return &Command{
+		Source: source,
+		client: client,
+		params: params,
+		env:    &function.Env{Zone: source.Settings.Zone, Now: began},
+		budget: memory.NewBudget(source.Settings.MemoryLimit),
+	}
+}
+
+// Rows is a stream of batches, each valid until the next call.
+type Rows interface {
+	Next() (*vector.Batch, error)
+	Close() error
+}
+
+// Outcome is what a statement gives back.
+type Outcome struct {
+	Verb    string // such as "INSERT 0" or "DROP TABLE"
+	Count   int64
+	Counted bool // the tag ends with the count
+	Fields  []types.Field
+	Rows    Rows // nil unless the statement returns rows
+	// Streaming means that the statement runs as its rows are read, and that they are its count.
+	Streaming bool
+}
+
+// Tag returns the command tag for a count of rows.
+func (o *Outcome) Tag(count int64) string {
+	if !o.Counted {
+		return o.Verb
+	}
+	return o.Verb + " " + strconv.FormatInt(count, 10)
+}
+
+// Run runs a statement. Only a query is still running on return.
+func (c *Command) Run(statement ast.Statement) (Outcome, error) {
+	if c.client.Remote != nil {
+		return c.runRemotely(statement)
+	}
+	switch statement := statement.(type) {
+	case *ast.Query:
+		return c.query(statement)
+	case *ast.Insert, *ast.Update, *ast.Delete:
+		return c.modify(statement)
+	case *ast.Copy:
+		return c.copy(statement)
+	case *ast.Explain:
+		return c.explain(statement)
+	case *ast.CreateTableAs:
+		return c.createTableAs(statement)
+	case *ast.CreateTable:
+		return Outcome{Verb: "CREATE TABLE"}, c.createTable(statement)
+	case *ast.CreateView:
+		return Outcome{Verb: "CREATE VIEW"}, c.createView(statement)
+	case *ast.Drop:
+		return Outcome{Verb: "DROP " + keywords[statement.Kind]}, c.drop(statement)
+	case *ast.Alter:
+		return Outcome{Verb: "ALTER " + keywords[statement.Kind]}, c.alter(statement)
+	case *ast.Truncate:
+		return Outcome{Verb: "TRUNCATE TABLE"}, c.truncate(statement)
+	case *ast.Cluster:
+		return Outcome{Verb: "CLUSTER"}, c.cluster(statement)
+	case *ast.Analyze:
+		// Storage records its statistics as it writes.
+		_, err := c.TableNames(statement.Tables)
+		return Outcome{Verb: "ANALYZE"}, err
+	}
+	return Outcome{}, sqlerr.Internal("no way to run a %T", statement)
+}
+
+// Describe tells what a statement takes and gives. Fields is nil unless it returns rows.
+func (c *Command) Describe(statement ast.Statement, declared []types.Type) (*analyze.Description, error) {
+	var inner ast.Statement
+	var fields []types.Field
+	switch statement := statement.(type) {
+	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete:
+		return analyze.Describe(statement, declared, c.analysis())
+	case *ast.Explain:
+		inner, fields = statement.Statement, ExplainFields
+	case *ast.CreateTableAs:
+		inner = statement.Query
+	case *ast.Copy:
+		if statement.Query != nil {
+			inner = statement.Query
+		}
+	}
+	if inner == nil {
+		return &analyze.Description{Params: declared}, nil
+	}
+	description, err := c.Describe(inner, declared)
+	if err != nil {
+		return nil, err
+	}
+	return &analyze.Description{Params: description.Params, Fields: fields}, nil
+}
+
+// Constant evaluates an argument of EXECUTE.
+func (c *Command) Constant(e ast.Expr, to types.Type) (vector.Value, error) {
+	return analyze.Constant(e, to, c.analysis())
+}
+
+// Bind replaces the values of the parameters.
+func (c *Command) Bind(params []vector.Value) { c.params = params }
+
+// Budget returns the statement's memory budget.
+func (c *Command) Budget() *memory.Budget { return c.budget }
+
+func (c *Command) analysis() analyze.Options {
+	if c.client.Remote != nil {
+		return c.analysisIn(c.client.Remote.Catalog(c.Context))
+	}
+	return c.analysisIn(&scope{command: c})
+}
+
+func (c *Command) analysisIn(catalog analyze.Catalog) analyze.Options {
+	return analyze.Options{Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation}
+}
+
+func (c *Command) notice(code sqlerr.Code, format string, args ...any) {
+	c.client.Notify(sqlerr.New(code, format, args...))
+}

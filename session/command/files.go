@@ -1,0 +1,74 @@
+package command
+
+import (
+	"fmt"
+
+	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/format/fileformat"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/sysview"
+)
+
+func (s *scope) File(path string) (plan.Relation, error) { return s.command.openFile("", path, nil) }
+
+func (s *scope) TableFunction(name string) analyze.TableFunction {
+	c := s.command
+	switch {
+	case fileformat.IsFunction(name):
+		return func(args []analyze.Argument) (plan.Relation, error) { return c.readFunction(name, args) }
+	case name == sysview.EvictAllName:
+		return func(args []analyze.Argument) (plan.Relation, error) {
+			if len(args) > 0 {
+				return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s takes no arguments", name)
+			}
+			return c.EvictAll(), nil
+		}
+	}
+	return nil
+}
+
+func (c *Command) readFunction(name string, args []analyze.Argument) (plan.Relation, error) {
+	if len(args) == 0 || args[0].Name != "" || !args[0].Value.Type.Is(types.TextKind) || args[0].Value.Null {
+		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file", name)
+	}
+	var options []fileformat.Option
+	for _, arg := range args[1:] {
+		switch {
+		case arg.Name == "":
+			return nil, sqlerr.New(sqlerr.UndefinedFunction, "the options of %s must be named", name).At(arg.Pos).
+				WithHint("Write name => value, as in header => false.")
+		case arg.Value.Null:
+			return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "option %q cannot be NULL", arg.Name).At(arg.Pos)
+		}
+		options = append(options, fileformat.Option{Name: arg.Name, Value: textio.Format(arg.Value, c.env.Zone), Pos: arg.Pos})
+	}
+	return c.openFile(name, args[0].Value.Text, options)
+}
+
+// openFile opens a file once however often the statement names it: that reads it, and a pipe can be read only once.
+func (c *Command) openFile(function, path string, options []fileformat.Option) (plan.Relation, error) {
+	key := fmt.Sprintf("%s(%q", function, path)
+	for _, option := range options {
+		key += fmt.Sprintf(", %q => %q", option.Name, option.Value)
+	}
+	if relation := c.files[key]; relation != nil {
+		return relation, nil
+	}
+	relation, err := fileformat.Open(c.Context, c.fileEnv(), function, path, options)
+	if err != nil {
+		return nil, err
+	}
+	if c.files == nil {
+		c.files = map[string]plan.Relation{}
+	}
+	c.files[key] = relation
+	c.noteInput(relation)
+	return relation, nil
+}
+
+func (c *Command) fileEnv() fileformat.Env {
+	return fileformat.Env{Access: c.client.Files, Zone: c.env.Zone, Threads: c.Settings.Threads}
+}

@@ -1,0 +1,139 @@
+package command
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/sysview"
+	"github.com/minidb/minidb/storage/catalog"
+)
+
+// scope is the analyze.Catalog of a statement's own text.
+type scope struct {
+	command *Command
+	// seen lists the stored objects that were looked up, for CREATE VIEW.
+	seen          []sighting
+	sawUnstorable bool
+}
+
+type sighting struct {
+	object
+	relation plan.Relation // nil for a view
+}
+
+func (s *scope) Table(schema, name string) (*analyze.Table, error) {
+	c := s.command
+	if relation := c.registered(schema, name); relation != nil {
+		s.sawUnstorable = true
+		return &analyze.Table{Schema: sysview.TempSchema, Name: name, Relation: relation}, nil
+	}
+	found := c.find(schema, name)
+	if !found.exists() {
+		return c.Table(schema, name), nil
+	}
+	table, err := c.open(found)
+	if err == nil {
+		s.seen = append(s.seen, sighting{found, table.Relation})
+	}
+	return table, err
+}
+
+func (s *scope) TableNames(schema string) []string {
+	c := s.command
+	names := sysview.Names(schema)
+	if !sysview.IsSystemSchema(schema) {
+		names = append(slices.Sorted(maps.Keys(c.client.Registered)), names...)
+		for _, table := range c.Tx.Tables() {
+			names = append(names, table.Name)
+		}
+		for _, view := range c.Tx.Views() {
+			names = append(names, view.Name)
+		}
+	}
+	return names
+}
+
+func (s *scope) Function(name string, args []types.Type) (*function.Scalar, error) {
+	return s.command.Function(name, args)
+}
+
+func (c *Command) registered(schema, name string) plan.Relation {
+	if schema != "" && schema != sysview.TempSchema {
+		return nil
+	}
+	return c.client.Registered[name]
+}
+
+// open presents a stored object to the analyzer.
+func (c *Command) open(found object) (*analyze.Table, error) {
+	// Views of views can make analysis long.
+	if err := c.Context.Err(); err != nil {
+		return nil, err
+	}
+	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
+	if view := found.view; view != nil {
+		table.View = &analyze.View{SQL: view.SQL, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view}}
+		return table, nil
+	}
+	def := found.table
+	relation, err := c.Tx.Relation(def)
+	if err != nil {
+		return nil, err
+	}
+	c.noteInput(relation)
+	table.Relation, table.Writable = relation, true
+	table.Defaults = make([]analyze.Default, len(def.Columns))
+	for i, column := range def.Columns {
+		table.Defaults[i].SQL = column.Default
+		if column.Serial {
+			table.Defaults[i].Generator = c.serialGenerator(def, i)
+		}
+	}
+	for _, check := range def.Checks {
+		table.Checks = append(table.Checks, analyze.Check{Name: check.Name, SQL: check.SQL})
+	}
+	for _, key := range def.Keys {
+		table.Keys = append(table.Keys, analyze.Key{Name: key.Name, Primary: key.Primary, Fields: key.Columns})
+	}
+	return table, nil
+}
+
+var greatestSerial = map[types.Kind]int64{types.Int2Kind: math.MaxInt16, types.Int4Kind: math.MaxInt32, types.Int8Kind: math.MaxInt64}
+
+func (c *Command) serialGenerator(def *catalog.Table, place int) *function.Scalar {
+	column := def.Columns[place]
+	kernel := func(_ []*vector.Vector, n int, out *vector.Vector) error {
+		first, err := c.Tx.NextSerial(def, place, n)
+		if err != nil {
+			return err
+		}
+		if greatest := greatestSerial[column.Type.Kind]; first > greatest-int64(n-1) {
+			return sqlerr.New(sqlerr.SequenceLimitExceeded, "serial column %q of table %q reached its maximum value (%d)",
+				column.Name, def.Name, greatest)
+		}
+		out.Resize(n)
+		for i := range out.Data {
+			out.Data[i] = first + int64(i)
+		}
+		return nil
+	}
+	return &function.Scalar{
+		Name: "nextval", Result: column.Type, Volatility: function.Volatile,
+		NewKernel: func(*function.Env) function.Kernel { return kernel },
+	}
+}
+
+func namesOf(fields []types.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}

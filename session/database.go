@@ -1,0 +1,167 @@
+// Package session runs statements on a database, and keeps each client's settings, transaction and prepared statements.
+// It is not supported API.
+//
+// A Database is safe for concurrent use. A Session, with its results and appenders, serves one goroutine at a time,
+// but Close and Progress may be called from any.
+package session
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/textio"
+	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/command"
+	"github.com/minidb/minidb/session/settings"
+	"github.com/minidb/minidb/session/sysview"
+	"github.com/minidb/minidb/storage"
+)
+
+// ErrClosed reports the use of a session after it, or its database, was closed.
+var ErrClosed = sqlerr.New(sqlerr.ConnectionDoesNotExist, "the connection to the database is closed")
+
+// Database is an open database, shared by its sessions.
+type Database struct {
+	store   *storage.DB
+	initial settings.Values
+	files   []string // the database file and its log
+
+	mu       sync.Mutex
+	sessions map[*Session]bool // nil once closed
+}
+
+// Open opens or creates the database file at path, or a temporary database if path is empty.
+// Its sessions start with the given settings.
+func Open(path string, values settings.Values) (db *Database, err error) {
+	defer sqlerr.Recover(&err)
+	if values.TempDirectory != "" {
+		if info, err := os.Stat(values.TempDirectory); err != nil || !info.IsDir() {
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "temp_directory %q is not a directory", values.TempDirectory)
+		}
+	}
+	store, err := storage.Open(path, storage.Options{ReadOnly: values.ReadOnly, Pool: values.Pool, TempDirectory: values.TempDirectory})
+	if err != nil {
+		return nil, err
+	}
+	db = &Database{store: store, initial: values, sessions: map[*Session]bool{}}
+	if path != "" {
+		db.files = filesOf(path)
+	}
+	return db, nil
+}
+
+// filesOf names a database file and its log in ways that outlast a change of directory.
+func filesOf(path string) []string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	files := []string{path, path + storage.LogSuffix}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		files = append(files, resolved+storage.LogSuffix)
+	}
+	return files
+}
+
+// Close cancels what is running, closes every session and releases the database. A second call does nothing.
+func (db *Database) Close() (err error) {
+	defer sqlerr.Recover(&err)
+	db.mu.Lock()
+	sessions, open := slices.Collect(maps.Keys(db.sessions)), db.sessions != nil
+	db.sessions = nil
+	db.mu.Unlock()
+	if !open {
+		return nil
+	}
+	// All are stopped first, or one that waits to write would start when the writer is rolled back.
+	for _, s := range sessions {
+		s.stop()
+	}
+	for _, s := range sessions {
+		err = cmp.Or(err, s.Close())
+	}
+	return cmp.Or(err, db.store.Close())
+}
+
+// Options describe a session's client.
+type Options struct {
+	// Files are those that statements may read and write. Nil allows all that the process can reach.
+	Files fileio.Access
+	// CopyIn and CopyOut are called when a COPY FROM STDIN or TO STDOUT starts. Where nil, it is refused.
+	CopyIn  func(CopyFormat) (io.Reader, error)
+	CopyOut func(CopyFormat) (io.Writer, error)
+	// Notice, if set, gets each notice while its statement runs. It must not call the session.
+	Notice func(Notice)
+	// User and ID are what current_user and pg_backend_pid give.
+	User string
+	ID   int32
+	// Settings replace the database's, also for RESET.
+	Settings []Assignment
+	// Remote, if set, takes the place of the database.
+	Remote Remote
+}
+
+// Remote is another engine that holds the tables and runs the queries.
+type Remote = command.Remote
+
+// Assignment gives a setting a value.
+type Assignment struct{ Name, Value string }
+
+// CopyFormat describes the data of a COPY.
+type CopyFormat = command.CopyFormat
+
+// Notice is a message that does not stop its statement.
+type Notice struct {
+	Severity string // NOTICE or WARNING
+	*sqlerr.Error
+}
+
+// NewSession starts a session.
+func (db *Database) NewSession(options Options) (*Session, error) {
+	if options.User == "" {
+		options.User = sysview.DatabaseName
+	}
+	if options.Files == nil {
+		options.Files = fileio.Anywhere{}
+	}
+	s := &Session{db: db, options: options, initial: db.initial, prepared: map[string]*Prepared{}, results: map[*Result]bool{}}
+	for _, assignment := range options.Settings {
+		if err := s.initial.Set(assignment.Name, assignment.Value); err != nil {
+			return nil, err
+		}
+	}
+	s.adopt(s.initial)
+	s.client = command.Client{
+		Files:         options.Files,
+		DatabaseFiles: db.files,
+		CopyIn:        options.CopyIn,
+		CopyOut:       options.CopyOut,
+		Notify:        func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
+		Registered:    map[string]plan.Relation{},
+		Remote:        options.Remote,
+	}
+
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.sessions == nil {
+		return nil, ErrClosed
+	}
+	s.lifetime, s.stop = context.WithCancel(context.Background())
+	s.conn = db.store.Connect(func(value vector.Value) string { return textio.Format(value, s.settings.Zone) })
+	db.sessions[s] = true
+	return s, nil
+}
+
+func (db *Database) forget(s *Session) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	delete(db.sessions, s)
+}
