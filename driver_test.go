@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 var moment = time.Date(2024, 3, 10, 7, 30, 0, 123456000, time.UTC)
@@ -84,13 +85,13 @@ var conversions = []struct {
 }
 
 func TestValuesRoundTripAsParametersAndThroughTheAppender(t *testing.T) {
-	db := open(t, "")
+	db := dbtest.Open(t, "")
 	for _, c := range conversions {
-		run(t, db, "DROP TABLE IF EXISTS t; CREATE TABLE t (x "+c.column+"); INSERT INTO t VALUES ($1)", c.in)
+		dbtest.Run(t, db, "DROP TABLE IF EXISTS t; CREATE TABLE t (x "+c.column+"); INSERT INTO t VALUES ($1)", c.in)
 		require.NoError(t, minidb.Append(t.Context(), db, "t", nil, func(a *minidb.Appender) error {
 			return errors.Join(a.Row(c.in), a.Row(nil), a.Row(c.in))
 		}), "%+v", c)
-		require.Equal(t, [][]any{{c.out}, {c.out}, {nil}, {c.out}}, all(t, db, "SELECT x FROM t"), "%+v", c)
+		require.Equal(t, [][]any{{c.out}, {c.out}, {nil}, {c.out}}, dbtest.All(t, db, "SELECT x FROM t"), "%+v", c)
 	}
 }
 
@@ -98,7 +99,7 @@ func TestBadValuesAreRefusedAsParametersAndByTheAppender(t *testing.T) {
 	type loop *loop
 	var cycle loop
 	cycle = &cycle
-	db := open(t, "")
+	db := dbtest.Open(t, "")
 	for _, c := range []struct {
 		column string
 		in     any
@@ -119,37 +120,37 @@ func TestBadValuesAreRefusedAsParametersAndByTheAppender(t *testing.T) {
 		{"timestamptz", time.Date(300000, 1, 1, 0, 0, 0, 0, time.UTC), "22008"},
 		{"integer[]", [][]int{{1}}, "0A000"},
 	} {
-		run(t, db, "DROP TABLE IF EXISTS t; CREATE TABLE t (x "+c.column+")")
-		requireCode(t, c.code, failure(db, "INSERT INTO t VALUES ($1)", c.in))
-		requireCode(t, c.code, minidb.Append(t.Context(), db, "t", nil, func(a *minidb.Appender) error { return a.Row(c.in) }))
-		require.Empty(t, all(t, db, "TABLE t"))
+		dbtest.Run(t, db, "DROP TABLE IF EXISTS t; CREATE TABLE t (x "+c.column+")")
+		dbtest.RequireCode(t, c.code, dbtest.Failure(db, "INSERT INTO t VALUES ($1)", c.in))
+		dbtest.RequireCode(t, c.code, minidb.Append(t.Context(), db, "t", nil, func(a *minidb.Appender) error { return a.Row(c.in) }))
+		require.Empty(t, dbtest.All(t, db, "TABLE t"))
 	}
 }
 
 func TestTimesFollowTheTimeZoneSetting(t *testing.T) {
-	db := open(t, "?timezone=America/New_York")
-	require.Equal(t, "2024-03-10 03:30:00.123456", one[string](t, db, "SELECT $1::timestamp::text", moment))
+	db := dbtest.Open(t, "?timezone=America/New_York")
+	require.Equal(t, "2024-03-10 03:30:00.123456", dbtest.One[string](t, db, "SELECT $1::timestamp::text", moment))
 	for _, literal := range []string{"timestamp '2024-03-10 12:00'", "timestamp '2024-11-03 01:30'", "date '2024-07-01'", "timestamptz '2024-07-01'"} {
-		require.True(t, one[bool](t, db, "SELECT $1 = "+literal, one[time.Time](t, db, "SELECT "+literal)), literal)
+		require.True(t, dbtest.One[bool](t, db, "SELECT $1 = "+literal, dbtest.One[time.Time](t, db, "SELECT "+literal)), literal)
 	}
-	skipped := one[time.Time](t, db, "SELECT timestamp '2024-03-10 02:30'")
+	skipped := dbtest.One[time.Time](t, db, "SELECT timestamp '2024-03-10 02:30'")
 	require.Equal(t, "2024-03-10 02:30:00", skipped.Format(time.DateTime))
-	require.Equal(t, 5874897, one[time.Time](t, db, "SELECT date '5874897-12-31'").Year())
+	require.Equal(t, 5874897, dbtest.One[time.Time](t, db, "SELECT date '5874897-12-31'").Year())
 }
 
 func TestArrayScansIntoAnySlice(t *testing.T) {
-	db := open(t, "")
-	require.Equal(t, []int64{1, 2}, one[[]int64](t, db, "SELECT ARRAY[1, 2]"))
-	require.Equal(t, minidb.Array[float64]{1.5}, one[minidb.Array[float64]](t, db, "SELECT ARRAY[1.5]"))
-	require.Equal(t, minidb.Array[*int]{new(1), nil}, one[minidb.Array[*int]](t, db, "SELECT ARRAY[1, NULL]"))
-	require.Nil(t, one[minidb.Array[int]](t, db, "SELECT NULL::int[]"))
-	require.True(t, one[bool](t, db, "SELECT 2 = ANY($1)", minidb.Array[int]{1, 2}))
+	db := dbtest.Open(t, "")
+	require.Equal(t, []int64{1, 2}, dbtest.One[[]int64](t, db, "SELECT ARRAY[1, 2]"))
+	require.Equal(t, minidb.Array[float64]{1.5}, dbtest.One[minidb.Array[float64]](t, db, "SELECT ARRAY[1.5]"))
+	require.Equal(t, minidb.Array[*int]{new(1), nil}, dbtest.One[minidb.Array[*int]](t, db, "SELECT ARRAY[1, NULL]"))
+	require.Nil(t, dbtest.One[minidb.Array[int]](t, db, "SELECT NULL::int[]"))
+	require.True(t, dbtest.One[bool](t, db, "SELECT 2 = ANY($1)", minidb.Array[int]{1, 2}))
 	require.ErrorContains(t, db.QueryRow("SELECT ARRAY[1, NULL]").Scan(new(minidb.Array[int])), "array element 2")
 	require.ErrorContains(t, db.QueryRow("SELECT 1").Scan(new(minidb.Array[int])), "not an array")
 }
 
 func TestColumnTypes(t *testing.T) {
-	rows, err := open(t, "").Query("SELECT 1 AS n, 'a'::varchar(5), 1::numeric(6,2), now(), ARRAY['a']")
+	rows, err := dbtest.Open(t, "").Query("SELECT 1 AS n, 'a'::varchar(5), 1::numeric(6,2), now(), ARRAY['a']")
 	require.NoError(t, err)
 	columns, err := rows.ColumnTypes()
 	require.NoError(t, err)
@@ -167,22 +168,22 @@ func TestColumnTypes(t *testing.T) {
 }
 
 func TestErrorsCarryTheirPosition(t *testing.T) {
-	db := open(t, "")
-	err := requireCode(t, "42703", failure(db, "SELECT 'é'; SELECT prise FROM (VALUES (1)) t (price)"))
+	db := dbtest.Open(t, "")
+	err := dbtest.RequireCode(t, "42703", dbtest.Failure(db, "SELECT 'é'; SELECT prise FROM (VALUES (1)) t (price)"))
 	require.Equal(t, 20, err.Position)
 	require.Contains(t, err.Hint, "price")
 	_, parseErr := db.Prepare("SELECT 1 +")
-	require.Equal(t, 11, requireCode(t, "42601", parseErr).Position)
-	requireCode(t, "22012", db.QueryRow("SELECT 1 / i FROM generate_series(0, 1) i").Scan(new(int)))
-	requireCode(t, "42P02", failure(db, "SELECT $2", 1))
-	requireCode(t, "08P01", failure(db, "SELECT $1", 1, 2))
-	requireCode(t, "0A000", failure(db, "SELECT $1", sql.Named("a", 1)))
+	require.Equal(t, 11, dbtest.RequireCode(t, "42601", parseErr).Position)
+	dbtest.RequireCode(t, "22012", db.QueryRow("SELECT 1 / i FROM generate_series(0, 1) i").Scan(new(int)))
+	dbtest.RequireCode(t, "42P02", dbtest.Failure(db, "SELECT $2", 1))
+	dbtest.RequireCode(t, "08P01", dbtest.Failure(db, "SELECT $1", 1, 2))
+	dbtest.RequireCode(t, "0A000", dbtest.Failure(db, "SELECT $1", sql.Named("a", 1)))
 }
 
 func TestPreparedStatementsAndResults(t *testing.T) {
-	db := open(t, "")
-	run(t, db, "CREATE TABLE t (id serial PRIMARY KEY, n int); -- nothing follows")
-	run(t, db, "")
+	db := dbtest.Open(t, "")
+	dbtest.Run(t, db, "CREATE TABLE t (id serial PRIMARY KEY, n int); -- nothing follows")
+	dbtest.Run(t, db, "")
 	insert, err := db.Prepare("INSERT INTO t (n) SELECT generate_series(1, $1)")
 	require.NoError(t, err)
 	for n := range int64(3) {
@@ -192,14 +193,14 @@ func TestPreparedStatementsAndResults(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, n, affected)
 		_, err = result.LastInsertId()
-		requireCode(t, "0A000", err)
+		dbtest.RequireCode(t, "0A000", err)
 	}
-	require.Equal(t, 4, one[int](t, db, "INSERT INTO t (n) VALUES (1), (2) RETURNING id"))
-	require.Equal(t, 5, one[int](t, db, "SELECT count(*) FROM t LIMIT $1", 1))
+	require.Equal(t, 4, dbtest.One[int](t, db, "INSERT INTO t (n) VALUES (1), (2) RETURNING id"))
+	require.Equal(t, 5, dbtest.One[int](t, db, "SELECT count(*) FROM t LIMIT $1", 1))
 }
 
 func TestParametersInPatterns(t *testing.T) {
-	matches := all(t, open(t, ""), `
+	matches := dbtest.All(t, dbtest.Open(t, ""), `
 		SELECT * FROM (VALUES (1, 10), (2, 11), (3, 30), (4, 12)) AS t (i, v)
 		MATCH_RECOGNIZE (ORDER BY i MEASURES jump.i AS at, PREV(jump.v, $1) AS was
 			PATTERN (jump) DEFINE jump AS v > PREV(v, $1) + $2)`, 2, 15)
@@ -207,68 +208,66 @@ func TestParametersInPatterns(t *testing.T) {
 }
 
 func TestTransactions(t *testing.T) {
-	db := open(t, "?lock_timeout=10ms")
+	db := dbtest.Open(t, "?lock_timeout=10ms")
 	begin := func(options *sql.TxOptions) *sql.Tx {
 		tx, err := db.BeginTx(t.Context(), options)
 		require.NoError(t, err)
 		return tx
 	}
 	tx := begin(nil)
-	run(t, tx, "CREATE TABLE t (n int PRIMARY KEY)")
-	requireCode(t, "42P01", failure(db, "TABLE t"))
-	requireCode(t, "55P03", failure(db, "CREATE TABLE u (n int)"))
+	dbtest.Run(t, tx, "CREATE TABLE t (n int PRIMARY KEY)")
+	dbtest.RequireCode(t, "42P01", dbtest.Failure(db, "TABLE t"))
+	dbtest.RequireCode(t, "55P03", dbtest.Failure(db, "CREATE TABLE u (n int)"))
 	require.NoError(t, tx.Commit())
 
 	reader, current := begin(nil), begin(&sql.TxOptions{Isolation: sql.LevelReadCommitted, ReadOnly: true})
-	require.Empty(t, append(all(t, reader, "TABLE t"), all(t, current, "TABLE t")...))
-	run(t, db, "INSERT INTO t VALUES (1)")
-	require.Empty(t, all(t, reader, "TABLE t"))
-	require.Len(t, all(t, current, "TABLE t"), 1)
-	requireCode(t, "40001", failure(reader, "INSERT INTO t VALUES (2)"))
-	requireCode(t, "25006", failure(current, "INSERT INTO t VALUES (2)"))
+	require.Empty(t, append(dbtest.All(t, reader, "TABLE t"), dbtest.All(t, current, "TABLE t")...))
+	dbtest.Run(t, db, "INSERT INTO t VALUES (1)")
+	require.Empty(t, dbtest.All(t, reader, "TABLE t"))
+	require.Len(t, dbtest.All(t, current, "TABLE t"), 1)
+	dbtest.RequireCode(t, "40001", dbtest.Failure(reader, "INSERT INTO t VALUES (2)"))
+	dbtest.RequireCode(t, "25006", dbtest.Failure(current, "INSERT INTO t VALUES (2)"))
 	require.NoError(t, current.Rollback())
-	requireCode(t, "25P02", reader.Commit())
+	dbtest.RequireCode(t, "25P02", reader.Commit())
 
 	db.SetMaxOpenConns(1)
-	requireCode(t, "23505", failure(db, "BEGIN; INSERT INTO t VALUES (5); INSERT INTO t VALUES (1); COMMIT"))
-	require.Equal(t, [][]any{{int64(1)}}, all(t, db, "TABLE t"))
+	dbtest.RequireCode(t, "23505", dbtest.Failure(db, "BEGIN; INSERT INTO t VALUES (5); INSERT INTO t VALUES (1); COMMIT"))
+	require.Equal(t, [][]any{{int64(1)}}, dbtest.All(t, db, "TABLE t"))
 	_, err := db.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelLinearizable})
-	requireCode(t, "0A000", err)
+	dbtest.RequireCode(t, "0A000", err)
 }
 
 func TestWritingWhileRowsAreOpenOnTheSameConnection(t *testing.T) {
-	db := open(t, "?batch_rows=7")
-	run(t, db, "CREATE TABLE t AS SELECT i, 'row ' || i AS label FROM generate_series(1, 100) i")
+	db := dbtest.Open(t, "?batch_rows=7")
+	dbtest.Run(t, db, "CREATE TABLE t AS SELECT i, 'row ' || i AS label FROM generate_series(1, 100) i")
 	tx, err := db.Begin()
 	require.NoError(t, err)
 	rows, err := tx.Query("TABLE t")
 	require.NoError(t, err)
 	for i, label := 0, ""; rows.Next(); {
 		require.NoError(t, rows.Scan(&i, &label))
-		run(t, tx, "INSERT INTO t VALUES ($1, $2)", i, label)
+		dbtest.Run(t, tx, "INSERT INTO t VALUES ($1, $2)", i, label)
 	}
 	require.NoError(t, errors.Join(rows.Err(), tx.Commit()))
-	require.Equal(t, 100, one[int](t, db, "SELECT count(*) FROM (SELECT 1 FROM t GROUP BY i, label HAVING count(*) = 2)"))
+	require.Equal(t, 100, dbtest.One[int](t, db, "SELECT count(*) FROM (SELECT 1 FROM t GROUP BY i, label HAVING count(*) = 2)"))
 }
 
-const endless = "SELECT i FROM generate_series(1, 1000000000000000) i"
-
 func TestContextsCancel(t *testing.T) {
-	db := open(t, "")
+	db := dbtest.Open(t, "")
 	db.SetMaxOpenConns(1)
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	_, err := db.ExecContext(ctx, "CREATE TABLE t AS SELECT sum(i) FROM ("+endless+")")
+	_, err := db.ExecContext(ctx, "CREATE TABLE t AS SELECT sum(i) FROM ("+dbtest.Endless+")")
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
 	ctx, cancel = context.WithCancel(t.Context())
-	rows, err := db.QueryContext(ctx, endless)
+	rows, err := db.QueryContext(ctx, dbtest.Endless)
 	require.NoError(t, err)
 	require.True(t, rows.Next(), "rows stream")
 	for cancel(); rows.Next(); {
 	}
 	require.ErrorIs(t, rows.Err(), context.Canceled)
-	run(t, db, "CREATE TABLE t (n int)")
+	dbtest.Run(t, db, "CREATE TABLE t (n int)")
 }
 
 func TestOptionsAndDataSourceNames(t *testing.T) {
@@ -283,40 +282,40 @@ func TestOptionsAndDataSourceNames(t *testing.T) {
 		"shared_buffers": "4MB", "memory_limit": "64MB", "threads": "3", "lock_timeout": "1ms", "timezone": "Asia/Tokyo",
 		"numa": "off", "pattern_navigation": "frame",
 	} {
-		require.Equal(t, want, one[string](t, db, "SHOW "+name))
+		require.Equal(t, want, dbtest.One[string](t, db, "SHOW "+name))
 	}
 	require.NoError(t, db.Close())
 	require.FileExists(t, path)
 
-	require.Equal(t, "a&b+c", one[string](t, open(t, ":memory:?application_name=a%26b+c&threads=1"), "SHOW application_name"))
+	require.Equal(t, "a&b+c", dbtest.One[string](t, dbtest.Open(t, ":memory:?application_name=a%26b+c&threads=1"), "SHOW application_name"))
 	for name, code := range map[string]string{"?shared_bufers=1GB": "42704", "?threads=many": "22023", "?read_only": "22023", "?threads=%": "22023"} {
 		_, err := sql.Open("minidb", name)
-		requireCode(t, code, err)
+		dbtest.RequireCode(t, code, err)
 	}
-	require.ErrorIs(t, open(t, filepath.Join(t.TempDir(), "absent.db?read_only=on")).Ping(), fs.ErrNotExist)
+	require.ErrorIs(t, dbtest.Open(t, filepath.Join(t.TempDir(), "absent.db?read_only=on")).Ping(), fs.ErrNotExist)
 }
 
 func TestLockedFileOpensOnceItIsFree(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.db")
-	first, second := open(t, path), open(t, path)
-	run(t, first, "CREATE TABLE t AS SELECT 1")
-	requireCode(t, "55006", second.Ping())
+	first, second := dbtest.Open(t, path), dbtest.Open(t, path)
+	dbtest.Run(t, first, "CREATE TABLE t AS SELECT 1")
+	dbtest.RequireCode(t, "55006", second.Ping())
 	require.NoError(t, first.Close())
-	require.Equal(t, 1, one[int](t, second, "TABLE t"))
+	require.Equal(t, 1, dbtest.One[int](t, second, "TABLE t"))
 
 	require.NoError(t, second.Close())
 	alone, err := first.Driver().Open(path)
 	require.NoError(t, err)
 	require.NoError(t, alone.Close())
-	require.NoError(t, open(t, path).Ping())
+	require.NoError(t, dbtest.Open(t, path).Ping())
 }
 
 func TestConcurrentTransfersKeepTheTotal(t *testing.T) {
 	const accounts, workers, rounds = 150_000, 3, 10
-	db := open(t, filepath.Join(t.TempDir(), "bank.db?shared_buffers=256kB&threads=2"))
-	run(t, db, "CREATE TABLE accounts (id int PRIMARY KEY, amount bigint)")
-	run(t, db, "INSERT INTO accounts SELECT i, i::bigint * i * 48271 % 2147483647 FROM generate_series(1, $1) i", accounts)
-	total := one[int64](t, db, "SELECT sum(amount) FROM accounts")
+	db := dbtest.Open(t, filepath.Join(t.TempDir(), "bank.db?shared_buffers=256kB&threads=2"))
+	dbtest.Run(t, db, "CREATE TABLE accounts (id int PRIMARY KEY, amount bigint)")
+	dbtest.Run(t, db, "INSERT INTO accounts SELECT i, i::bigint * i * 48271 % 2147483647 FROM generate_series(1, $1) i", accounts)
+	total := dbtest.One[int64](t, db, "SELECT sum(amount) FROM accounts")
 	transfer := func(from, to int) error {
 		tx, err := db.Begin()
 		if err != nil {
@@ -324,7 +323,7 @@ func TestConcurrentTransfersKeepTheTotal(t *testing.T) {
 		}
 		var amount int64
 		if err = tx.QueryRow("SELECT amount FROM accounts WHERE id = $1", from).Scan(&amount); err == nil {
-			err = failure(tx, "UPDATE accounts SET amount = 0 WHERE id = $1; UPDATE accounts SET amount = amount + $3 WHERE id = $2", from, to, amount)
+			err = dbtest.Failure(tx, "UPDATE accounts SET amount = 0 WHERE id = $1; UPDATE accounts SET amount = amount + $3 WHERE id = $2", from, to, amount)
 		}
 		return errors.Join(err, tx.Commit())
 	}
@@ -348,5 +347,5 @@ func TestConcurrentTransfersKeepTheTotal(t *testing.T) {
 		})
 	}
 	group.Wait()
-	require.Equal(t, total, one[int64](t, db, "SELECT sum(amount) FROM accounts"))
+	require.Equal(t, total, dbtest.One[int64](t, db, "SELECT sum(amount) FROM accounts"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 func count(n int, row func(a *minidb.Appender, i int) error) func(*minidb.Appender) error {
@@ -30,18 +31,18 @@ func count(n int, row func(a *minidb.Appender, i int) error) func(*minidb.Append
 func TestAppendFillsDefaultsAndIsDurable(t *testing.T) {
 	const rows = 70_000
 	path := filepath.Join(t.TempDir(), "a.db")
-	db := open(t, path)
-	run(t, db, `CREATE TABLE "Log" (id serial PRIMARY KEY, kind text, n bigint CHECK (n >= 0), source text DEFAULT 'go')`)
+	db := dbtest.Open(t, path)
+	dbtest.Run(t, db, `CREATE TABLE "Log" (id serial PRIMARY KEY, kind text, n bigint CHECK (n >= 0), source text DEFAULT 'go')`)
 	require.NoError(t, minidb.Append(t.Context(), db, `"Log"`, []string{"n", "kind"}, count(rows, func(a *minidb.Appender, i int) error {
 		return a.Row(i, fmt.Sprint("k", i/3))
 	})))
 	require.NoError(t, db.Close())
-	require.Equal(t, rows, one[int](t, open(t, path), `SELECT count(*) FROM "Log" WHERE id = n + 1 AND kind = 'k' || n / 3 AND source = 'go'`))
+	require.Equal(t, rows, dbtest.One[int](t, dbtest.Open(t, path), `SELECT count(*) FROM "Log" WHERE id = n + 1 AND kind = 'k' || n / 3 AND source = 'go'`))
 }
 
 func TestFailedAppendAddsNothing(t *testing.T) {
-	db := open(t, "?lock_timeout=1s")
-	run(t, db, "CREATE TABLE t (n int PRIMARY KEY CHECK (n >= 0))")
+	db := dbtest.Open(t, "?lock_timeout=1s")
+	dbtest.Run(t, db, "CREATE TABLE t (n int PRIMARY KEY CHECK (n >= 0))")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var leaked *minidb.Appender
@@ -52,11 +53,11 @@ func TestFailedAppendAddsNothing(t *testing.T) {
 			return last(a)
 		})
 	}
-	requireCode(t, "23505", after(func(a *minidb.Appender) error { return a.Row(0) }))
-	requireCode(t, "23505", after(count(math.MaxInt32, func(a *minidb.Appender, i int) error { return a.Row(i) })))
-	requireCode(t, "23514", after(func(a *minidb.Appender) error { return a.Row(-1) }))
-	requireCode(t, "23502", after(func(a *minidb.Appender) error { return a.Row(nil) }))
-	requireCode(t, "42601", after(func(a *minidb.Appender) error { return a.Row(1, 2) }))
+	dbtest.RequireCode(t, "23505", after(func(a *minidb.Appender) error { return a.Row(0) }))
+	dbtest.RequireCode(t, "23505", after(count(math.MaxInt32, func(a *minidb.Appender, i int) error { return a.Row(i) })))
+	dbtest.RequireCode(t, "23514", after(func(a *minidb.Appender) error { return a.Row(-1) }))
+	dbtest.RequireCode(t, "23502", after(func(a *minidb.Appender) error { return a.Row(nil) }))
+	dbtest.RequireCode(t, "42601", after(func(a *minidb.Appender) error { return a.Row(1, 2) }))
 	ignored := after(func(a *minidb.Appender) error {
 		require.Error(t, a.Row("x"))
 		return nil
@@ -68,24 +69,24 @@ func TestFailedAppendAddsNothing(t *testing.T) {
 		cancel()
 		return nil
 	}), context.Canceled)
-	requireCode(t, "55000", leaked.Row(1))
-	requireCode(t, "42P01", minidb.Append(t.Context(), db, "absent", nil, nil))
-	requireCode(t, "42703", minidb.Append(t.Context(), db, "t", []string{"absent"}, nil))
-	run(t, db, "INSERT INTO t VALUES (0)")
-	require.Len(t, all(t, db, "TABLE t"), 1)
+	dbtest.RequireCode(t, "55000", leaked.Row(1))
+	dbtest.RequireCode(t, "42P01", minidb.Append(t.Context(), db, "absent", nil, nil))
+	dbtest.RequireCode(t, "42703", minidb.Append(t.Context(), db, "t", []string{"absent"}, nil))
+	dbtest.Run(t, db, "INSERT INTO t VALUES (0)")
+	require.Len(t, dbtest.All(t, db, "TABLE t"), 1)
 }
 
 func TestAppendJoinsATransaction(t *testing.T) {
-	db := open(t, "")
-	run(t, db, "CREATE TABLE t (n int)")
+	db := dbtest.Open(t, "")
+	dbtest.Run(t, db, "CREATE TABLE t (n int)")
 	conn, err := db.Conn(t.Context())
 	require.NoError(t, err)
 	tx, err := conn.BeginTx(t.Context(), nil)
 	require.NoError(t, err)
 	require.NoError(t, minidb.Append(t.Context(), conn, "t", nil, func(a *minidb.Appender) error { return a.Row(1) }))
-	require.Len(t, all(t, tx, "TABLE t"), 1)
+	require.Len(t, dbtest.All(t, tx, "TABLE t"), 1)
 	require.NoError(t, errors.Join(tx.Rollback(), conn.Close()))
-	require.Empty(t, all(t, db, "TABLE t"))
+	require.Empty(t, dbtest.All(t, db, "TABLE t"))
 }
 
 type Origin struct{ Host string }
@@ -107,7 +108,7 @@ type event struct {
 }
 
 func TestSliceAsATable(t *testing.T) {
-	db := open(t, "")
+	db := dbtest.Open(t, "")
 	events := []*event{
 		{stamp{moment}, &Origin{"a"}, 1, new(0.5), sql.NullString{String: "n", Valid: true}, []string{"x"}, time.Second, "oh", 1 << 63, nil, nil},
 		{Cry: "ah", private: make(chan int)},
@@ -117,17 +118,17 @@ func TestSliceAsATable(t *testing.T) {
 		{moment, "a", int64(1), 0.5, "n", []string{"x"}, "00:00:01", "oh!", "9223372036854775808"},
 		{time.Time{}, nil, int64(0), nil, nil, nil, "00:00:00", "ah!", "0"},
 		make([]any, 9),
-	}, all(t, db, "TABLE events", minidb.Table("events", events)))
-	require.Equal(t, "a", one[string](t, db, "SELECT host FROM events WHERE user_id = $1", minidb.Table("events", events), 1))
-	require.Empty(t, all(t, db, "SELECT at FROM events", minidb.Table[event]("events", nil)))
-	requireCode(t, "42P01", failure(db, "TABLE events"))
+	}, dbtest.All(t, db, "TABLE events", minidb.Table("events", events)))
+	require.Equal(t, "a", dbtest.One[string](t, db, "SELECT host FROM events WHERE user_id = $1", minidb.Table("events", events), 1))
+	require.Empty(t, dbtest.All(t, db, "SELECT at FROM events", minidb.Table[event]("events", nil)))
+	dbtest.RequireCode(t, "42P01", dbtest.Failure(db, "TABLE events"))
 
-	require.Error(t, failure(db, "DELETE FROM events", minidb.Table("events", events)))
-	requireCode(t, "42804", failure(db, "TABLE t", minidb.Table("t", []int{1})))
-	requireCode(t, "42804", failure(db, "TABLE t", minidb.Table("t", []struct{ M map[int]int }{})))
-	requireCode(t, "42701", failure(db, "TABLE t", minidb.Table("t", []struct{ Id, ID int }{})))
-	requireCode(t, "42602", failure(db, "TABLE t", minidb.TableArg{}))
-	err := requireCode(t, "22021", failure(db, "TABLE t", minidb.Table("t", []Origin{{"a"}, {"\xff"}})))
+	require.Error(t, dbtest.Failure(db, "DELETE FROM events", minidb.Table("events", events)))
+	dbtest.RequireCode(t, "42804", dbtest.Failure(db, "TABLE t", minidb.Table("t", []int{1})))
+	dbtest.RequireCode(t, "42804", dbtest.Failure(db, "TABLE t", minidb.Table("t", []struct{ M map[int]int }{})))
+	dbtest.RequireCode(t, "42701", dbtest.Failure(db, "TABLE t", minidb.Table("t", []struct{ Id, ID int }{})))
+	dbtest.RequireCode(t, "42602", dbtest.Failure(db, "TABLE t", minidb.TableArg{}))
+	err := dbtest.RequireCode(t, "22021", dbtest.Failure(db, "TABLE t", minidb.Table("t", []Origin{{"a"}, {"\xff"}})))
 	require.Equal(t, `The value is in column "host" of t[1].`, err.Detail)
 }
 
@@ -150,8 +151,8 @@ func someTicks(n int) []tick {
 }
 
 func TestLargeSliceKeepsItsOrder(t *testing.T) {
-	db, ticks := open(t, "?threads=4"), someTicks(150_000)
-	run(t, db, "CREATE TABLE t AS TABLE ticks", minidb.Table("ticks", ticks))
+	db, ticks := dbtest.Open(t, "?threads=4"), someTicks(150_000)
+	dbtest.Run(t, db, "CREATE TABLE t AS TABLE ticks", minidb.Table("ticks", ticks))
 	rows, err := db.Query("TABLE t")
 	require.NoError(t, err)
 	for _, want := range ticks {
@@ -165,8 +166,8 @@ func TestLargeSliceKeepsItsOrder(t *testing.T) {
 
 // BenchmarkAppend loads rows of four columns into a database file, commit included.
 func BenchmarkAppend(b *testing.B) {
-	db, ticks := open(b, filepath.Join(b.TempDir(), "a.db")), someTicks(2_000_000)
-	run(b, db, "CREATE TABLE ticks (sym text, at timestamptz, price double precision, vol integer)")
+	db, ticks := dbtest.Open(b, filepath.Join(b.TempDir(), "a.db")), someTicks(2_000_000)
+	dbtest.Run(b, db, "CREATE TABLE ticks (sym text, at timestamptz, price double precision, vol integer)")
 	for b.Loop() {
 		require.NoError(b, minidb.Append(b.Context(), db, "ticks", nil, count(len(ticks), func(a *minidb.Appender, i int) error {
 			t := &ticks[i]
@@ -177,17 +178,17 @@ func BenchmarkAppend(b *testing.B) {
 }
 
 func BenchmarkSliceScan(b *testing.B) {
-	db, ticks := open(b, "?threads=1"), someTicks(1_000_000)
+	db, ticks := dbtest.Open(b, "?threads=1"), someTicks(1_000_000)
 	for b.Loop() {
-		run(b, db, "TABLE ticks", minidb.Table("ticks", ticks))
+		dbtest.Run(b, db, "TABLE ticks", minidb.Table("ticks", ticks))
 	}
 	b.ReportMetric(float64(b.N*len(ticks))/b.Elapsed().Seconds(), "rows/s")
 }
 
 // BenchmarkInsert is the cost of a one-row statement without the disk's.
 func BenchmarkInsert(b *testing.B) {
-	db := open(b, "")
-	run(b, db, "CREATE TABLE ticks (sym text, at timestamptz, price double precision, vol integer)")
+	db := dbtest.Open(b, "")
+	dbtest.Run(b, db, "CREATE TABLE ticks (sym text, at timestamptz, price double precision, vol integer)")
 	insert, err := db.Prepare("INSERT INTO ticks VALUES ($1, $2, $3, $4)")
 	require.NoError(b, err)
 	for i := 0; b.Loop() && err == nil; i++ {
@@ -198,7 +199,7 @@ func BenchmarkInsert(b *testing.B) {
 
 func BenchmarkOpen(b *testing.B) {
 	for path := filepath.Join(b.TempDir(), "a.db"); b.Loop(); {
-		db := open(b, path)
+		db := dbtest.Open(b, path)
 		require.NoError(b, errors.Join(db.Ping(), db.Close()))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
@@ -110,6 +111,6 @@ func fieldOrder(item *ast.OrderItem, row *ast.Row) []*ast.OrderItem {
 	})
 }
 
-func direction(item *ast.OrderItem) plan.Direction {
-	return plan.Direction{Desc: item.Desc, NullsFirst: item.Nulls == ast.NullsFirst || item.Nulls == ast.NullsDefault && item.Desc}
+func direction(item *ast.OrderItem) compare.Direction {
+	return compare.Direction{Desc: item.Desc, NullsFirst: item.Nulls == ast.NullsFirst || item.Nulls == ast.NullsDefault && item.Desc}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/analyze/rewrite"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
@@ -24,7 +25,7 @@ import (
 
 // emptyTable is a relation that is planned but never read.
 type emptyTable struct {
-	plan.Relation
+	rowsource.Relation
 	fields []types.Field
 }
 
@@ -35,7 +36,7 @@ type testCatalog map[string]*analyze.Table
 
 func (c testCatalog) Table(_, name string) (*analyze.Table, error)          { return c[name], nil }
 func (c testCatalog) TableNames(string) []string                            { return slices.Sorted(maps.Keys(c)) }
-func (testCatalog) File(string) (plan.Relation, error)                      { return nil, sqlerr.Unsupported("a file") }
+func (testCatalog) File(string) (rowsource.Relation, error)                 { return nil, sqlerr.Unsupported("a file") }
 func (testCatalog) TableFunction(string) analyze.TableFunction              { return nil }
 func (testCatalog) Function(string, []types.Type) (*function.Scalar, error) { return nil, nil }
 

@@ -2,10 +2,10 @@ package analyze
 
 import (
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 // Catalog is what names mean to one statement. The analyzer gives a position to its errors.
@@ -15,7 +15,7 @@ type Catalog interface {
 	// TableNames lists what a misspelt name may have meant.
 	TableNames(schema string) []string
 	// File returns the relation of FROM 'path'.
-	File(path string) (plan.Relation, error)
+	File(path string) (rowsource.Relation, error)
 	// TableFunction returns a function for FROM such as read_csv, or nil if there is none of that name.
 	TableFunction(name string) TableFunction
 	// Function returns a function that needs the session, such as current_setting, or nil if there is none of that
@@ -24,7 +24,7 @@ type Catalog interface {
 }
 
 // TableFunction makes a relation from constant arguments.
-type TableFunction func(args []Argument) (plan.Relation, error)
+type TableFunction func(args []Argument) (rowsource.Relation, error)
 
 // Argument is an argument of a TableFunction. A string literal arrives as text.
 type Argument struct {
@@ -37,7 +37,7 @@ type Argument struct {
 type Table struct {
 	Schema, Name string
 	// Relation gives the rows, and the columns' names and types. It is nil for a view.
-	Relation plan.Relation
+	Relation rowsource.Relation
 	View     *View
 
 	// Writable allows INSERT, UPDATE and DELETE, which alone read Defaults and Checks.

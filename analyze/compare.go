@@ -5,13 +5,14 @@ import (
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
 
-var compareOps = map[string]plan.CompareOp{
-	"=": plan.Equal, "<>": plan.NotEqual, "<": plan.Less, "<=": plan.LessOrEqual, ">": plan.Greater, ">=": plan.GreaterOrEqual,
+var compareOps = map[string]compare.Op{
+	"=": compare.Equal, "<>": compare.NotEqual, "<": compare.Less, "<=": compare.LessOrEqual, ">": compare.Greater, ">=": compare.GreaterOrEqual,
 }
 
 func (b *binder) binary(e *ast.Binary) plan.Expr {
@@ -107,9 +108,9 @@ func (b *binder) isDistinct(e *ast.IsDistinct) plan.Expr {
 	if !b.sameWidth(left, right, e) {
 		return null(types.Bool)
 	}
-	op, join := plan.Distinct, anyOf
+	op, join := compare.Distinct, anyOf
 	if e.Not {
-		op, join = plan.NotDistinct, allOf
+		op, join = compare.NotDistinct, allOf
 	}
 	tests := make([]plan.Expr, len(left))
 	for i := range left {
@@ -191,7 +192,7 @@ func (b *binder) nullIf(e *ast.Call) plan.Expr {
 		first = args[0].Expr
 	}
 	return b.share(operand{first, e.Args[0]}, func(value operand) plan.Expr {
-		equal := &plan.Compare{Op: plan.Equal, Left: b.convert(value.Expr, compared, function.Implicit, e), Right: second}
+		equal := &plan.Compare{Op: compare.Equal, Left: b.convert(value.Expr, compared, function.Implicit, e), Right: second}
 		return &plan.Case{Whens: []plan.When{{Condition: equal, Result: null(value.Type())}}, Else: value.Expr, Result: value.Type()}
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
@@ -150,7 +151,7 @@ func (b *binder) isTest(e *ast.Is) plan.Expr {
 	if e.Test == ast.IsUnknown {
 		return negateIf(e.Not, &plan.IsNull{Operand: value})
 	}
-	return negateIf(e.Not, &plan.Compare{Op: plan.NotDistinct, Left: value, Right: boolean(e.Test == ast.IsTrue)})
+	return negateIf(e.Not, &plan.Compare{Op: compare.NotDistinct, Left: value, Right: boolean(e.Test == ast.IsTrue)})
 }
 
 // share lets body use a value several times. One that is costly or volatile is computed once.

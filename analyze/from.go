@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
@@ -122,7 +123,7 @@ func (a *analyzer) renamed(columns []plan.Column, names []ast.Ident, what string
 	return columns
 }
 
-func (a *analyzer) scan(source plan.Relation) *plan.Scan {
+func (a *analyzer) scan(source rowsource.Relation) *plan.Scan {
 	fields := source.Fields()
 	return &plan.Scan{Relation: source, Output: a.columnsFor(fields), Fields: firstPlaces(len(fields))}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
@@ -193,7 +194,7 @@ func (s *selection) repeatForSets(node *plan.Aggregate, at ast.Node) (plan.Node,
 		}
 		call.Filter = plan.Conjunction(conditions)
 	}
-	same := &plan.Compare{Op: plan.Equal, Left: number.Ref(), Right: total.Ref()}
+	same := &plan.Compare{Op: compare.Equal, Left: number.Ref(), Right: total.Ref()}
 	return &plan.Join{Kind: plan.FullJoin, Left: repeated, Right: totals, Condition: same},
 		&plan.Coalesce{Operands: refs([]plan.Column{number, total}), Result: types.Int4}
 }

@@ -3,6 +3,7 @@ package analyze
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
@@ -36,7 +37,7 @@ func (w *writer) insert(s *ast.Insert) {
 	w.returning(s.Returning, w.rowScope(w.Row))
 }
 
-func (a *analyzer) load(ref *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (plan.Relation, error)) *Write {
+func (a *analyzer) load(ref *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (rowsource.Relation, error)) *Write {
 	return a.write(Insert, ref, nil, func(w *writer) {
 		places := w.listedFields(columns)
 		if a.err != nil {

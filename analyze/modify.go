@@ -3,6 +3,7 @@ package analyze
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
@@ -168,7 +169,7 @@ func (w *writer) targetRows(others []ast.TableExpr, where ast.Expr) targetRows {
 	scan := w.scan(w.Table.Relation)
 	rows := targetRows{common: w.with(w.withClause, environment{}), old: slices.Clone(scan.Output), rowID: w.column("row_id", types.Int8)}
 	rows.env = rows.common.environment(environment{})
-	scan.Output, scan.Fields = append(scan.Output, rows.rowID), append(scan.Fields, plan.RowIDField)
+	scan.Output, scan.Fields = append(scan.Output, rows.rowID), append(scan.Fields, rowsource.RowIDField)
 	rows.relation = w.crossJoins(relation{node: scan, scope: w.rowScope(rows.old)}, others, fromContext{environment: rows.env})
 	rows.node = filter(rows.node, w.binder(rows.env, rows.scope, "WHERE").optionalCondition(where))
 	if len(others) > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
@@ -40,7 +41,7 @@ type selection struct {
 // placedKey is a key of ORDER BY: a place among the targets.
 type placedKey struct {
 	place int
-	plan.Direction
+	compare.Direction
 }
 
 // selectQuery analyzes a SELECT with the ORDER BY and limits of its query.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -43,7 +44,7 @@ type scoped struct {
 	run *run
 }
 
-func (s *scoped) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *scoped) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	inner := *env
 	inner.Subqueries = s.run
 	return s.source.newCursor(&inner)
@@ -174,7 +175,7 @@ func (r *run) openCommonScan(node *plan.CommonScan) (source, error) {
 func (s *commonScan) width() int   { return s.workers }
 func (s *commonScan) close() error { return nil }
 
-func (s *commonScan) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *commonScan) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	return &commonCursor{commonScan: s, env: env, out: vector.NewBatch(columnTypes(s.node.Output))}, nil
 }
 

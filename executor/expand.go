@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -13,7 +14,7 @@ func (r *run) openExpand(node *plan.Expand) (source, error) {
 	if p, ok := r.loneProgression(node); ok {
 		return r.progressionSource(node, p), nil
 	}
-	return r.openWrapped(node.Input, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+	return r.openWrapped(node.Input, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		c := &expandCursor{Cursor: input, env: env, batchRows: r.BatchRows, out: vector.NewBatch(columnTypes(node.Columns()))}
 		c.inputWidth = len(node.Input.Columns())
 		for _, call := range node.Calls {
@@ -87,7 +88,7 @@ type setCall struct {
 }
 
 type expandCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	env        *eval.Env
 	calls      []setCall
 	batchRows  int

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -10,7 +11,7 @@ import (
 type transformer func(*vector.Batch) (*vector.Batch, error)
 
 type transformCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	transform transformer
 }
 
@@ -28,7 +29,7 @@ func (c *transformCursor) Next() (*vector.Batch, error) {
 
 // transformed returns src with each batch passed through a worker's own transformer.
 func transformed(src source, newTransformer func(*eval.Env) (transformer, error)) source {
-	return &wrapped{src, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+	return &wrapped{src, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		transform, err := newTransformer(env)
 		return &transformCursor{input, transform}, err
 	}}

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // A table that has used its share of the budget freezes: it goes on adding to the groups that it has, and writes

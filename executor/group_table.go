@@ -4,8 +4,8 @@ import (
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // groupTable holds the groups of the rows that one worker has read, numbered in order of first appearance.

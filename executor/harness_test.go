@@ -13,6 +13,7 @@ import (
 	"github.com/minidb/minidb/analyze/rewrite"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -35,7 +36,7 @@ func (t *testTable) Name() string          { return "test" }
 func (t *testTable) Fields() []types.Field { return t.fields }
 func (t *testTable) EstimateRows() int64   { return int64(t.rows.Len) }
 
-func (t *testTable) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (t *testTable) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	t.opened.Add(1)
 	r, fields := newRun(&Options{BatchRows: request.BatchRows}, eval.Env{Context: ctx}), pick(&vector.Batch{}, t.rows, request.Fields)
 	return testReading{t, r, r.newRowRange(t.rows.Len, func() rangeReader {
@@ -54,7 +55,7 @@ type testReading struct {
 	src   source
 }
 
-func (r testReading) NewCursor() plan.Cursor {
+func (r testReading) NewCursor() rowsource.Cursor {
 	cursor, _ := r.src.newCursor(&r.run.env)
 	return cursor
 }
@@ -74,7 +75,7 @@ func (c testCatalog) Table(_, name string) (*analyze.Table, error) {
 }
 
 func (testCatalog) TableNames(string) []string                              { return nil }
-func (testCatalog) File(string) (plan.Relation, error)                      { return nil, nil }
+func (testCatalog) File(string) (rowsource.Relation, error)                 { return nil, nil }
 func (testCatalog) TableFunction(string) analyze.TableFunction              { return nil }
 func (testCatalog) Function(string, []types.Type) (*function.Scalar, error) { return nil, nil }
 

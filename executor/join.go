@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -121,14 +122,14 @@ func (p *joinPass) unpartnered(r *run, probed <-chan struct{}) source {
 			return out, nil
 		}
 	})
-	return &wrapped{numbers, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+	return &wrapped{numbers, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		return &waitingCursor{input, env, probed}, nil
 	}}
 }
 
 // waitingCursor reads nothing until a channel closes, and drops empty batches.
 type waitingCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	env   *eval.Env
 	ready <-chan struct{}
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/shortcut"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -53,9 +54,9 @@ func findBand(condition plan.Expr, columns []plan.Column, isProbe func([]plan.Co
 		}
 	}
 	for _, conjunct := range plan.Conjuncts(condition) {
-		if c, ok := conjunct.(*plan.Compare); ok && plan.Less <= c.Op && c.Op <= plan.GreaterOrEqual {
-			note(c.Left, c.Right, c.Op <= plan.LessOrEqual)
-			note(c.Right, c.Left, c.Op > plan.LessOrEqual)
+		if c, ok := conjunct.(*plan.Compare); ok && compare.Less <= c.Op && c.Op <= compare.GreaterOrEqual {
+			note(c.Left, c.Right, c.Op <= compare.LessOrEqual)
+			note(c.Right, c.Left, c.Op > compare.LessOrEqual)
 		}
 	}
 	if len(bands) == 0 {

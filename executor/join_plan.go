@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
 )
@@ -43,13 +44,13 @@ type joinKeys struct {
 func splitKeys(condition plan.Expr, isLeft, isRight func([]plan.Column) bool) (keys joinKeys, residual plan.Expr) {
 	rest := slices.DeleteFunc(plan.Conjuncts(condition), func(e plan.Expr) bool {
 		equality, ok := e.(*plan.Compare)
-		if !ok || equality.Op != plan.Equal && equality.Op != plan.NotDistinct || plan.IsVolatile(e) {
+		if !ok || equality.Op != compare.Equal && equality.Op != compare.NotDistinct || plan.IsVolatile(e) {
 			return false
 		}
 		for _, sides := range [][2]plan.Expr{{equality.Left, equality.Right}, {equality.Right, equality.Left}} {
 			if isLeft(plan.ColumnsRead(sides[0])) && isRight(plan.ColumnsRead(sides[1])) {
 				keys.left, keys.right = append(keys.left, sides[0]), append(keys.right, sides[1])
-				keys.strict = append(keys.strict, equality.Op == plan.Equal)
+				keys.strict = append(keys.strict, equality.Op == compare.Equal)
 				return true
 			}
 		}

@@ -3,16 +3,17 @@ package executor
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // probeCursor pairs each batch of probe rows with the table, a batch of pairs at a time.
 // Its rows come in the order of the probe rows, and for each in the order of the table.
 type probeCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	*joinPass
 	env    *eval.Env
 	prober *keyset.Prober
@@ -56,7 +57,7 @@ func (l *pairList) addAll(probe int32, build []int32) {
 	}
 }
 
-func (p *joinPass) newCursor(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+func (p *joinPass) newCursor(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 	c := &probeCursor{Cursor: input, joinPass: p, env: env, prober: p.table.keys.NewProber(), gathered: vector.NewBatch(p.output)}
 	c.out.Cols = append(c.out.Cols, c.gathered.Cols...)
 	if p.residual == nil {

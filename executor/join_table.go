@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // joinTable holds rows, and finds those of a key in the order in which they were added.

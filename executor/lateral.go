@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -32,7 +33,7 @@ func (r *run) openLateral(node *plan.Join) (source, error) {
 	p := prepared(r, node, func() *lateralPlan { return planLateral(node) })
 	var mutex sync.Mutex
 	var cursors []*lateralCursor
-	src, err := r.openWrapped(node.Left, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+	src, err := r.openWrapped(node.Left, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		c := &lateralCursor{
 			Cursor: input, lateralPlan: p, run: r, env: env, kind: node.Kind,
 			leftWidth: len(node.Left.Columns()), out: vector.NewBatch(columnTypes(node.Columns())),
@@ -54,7 +55,7 @@ func (r *run) openLateral(node *plan.Join) (source, error) {
 }
 
 type lateralCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	*lateralPlan
 	run       *run
 	env       *eval.Env

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/executor/arrange"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -35,7 +36,7 @@ func (r *run) isInOrder(node, input plan.Node, keys []plan.SortKey, mayRead bool
 		return false, nil
 	}
 	// Only a table is cheap to read twice, and sorting a small one costs no more.
-	if _, isTable := scan.Relation.(plan.OrderedRelation); !isTable || scan.Relation.EstimateRows() <= int64(batchesPerBlock*r.BatchRows) {
+	if _, isTable := scan.Relation.(rowsource.OrderedRelation); !isTable || scan.Relation.EstimateRows() <= int64(batchesPerBlock*r.BatchRows) {
 		return false, nil
 	}
 	inOrder, err := r.checkOrder(scan, keys)
@@ -73,10 +74,10 @@ func emitsInOrder(node plan.Node, keys []plan.SortKey) bool {
 	var emitted []plan.SortKey
 	switch n := node.(type) {
 	case *plan.Scan:
-		table, ok := n.Relation.(plan.OrderedRelation)
-		fields := make([]plan.FieldOrder, len(keys))
+		table, ok := n.Relation.(rowsource.OrderedRelation)
+		fields := make([]rowsource.FieldOrder, len(keys))
 		for i, key := range keys {
-			fields[i] = plan.FieldOrder{Field: n.Fields[placeOf(key.Column, n.Output)], Direction: key.Direction}
+			fields[i] = rowsource.FieldOrder{Field: n.Fields[placeOf(key.Column, n.Output)], Direction: key.Direction}
 		}
 		return ok && table.OrderedBy(fields)
 	case *plan.Sort:

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
 )
 
@@ -43,7 +43,7 @@ func consume[S sink](r *run, src source, newSink func(env *eval.Env) (S, error))
 	})
 }
 
-func feed(cursor plan.Cursor, morsel int, s sink) error {
+func feed(cursor rowsource.Cursor, morsel int, s sink) error {
 	for {
 		batch, err := cursor.Next()
 		if err != nil || batch == nil {

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 
 	"github.com/minidb/minidb/internal/spill"
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 const (

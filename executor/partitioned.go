@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/executor/arrange"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -95,7 +96,7 @@ func (r *run) streamPartitions(input plan.Node, layout *arrange.Layout, newRunne
 
 func (p *partitioned) width() int { return p.workers }
 
-func (p *partitioned) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (p *partitioned) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	runner, err := p.newRunner(env)
 	if err != nil {
 		return nil, err

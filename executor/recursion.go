@@ -5,9 +5,9 @@ import (
 
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // recursion passes rows on as they are made, so a reader that stops also stops a recursion that would not.

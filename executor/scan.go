@@ -1,18 +1,19 @@
 package executor
 
 import (
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
 )
 
 type scan struct {
-	reading plan.Reading
+	reading rowsource.Reading
 	workers int
 }
 
 func (r *run) openScan(node *plan.Scan) (source, error) {
-	request := plan.ScanRequest{Fields: node.Fields, Bounds: node.Bounds, BatchRows: r.BatchRows, Memory: r.Memory}
+	request := rowsource.ScanRequest{Fields: node.Fields, Bounds: node.Bounds, BatchRows: r.BatchRows, Memory: r.Memory}
 	reading, err := node.Relation.Open(r.env.Context, request)
 	if err != nil {
 		return nil, err
@@ -66,12 +67,12 @@ func (r *run) estimate(node plan.Node) *inputSize {
 func (s *scan) width() int   { return s.workers }
 func (s *scan) close() error { return s.reading.Close() }
 
-func (s *scan) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *scan) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	return &scanCursor{s.reading.NewCursor(), env}, nil
 }
 
 type scanCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	env *eval.Env
 }
 

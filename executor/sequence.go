@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
 )
 
@@ -42,7 +42,7 @@ func (r *run) newSequence(width int, opens ...func(*run) (source, error)) *seque
 
 func (s *sequence) width() int { return s.workers }
 
-func (s *sequence) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *sequence) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	return &sequenceCursor{sequence: s, env: env}, nil
 }
 
@@ -69,7 +69,7 @@ type sequenceCursor struct {
 	*sequence
 	env    *eval.Env
 	part   *part
-	cursor plan.Cursor
+	cursor rowsource.Cursor
 }
 
 func (c *sequenceCursor) Claim() (int, bool, error) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -22,7 +23,7 @@ func (r *run) openSetOperation(node *plan.SetOperation) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.openWrapped(counting, func(input plan.Cursor, env *eval.Env) (plan.Cursor, error) {
+	return r.openWrapped(counting, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		return &repeatCursor{
 			Cursor: input, env: env, op: node.Op, batchRows: r.BatchRows, selector: selector{columns: node.Output},
 		}, nil
@@ -63,7 +64,7 @@ func copies(op plan.SetOp, left, right int64) int64 {
 
 // repeatCursor emits each counted row as often as its operation asks.
 type repeatCursor struct {
-	plan.Cursor
+	rowsource.Cursor
 	selector
 	env       *eval.Env
 	op        plan.SetOp

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/minidb/minidb/executor/arrange"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -149,10 +150,10 @@ func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func() sinkFunc
 type resumedSource struct {
 	source
 	env    *eval.Env
-	cursor plan.Cursor
+	cursor rowsource.Cursor
 }
 
-func (s *resumedSource) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *resumedSource) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	if env == s.env {
 		return s.cursor, nil
 	}
@@ -161,7 +162,7 @@ func (s *resumedSource) newCursor(env *eval.Env) (plan.Cursor, error) {
 
 // resumed is a cursor whose next claim is the rest of the morsel that it is within, if any.
 type resumed struct {
-	plan.Cursor
+	rowsource.Cursor
 	morsel int
 	within bool
 }
@@ -183,7 +184,7 @@ type sortedRows struct {
 func (s *sortedRows) width() int   { return s.Pieces() }
 func (s *sortedRows) close() error { return s.Close() }
 
-func (s *sortedRows) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *sortedRows) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	return &sortedCursor{sortedRows: s, env: env, feed: s.NewFeed(), piece: s.NewBuffer(), view: vector.NewBatch(s.Columns)}, nil
 }
 

@@ -5,23 +5,24 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/shmem"
 )
 
 // source is an open node: its rows, cut into morsels whose bounds do not depend on the number of threads.
 //
-// Its cursors follow plan.Cursor. A morsel may be empty, or endless; a batch has at least one row and may have any
+// Its cursors follow rowsource.Cursor. A morsel may be empty, or endless; a batch has at least one row and may have any
 // number. A cursor's user reads a morsel to its end before claiming the next, or else stops using the cursor.
 // A cursor that can work for long without calling its input polls its env.Context.
 type source interface {
 	// width returns how many workers the source could keep busy. One means that no goroutine is worth starting.
 	width() int
 	// newCursor returns a cursor for the worker that owns env. It is safe for concurrent use.
-	newCursor(env *eval.Env) (plan.Cursor, error)
+	newCursor(env *eval.Env) (rowsource.Cursor, error)
 	// close frees what the source and its inputs hold. It is called once, after all work with its cursors has ended.
 	close() error
 }
@@ -35,10 +36,10 @@ type sink interface {
 // wrapped is the source of a streaming operator.
 type wrapped struct {
 	source
-	wrap func(input plan.Cursor, env *eval.Env) (plan.Cursor, error)
+	wrap func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error)
 }
 
-func (w *wrapped) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (w *wrapped) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	input, err := w.source.newCursor(env)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func (w *wrapped) newCursor(env *eval.Env) (plan.Cursor, error) {
 }
 
 // openWrapped opens a streaming operator above input.
-func (r *run) openWrapped(input plan.Node, wrap func(plan.Cursor, *eval.Env) (plan.Cursor, error)) (source, error) {
+func (r *run) openWrapped(input plan.Node, wrap func(rowsource.Cursor, *eval.Env) (rowsource.Cursor, error)) (source, error) {
 	src, err := r.open(input)
 	if err != nil {
 		return nil, err
@@ -81,10 +82,10 @@ type serial struct {
 	claimed atomic.Bool
 }
 
-func (s *serial) width() int                               { return 1 }
-func (s *serial) newCursor(*eval.Env) (plan.Cursor, error) { return s, nil }
-func (s *serial) Claim() (int, bool, error)                { return 0, !s.claimed.Swap(true), nil }
-func (s *serial) Next() (*vector.Batch, error)             { return s.next() }
+func (s *serial) width() int                                    { return 1 }
+func (s *serial) newCursor(*eval.Env) (rowsource.Cursor, error) { return s, nil }
+func (s *serial) Claim() (int, bool, error)                     { return 0, !s.claimed.Swap(true), nil }
+func (s *serial) Next() (*vector.Batch, error)                  { return s.next() }
 
 func (s *serial) close() error {
 	if s.release == nil {
@@ -133,7 +134,7 @@ func (r *run) batchSource(rows *vector.Batch) source {
 func (s *rowRange) width() int   { return s.morsels.count }
 func (s *rowRange) close() error { return nil }
 
-func (s *rowRange) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (s *rowRange) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	return &rangeCursor{rowRange: s, env: env, read: s.newReader()}, nil
 }
 
@@ -166,8 +167,8 @@ func (c *rangeCursor) Next() (*vector.Batch, error) {
 func reserve(rows *vector.Batch, n int) {
 	for _, column := range rows.Cols {
 		if old := column.Data; len(old)+n > cap(old) {
-			column.Data = append(memory.Lanes(max(len(old)+n, 2*len(old))), old...)
-			memory.Recycle(old)
+			column.Data = append(shmem.Lanes(max(len(old)+n, 2*len(old))), old...)
+			shmem.Recycle(old)
 		}
 	}
 }
@@ -175,7 +176,7 @@ func reserve(rows *vector.Batch, n int) {
 // recycle gives up the lanes of rows that own them, and that nothing refers to any longer.
 func recycle(rows *vector.Batch) {
 	for _, column := range rows.Cols {
-		memory.Recycle(column.Data)
+		shmem.Recycle(column.Data)
 		*column = vector.Vector{Type: column.Type}
 	}
 	rows.Len = 0

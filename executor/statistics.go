@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -95,7 +96,7 @@ type measured struct {
 	cursors []*measuredCursor
 }
 
-func (m *measured) newCursor(env *eval.Env) (plan.Cursor, error) {
+func (m *measured) newCursor(env *eval.Env) (rowsource.Cursor, error) {
 	input, err := m.source.newCursor(env)
 	cursor := &measuredCursor{input: input, rows: &m.rows}
 	m.mutex.Lock()
@@ -118,7 +119,7 @@ func (m *measured) close() error {
 }
 
 type measuredCursor struct {
-	input plan.Cursor
+	input rowsource.Cursor
 	rows  *atomic.Int64
 	time  time.Duration
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -17,7 +18,7 @@ import (
 type stream struct {
 	run    *run
 	src    source
-	cursor plan.Cursor
+	cursor rowsource.Cursor
 	// thrifty holds the workers back until the first morsel has been read, for a reader that may stop early.
 	thrifty bool
 	morsel  int // that the last batch came from
@@ -215,7 +216,7 @@ func (a *readAhead) work() (err error) {
 	return nil
 }
 
-func (a *readAhead) fill(queue *morselQueue, morsel int, cursor plan.Cursor) (err error) {
+func (a *readAhead) fill(queue *morselQueue, morsel int, cursor rowsource.Cursor) (err error) {
 	defer sqlerr.Recover(&err)
 	hasRoom := func() bool {
 		isAwaited := morsel == a.head && len(queue.batches) == 0

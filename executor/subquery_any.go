@@ -6,11 +6,12 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 var summarizedSubqueries = shortcut.Register("summarized_subqueries")
@@ -68,17 +69,17 @@ func (t *anyTester) testAll(args []*vector.Vector, row int, rows []*vector.Batch
 
 // anyPlan is the test of an uncorrelated ANY, as comparisons of outer with inner expressions where it has that form.
 type anyPlan struct {
-	op    plan.CompareOp // Equal may join several pairs
-	outer []plan.Expr    // nil for any other form
+	op    compare.Op  // Equal may join several pairs
+	outer []plan.Expr // nil for any other form
 	inner plan.Node
 	// test reads the columns of inner, and either those that stand for outer or the subquery's arguments.
 	test         plan.Expr
 	outerColumns []plan.Column
 }
 
-var opposite = [...]plan.CompareOp{
-	plan.Equal: plan.NotEqual, plan.NotEqual: plan.Equal, plan.Less: plan.GreaterOrEqual, plan.LessOrEqual: plan.Greater,
-	plan.Greater: plan.LessOrEqual, plan.GreaterOrEqual: plan.Less, plan.NotDistinct: plan.Distinct, plan.Distinct: plan.NotDistinct,
+var opposite = [...]compare.Op{
+	compare.Equal: compare.NotEqual, compare.NotEqual: compare.Equal, compare.Less: compare.GreaterOrEqual, compare.LessOrEqual: compare.Greater,
+	compare.Greater: compare.LessOrEqual, compare.GreaterOrEqual: compare.Less, compare.NotDistinct: compare.Distinct, compare.Distinct: compare.NotDistinct,
 }
 
 func asComparison(e plan.Expr) (*plan.Compare, bool) {
@@ -100,7 +101,7 @@ func (s *subquery) planAny() *anyPlan {
 	var inner []plan.Expr
 	for _, conjunct := range conjuncts {
 		c, ok := asComparison(conjunct)
-		if !ok || c.Op >= plan.NotDistinct || c.Op != plan.Equal && len(conjuncts) > 1 ||
+		if !ok || c.Op >= compare.NotDistinct || c.Op != compare.Equal && len(conjuncts) > 1 ||
 			columns.HasAny(plan.ColumnsRead(c.Left)) || !columns.HasAll(plan.ColumnsRead(c.Right)) {
 			return plain
 		}
@@ -129,7 +130,7 @@ func (s *subquery) summarize(p *anyPlan, home *scope) (*anySummary, error) {
 	home.onClose(func() error { account.Release(); return nil })
 	add := summary.addAll
 	switch {
-	case p.outer != nil && p.op == plan.Equal:
+	case p.outer != nil && p.op == compare.Equal:
 		summary.keys, add = keyset.New(columnTypes(p.inner.Columns()), s.run.Disabled), summary.addMembers
 	case p.outer != nil:
 		add = summary.addExtremes

@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -44,24 +45,9 @@ type Call struct {
 	Pos  sqlerr.Pos // where its errors point
 }
 
-// CompareOp is a comparison.
-type CompareOp uint8
-
-// The comparisons. The last two treat NULL as a value.
-const (
-	Equal CompareOp = iota
-	NotEqual
-	Less
-	LessOrEqual
-	Greater
-	GreaterOrEqual
-	NotDistinct
-	Distinct
-)
-
 // Compare compares two values of one kind. Integers of different widths count as one kind.
 type Compare struct {
-	Op          CompareOp
+	Op          compare.Op
 	Left, Right Expr
 }
 
@@ -145,13 +131,10 @@ type AggregateCall struct {
 	Pos      sqlerr.Pos
 }
 
-// Direction is the sense of an ordering.
-type Direction struct{ Desc, NullsFirst bool }
-
 // OrderExpr is a key of an aggregate's ORDER BY.
 type OrderExpr struct {
 	Expr Expr
-	Direction
+	compare.Direction
 }
 
 func (e *Const) Type() types.Type     { return e.Value.Type }

@@ -79,13 +79,6 @@ func (f Formatter) list(exprs []Expr, separator string, least precedence) string
 
 func (f Formatter) arguments(exprs []Expr) string { return f.list(exprs, ", ", orLevel) }
 
-var compareSymbols = [...]string{
-	Equal: "=", NotEqual: "<>", Less: "<", LessOrEqual: "<=", Greater: ">", GreaterOrEqual: ">=",
-	NotDistinct: "IS NOT DISTINCT FROM", Distinct: "IS DISTINCT FROM",
-}
-
-func (op CompareOp) String() string { return compareSymbols[op] }
-
 func (f Formatter) format(e Expr) (string, precedence) {
 	switch e := e.(type) {
 	case *Const:
@@ -271,19 +264,6 @@ func (f Formatter) Aggregate(call *AggregateCall) string {
 		after += " FILTER (WHERE " + f.Expr(call.Filter) + ")"
 	}
 	return call.Func.Name + "(" + inside + ")" + after
-}
-
-// Suffix returns what follows a key in ORDER BY, with a leading space, or nothing for the default.
-func (d Direction) Suffix() string {
-	switch d {
-	case Direction{Desc: true, NullsFirst: true}:
-		return " DESC"
-	case Direction{Desc: true}:
-		return " DESC NULLS LAST"
-	case Direction{NullsFirst: true}:
-		return " NULLS FIRST"
-	}
-	return ""
 }
 
 func (f Formatter) variable() string {

@@ -1,6 +1,11 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/minidb/minidb/internal/rowsource"
+	"github.com/minidb/minidb/internal/value/compare"
+)
 
 // Node is an operator of a plan. Unless its comment says otherwise it keeps the order of its input.
 type Node interface {
@@ -10,10 +15,10 @@ type Node interface {
 
 // Scan reads a table, a file or any other relation.
 type Scan struct {
-	Relation Relation
+	Relation rowsource.Relation
 	Output   []Column
-	Fields   []int   // for each output column, its place among the relation's fields, or RowIDField
-	Bounds   []Bound // implied by a filter above
+	Fields   []int             // for each output column, its place among the relation's fields, or rowsource.RowIDField
+	Bounds   []rowsource.Bound // implied by a filter above
 }
 
 // Values is a list of rows. A SELECT without FROM reads one row of no columns.
@@ -92,7 +97,7 @@ type Aggregate struct {
 // SortKey is a key of an ordering: a column of the input.
 type SortKey struct {
 	Column Column
-	Direction
+	compare.Direction
 }
 
 // Sort orders its input, keeping ties in input order. Directly below a Limit it keeps only the rows needed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -168,9 +169,9 @@ func Negation(e Expr) Expr {
 	case *Not:
 		return e.Operand
 	case *Compare:
-		opposite := [...]CompareOp{
-			Equal: NotEqual, NotEqual: Equal, Less: GreaterOrEqual, LessOrEqual: Greater,
-			Greater: LessOrEqual, GreaterOrEqual: Less, NotDistinct: Distinct, Distinct: NotDistinct,
+		opposite := [...]compare.Op{
+			compare.Equal: compare.NotEqual, compare.NotEqual: compare.Equal, compare.Less: compare.GreaterOrEqual, compare.LessOrEqual: compare.Greater,
+			compare.Greater: compare.LessOrEqual, compare.GreaterOrEqual: compare.Less, compare.NotDistinct: compare.Distinct, compare.Distinct: compare.NotDistinct,
 		}
 		return &Compare{Op: opposite[e.Op], Left: e.Left, Right: e.Right}
 	}

@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/command"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/session/sysview"
@@ -145,7 +145,7 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 		CopyIn:        options.CopyIn,
 		CopyOut:       options.CopyOut,
 		Notify:        func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
-		Registered:    map[string]plan.Relation{},
+		Registered:    map[string]rowsource.Relation{},
 		Remote:        options.Remote,
 	}
 

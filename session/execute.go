@@ -194,5 +194,6 @@ func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*comma
 		User: s.options.User, ID: s.options.ID,
 		Prepared: func() []sysview.PreparedStatement { return listPrepared(prepared) },
 	}
-	return command.New(source, &s.client, s.txn.began, params), nil
+	scope := command.Scope{Context: ctx, Tx: tx, Began: s.txn.began, Settings: &current, Views: source, Client: &s.client}
+	return command.New(scope, params), nil
 }

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/command"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/session/sysview"
@@ -127,7 +127,7 @@ func (s *Session) notify(severity string, notice *sqlerr.Error) {
 }
 
 // Register makes relation readable under a name in this session, like a temporary table. A nil relation removes the name.
-func (s *Session) Register(name string, relation plan.Relation) error {
+func (s *Session) Register(name string, relation rowsource.Relation) error {
 	return s.locked(func() error {
 		if delete(s.client.Registered, name); relation != nil {
 			s.client.Registered[name] = relation

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/table"
 	"github.com/minidb/minidb/storage/vfs/crashfs"
@@ -185,7 +185,7 @@ func TestSmallCommitsLeaveOneGroupAndABoundedLog(t *testing.T) {
 		require.NoError(t, commit(action{real: func(tx *Tx) error { return tx.Append(def, batchOf(rows...)) }}).run(db))
 	}
 	relation, batches := relationOf(t, db, def), 0
-	require.NoError(t, scan(relation, plan.ScanRequest{}, func(*vector.Batch) { batches++ }))
+	require.NoError(t, scan(relation, rowsource.ScanRequest{}, func(*vector.Batch) { batches++ }))
 	require.EqualValues(t, 1, relation.Stats().Groups)
 	require.Less(t, batches, 32)
 	require.Less(t, len(files.Files()[testPath+LogSuffix]), checkpointLogBytes*3/2)

@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/vfs"
@@ -142,7 +142,7 @@ func create(t testing.TB, db *DB, def *catalog.Table, batches ...*vector.Batch) 
 	return def
 }
 
-func scan(relation plan.Relation, request plan.ScanRequest, use func(*vector.Batch)) error {
+func scan(relation rowsource.Relation, request rowsource.ScanRequest, use func(*vector.Batch)) error {
 	reading, err := relation.Open(background, request)
 	if err != nil {
 		return err
@@ -171,7 +171,7 @@ func readRows(tx *Tx, name string) (rows []row, ids []int64, err error) {
 		return nil, nil, err
 	}
 	rows, ids = make([]row, 0, relation.EstimateRows()), make([]int64, 0, relation.EstimateRows())
-	err = scan(relation, plan.ScanRequest{Fields: []int{0, 1, plan.RowIDField, 2}}, func(batch *vector.Batch) {
+	err = scan(relation, rowsource.ScanRequest{Fields: []int{0, 1, rowsource.RowIDField, 2}}, func(batch *vector.Batch) {
 		ids = append(ids, batch.Cols[2].Data...)
 		for i := range batch.Len {
 			r := row{id: batch.Cols[0].Data[i], amount: batch.Cols[1].Data[i]}
@@ -200,7 +200,7 @@ func valuesOf(t testing.TB, tx *Tx, def *catalog.Table) (rows [][]vector.Value) 
 	t.Helper()
 	relation, err := tx.Relation(def)
 	require.NoError(t, err)
-	var request plan.ScanRequest
+	var request rowsource.ScanRequest
 	for place := range def.Columns {
 		request.Fields = append(request.Fields, place)
 	}

@@ -12,7 +12,7 @@ import (
 const NoRow = table.NoRow
 
 type (
-	// Relation is a table at one moment, as a plan.OrderedRelation.
+	// Relation is a table at one moment, as a rowsource.OrderedRelation.
 	Relation = table.Relation
 	// ScanStats counts what the scans of a relation have done.
 	ScanStats = table.ScanStats
@@ -102,7 +102,7 @@ func (tx *Tx) Append(def *catalog.Table, rows *vector.Batch) error {
 	return tx.changeTable(def, func(_ *branch, t *table.Table) (*table.Table, error) { return t.Append(rows) })
 }
 
-// Delete removes rows by their plan.RowIDField, and passes over those that are gone.
+// Delete removes rows by their rowsource.RowIDField, and passes over those that are gone.
 // A row keeps its ID until the transaction ends.
 func (tx *Tx) Delete(def *catalog.Table, ids []int64) (deleted int, err error) {
 	err = tx.changeTable(def, func(b *branch, t *table.Table) (next *table.Table, err error) {

@@ -8,10 +8,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/table"
 	"github.com/minidb/minidb/storage/vfs/crashfs"
@@ -31,20 +32,20 @@ func TestBoundsSkipGroupsAndLoseNoRow(t *testing.T) {
 	db := open(t, crashfs.New(1))
 	def := create(t, db, rowTable("t", false), batchOf(someRows(0, total)...))
 	for _, c := range []struct {
-		op            plan.CompareOp
+		op            compare.Op
 		value         int64
 		skipped, rows int64
 	}{
-		{plan.Equal, table.GroupRows, 2, table.GroupRows},
-		{plan.Less, table.GroupRows, 2, table.GroupRows},
-		{plan.LessOrEqual, table.GroupRows, 1, 2 * table.GroupRows},
-		{plan.Greater, table.GroupRows - 1, 1, 2 * table.GroupRows},
-		{plan.GreaterOrEqual, table.GroupRows - 1, 0, 3 * table.GroupRows},
-		{plan.NotEqual, 0, 0, 3 * table.GroupRows},
-		{plan.Equal, -1, 3, 0},
+		{compare.Equal, table.GroupRows, 2, table.GroupRows},
+		{compare.Less, table.GroupRows, 2, table.GroupRows},
+		{compare.LessOrEqual, table.GroupRows, 1, 2 * table.GroupRows},
+		{compare.Greater, table.GroupRows - 1, 1, 2 * table.GroupRows},
+		{compare.GreaterOrEqual, table.GroupRows - 1, 0, 3 * table.GroupRows},
+		{compare.NotEqual, 0, 0, 3 * table.GroupRows},
+		{compare.Equal, -1, 3, 0},
 	} {
 		relation, rows := relationOf(t, db, def), int64(0)
-		request := plan.ScanRequest{Bounds: []plan.Bound{{Field: 0, Op: c.op, Value: vector.IntValue(c.value)}}}
+		request := rowsource.ScanRequest{Bounds: []rowsource.Bound{{Field: 0, Op: c.op, Value: vector.IntValue(c.value)}}}
 		require.NoError(t, scan(relation, request, func(batch *vector.Batch) { rows += int64(batch.Len) }))
 		require.Equal(t, c.rows+10, rows, "%+v", c) // the tail is always read
 		require.Equal(t, ScanStats{Groups: 4 - c.skipped, SkippedGroups: c.skipped}, relation.Stats(), "no column, so no page")
@@ -56,7 +57,7 @@ func TestScansDeliverOneDictionaryInSmallBatches(t *testing.T) {
 	want := someRows(0, 2*table.GroupRows+7)
 	def := create(t, db, rowTable("t", false), batchOf(want...))
 	relation, dictionaries, at := relationOf(t, db, def), map[*vector.Dictionary]bool{}, 0
-	require.NoError(t, scan(relation, plan.ScanRequest{Fields: []int{2, 0}, BatchRows: 1000}, func(batch *vector.Batch) {
+	require.NoError(t, scan(relation, rowsource.ScanRequest{Fields: []int{2, 0}, BatchRows: 1000}, func(batch *vector.Batch) {
 		require.LessOrEqual(t, batch.Len, 1000)
 		require.True(t, batch.Cols[0].Dict.Sorted)
 		require.Equal(t, want[at].label, batch.Cols[0].Value(0).Text)
@@ -71,13 +72,13 @@ func TestScansDeliverOneDictionaryInSmallBatches(t *testing.T) {
 
 func TestOrderedByIsExactForOneKeyAndForPairs(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	compare := [3]func(a, b row) int{
+	orders := [3]func(a, b row) int{
 		func(a, b row) int { return cmp.Compare(a.id, b.id) },
 		func(a, b row) int { return cmp.Compare(a.amount, b.amount) },
 		func(a, b row) int { return cmp.Compare(cmp.Or(a.label, "~"), cmp.Or(b.label, "~")) }, // NULL is last
 	}
 	by := func(i, j int) func(a, b row) int {
-		return func(a, b row) int { return cmp.Or(compare[i](a, b), compare[j](a, b)) }
+		return func(a, b row) int { return cmp.Or(orders[i](a, b), orders[j](a, b)) }
 	}
 	db := openAt(t, "", Options{})
 	for trial := range 150 {
@@ -94,15 +95,15 @@ func TestOrderedByIsExactForOneKeyAndForPairs(t *testing.T) {
 		require.NoError(t, commit(appending("t", rows[cut:])).run(db))
 		relation := relationOf(t, db, find(begin(t, db), "t"))
 		for i := range 3 {
-			require.Equal(t, slices.IsSortedFunc(rows, compare[i]), relation.OrderedBy([]plan.FieldOrder{{Field: i}}))
+			require.Equal(t, slices.IsSortedFunc(rows, orders[i]), relation.OrderedBy([]rowsource.FieldOrder{{Field: i}}))
 			for j := range 3 {
-				require.Equal(t, slices.IsSortedFunc(rows, by(i, j)), relation.OrderedBy([]plan.FieldOrder{{Field: i}, {Field: j}}))
+				require.Equal(t, slices.IsSortedFunc(rows, by(i, j)), relation.OrderedBy([]rowsource.FieldOrder{{Field: i}, {Field: j}}))
 			}
 		}
 		if slices.ContainsFunc(rows, func(r row) bool { return r.label == "" }) {
-			require.False(t, relation.OrderedBy([]plan.FieldOrder{{Field: 2, Direction: plan.Direction{NullsFirst: true}}}))
+			require.False(t, relation.OrderedBy([]rowsource.FieldOrder{{Field: 2, Direction: compare.Direction{NullsFirst: true}}}))
 		}
-		require.False(t, relation.OrderedBy([]plan.FieldOrder{{Field: 0, Direction: plan.Direction{Desc: true}}}))
+		require.False(t, relation.OrderedBy([]rowsource.FieldOrder{{Field: 0, Direction: compare.Direction{Desc: true}}}))
 	}
 }
 
@@ -255,7 +256,7 @@ func TestRowsThatShareALongTextStillMakeSmallGroups(t *testing.T) {
 	require.NoError(t, texts.Fill(vector.TextValue(string(make([]byte, length))), rows))
 	def := &catalog.Table{Name: "t", Columns: []catalog.Column{{Name: "s", Type: types.Text}}}
 	relation, bytes := relationOf(t, db, create(t, db, def, &vector.Batch{Cols: []*vector.Vector{texts}, Len: rows})), 0
-	require.NoError(t, scan(relation, plan.ScanRequest{Fields: []int{0}}, func(batch *vector.Batch) {
+	require.NoError(t, scan(relation, rowsource.ScanRequest{Fields: []int{0}}, func(batch *vector.Batch) {
 		for row := range batch.Len {
 			bytes += len(batch.Cols[0].Text(row))
 		}
@@ -311,7 +312,7 @@ func BenchmarkLoadAndScan(b *testing.B) {
 		require.NoError(b, commit(dropping("t")).run(db))
 		relation := relationOf(b, db, create(b, db, rowTable("t", false), batch))
 		for b.Loop() {
-			require.NoError(b, scan(relation, plan.ScanRequest{Fields: []int{0, 1, 2}}, func(*vector.Batch) {}))
+			require.NoError(b, scan(relation, rowsource.ScanRequest{Fields: []int{0, 1, 2}}, func(*vector.Batch) {}))
 		}
 		perRow(b)
 	})

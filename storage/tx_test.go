@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/table"
@@ -123,10 +123,10 @@ func TestRelationsFailAfterTheirTransaction(t *testing.T) {
 	tx := begin(t, db)
 	relation, err := tx.Relation(def)
 	require.NoError(t, err)
-	reading, err := relation.Open(background, plan.ScanRequest{Fields: []int{1}})
+	reading, err := relation.Open(background, rowsource.ScanRequest{Fields: []int{1}})
 	require.NoError(t, err)
 	tx.Rollback()
-	_, err = relation.Open(background, plan.ScanRequest{})
+	_, err = relation.Open(background, rowsource.ScanRequest{})
 	require.ErrorIs(t, err, errEnded)
 
 	for range 2 { // the second takes over the first table's page
@@ -144,7 +144,7 @@ func total(tx *Tx) (sum, count int64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	err = scan(relation, plan.ScanRequest{Fields: []int{1}}, func(batch *vector.Batch) {
+	err = scan(relation, rowsource.ScanRequest{Fields: []int{1}}, func(batch *vector.Batch) {
 		for _, amount := range batch.Cols[0].Data {
 			sum += amount
 		}

@@ -3,6 +3,8 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/rowsource"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -25,9 +27,9 @@ func (*rewriter) boundScans(root plan.Node) plan.Node {
 	return root
 }
 
-var mirroredOps = map[plan.CompareOp]plan.CompareOp{
-	plan.Equal: plan.Equal, plan.NotEqual: plan.NotEqual,
-	plan.Less: plan.Greater, plan.LessOrEqual: plan.GreaterOrEqual, plan.Greater: plan.Less, plan.GreaterOrEqual: plan.LessOrEqual,
+var mirroredOps = map[compare.Op]compare.Op{
+	compare.Equal: compare.Equal, compare.NotEqual: compare.NotEqual,
+	compare.Less: compare.Greater, compare.LessOrEqual: compare.GreaterOrEqual, compare.Greater: compare.Less, compare.GreaterOrEqual: compare.LessOrEqual,
 }
 
 func addBounds(scan *plan.Scan, condition plan.Expr) {
@@ -39,16 +41,16 @@ func addBounds(scan *plan.Scan, condition plan.Expr) {
 		}
 	case *plan.InList:
 		if least, greatest := extremes(condition.List); least != nil {
-			addBound(scan, condition.Operand, plan.GreaterOrEqual, least)
-			addBound(scan, condition.Operand, plan.LessOrEqual, greatest)
+			addBound(scan, condition.Operand, compare.GreaterOrEqual, least)
+			addBound(scan, condition.Operand, compare.LessOrEqual, greatest)
 		}
 	}
 }
 
-func addBound(scan *plan.Scan, column plan.Expr, op plan.CompareOp, limit plan.Expr) {
+func addBound(scan *plan.Scan, column plan.Expr, op compare.Op, limit plan.Expr) {
 	place := slices.IndexFunc(scan.Output, func(c plan.Column) bool { return isRefTo(column, c) })
 	constant, ok := limit.(*plan.Const)
-	if place < 0 || !ok || constant.Value.Null || column.Type().Array || scan.Fields[place] == plan.RowIDField {
+	if place < 0 || !ok || constant.Value.Null || column.Type().Array || scan.Fields[place] == rowsource.RowIDField {
 		return
 	}
 	value := constant.Value
@@ -58,7 +60,7 @@ func addBound(scan *plan.Scan, column plan.Expr, op plan.CompareOp, limit plan.E
 			return
 		}
 	}
-	scan.Bounds = append(scan.Bounds, plan.Bound{Field: scan.Fields[place], Op: op, Value: value})
+	scan.Bounds = append(scan.Bounds, rowsource.Bound{Field: scan.Fields[place], Op: op, Value: value})
 }
 
 // extremes returns the least and the greatest of a list of constants, NULLs aside, or nil if it holds anything else.

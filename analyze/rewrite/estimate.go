@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/plan"
 )
 
@@ -85,7 +86,7 @@ func (r *rewriter) guess(n plan.Node) estimate {
 func selectivity(condition plan.Expr) float64 {
 	share := 1.0
 	for _, conjunct := range plan.Conjuncts(condition) {
-		if compare, ok := conjunct.(*plan.Compare); ok && compare.Op == plan.Equal {
+		if comparison, ok := conjunct.(*plan.Compare); ok && comparison.Op == compare.Equal {
 			share *= equalitySelectivity
 		} else {
 			share *= otherSelectivity

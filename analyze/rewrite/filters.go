@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
 )
@@ -96,8 +97,8 @@ func mayBeJoinKey(condition plan.Expr, n plan.Node) bool {
 	case *plan.Filter:
 		return mayBeJoinKey(condition, n.Input)
 	case *plan.Join:
-		compare, ok := condition.(*plan.Compare)
-		return ok && compare.Op == plan.Equal && len(plan.ColumnsRead(compare.Left)) > 0 && len(plan.ColumnsRead(compare.Right)) > 0
+		comparison, ok := condition.(*plan.Compare)
+		return ok && comparison.Op == compare.Equal && len(plan.ColumnsRead(comparison.Left)) > 0 && len(plan.ColumnsRead(comparison.Right)) > 0
 	}
 	return false
 }
@@ -194,7 +195,7 @@ func rejectsNulls(condition plan.Expr, columns plan.ColumnSet) bool {
 		case *plan.Call:
 			return e.Func.Strict && slices.ContainsFunc(e.Args, turnsNull)
 		case *plan.Compare:
-			return e.Op < plan.NotDistinct && (turnsNull(e.Left) || turnsNull(e.Right))
+			return e.Op < compare.NotDistinct && (turnsNull(e.Left) || turnsNull(e.Right))
 		case *plan.InList:
 			return turnsNull(e.Operand)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -95,7 +96,7 @@ func isStrict(e plan.Expr) bool {
 	case *plan.Call:
 		return e.Func.Strict
 	case *plan.Compare:
-		return e.Op != plan.NotDistinct && e.Op != plan.Distinct
+		return e.Op != compare.NotDistinct && e.Op != compare.Distinct
 	}
 	return false
 }

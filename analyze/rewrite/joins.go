@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/plan"
 )
 
@@ -114,9 +115,9 @@ func (g *joinGroup) build() plan.Node {
 			continue
 		}
 		condition := joinCondition{Expr: e, inputs: inputs, keys: math.Inf(1)}
-		if compare, ok := e.(*plan.Compare); ok && (compare.Op == plan.Equal || compare.Op == plan.NotDistinct) {
-			condition.left, _ = g.inputsOf(compare.Left)
-			condition.right, _ = g.inputsOf(compare.Right)
+		if comparison, ok := e.(*plan.Compare); ok && (comparison.Op == compare.Equal || comparison.Op == compare.NotDistinct) {
+			condition.left, _ = g.inputsOf(comparison.Left)
+			condition.right, _ = g.inputsOf(comparison.Right)
 		}
 		// An equality is taken to be between the key of the smaller table and a reference to it.
 		for _, input := range inputs {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
 )
@@ -144,11 +145,11 @@ func onlyPassesOn(p *plan.Project) bool { return slices.EqualFunc(p.Exprs, p.Out
 
 // equates reports whether condition is an equality between the two sets of columns, which a hash join can use.
 func equates(condition plan.Expr, left, right plan.ColumnSet) bool {
-	compare, ok := condition.(*plan.Compare)
-	if !ok || compare.Op != plan.Equal && compare.Op != plan.NotDistinct {
+	comparison, ok := condition.(*plan.Compare)
+	if !ok || comparison.Op != compare.Equal && comparison.Op != compare.NotDistinct {
 		return false
 	}
-	a, b := plan.ColumnsRead(compare.Left), plan.ColumnsRead(compare.Right)
+	a, b := plan.ColumnsRead(comparison.Left), plan.ColumnsRead(comparison.Right)
 	return len(a) > 0 && len(b) > 0 && (left.HasAll(a) && right.HasAll(b) || left.HasAll(b) && right.HasAll(a))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/shmem"
 	"github.com/minidb/minidb/window"
 )
 
@@ -73,8 +74,8 @@ func contentBytes(rows *vector.Batch) (size int64) {
 func reserve(rows *vector.Batch, n int) {
 	for _, column := range rows.Cols {
 		if old := column.Data; len(old)+n > cap(old) {
-			column.Data = append(memory.Lanes(max(len(old)+n, 2*len(old))), old...)
-			memory.Recycle(old)
+			column.Data = append(shmem.Lanes(max(len(old)+n, 2*len(old))), old...)
+			shmem.Recycle(old)
 		}
 	}
 }
@@ -92,7 +93,7 @@ func recycle(batches ...*vector.Batch) {
 			continue
 		}
 		for _, column := range rows.Cols {
-			memory.Recycle(column.Data)
+			shmem.Recycle(column.Data)
 			*column = vector.Vector{Type: column.Type}
 		}
 		rows.Reset()

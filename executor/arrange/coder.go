@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/minidb/minidb/internal/value/keyset"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 // coder gives one dictionary to a column that arrives with many, so that its rows stay coded while they are shuffled.

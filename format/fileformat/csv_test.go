@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/internal/rowsource"
 )
 
 func encode(t *testing.T, e encoding.Encoding, text string) string {
@@ -210,7 +210,7 @@ func TestAmbiguousColumnSparesTheOthers(t *testing.T) {
 	t.Chdir(t.TempDir())
 	relation, err := Open(t.Context(), env, "", save(t, "x.csv", "day,n\n03/04/2024,1\n"), nil)
 	require.NoError(t, err)
-	lines, err := rows(relation, plan.ScanRequest{Fields: []int{1}})
+	lines, err := rows(relation, rowsource.ScanRequest{Fields: []int{1}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"1"}, lines)
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/minidb/minidb/format/fileformat/parquetfile"
 	"github.com/minidb/minidb/format/fileformat/textfile"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/plan"
 )
 
 // Env is what a statement lends to its readers and writers.
@@ -50,7 +50,7 @@ func IsFunction(name string) bool { return functions[name] != "" }
 // read_json, read_parquet and read_lines, or empty to go by the first file's name and contents.
 //
 // It reads a text file to its end to find the columns' types, so the caller should not open one twice.
-func Open(ctx context.Context, env Env, function, path string, options []Option) (_ plan.Relation, err error) {
+func Open(ctx context.Context, env Env, function, path string, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	sources, err := openSources(ctx, env, path)
 	if err != nil {
@@ -77,7 +77,7 @@ func Open(ctx context.Context, env Env, function, path string, options []Option)
 }
 
 // OpenCopy returns the rows that COPY FROM a file loads, with exactly the given fields.
-func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, options []Option) (_ plan.Relation, err error) {
+func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	s, err := copySettings(env, options, textfile.Faithful)
 	if err != nil {
@@ -102,7 +102,7 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 
 // OpenCopyStream is OpenCopy for COPY FROM STDIN, which follows PostgreSQL exactly. It checks the options,
 // calls start, and reads the stream to its end, keeping a long one in a temporary file.
-func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option) (_ plan.Relation, err error) {
+func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	s, err := streamSettings(env, options, reading)
 	if err != nil {
@@ -136,7 +136,7 @@ func openSources(ctx context.Context, env Env, path string) ([]*fileio.Source, e
 
 // fileRelation is a relation of either kind of file.
 type fileRelation interface {
-	plan.Relation
+	rowsource.Relation
 	Progress() float64
 }
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 // fileNameColumn is the usual name of the column that tells which file a row is from.
@@ -20,7 +20,7 @@ type namedRelation struct {
 	fields []types.Field
 }
 
-func withFileName(relation fileRelation, name string) (plan.Relation, error) {
+func withFileName(relation fileRelation, name string) (rowsource.Relation, error) {
 	if slices.ContainsFunc(relation.Fields(), func(field types.Field) bool { return strings.EqualFold(field.Name, name) }) {
 		return nil, sqlerr.New(sqlerr.DuplicateColumn, "the file already has a column %q", name).
 			WithHint("Give the option another name for its column, as in filename => 'source'.")
@@ -30,10 +30,10 @@ func withFileName(relation fileRelation, name string) (plan.Relation, error) {
 
 func (r *namedRelation) Fields() []types.Field { return r.fields }
 
-func (r *namedRelation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (r *namedRelation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	fields, nameField := request.Fields, len(r.fields)-1
 	request.Fields = slices.DeleteFunc(slices.Clone(fields), func(field int) bool { return field == nameField })
-	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(b plan.Bound) bool { return b.Field == nameField })
+	request.Bounds = slices.DeleteFunc(slices.Clone(request.Bounds), func(b rowsource.Bound) bool { return b.Field == nameField })
 	reading, err := r.fileRelation.Open(ctx, request)
 	if err != nil || len(request.Fields) == len(fields) {
 		return reading, err
@@ -42,18 +42,18 @@ func (r *namedRelation) Open(ctx context.Context, request plan.ScanRequest) (pla
 }
 
 type namedReading struct {
-	plan.Reading
+	rowsource.Reading
 	fields    []int
 	nameField int
 }
 
 // fileCursor is a cursor of either kind of file.
 type fileCursor interface {
-	plan.Cursor
+	rowsource.Cursor
 	FileName() string
 }
 
-func (g *namedReading) NewCursor() plan.Cursor {
+func (g *namedReading) NewCursor() rowsource.Cursor {
 	return &namedCursor{fileCursor: g.Reading.NewCursor().(fileCursor), reading: g, names: vector.New(types.Text)}
 }
 

@@ -15,8 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/rowsource"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 func TestJSON(t *testing.T) {
@@ -73,7 +74,7 @@ func TestPipeIsSpooled(t *testing.T) {
 	relation, err := Open(t.Context(), env, "", "pipe", nil)
 	require.NoError(t, err)
 	for range 2 {
-		lines, err := rows(relation, plan.ScanRequest{Fields: []int{0}})
+		lines, err := rows(relation, rowsource.ScanRequest{Fields: []int{0}})
 		require.NoError(t, err)
 		require.Len(t, lines, count+1)
 		assert.Equal(t, "1.5", lines[count])
@@ -126,7 +127,7 @@ func TestAccess(t *testing.T) {
 	}
 }
 
-func stream(t testing.TB, data, columns string, pairs ...string) (plan.Relation, error) {
+func stream(t testing.TB, data, columns string, pairs ...string) (rowsource.Relation, error) {
 	start := func() (io.Reader, error) { return strings.NewReader(data), nil }
 	return OpenCopyStream(context.Background(), env, start, fields(t, columns), options(pairs...))
 }
@@ -283,14 +284,14 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 
 	const inFirstGroup = 122_880
 	for _, c := range []struct {
-		op    plan.CompareOp
+		op    compare.Op
 		value int64
 		want  int
 	}{
-		{plan.Less, inFirstGroup, inFirstGroup}, {plan.LessOrEqual, inFirstGroup, count}, {plan.Equal, -1, 0}, {plan.NotEqual, 0, count},
-		{plan.Greater, inFirstGroup - 1, count - inFirstGroup}, {plan.GreaterOrEqual, inFirstGroup - 1, count},
+		{compare.Less, inFirstGroup, inFirstGroup}, {compare.LessOrEqual, inFirstGroup, count}, {compare.Equal, -1, 0}, {compare.NotEqual, 0, count},
+		{compare.Greater, inFirstGroup - 1, count - inFirstGroup}, {compare.GreaterOrEqual, inFirstGroup - 1, count},
 	} {
-		lines, err := rows(relation, plan.ScanRequest{Bounds: []plan.Bound{{Op: c.op, Value: vector.IntValue(c.value)}}})
+		lines, err := rows(relation, rowsource.ScanRequest{Bounds: []rowsource.Bound{{Op: c.op, Value: vector.IntValue(c.value)}}})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, len(lines), c)
 	}

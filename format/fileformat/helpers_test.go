@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 var env = Env{Access: fileio.Anywhere{}}
@@ -46,15 +46,15 @@ func save(t testing.TB, name, content string) string {
 	return name
 }
 
-func everyField(relation plan.Relation) plan.ScanRequest {
-	request := plan.ScanRequest{BatchRows: 3}
+func everyField(relation rowsource.Relation) rowsource.ScanRequest {
+	request := rowsource.ScanRequest{BatchRows: 3}
 	for i := range relation.Fields() {
 		request.Fields = append(request.Fields, i)
 	}
 	return request
 }
 
-func eachBatch(relation plan.Relation, request plan.ScanRequest, visit func(*vector.Batch) error) error {
+func eachBatch(relation rowsource.Relation, request rowsource.ScanRequest, visit func(*vector.Batch) error) error {
 	pass, err := relation.Open(context.Background(), request)
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func eachBatch(relation plan.Relation, request plan.ScanRequest, visit func(*vec
 }
 
 // rows prints each row as its values between bars, with ∅ for NULL.
-func rows(relation plan.Relation, request plan.ScanRequest) (lines []string, err error) {
+func rows(relation rowsource.Relation, request rowsource.ScanRequest) (lines []string, err error) {
 	err = eachBatch(relation, request, func(batch *vector.Batch) error {
 		for row := range batch.Len {
 			values := make([]string, len(batch.Cols))
@@ -99,7 +99,7 @@ func rows(relation plan.Relation, request plan.ScanRequest) (lines []string, err
 var shortTypes = strings.NewReplacer(" without time zone", "", " with time zone", "tz", " precision", "")
 
 // show prints a relation's columns and then its rows, or the error that prevents it.
-func show(relation plan.Relation, err error) string {
+func show(relation rowsource.Relation, err error) string {
 	var lines, columns []string
 	if err == nil {
 		lines, err = rows(relation, everyField(relation))
@@ -119,7 +119,7 @@ func read(function, path string, pairs ...string) string {
 }
 
 // copyTo writes a relation to a file.
-func copyTo(relation plan.Relation, path string, pairs ...string) error {
+func copyTo(relation rowsource.Relation, path string, pairs ...string) error {
 	w, err := Create(env, path, relation.Fields(), options(pairs...))
 	if err != nil {
 		return err

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	morselRows = 1 << 16
 )
 
-// Slice is a slice of structs, or of pointers to them, as a plan.Relation. It reads the slice in place.
+// Slice is a slice of structs, or of pointers to them, as a rowsource.Relation. It reads the slice in place.
 type Slice struct {
 	name   string
 	rows   reflect.Value
@@ -87,20 +87,20 @@ func (s *Slice) Fields() []types.Field { return s.fields }
 func (s *Slice) EstimateRows() int64 { return int64(s.rows.Len()) }
 
 // Open begins a pass over the slice.
-func (s *Slice) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (s *Slice) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	return &sliceReading{ctx: ctx, slice: s, request: request}, nil
 }
 
 type sliceReading struct {
 	ctx     context.Context
 	slice   *Slice
-	request plan.ScanRequest
+	request rowsource.ScanRequest
 	claimed atomic.Int64
 }
 
 func (r *sliceReading) Close() error { return nil }
 
-func (r *sliceReading) NewCursor() plan.Cursor {
+func (r *sliceReading) NewCursor() rowsource.Cursor {
 	c := &sliceCursor{sliceReading: r}
 	for _, field := range r.request.Fields {
 		builder := NewBuilder(r.slice.fields[field].Type, time.UTC)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/minidb/minidb/internal/shortcut"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -63,10 +64,10 @@ func (s *side) nullWord(w int) uint64 {
 func (c *compiler) comparison(e *plan.Compare) testNode {
 	n := &comparison{
 		left: newSide(c.value(e.Left)), right: newSide(c.value(e.Right)),
-		swapped:     e.Op == plan.Greater || e.Op == plan.LessOrEqual,
-		less:        plan.Less <= e.Op && e.Op <= plan.GreaterOrEqual,
-		negated:     e.Op == plan.NotEqual || e.Op == plan.LessOrEqual || e.Op == plan.GreaterOrEqual || e.Op == plan.Distinct,
-		nullIsValue: e.Op == plan.NotDistinct || e.Op == plan.Distinct,
+		swapped:     e.Op == compare.Greater || e.Op == compare.LessOrEqual,
+		less:        compare.Less <= e.Op && e.Op <= compare.GreaterOrEqual,
+		negated:     e.Op == compare.NotEqual || e.Op == compare.LessOrEqual || e.Op == compare.GreaterOrEqual || e.Op == compare.Distinct,
+		nullIsValue: e.Op == compare.NotDistinct || e.Op == compare.Distinct,
 		useKernels:  !c.env.Disabled.Has(compareKernels),
 	}
 	if n.swapped {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -70,8 +71,8 @@ func randomColumn(t *testing.T, random *rand.Rand, values []vector.Value, n int)
 }
 
 // compareValues is the definition of the comparisons.
-func compareValues(op plan.CompareOp, a *vector.Vector, i int, b *vector.Vector, j int) vector.Value {
-	if op < plan.NotDistinct && (a.IsNull(i) || b.IsNull(j)) {
+func compareValues(op compare.Op, a *vector.Vector, i int, b *vector.Vector, j int) vector.Value {
+	if op < compare.NotDistinct && (a.IsNull(i) || b.IsNull(j)) {
 		return vector.Null(types.Bool)
 	}
 	order := vector.Compare(a, i, b, j)
@@ -81,7 +82,7 @@ func compareValues(op plan.CompareOp, a *vector.Vector, i int, b *vector.Vector,
 func TestComparisonsAgreeWithOrdering(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 2500 {
-		values, op := samples[trial%len(samples)], plan.CompareOp(random.IntN(8))
+		values, op := samples[trial%len(samples)], compare.Op(random.IntN(8))
 		columns := []plan.Column{{ID: 1, Type: values[0].Type}, {ID: 2, Type: values[0].Type}}
 		operands, fixed := []plan.Expr{columns[0].Ref(), columns[1].Ref()}, random.IntN(3)
 		constant := randomColumn(t, random, values, 1)
@@ -132,7 +133,7 @@ func BenchmarkCompare(b *testing.B) {
 			for row := range vector.DefaultBatchRows {
 				require.NoError(b, v.AppendValue(values[row%4]))
 			}
-			less := &plan.Compare{Op: plan.Less, Left: column.Ref(), Right: &plan.Const{Value: values[2]}}
+			less := &plan.Compare{Op: compare.Less, Left: column.Ref(), Right: &plan.Const{Value: values[2]}}
 			condition, err := CompileCondition(less, []plan.Column{column}, newEnv())
 			batch := &vector.Batch{Cols: []*vector.Vector{v}, Len: v.Len()}
 			for b.Loop() && err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -109,7 +110,7 @@ func (g *generator) condition(depth int) plan.Expr {
 	operand := []types.Type{types.Int8, types.Int8, types.Text}[g.IntN(3)]
 	switch choice := g.IntN(8); {
 	case depth <= 0 || choice < 2:
-		return &plan.Compare{Op: plan.CompareOp(g.IntN(8)), Left: g.expr(operand, depth), Right: g.expr(operand, depth)}
+		return &plan.Compare{Op: compare.Op(g.IntN(8)), Left: g.expr(operand, depth), Right: g.expr(operand, depth)}
 	case choice == 2:
 		return &plan.And{Operands: g.list(types.Bool, depth, 3)}
 	case choice == 3:
@@ -126,7 +127,7 @@ func (g *generator) condition(depth int) plan.Expr {
 		array, _ := interpret(&plan.Call{Func: upTo, Args: []plan.Expr{&plan.Const{Value: g.integer()}}}, nil)
 		e.Array = &plan.Const{Value: array}
 	}
-	e.Test = &plan.Compare{Op: plan.CompareOp(g.IntN(3)), Left: g.expr(types.Int8, 0), Right: e.Element.Ref()}
+	e.Test = &plan.Compare{Op: compare.Op(g.IntN(3)), Left: g.expr(types.Int8, 0), Right: e.Element.Ref()}
 	return e
 }
 

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/shortcut"
-	"github.com/minidb/minidb/internal/value/keyset"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/keyset"
 )
 
 var hashedLists = shortcut.Register("hashed_lists")
@@ -41,7 +42,7 @@ func (c *compiler) inList(e *plan.InList) testNode {
 		either.operands = append(either.operands, guardedTest{node: m})
 	}
 	for _, item := range others {
-		either.operands = append(either.operands, c.guardedTest(&plan.Compare{Op: plan.Equal, Left: operand.Ref(), Right: item}))
+		either.operands = append(either.operands, c.guardedTest(&plan.Compare{Op: compare.Equal, Left: operand.Ref(), Right: item}))
 	}
 	node.body = either
 	return node
@@ -60,7 +61,7 @@ func (c *compiler) isFixed(e plan.Expr) bool {
 // arrayMembership compiles "x = ANY (array)" and "x <> ALL (array)" to a look-up if the array is fixed, or returns nil.
 func (c *compiler) arrayMembership(e *plan.Quantified) testNode {
 	test, ok := e.Test.(*plan.Compare)
-	if !ok || test.Op != plan.Equal && test.Op != plan.NotEqual || e.All != (test.Op == plan.NotEqual) || c.env.Disabled.Has(hashedLists) {
+	if !ok || test.Op != compare.Equal && test.Op != compare.NotEqual || e.All != (test.Op == compare.NotEqual) || c.env.Disabled.Has(hashedLists) {
 		return nil
 	}
 	element := plan.NewColumnSet(e.Element)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser"
@@ -188,7 +189,7 @@ func (c *Command) rewriteWith(old, def *catalog.Table, value plan.Expr) (*catalo
 }
 
 // emptyAndAlter leaves a table empty under a new definition, and returns the rows that it had.
-func (c *Command) emptyAndAlter(old, def *catalog.Table) (plan.Relation, *catalog.Table, error) {
+func (c *Command) emptyAndAlter(old, def *catalog.Table) (rowsource.Relation, *catalog.Table, error) {
 	rows, err := c.Tx.Relation(old)
 	if err != nil {
 		return nil, nil, err

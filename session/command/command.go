@@ -13,12 +13,14 @@ import (
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
-	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/session/sysview"
+	"github.com/minidb/minidb/storage"
 )
 
 // Client is what stays the same for all statements of a session.
@@ -28,8 +30,8 @@ type Client struct {
 	CopyIn        func(CopyFormat) (io.Reader, error) // nil to refuse COPY FROM STDIN
 	CopyOut       func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
 	Notify        func(*sqlerr.Error)
-	Registered    map[string]plan.Relation // read like temporary tables
-	Remote        Remote                   // nil unless queries run elsewhere
+	Registered    map[string]rowsource.Relation // read like temporary tables
+	Remote        Remote                        // nil unless queries run elsewhere
 }
 
 // CopyFormat describes the data of a COPY.
@@ -41,27 +43,47 @@ type CopyFormat struct {
 
 // Command is one execution of a statement.
 type Command struct {
-	*sysview.Source
+	Context  context.Context
+	Tx       *storage.Tx
+	Settings *settings.Values
+
+	views  *sysview.Source
 	client *Client
 	params []vector.Value
 	env    *function.Env
 	budget *memory.Budget
-	files  map[string]plan.Relation
+	files  map[string]rowsource.Relation
 
 	mu     sync.Mutex // Progress reads inputs while the statement runs
-	inputs []plan.Relation
+	inputs []rowsource.Relation
 }
 
-// New prepares for a statement of a transaction that began at the given time.
-func New(source *sysview.Source, client *Client, began time.Time, params []vector.Value) *Command {
+// Scope is what a statement takes from its session.
+type Scope struct {
+	Context  context.Context
+	Tx       *storage.Tx
+	Began    time.Time // of the transaction
+	Settings *settings.Values
+	Views    *sysview.Source
+	Client   *Client
+}
+
+// New prepares for a statement.
+func New(scope Scope, params []vector.Value) *Command {
 	return &Command{
-		Source: source,
-		client: client,
-		params: params,
-		env:    &function.Env{Zone: source.Settings.Zone, Now: began},
-		budget: memory.NewBudget(source.Settings.MemoryLimit),
+		Context:  scope.Context,
+		Tx:       scope.Tx,
+		Settings: scope.Settings,
+		views:    scope.Views,
+		client:   scope.Client,
+		params:   params,
+		env:      &function.Env{Zone: scope.Settings.Zone, Now: scope.Began},
+		budget:   memory.NewBudget(scope.Settings.MemoryLimit),
 	}
 }
+
+// Changes returns the settings that the statement has changed through set_config.
+func (c *Command) Changes() []sysview.Change { return c.views.Changes() }
 
 // Rows is a stream of batches, each valid until the next call.
 type Rows interface {

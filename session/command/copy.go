@@ -9,11 +9,11 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/format/fileformat"
 	"github.com/minidb/minidb/format/pgwire"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
-	"github.com/minidb/minidb/plan"
 )
 
 const copyFromVerb = "COPY FROM"
@@ -73,7 +73,7 @@ func copyOptions(statement *ast.Copy) []fileformat.Option {
 }
 
 func (c *Command) copyFrom(statement *ast.Copy) (int64, error) {
-	open := func(fields []types.Field) (relation plan.Relation, err error) {
+	open := func(fields []types.Field) (relation rowsource.Relation, err error) {
 		if file := statement.File; file != nil {
 			relation, err = fileformat.OpenCopy(c.Context, c.fileEnv(), file.Text, fields, copyOptions(statement))
 			err = sqlerr.Locate(err, file.Pos())

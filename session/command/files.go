@@ -5,32 +5,34 @@ import (
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/format/fileformat"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/sysview"
 )
 
-func (s *scope) File(path string) (plan.Relation, error) { return s.command.openFile("", path, nil) }
+func (s *scope) File(path string) (rowsource.Relation, error) {
+	return s.command.openFile("", path, nil)
+}
 
 func (s *scope) TableFunction(name string) analyze.TableFunction {
 	c := s.command
 	switch {
 	case fileformat.IsFunction(name):
-		return func(args []analyze.Argument) (plan.Relation, error) { return c.readFunction(name, args) }
+		return func(args []analyze.Argument) (rowsource.Relation, error) { return c.readFunction(name, args) }
 	case name == sysview.EvictAllName:
-		return func(args []analyze.Argument) (plan.Relation, error) {
+		return func(args []analyze.Argument) (rowsource.Relation, error) {
 			if len(args) > 0 {
 				return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s takes no arguments", name)
 			}
-			return c.EvictAll(), nil
+			return c.views.EvictAll(), nil
 		}
 	}
 	return nil
 }
 
-func (c *Command) readFunction(name string, args []analyze.Argument) (plan.Relation, error) {
+func (c *Command) readFunction(name string, args []analyze.Argument) (rowsource.Relation, error) {
 	if len(args) == 0 || args[0].Name != "" || !args[0].Value.Type.Is(types.TextKind) || args[0].Value.Null {
 		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file", name)
 	}
@@ -49,7 +51,7 @@ func (c *Command) readFunction(name string, args []analyze.Argument) (plan.Relat
 }
 
 // openFile opens a file once however often the statement names it: that reads it, and a pipe can be read only once.
-func (c *Command) openFile(function, path string, options []fileformat.Option) (plan.Relation, error) {
+func (c *Command) openFile(function, path string, options []fileformat.Option) (rowsource.Relation, error) {
 	key := fmt.Sprintf("%s(%q", function, path)
 	for _, option := range options {
 		key += fmt.Sprintf(", %q => %q", option.Name, option.Value)
@@ -62,7 +64,7 @@ func (c *Command) openFile(function, path string, options []fileformat.Option) (
 		return nil, err
 	}
 	if c.files == nil {
-		c.files = map[string]plan.Relation{}
+		c.files = map[string]rowsource.Relation{}
 	}
 	c.files[key] = relation
 	c.noteInput(relation)

@@ -3,11 +3,11 @@ package command
 import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/rowset"
 )
 
@@ -20,7 +20,7 @@ type Loader struct {
 // Load starts to insert into the listed columns of a table, or into all. The condition may be nil.
 func (c *Command) Load(table *ast.TableRef, columns []ast.Ident, where ast.Expr, verb string) (*Loader, error) {
 	l := &Loader{}
-	open := func(fields []types.Field) (plan.Relation, error) {
+	open := func(fields []types.Field) (rowsource.Relation, error) {
 		l.input = rowset.New("appended rows", fields, nil)
 		return l.input, nil
 	}

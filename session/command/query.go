@@ -6,6 +6,7 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/analyze/rewrite"
 	"github.com/minidb/minidb/executor"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
@@ -125,7 +126,7 @@ func places(n int) []int {
 	return list
 }
 
-func (c *Command) noteInput(relation plan.Relation) {
+func (c *Command) noteInput(relation rowsource.Relation) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.inputs = append(c.inputs, relation)

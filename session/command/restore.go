@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -59,7 +59,7 @@ func quoteAll(names []string) []string {
 }
 
 // storedRelation returns the table behind a relation, if it is one.
-func storedRelation(relation plan.Relation) (*storage.Relation, bool) {
+func storedRelation(relation rowsource.Relation) (*storage.Relation, bool) {
 	if shape, ok := relation.(*formerShape); ok {
 		return shape.Relation, true
 	}
@@ -76,7 +76,7 @@ type formerShape struct {
 
 func (s *formerShape) Fields() []types.Field { return s.fields }
 
-func (s *formerShape) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (s *formerShape) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	request.Fields, request.Bounds = slices.Clone(request.Fields), slices.Clone(request.Bounds)
 	for i, field := range request.Fields {
 		request.Fields[i] = s.places[field]
@@ -87,7 +87,7 @@ func (s *formerShape) Open(ctx context.Context, request plan.ScanRequest) (plan.
 	return s.Relation.Open(ctx, request)
 }
 
-func (s *formerShape) OrderedBy(keys []plan.FieldOrder) bool {
+func (s *formerShape) OrderedBy(keys []rowsource.FieldOrder) bool {
 	keys = slices.Clone(keys)
 	for i, key := range keys {
 		keys[i].Field = s.places[key.Field]

@@ -7,10 +7,10 @@ import (
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -25,7 +25,7 @@ type scope struct {
 
 type sighting struct {
 	object
-	relation plan.Relation // nil for a view
+	relation rowsource.Relation // nil for a view
 }
 
 func (s *scope) Table(schema, name string) (*analyze.Table, error) {
@@ -36,7 +36,7 @@ func (s *scope) Table(schema, name string) (*analyze.Table, error) {
 	}
 	found := c.find(schema, name)
 	if !found.exists() {
-		return c.Table(schema, name), nil
+		return c.views.Table(schema, name), nil
 	}
 	table, err := c.open(found)
 	if err == nil {
@@ -61,10 +61,10 @@ func (s *scope) TableNames(schema string) []string {
 }
 
 func (s *scope) Function(name string, args []types.Type) (*function.Scalar, error) {
-	return s.command.Function(name, args)
+	return s.command.views.Function(name, args)
 }
 
-func (c *Command) registered(schema, name string) plan.Relation {
+func (c *Command) registered(schema, name string) rowsource.Relation {
 	if schema != "" && schema != sysview.TempSchema {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
@@ -70,7 +71,7 @@ func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transi
 }
 
 // fieldsRead returns, for each relation that a plan scans, the places of the fields that it uses.
-func fieldsRead(root plan.Node) map[plan.Relation][]int {
+func fieldsRead(root plan.Node) map[rowsource.Relation][]int {
 	used := plan.NewColumnSet(root.Columns()...)
 	var scans []*plan.Scan
 	plan.Walk(root, func(node plan.Node) {
@@ -83,7 +84,7 @@ func fieldsRead(root plan.Node) map[plan.Relation][]int {
 			used.Add(subplan.Columns()...)
 		}
 	})
-	read := map[plan.Relation][]int{}
+	read := map[rowsource.Relation][]int{}
 	for _, scan := range scans {
 		for i, column := range scan.Output {
 			if _, stored := storedRelation(scan.Relation); stored && used[column.ID] {
@@ -237,7 +238,7 @@ func (s *viewScope) Table(schema, name string) (*analyze.Table, error) {
 		if relation := c.registered(schema, name); relation != nil && s.view.Temporary {
 			return s.scope.Table(schema, name)
 		}
-		return c.Table(schema, name), nil
+		return c.views.Table(schema, name), nil
 	}
 	found := c.lookup(use.Name, use.Temporary)
 	if !found.exists() {

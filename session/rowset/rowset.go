@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
-// Set is a list of batches. It is a plan.Relation, and must not change while it is being scanned.
+// Set is a list of batches. It is a rowsource.Relation, and must not change while it is being scanned.
 type Set struct {
 	name    string
 	fields  []types.Field
@@ -91,10 +91,10 @@ func (s *Set) Close() error {
 	return nil
 }
 
-// Name implements plan.Relation.
+// Name implements rowsource.Relation.
 func (s *Set) Name() string { return s.name }
 
-// Fields implements plan.Relation.
+// Fields implements rowsource.Relation.
 func (s *Set) Fields() []types.Field { return s.fields }
 
 // EstimateRows returns the exact number of rows.
@@ -106,18 +106,18 @@ func (s *Set) EstimateRows() int64 {
 	return rows
 }
 
-// Open implements plan.Relation. Each batch is a morsel.
-func (s *Set) Open(_ context.Context, request plan.ScanRequest) (plan.Reading, error) {
+// Open implements rowsource.Relation. Each batch is a morsel.
+func (s *Set) Open(_ context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	return &reading{batches: s.batches, request: request}, nil
 }
 
 type reading struct {
 	batches []*vector.Batch
-	request plan.ScanRequest
+	request rowsource.ScanRequest
 	claimed atomic.Int64
 }
 
-func (r *reading) NewCursor() plan.Cursor { return &cursor{reading: r} }
+func (r *reading) NewCursor() rowsource.Cursor { return &cursor{reading: r} }
 
 func (r *reading) Close() error { return nil }
 

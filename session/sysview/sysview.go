@@ -6,9 +6,9 @@ import (
 	"context"
 	"sync"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/rowset"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/storage"
@@ -102,17 +102,17 @@ func (s *Source) relation(d *definition) *Relation {
 	})}
 }
 
-// Name implements plan.Relation.
+// Name implements rowsource.Relation.
 func (r *Relation) Name() string { return r.definition.name }
 
-// Fields implements plan.Relation.
+// Fields implements rowsource.Relation.
 func (r *Relation) Fields() []types.Field { return r.definition.fields }
 
-// EstimateRows implements plan.Relation, with a guess.
+// EstimateRows implements rowsource.Relation, with a guess.
 func (r *Relation) EstimateRows() int64 { return 100 }
 
-// Open implements plan.Relation.
-func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+// Open implements rowsource.Relation.
+func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	rows, err := r.rows()
 	if err != nil {
 		return nil, err

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/catalog"
 )
 
@@ -89,7 +89,7 @@ func (t *Table) checkKey(key catalog.Key, ids []int64, rows *vector.Batch) error
 
 // verifyKey makes sure that no two live rows have the same key.
 func (t *Table) verifyKey(ctx context.Context, key catalog.Key) error {
-	return t.each(ctx, append([]int{plan.RowIDField}, key.Columns...), func(rows *vector.Batch) error {
+	return t.each(ctx, append([]int{rowsource.RowIDField}, key.Columns...), func(rows *vector.Batch) error {
 		wanted := hashKeys(rows.Cols[1:])
 		row := wanted.firstRepeat()
 		if row == rows.Len {

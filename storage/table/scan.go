@@ -5,14 +5,14 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/storage/column"
 )
 
-// Relation is a version of a table as a plan.OrderedRelation. It is safe for concurrent use.
+// Relation is a version of a table as a rowsource.OrderedRelation. It is safe for concurrent use.
 type Relation struct {
 	table  *Table
 	groups []*group
@@ -84,7 +84,7 @@ func (r *Relation) Prewarm(ctx context.Context) (int64, error) {
 }
 
 // Open begins a scan, with a morsel for each row group that the bounds do not rule out.
-func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	if err := r.onOpen(); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Rea
 	if s.batchRows <= 0 {
 		s.batchRows = vector.DefaultBatchRows
 	}
-	s.places = slices.DeleteFunc(slices.Clone(s.fields), func(field int) bool { return field == plan.RowIDField })
+	s.places = slices.DeleteFunc(slices.Clone(s.fields), func(field int) bool { return field == rowsource.RowIDField })
 	for _, g := range r.groups {
 		m := morsel{group: g, parts: g.parts()}
 		if g.stored != nil && g.stored.rulesOut(r.table.Def, request.Bounds) {
@@ -158,14 +158,14 @@ type morsel struct {
 
 func (s *scan) Close() error { return nil }
 
-func (s *scan) NewCursor() plan.Cursor {
+func (s *scan) NewCursor() rowsource.Cursor {
 	t := s.relation.table
 	c := &cursor{scan: s, reader: t.newBlockReader(s.places), ids: vector.New(types.Int8)}
 	c.reader.pages.UseRingFor(s.bytes)
 	c.whole.Cols = make([]*vector.Vector, len(s.fields))
 	columns := make([]types.Type, len(s.fields))
 	for i, field := range s.fields {
-		if columns[i] = types.Int8; field != plan.RowIDField {
+		if columns[i] = types.Int8; field != rowsource.RowIDField {
 			columns[i] = t.Def.Columns[field].Type
 		}
 	}
@@ -260,7 +260,7 @@ func (c *cursor) codeTail(block *vector.Batch) {
 func (c *cursor) assemble(block *vector.Batch, firstID int64) {
 	columns := block.Cols
 	for i, field := range c.scan.fields {
-		if field != plan.RowIDField {
+		if field != rowsource.RowIDField {
 			c.whole.Cols[i], columns = columns[0], columns[1:]
 			continue
 		}
@@ -279,7 +279,7 @@ func (t *Table) each(ctx context.Context, fields []int, use func(*vector.Batch) 
 	if err != nil {
 		return err
 	}
-	reading, err := relation.Open(ctx, plan.ScanRequest{Fields: fields})
+	reading, err := relation.Open(ctx, rowsource.ScanRequest{Fields: fields})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -49,12 +50,12 @@ func (p *Program) impliesSpan(conjunct plan.Expr) bool {
 
 // spanOf returns the span that a conjunct describes, or nil.
 func (p *Program) spanOf(conjunct plan.Expr) *span {
-	compare, ok := conjunct.(*plan.Compare)
-	if !ok || compare.Op < plan.Less || compare.Op > plan.GreaterOrEqual {
+	comparison, ok := conjunct.(*plan.Compare)
+	if !ok || comparison.Op < compare.Less || comparison.Op > compare.GreaterOrEqual {
 		return nil
 	}
-	lesser, greater := compare.Left, compare.Right
-	if compare.Op >= plan.Greater {
+	lesser, greater := comparison.Left, comparison.Right
+	if comparison.Op >= compare.Greater {
 		lesser, greater = greater, lesser
 	}
 	// Descending keys mirror both forms: ts >= FIRST(ts) - 600, and FIRST(ts) - ts <= 600.
@@ -62,7 +63,7 @@ func (p *Program) spanOf(conjunct plan.Expr) *span {
 	if desc {
 		onwards, key, deadline = "-", greater, lesser
 	}
-	s := &span{inclusive: compare.Op == plan.LessOrEqual || compare.Op == plan.GreaterOrEqual}
+	s := &span{inclusive: comparison.Op == compare.LessOrEqual || comparison.Op == compare.GreaterOrEqual}
 	if p.readsKey(key, isCurrentRow) && p.isDeadline(deadline, onwards) {
 		s.Key, s.Deadline = withoutNavigation(key), withoutNavigation(deadline)
 		return s

@@ -3,6 +3,7 @@ package pattern
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -71,7 +72,7 @@ func isNullWithoutRow(e plan.Expr) bool {
 	case *plan.Call:
 		strict = e.Func.Strict
 	case *plan.Compare:
-		strict = e.Op != plan.Distinct && e.Op != plan.NotDistinct
+		strict = e.Op != compare.Distinct && e.Op != compare.NotDistinct
 	case *plan.Not:
 		strict = true
 	case *plan.InList:

@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 )
 
-var verdictsOf = map[plan.CompareOp]verdicts{
-	plan.Equal: {0, 1, 0}, plan.NotEqual: {1, 0, 1},
-	plan.Less: {1, 0, 0}, plan.LessOrEqual: {1, 1, 0},
-	plan.Greater: {0, 0, 1}, plan.GreaterOrEqual: {0, 1, 1},
+var verdictsOf = map[compare.Op]verdicts{
+	compare.Equal: {0, 1, 0}, compare.NotEqual: {1, 0, 1},
+	compare.Less: {1, 0, 0}, compare.LessOrEqual: {1, 1, 0},
+	compare.Greater: {0, 0, 1}, compare.GreaterOrEqual: {0, 1, 1},
 }
 
 func (c scalarCompiler) compare(e *plan.Compare) term {
@@ -44,8 +45,8 @@ func (c scalarCompiler) distinctness(e *plan.Compare) term {
 	if a == nil || b == nil || a.values == nil || b.values == nil {
 		return unsupported
 	}
-	differ := c.compare(&plan.Compare{Op: plan.NotEqual, Left: e.Left, Right: e.Right}).eval
-	left, right, flip, out := c.leafRows(a), c.leafRows(b), vector.BoolLane(e.Op == plan.NotDistinct), new(buffer)
+	differ := c.compare(&plan.Compare{Op: compare.NotEqual, Left: e.Left, Right: e.Right}).eval
+	left, right, flip, out := c.leafRows(a), c.leafRows(b), vector.BoolLane(e.Op == compare.NotDistinct), new(buffer)
 	return term{eval: func(from, n int) chunk {
 		values := differ(from, n)
 		if values.unsure() {

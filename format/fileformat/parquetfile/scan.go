@@ -13,9 +13,9 @@ import (
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 // rowGroup is a morsel.
@@ -34,7 +34,7 @@ func (f *file) column(field int) *column {
 }
 
 // Open starts a scan of the row groups that the request's bounds do not rule out.
-func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
 	g := &reading{ctx: ctx, relation: r, request: request}
 	for _, f := range r.files {
@@ -48,7 +48,7 @@ func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Rea
 type reading struct {
 	ctx      context.Context
 	relation *Relation
-	request  plan.ScanRequest
+	request  rowsource.ScanRequest
 	groups   []rowGroup
 
 	mu      sync.Mutex
@@ -64,7 +64,7 @@ func (g *reading) addRowGroups(f *file) (err error) {
 		}
 	}
 	for i, group := range f.parquet.RowGroups() {
-		excludes := func(bound plan.Bound) bool { return ruledOut(group, f.column(bound.Field), bound) }
+		excludes := func(bound rowsource.Bound) bool { return ruledOut(group, f.column(bound.Field), bound) }
 		if group.NumRows() > 0 && !slices.ContainsFunc(g.request.Bounds, excludes) {
 			g.groups = append(g.groups, rowGroup{f, group, f.parquet.Metadata().RowGroups[i].Columns})
 		} else {
@@ -76,7 +76,7 @@ func (g *reading) addRowGroups(f *file) (err error) {
 
 // ruledOut reports whether a row group's least and greatest values show that no row meets a bound.
 // It trusts them only for signed integers, dates and times, on whose order all writers agree.
-func ruledOut(group parquet.RowGroup, c *column, bound plan.Bound) bool {
+func ruledOut(group parquet.RowGroup, c *column, bound rowsource.Bound) bool {
 	if c == nil || !c.sqlType.OrdersAsInteger() || c.sqlType.Kind != bound.Value.Type.Kind {
 		return false
 	}
@@ -95,7 +95,7 @@ func ruledOut(group parquet.RowGroup, c *column, bound plan.Bound) bool {
 	return bound.RulesOut(cmp.Compare(extremes.Data[0], bound.Value.Lane), cmp.Compare(extremes.Data[1], bound.Value.Lane))
 }
 
-func (g *reading) NewCursor() plan.Cursor {
+func (g *reading) NewCursor() rowsource.Cursor {
 	c := &cursor{reading: g}
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 // lineFields are the columns of read_lines.
 var lineFields = []types.Field{{Name: "line", Type: types.Int8}, {Name: "text", Type: types.Text}}
 
 // Open starts a scan. A morsel is a chunk.
-func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Reading, error) {
+func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	for _, field := range request.Fields {
 		if r.spellings != nil && r.spellings[field].Ambiguity != nil {
 			ambiguity := *r.spellings[field].Ambiguity
@@ -32,7 +32,7 @@ func (r *Relation) Open(ctx context.Context, request plan.ScanRequest) (plan.Rea
 
 type reading struct {
 	relation *Relation
-	request  plan.ScanRequest
+	request  rowsource.ScanRequest
 	chunks   chunker
 }
 
@@ -41,7 +41,7 @@ func (g *reading) Close() error {
 	return nil
 }
 
-func (g *reading) NewCursor() plan.Cursor {
+func (g *reading) NewCursor() rowsource.Cursor {
 	r := g.relation
 	c := &cursor{reading: g, options: &r.options}
 	for _, field := range g.request.Fields {

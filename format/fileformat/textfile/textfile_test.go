@@ -17,11 +17,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 )
 
 func openText(data []byte, options Options) (*Relation, error) {
@@ -33,7 +33,7 @@ func openText(data []byte, options Options) (*Relation, error) {
 }
 
 // drain gives visit each batch that one cursor reads.
-func drain(cursor plan.Cursor, visit func(morsel int, batch *vector.Batch)) error {
+func drain(cursor rowsource.Cursor, visit func(morsel int, batch *vector.Batch)) error {
 	for {
 		morsel, ok, err := cursor.Claim()
 		for ok && err == nil {
@@ -56,7 +56,7 @@ func readAll(data []byte, options Options) (fields []types.Field, rows [][]strin
 	if err != nil {
 		return nil, nil, err
 	}
-	pass, err := r.Open(context.Background(), plan.ScanRequest{Fields: everyPlace(len(r.fields)), BatchRows: 5})
+	pass, err := r.Open(context.Background(), rowsource.ScanRequest{Fields: everyPlace(len(r.fields)), BatchRows: 5})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -264,7 +264,7 @@ func BenchmarkRead(b *testing.B) {
 			for b.Loop() {
 				r, err := Open(b.Context(), "data", []*fileio.Source{source}, Options{Format: c.format, Threads: 1})
 				require.NoError(b, err)
-				pass, err := r.Open(b.Context(), plan.ScanRequest{Fields: everyPlace(len(r.fields))})
+				pass, err := r.Open(b.Context(), rowsource.ScanRequest{Fields: everyPlace(len(r.fields))})
 				require.NoError(b, err)
 				require.NoError(b, drain(pass.NewCursor(), func(int, *vector.Batch) {}))
 				require.NoError(b, pass.Close())

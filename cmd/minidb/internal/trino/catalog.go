@@ -10,9 +10,9 @@ import (
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/sysview"
 )
 
@@ -37,7 +37,7 @@ func (t *table) Fields() []types.Field {
 
 func (*table) EstimateRows() int64 { return 0 }
 
-func (t *table) Open(context.Context, plan.ScanRequest) (plan.Reading, error) {
+func (t *table) Open(context.Context, rowsource.ScanRequest) (rowsource.Reading, error) {
 	return nil, sqlerr.Internal(`table "%s" is in Trino`, t.name)
 }
 
@@ -51,13 +51,13 @@ type catalog struct {
 var errLocalData = sqlerr.Unsupported("reading a file on Trino").
 	WithHint("Write it as Parquet with COPY, and make that a table of Trino's.")
 
-func (*catalog) File(string) (plan.Relation, error) { return nil, errLocalData }
+func (*catalog) File(string) (rowsource.Relation, error) { return nil, errLocalData }
 
 func (*catalog) TableFunction(name string) analyze.TableFunction {
 	if !strings.HasPrefix(name, "read_") {
 		return nil
 	}
-	return func([]analyze.Argument) (plan.Relation, error) { return nil, errLocalData }
+	return func([]analyze.Argument) (rowsource.Relation, error) { return nil, errLocalData }
 }
 
 func (*catalog) Function(string, []types.Type) (*function.Scalar, error) { return nil, nil }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/plan"
 )
 
@@ -58,7 +59,7 @@ func (t *translator) operand(e plan.Expr) string {
 		return t.expr(e.Body)
 	case *plan.InList:
 		if e.Operand.Type().IsFloat() && slices.ContainsFunc(e.List, mayBeNaN) {
-			return "(" + strings.Join(mapSlice(e.List, func(item plan.Expr) string { return t.compare(plan.Equal, e.Operand, item) }), " OR ") + ")"
+			return "(" + strings.Join(mapSlice(e.List, func(item plan.Expr) string { return t.compare(compare.Equal, e.Operand, item) }), " OR ") + ")"
 		}
 		return "(" + t.expr(e.Operand) + " IN (" + list(mapSlice(e.List, t.expr)) + "))"
 	case *plan.Quantified:
@@ -82,25 +83,25 @@ func mayBeNaN(e plan.Expr) bool {
 }
 
 // floatComparisons treat NaN as equal to itself and greater than any number. In Trino it compares false with all.
-var floatComparisons = map[plan.CompareOp]string{
-	plan.Equal:          "($1 = $2 OR is_nan($1) AND is_nan($2))",
-	plan.NotEqual:       "($1 <> $2 AND NOT (is_nan($1) AND is_nan($2)))",
-	plan.Less:           "($1 < $2 OR is_nan($2) AND NOT is_nan($1))",
-	plan.Greater:        "($1 > $2 OR is_nan($1) AND NOT is_nan($2))",
-	plan.LessOrEqual:    "($1 <= $2 OR is_nan($2) AND $1 IS NOT NULL)",
-	plan.GreaterOrEqual: "($1 >= $2 OR is_nan($1) AND $2 IS NOT NULL)",
+var floatComparisons = map[compare.Op]string{
+	compare.Equal:          "($1 = $2 OR is_nan($1) AND is_nan($2))",
+	compare.NotEqual:       "($1 <> $2 AND NOT (is_nan($1) AND is_nan($2)))",
+	compare.Less:           "($1 < $2 OR is_nan($2) AND NOT is_nan($1))",
+	compare.Greater:        "($1 > $2 OR is_nan($1) AND NOT is_nan($2))",
+	compare.LessOrEqual:    "($1 <= $2 OR is_nan($2) AND $1 IS NOT NULL)",
+	compare.GreaterOrEqual: "($1 >= $2 OR is_nan($1) AND $2 IS NOT NULL)",
 }
 
-func (t *translator) compare(op plan.CompareOp, left, right plan.Expr) string {
+func (t *translator) compare(op compare.Op, left, right plan.Expr) string {
 	template := "($1 " + op.String() + " $2)"
 	switch {
-	case left.Type().Array && op <= plan.NotEqual:
+	case left.Type().Array && op <= compare.NotEqual:
 		// NULL elements are equal to each other.
-		template = "IF($1 IS NOT NULL AND $2 IS NOT NULL, $1 " + map[plan.CompareOp]plan.CompareOp{plan.Equal: plan.NotDistinct, plan.NotEqual: plan.Distinct}[op].String() + " $2)"
-	case left.Type().Array && op < plan.NotDistinct:
+		template = "IF($1 IS NOT NULL AND $2 IS NOT NULL, $1 " + map[compare.Op]compare.Op{compare.Equal: compare.NotDistinct, compare.NotEqual: compare.Distinct}[op].String() + " $2)"
+	case left.Type().Array && op < compare.NotDistinct:
 		return t.refuse("the order of arrays", "Trino refuses those with NULL elements.")
-	case op >= plan.NotDistinct:
-	case mayBeNaN(right) && (mayBeNaN(left) || op != plan.Equal), mayBeNaN(left) && (op == plan.Greater || op == plan.GreaterOrEqual):
+	case op >= compare.NotDistinct:
+	case mayBeNaN(right) && (mayBeNaN(left) || op != compare.Equal), mayBeNaN(left) && (op == compare.Greater || op == compare.GreaterOrEqual):
 		template = floatComparisons[op]
 	}
 	return fill(template, t.expr(left), t.expr(right))
@@ -112,9 +113,9 @@ func (t *translator) quantified(e *plan.Quantified) string {
 		// An empty array holds nothing, not even a NULL that might be the value.
 		contains := fill("IF(cardinality($1) = 0, false, contains($1, $2))", t.expr(e.Array), t.expr(test.Left))
 		switch {
-		case test.Op == plan.Equal && !e.All:
+		case test.Op == compare.Equal && !e.All:
 			return contains
-		case test.Op == plan.NotEqual && e.All:
+		case test.Op == compare.NotEqual && e.All:
 			return "(NOT " + contains + ")"
 		}
 	}
@@ -144,7 +145,7 @@ func (t *translator) subquery(e *plan.Subquery) string {
 		return "(EXISTS " + input.item() + ")"
 	case plan.AnySubquery:
 		operator := test.Op.String() + " ANY"
-		if test.Op == plan.Equal {
+		if test.Op == compare.Equal {
 			operator = "IN"
 		}
 		return "(" + left + " " + operator + " " + nested(selectFrom([]string{t.expr(test.Right)}, input.item())) + ")"

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 )
@@ -22,7 +23,7 @@ type relation struct {
 
 type sortKey struct {
 	column string
-	plan.Direction
+	compare.Direction
 }
 
 func (r relation) item() string { return nested(r.query) }

@@ -1,4 +1,4 @@
-package minidb_test
+package tests
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/storage"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 func copyDatabase(t *testing.T, from, to string) {
@@ -22,11 +23,11 @@ func copyDatabase(t *testing.T, from, to string) {
 // TestKeptDatabaseOpens compares a file that an earlier build wrote with what its statements give today.
 // The file stands for every database of its format, so it must never be written again.
 func TestKeptDatabaseOpens(t *testing.T) {
-	const kept = "testdata/format/v1.db"
-	script, err := os.ReadFile("testdata/format/v1.sql")
+	const kept = "../testdata/format/v1.db"
+	script, err := os.ReadFile("../testdata/format/v1.sql")
 	require.NoError(t, err)
-	fresh, path := open(t, filepath.Join(t.TempDir(), "fresh.db")), filepath.Join(t.TempDir(), "kept.db")
-	run(t, fresh, string(script))
+	fresh, path := dbtest.Open(t, filepath.Join(t.TempDir(), "fresh.db")), filepath.Join(t.TempDir(), "kept.db")
+	dbtest.Run(t, fresh, string(script))
 	copyDatabase(t, kept, path)
 
 	checked, err := storage.Open(path, storage.Options{ReadOnly: true})
@@ -37,23 +38,23 @@ func TestKeptDatabaseOpens(t *testing.T) {
 	require.EqualValues(t, 609+69799, report.Rows)
 	require.NoError(t, checked.Close())
 
-	db := open(t, path)
-	require.Equal(t, "updated", one[string](t, db, "SELECT few FROM every_type WHERE id = 1"), "from the log")
-	require.Equal(t, "246913578024691357802469.13578", one[string](t, db, "SELECT wide FROM every_type WHERE id = 2"))
+	db := dbtest.Open(t, path)
+	require.Equal(t, "updated", dbtest.One[string](t, db, "SELECT few FROM every_type WHERE id = 1"), "from the log")
+	require.Equal(t, "246913578024691357802469.13578", dbtest.One[string](t, db, "SELECT wide FROM every_type WHERE id = 2"))
 	for _, query := range []string{
 		"TABLE every_type", "TABLE two_groups", "TABLE carts",
 		"SELECT table_name, column_name, data_type, is_nullable, column_default FROM information_schema.columns WHERE table_schema = 'public'",
 		"INSERT INTO every_type DEFAULT VALUES RETURNING *",
 	} {
 		// Printed, since NaN equals nothing.
-		require.True(t, fmt.Sprint(all(t, fresh, query)) == fmt.Sprint(all(t, db, query)), query)
+		require.True(t, fmt.Sprint(dbtest.All(t, fresh, query)) == fmt.Sprint(dbtest.All(t, db, query)), query)
 	}
-	requireCode(t, "23505", failure(db, "INSERT INTO every_type (many) VALUES ('row 2')"))
-	requireCode(t, "23514", failure(db, "INSERT INTO every_type (i4) VALUES (-1)"))
+	dbtest.RequireCode(t, "23505", dbtest.Failure(db, "INSERT INTO every_type (many) VALUES ('row 2')"))
+	dbtest.RequireCode(t, "23514", dbtest.Failure(db, "INSERT INTO every_type (i4) VALUES (-1)"))
 
 	require.NoError(t, db.Close())
 	require.NoError(t, os.Remove(path))
 	copyDatabase(t, kept, path)
 	require.NoError(t, os.Remove(path+storage.LogSuffix))
-	require.Equal(t, 1, one[int](t, open(t, path), "TABLE dropped"), "without its log, the file is the last checkpoint")
+	require.Equal(t, 1, dbtest.One[int](t, dbtest.Open(t, path), "TABLE dropped"), "without its log, the file is the last checkpoint")
 }

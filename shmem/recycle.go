@@ -1,11 +1,9 @@
-package memory
+package shmem
 
 import (
 	"math/bits"
 	"sync"
 	"time"
-
-	"github.com/minidb/minidb/shmem"
 )
 
 // Fresh memory costs a page fault and a clearing for every 4 kB, which is more than sorting the rows in it.
@@ -63,7 +61,7 @@ func Lanes(n int) []int64 {
 	}
 	recycler.Unlock()
 	if lanes == nil {
-		return shmem.NewArena(sizeOf(class))[:0]
+		return NewArena(sizeOf(class))[:0]
 	}
 	return lanes
 }

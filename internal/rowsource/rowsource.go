@@ -1,9 +1,11 @@
-package plan
+// Package rowsource is the contract between what holds rows, such as a table or a file, and the scans that read them.
+package rowsource
 
 import (
 	"context"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -31,7 +33,7 @@ type ScanRequest struct {
 // Bound says that only rows where "Field Op Value" is true are wanted. A relation may return others as well.
 type Bound struct {
 	Field int
-	Op    CompareOp
+	Op    compare.Op
 	Value vector.Value // of the field's kind, and not NULL
 }
 
@@ -55,7 +57,7 @@ type Cursor interface {
 // FieldOrder is a key of an ordering of a relation.
 type FieldOrder struct {
 	Field int
-	Direction
+	compare.Direction
 }
 
 // OrderedRelation is a relation that can know its order without reading its rows.

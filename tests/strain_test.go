@@ -1,4 +1,4 @@
-package minidb_test
+package tests
 
 import (
 	"context"

@@ -1,9 +1,8 @@
-package minidb_test
+package tests
 
 import (
 	"database/sql"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 // resources are what the process holds. Only Linux tells more than the goroutines.
@@ -50,20 +50,20 @@ func memoryBytes(t *testing.T, field int) int {
 func TestCloseReleasesEverythingThatIsStillInUse(t *testing.T) {
 	const poolGB = 8
 	path := filepath.Join(t.TempDir(), "a.db")
-	warm := open(t, path)
-	run(t, warm, "CREATE TABLE t AS SELECT i FROM generate_series(1, 200000) i")
+	warm := dbtest.Open(t, path)
+	dbtest.Run(t, warm, "CREATE TABLE t AS SELECT i FROM generate_series(1, 200000) i")
 	require.NoError(t, warm.Close())
 	before := held(t)
 
-	db := open(t, path+"?shared_buffers=8GB")
+	db := dbtest.Open(t, path+"?shared_buffers=8GB")
 	rows, err := db.Query("SELECT a.i + b FROM t a, generate_series(1, 1000) b")
 	require.NoError(t, err)
 	require.True(t, rows.Next())
 	tx, err := db.Begin()
 	require.NoError(t, err)
-	run(t, tx, "DELETE FROM t; CREATE TEMP TABLE scratch AS SELECT generate_series(1, 100000)")
+	dbtest.Run(t, tx, "DELETE FROM t; CREATE TEMP TABLE scratch AS SELECT generate_series(1, 100000)")
 	var started, ended sync.WaitGroup
-	for _, query := range []string{"SELECT sum(i) FROM (" + endless + ")", "INSERT INTO t VALUES (1)"} {
+	for _, query := range []string{"SELECT sum(i) FROM (" + dbtest.Endless + ")", "INSERT INTO t VALUES (1)"} {
 		started.Add(1)
 		ended.Go(func() {
 			conn, err := db.Conn(t.Context())
@@ -85,16 +85,16 @@ func TestCloseReleasesEverythingThatIsStillInUse(t *testing.T) {
 	})
 	require.NoFileExists(t, path+"-wal")
 	require.False(t, rows.Next())
-	requireCode(t, "08003", rows.Err())
+	dbtest.RequireCode(t, "08003", rows.Err())
 	require.Error(t, tx.Commit())
 	require.Error(t, db.Ping())
-	require.Equal(t, 200000, one[int](t, open(t, path), "SELECT count(*) FROM t"))
+	require.Equal(t, 200000, dbtest.One[int](t, dbtest.Open(t, path), "SELECT count(*) FROM t"))
 }
 
 func TestCloseDuringAnAppend(t *testing.T) {
-	db := open(t, "")
-	run(t, db, "CREATE TABLE t (n int)")
-	requireCode(t, "08003", minidb.Append(t.Context(), db, "t", nil, func(a *minidb.Appender) error {
+	db := dbtest.Open(t, "")
+	dbtest.Run(t, db, "CREATE TABLE t (n int)")
+	dbtest.RequireCode(t, "08003", minidb.Append(t.Context(), db, "t", nil, func(a *minidb.Appender) error {
 		require.NoError(t, db.Close())
 		return a.Row(1)
 	}))
@@ -106,8 +106,8 @@ func TestTinyDatabasesTakeLittleMemory(t *testing.T) {
 	}
 	const databases, mostEach = 20, 8 << 20 // the pool alone may touch two huge pages on each node it uses
 	use := func() *sql.DB {
-		db := open(t, "?numa=off")
-		run(t, db, "CREATE TABLE t AS SELECT i FROM generate_series(1, 1000) i; SELECT sum(i) FROM t")
+		db := dbtest.Open(t, "?numa=off")
+		dbtest.Run(t, db, "CREATE TABLE t AS SELECT i FROM generate_series(1, 1000) i; SELECT sum(i) FROM t")
 		return db
 	}
 	use()
@@ -116,19 +116,4 @@ func TestTinyDatabasesTakeLittleMemory(t *testing.T) {
 		use()
 	}
 	require.Less(t, memoryBytes(t, 1)-before, databases*mostEach)
-}
-
-func TestLibraryLinksOnlyTheEngine(t *testing.T) {
-	listed, err := exec.Command("go", "list", "-deps", ".").Output()
-	require.NoError(t, err)
-	packages := strings.Fields(string(listed))
-	require.Contains(t, packages, "github.com/minidb/minidb/executor")
-	for _, name := range packages {
-		for _, unwanted := range []string{
-			"minidb/cmd/minidb/internal/cli", "minidb/cmd/minidb/internal/console", "minidb/cmd/minidb/internal/shell", "minidb/server", "minidb/cmd/minidb/internal/trino",
-			"readline", "pgproto3", "trino-go-client", "os/signal", "testify", "crashfs",
-		} {
-			require.NotContains(t, name, unwanted)
-		}
-	}
 }

@@ -3,7 +3,7 @@ package keyset
 import (
 	"unsafe"
 
-	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/shmem"
 )
 
 // element is what the large arrays of a set hold. All are made of recycled lanes, since touching fresh memory
@@ -17,7 +17,7 @@ func perLane[T element]() int {
 
 // allocate returns n arbitrary elements.
 func allocate[T element](n int) []T {
-	lanes := memory.Lanes(n/perLane[T]() + n%perLane[T]())
+	lanes := shmem.Lanes(n/perLane[T]() + n%perLane[T]())
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(lanes))), cap(lanes)*perLane[T]())[:n]
 }
 
@@ -29,7 +29,7 @@ func allocateZeroed[T element](n int) []T {
 
 // recycle takes a slice that allocate returned.
 func recycle[T element](s []T) {
-	memory.Recycle(unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)/perLane[T]()))
+	shmem.Recycle(unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)/perLane[T]()))
 }
 
 // withRoom returns s with capacity for n more elements.

@@ -1,4 +1,5 @@
-package minidb_test
+// Package dbtest shortens the tests that use minidb through database/sql.
+package dbtest
 
 import (
 	"database/sql"
@@ -9,7 +10,11 @@ import (
 	"github.com/minidb/minidb"
 )
 
-func open(t testing.TB, name string) *sql.DB {
+// Endless is a query that runs until it is cancelled.
+const Endless = "SELECT i FROM generate_series(1, 1000000000000000) i"
+
+// Open opens a database that is closed when the test ends.
+func Open(t testing.TB, name string) *sql.DB {
 	t.Helper()
 	db, err := sql.Open("minidb", name)
 	require.NoError(t, err)
@@ -17,26 +22,29 @@ func open(t testing.TB, name string) *sql.DB {
 	return db
 }
 
-// runner is a sql.DB or a sql.Tx.
-type runner interface {
+// Runner is a sql.DB or a sql.Tx.
+type Runner interface {
 	Exec(query string, args ...any) (sql.Result, error)
 	Query(query string, args ...any) (*sql.Rows, error)
 	QueryRow(query string, args ...any) *sql.Row
 }
 
-func run(t testing.TB, db runner, query string, args ...any) {
+// Run executes a statement that must succeed.
+func Run(t testing.TB, db Runner, query string, args ...any) {
 	t.Helper()
 	_, err := db.Exec(query, args...)
 	require.NoError(t, err, query)
 }
 
-func one[T any](t testing.TB, db runner, query string, args ...any) (value T) {
+// One returns the only value of a query.
+func One[T any](t testing.TB, db Runner, query string, args ...any) (value T) {
 	t.Helper()
 	require.NoError(t, db.QueryRow(query, args...).Scan(&value), query)
 	return value
 }
 
-func all(t testing.TB, db runner, query string, args ...any) (result [][]any) {
+// All returns the rows of a query.
+func All(t testing.TB, db Runner, query string, args ...any) (result [][]any) {
 	t.Helper()
 	rows, err := db.Query(query, args...)
 	require.NoError(t, err, query)
@@ -54,12 +62,14 @@ func all(t testing.TB, db runner, query string, args ...any) (result [][]any) {
 	return result
 }
 
-func failure(db runner, query string, args ...any) error {
+// Failure returns the error of a statement.
+func Failure(db Runner, query string, args ...any) error {
 	_, err := db.Exec(query, args...)
 	return err
 }
 
-func requireCode(t testing.TB, code string, err error) minidb.Error {
+// RequireCode asserts the SQLSTATE of an error, and returns the error.
+func RequireCode(t testing.TB, code string, err error) minidb.Error {
 	t.Helper()
 	var known *minidb.Error
 	require.ErrorAs(t, err, &known)
