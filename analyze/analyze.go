@@ -8,9 +8,9 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
@@ -103,7 +103,7 @@ func Conversion(set *ast.SetType, table string, fields []types.Field, to types.F
 	value := b.columnRef(&ast.ColumnRef{Loc: set.Loc, Name: set.Column})
 	if !function.CanCast(value.Type(), to.Type, function.Assignment) {
 		a.fail(set.Type, sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, to.Name, to.Type).
-			WithHint("Add USING %s::%s.", parser.QuoteIdent(to.Name), to.Type))
+			WithHint("Add USING %s::%s.", sqltext.QuoteIdent(to.Name), to.Type))
 	}
 	return a.convert(value, to.Type, function.Assignment, set.Type), row, a.err
 }

@@ -68,17 +68,6 @@ func Keywords() []string {
 	return slices.Compact(words)
 }
 
-// QuoteIdent returns name as it must be typed: unchanged if it can be, else in double quotes.
-func QuoteIdent(name string) string {
-	if name != "" && isWordStart(name[0]) && wordEnd(name, 0) == len(name) && fold(name) == name && !isReserved(wordToken(name)) {
-		return name
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// QuoteString returns text as a string constant.
-func QuoteString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 // fold lowers the ASCII letters of a name and, like PostgreSQL, no others.
 func fold(name string) string {
 	if !strings.ContainsFunc(name, func(r rune) bool { return 'A' <= r && r <= 'Z' }) {

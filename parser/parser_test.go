@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -186,7 +187,7 @@ func TestEveryUnreservedWordIsAName(t *testing.T) {
 	for _, word := range append(Keywords(), "date", "value", "user", "classifier", "prev") {
 		if isReserved(wordToken(word)) {
 			mustParse(t, "SELECT t."+word+" AS "+word)
-			assert.Equal(t, `"`+word+`"`, QuoteIdent(word))
+			assert.Equal(t, `"`+word+`"`, sqltext.QuoteIdent(word))
 			continue
 		}
 		for _, template := range templates {
@@ -195,7 +196,7 @@ func TestEveryUnreservedWordIsAName(t *testing.T) {
 			}
 			_, err := Parse(strings.ReplaceAll(template, "@", word))
 			if assert.NoError(t, err, "%s in %s", word, template) {
-				assert.Equal(t, word, QuoteIdent(word))
+				assert.Equal(t, word, sqltext.QuoteIdent(word))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -15,7 +16,7 @@ import (
 func show(tree any) string {
 	switch node := tree.(type) {
 	case ast.Ident:
-		return QuoteIdent(node.Name)
+		return sqltext.QuoteIdent(node.Name)
 	case ast.ObjectName:
 		if node.Schema.IsZero() {
 			return show(node.Name)

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/parser"
 )
 
 func (r registry) defineFormatting() {
@@ -86,7 +86,7 @@ var restrictedWords = strings.Fields(`
 
 // quoteIdent also quotes what PostgreSQL would: its restricted words, and every name that is not ASCII.
 func quoteIdent(name string) string {
-	quoted := parser.QuoteIdent(name)
+	quoted := sqltext.QuoteIdent(name)
 	if quoted == name && (characterCount(name) < int64(len(name)) || slices.Contains(restrictedWords, name)) {
 		return `"` + name + `"`
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/executor"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/session/explain"
@@ -113,7 +113,7 @@ func (c *Command) planExplained(statement ast.Statement) (explained, error) {
 		return explained{"", node, func(options executor.Options) error { return c.each(node, options, discard) }}, err
 	case *ast.CreateTableAs:
 		def, node, err := c.planTableAs(statement)
-		return explained{"Create Table " + parser.QuoteIdent(statement.Name.Name.Name), node, func(options executor.Options) error {
+		return explained{"Create Table " + sqltext.QuoteIdent(statement.Name.Name.Name), node, func(options executor.Options) error {
 			_, err := c.fillNewTable(statement, def, node, options)
 			return err
 		}}, err
@@ -122,7 +122,7 @@ func (c *Command) planExplained(statement ast.Statement) (explained, error) {
 		if err != nil {
 			return explained{}, err
 		}
-		return explained{writeTitles[w.Kind] + parser.QuoteIdent(w.def.Name), w.Write.Source, w.run}, nil
+		return explained{writeTitles[w.Kind] + sqltext.QuoteIdent(w.def.Name), w.Write.Source, w.run}, nil
 	}
 	return explained{}, sqlerr.Unsupported("EXPLAIN of this statement").At(statement.Pos())
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/storage/catalog"
@@ -77,7 +78,7 @@ func respellChecks(def, old *catalog.Table) error {
 		for _, ref := range slices.Compact(references) {
 			if place := analyze.MatchName(ref.Name, fields); place >= 0 {
 				from, to := extent(ref)
-				text = text[:from] + parser.QuoteIdent(def.Columns[place].Name) + text[to:]
+				text = text[:from] + sqltext.QuoteIdent(def.Columns[place].Name) + text[to:]
 			}
 		}
 		def.Checks[i].SQL = text

@@ -9,8 +9,8 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/storage"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -53,7 +53,7 @@ func restore(table *analyze.Table, now object, use *catalog.Dependency) error {
 func quoteAll(names []string) []string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = parser.QuoteIdent(name)
+		quoted[i] = sqltext.QuoteIdent(name)
 	}
 	return quoted
 }

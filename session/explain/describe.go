@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/plan"
 )
 
@@ -77,20 +77,20 @@ func (p *printer) describe(node plan.Node) (d description) {
 	case *plan.With:
 		d.title = "With"
 	case *plan.CommonScan:
-		d.title = "CTE Scan on " + parser.QuoteIdent(node.Table.Name)
+		d.title = "CTE Scan on " + sqltext.QuoteIdent(node.Table.Name)
 	case *plan.Recursion:
 		if d.title = "Recursive Union"; !node.Distinct {
 			d.title += " All"
 		}
 	case *plan.WorkScan:
-		d.title = "WorkTable Scan on " + parser.QuoteIdent(node.Work.Name)
+		d.title = "WorkTable Scan on " + sqltext.QuoteIdent(node.Work.Name)
 	}
 	return d
 }
 
 func (p *printer) describeScan(scan *plan.Scan) description {
-	d := description{title: "Scan on " + parser.QuoteIdent(scan.Relation.Name())}
-	if label := p.names.scans[scan]; label != parser.QuoteIdent(scan.Relation.Name()) {
+	d := description{title: "Scan on " + sqltext.QuoteIdent(scan.Relation.Name())}
+	if label := p.names.scans[scan]; label != sqltext.QuoteIdent(scan.Relation.Name()) {
 		d.title += " " + label
 	}
 	if !p.Verbose {

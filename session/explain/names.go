@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/plan"
 )
 
@@ -68,7 +68,7 @@ func (n *names) qualify(scans []*plan.Scan) {
 	slices.SortStableFunc(scans, func(a, b *plan.Scan) int { return cmp.Compare(firstID(a), firstID(b)) })
 	labels, sharers := numberer{}, map[string]int{}
 	for _, scan := range scans {
-		n.scans[scan] = parser.QuoteIdent(labels.unique(scan.Relation.Name()))
+		n.scans[scan] = sqltext.QuoteIdent(labels.unique(scan.Relation.Name()))
 		for _, column := range scan.Output {
 			sharers[column.Name]++
 		}
@@ -93,7 +93,7 @@ func plainName(column plan.Column) string {
 	if column.Name == "" || column.Name == "?column?" {
 		return "expr"
 	}
-	return parser.QuoteIdent(column.Name)
+	return sqltext.QuoteIdent(column.Name)
 }
 
 // numberer counts the uses of names.

@@ -8,6 +8,7 @@ import (
 	"github.com/minidb/minidb/format/pgwire"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser"
@@ -28,7 +29,7 @@ var objectFunctions = []sessionFunction{
 
 	// The analyzer makes a cast to regclass, regtype or regnamespace a call of that name.
 	{"regclass", of(types.Text), types.Int8, function.Stable, relationOID},
-	{"regclass", of(types.Int8), types.Text, function.Stable, ofObject(func(o object) vector.Value { return text(parser.QuoteIdent(o.name())) })},
+	{"regclass", of(types.Int8), types.Text, function.Stable, ofObject(func(o object) vector.Value { return text(sqltext.QuoteIdent(o.name())) })},
 	{"to_regclass", of(types.Text), types.Int8, function.Stable, orNull(relationOID)},
 	{"regtype", of(types.Text), types.Int8, function.Stable, typeOID},
 	{"regtype", of(types.Int8), types.Text, function.Stable, func(s *Source, args row) (vector.Value, error) { return formatType(s, row{args[0], null}) }},

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/storage"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -118,7 +118,7 @@ func describeTable(table *catalog.Table, rows *storage.Relation) RelationInfo {
 func (r *RelationInfo) columnList(places []int) string {
 	names := make([]string, len(places))
 	for i, place := range places {
-		names[i] = parser.QuoteIdent(r.Columns[place].Name)
+		names[i] = sqltext.QuoteIdent(r.Columns[place].Name)
 	}
 	return "(" + strings.Join(names, ", ") + ")"
 }

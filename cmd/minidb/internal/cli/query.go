@@ -16,7 +16,7 @@ import (
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/cmd/minidb/internal/shell"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/session"
 )
 
@@ -103,7 +103,7 @@ func (p process) query(ctx context.Context, args []string) (err error) {
 		return usageErrorf("%q would be the name of the database; a script goes after -f", flags.Arg(0))
 	case slices.Contains(dataExtensions, strings.ToLower(filepath.Ext(flags.Arg(0)))):
 		return usageErrorf("%q would be the name of the database; to read a file, write SELECT * FROM %s",
-			flags.Arg(0), parser.QuoteString(flags.Arg(0)))
+			flags.Arg(0), sqltext.QuoteString(flags.Arg(0)))
 	}
 	disconnect, err := q.trino.connect(flags, &q.options, p.stdout)
 	if err != nil {

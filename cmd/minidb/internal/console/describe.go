@@ -13,7 +13,7 @@ import (
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/session"
 )
 
@@ -120,7 +120,7 @@ func isFile(path string) bool {
 
 // describeFile lists the columns that a query of the file would get.
 func (c *Console) describeFile(ctx context.Context, path string) error {
-	statements, err := c.session.Parse("SELECT * FROM " + parser.QuoteString(path))
+	statements, err := c.session.Parse("SELECT * FROM " + sqltext.QuoteString(path))
 	if err != nil {
 		return err
 	}

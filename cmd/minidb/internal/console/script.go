@@ -16,6 +16,7 @@ import (
 
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
 )
 
@@ -129,7 +130,7 @@ func (s *Script) Pending() string { return s.splitter.Pending() }
 func (s *Script) ResultColumns() []string {
 	var names []string
 	for _, field := range s.console.kept.fields {
-		names = append(names, parser.QuoteIdent(field.Name))
+		names = append(names, sqltext.QuoteIdent(field.Name))
 	}
 	return names
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/session"
 	"github.com/minidb/minidb/session/settings"
@@ -122,7 +123,7 @@ func (c completer) relations() []session.RelationInfo {
 func (c completer) tables() []string {
 	var names []string
 	for _, relation := range c.relations() {
-		names = append(names, parser.QuoteIdent(relation.Name))
+		names = append(names, sqltext.QuoteIdent(relation.Name))
 	}
 	return names
 }
@@ -133,9 +134,9 @@ func (c completer) names(statement string) []string {
 	words := strings.FieldsFunc(statement, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,.()"`, r) })
 	all, mentioned := c.script.ResultColumns(), []string(nil)
 	for _, relation := range c.relations() {
-		names := []string{parser.QuoteIdent(relation.Name)}
+		names := []string{sqltext.QuoteIdent(relation.Name)}
 		for _, column := range relation.Columns {
-			names = append(names, parser.QuoteIdent(column.Name))
+			names = append(names, sqltext.QuoteIdent(column.Name))
 		}
 		all = append(all, names...)
 		if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, relation.Name) }) {
