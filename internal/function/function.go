@@ -3,17 +3,9 @@
 package function
 
 import (
-	"time"
-
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
-
-// Env is what a function may know of the statement that calls it. It is read-only, and shared by workers.
-type Env struct {
-	Zone *time.Location // the timezone setting
-	Now  time.Time      // when the transaction began
-}
 
 // Kernel computes n rows into out, which has the call's result type and is resized by the kernel.
 // The result may borrow from the arguments. A kernel raises no error for a row where a strict function's argument is NULL.

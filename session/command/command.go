@@ -70,6 +70,7 @@ type Scope struct {
 
 // New prepares for a statement.
 func New(scope Scope, params []vector.Value) *Command {
+	budget := memory.NewBudget(scope.Settings.MemoryLimit)
 	return &Command{
 		Context:  scope.Context,
 		Tx:       scope.Tx,
@@ -77,8 +78,8 @@ func New(scope Scope, params []vector.Value) *Command {
 		views:    scope.Views,
 		client:   scope.Client,
 		params:   params,
-		env:      &function.Env{Zone: scope.Settings.Zone, Now: scope.Began},
-		budget:   memory.NewBudget(scope.Settings.MemoryLimit),
+		env:      &function.Env{Zone: scope.Settings.Zone, Now: scope.Began, Context: scope.Context, Memory: budget},
+		budget:   budget,
 	}
 }
 
