@@ -16,6 +16,10 @@ var ErrNumericOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value overfl
 // The halves of 10^38, the least magnitude that is too large.
 const limitHigh, limitLow = 0x4b3b4ca85a86c47a, 0x098a224000000000
 
+// IsNarrow reports whether Data alone holds the values. For numerics that is the fast form:
+// each is its lane divided by 10^Scale.
+func (v *Vector) IsNarrow() bool { return v.High == nil }
+
 // Rescale raises the scale of a numeric vector that the caller owns.
 func (v *Vector) Rescale(scale int8) error {
 	err := v.scaleUp(0, v.Len(), scale-v.Scale)
