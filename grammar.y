@@ -43,6 +43,7 @@ import (
 %token SECOND SEEK SERIALIZABLE SESSION SET SHOW SKIP START SUBSET SUBSTRING TEMP TEMPORARY TIES TIME TIMEOUT
 %token TIMESTAMP TRANSACTION TRIM TRUNCATE TYPE UNBOUNDED UNCOMMITTED UNKNOWN UNLOGGED UNMATCHED UPDATE VACUUM
 %token VIEW WITHIN WORK WRITE YEAR ZONE
+%token ADVANCE LIVE SUBSCRIBE WAIT
 %token RESERVED_KEYWORDS
 %token ALL ANALYSE ANALYZE AND ANY ARRAY AS ASC ASYMMETRIC BETWEEN BOTH CASE CAST CHECK COLLATE COLUMN CONSTRAINT
 %token CREATE CROSS DEFAULT DEFERRABLE DESC DISTINCT DO ELSE END EXCEPT FALSE FETCH FOR FOREIGN FREEZE FROM FULL GROUP
@@ -98,6 +99,7 @@ statement:
 |	copy
 |	create_table
 |	create_view
+|	live_statement
 |	drop
 |	alter
 |	prepare
@@ -959,6 +961,8 @@ copy:
 	}
 |	COPY '(' query ')' TO copy_file copy_options
 	{ $$.node = &ast.Copy{Loc: $1.loc(), Query: $3.query(), File: $6.literal(), Options: $7.options()} }
+|	COPY '(' subscribe ')' TO copy_file copy_options
+	{ $$.node = &ast.Copy{Loc: $1.loc(), Subscribe: as[*ast.Subscribe]($3), File: $6.literal(), Options: $7.options()} }
 |	COPY '(' change ')' { return p.unsupported($3, "COPY of a data-modifying statement") }
 
 copy_direction:
@@ -1135,6 +1139,7 @@ drop:
 object_kind:
 	TABLE { $$.node = ast.TableObject }
 |	VIEW  { $$.node = ast.ViewObject }
+|	LIVE VIEW { $$.node = ast.LiveViewObject }
 
 drop_behavior:
 	/* empty */ { $$.node = false }
@@ -1194,6 +1199,49 @@ opt_conversion:
 
 change_type: TYPE | SET DATA TYPE
 opt_column: /* empty */ | COLUMN
+
+/* Live views */
+
+live_statement:
+	create_live_view opt_if_not_exists object_name live_options AS source_query
+	{
+		definition := as[*ast.CreateView]($6)
+		$$.node = &ast.CreateLiveView{
+			Loc: $1.loc(), OrReplace: $1.flag(), IfNotExists: $2.flag(), Name: $3.objectName(),
+			Options: as[[]*ast.LiveOption]($4), Query: definition.Query, Source: definition.Source,
+		}
+	}
+|	ALTER object_kind opt_if_exists table_name ADVANCE TO expr
+	{
+		if as[ast.ObjectKind]($2) != ast.LiveViewObject {
+			return p.abort(p.unexpected($5).WithHint("Write ALTER LIVE VIEW."))
+		}
+		$$.node = &ast.Advance{Loc: $1.loc(), IfExists: $3.flag(), Name: $4.objectName(), To: $7.expr()}
+	}
+|	subscribe
+
+create_live_view:
+	CREATE LIVE VIEW            { $$.node = false }
+|	CREATE OR REPLACE LIVE VIEW { $$.node = true }
+
+live_options:
+	/* empty */                   { $$.node = nil }
+|	WITH '(' live_option_list ')' { $$.node = $3.node }
+
+live_option_list:
+	live_option                      { $$.node = list[*ast.LiveOption]($1) }
+|	live_option_list ',' live_option { $$.node = extend[*ast.LiveOption]($1, $3) }
+
+live_option:
+	name '=' expr { $$.node = &ast.LiveOption{Loc: $1.loc(), Name: p.ident($1).Name, Value: $3.expr()} }
+
+subscribe:
+	SUBSCRIBE object_name                      { $$.node = &ast.Subscribe{Loc: $1.loc(), Name: $2.objectName()} }
+|	SUBSCRIBE object_name AFTER expr           { $$.node = &ast.Subscribe{Loc: $1.loc(), Name: $2.objectName(), After: $4.expr()} }
+|	SUBSCRIBE object_name AFTER expr WAIT expr
+	{ $$.node = &ast.Subscribe{Loc: $1.loc(), Name: $2.objectName(), After: $4.expr(), Wait: $6.expr()} }
+|	SUBSCRIBE object_name WAIT
+	{ return p.abort(p.unexpected($3).WithHint("WAIT needs AFTER, so that no match is missed between two calls. Begin with AFTER 0.")) }
 
 /* Other statements */
 
@@ -1401,6 +1449,7 @@ plain_keyword:
 |	SAVEPOINT | SEARCH | SEEK | SERIALIZABLE | SESSION | SET | SHOW | SKIP | START | SUBSET | TEMP | TEMPORARY | TIES
 |	TIMEOUT | TRANSACTION | TRUNCATE | TYPE | UNBOUNDED | UNCOMMITTED | UNKNOWN | UNLOGGED | UNMATCHED | UPDATE
 |	VACUUM | VIEW | WITHIN | WORK | WRITE | ZONE
+|	ADVANCE | LIVE | SUBSCRIBE | WAIT
 
 // These can continue an expression, so they name an output column only after AS.
 suffix_keyword: DAY | ESCAPE | HOUR | MINUTE | MONTH | OVER | SECOND | YEAR

@@ -88,7 +88,7 @@ func createTable(head yySymType, elements []ast.Node) *ast.CreateTable {
 }
 
 func (p *parser) checkAlter(alter *ast.Alter) *ast.Alter {
-	if _, renames := alter.Actions[0].(*ast.RenameTo); alter.Kind == ast.ViewObject && !renames {
+	if _, renames := alter.Actions[0].(*ast.RenameTo); alter.Kind != ast.TableObject && !renames {
 		p.fail(sqlerr.Unsupported("ALTER VIEW other than RENAME TO").At(alter.Actions[0].Pos()).WithHint("Use CREATE OR REPLACE VIEW."))
 	}
 	return alter

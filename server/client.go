@@ -238,6 +238,9 @@ func (c *client) sayFarewell(reason *sqlerr.Error) {
 
 func (c *client) sendNotice(notice session.Notice) {
 	c.send((*pgproto3.NoticeResponse)(errorResponse(notice.Severity, notice.Error, c.source)))
+	if notice.Severity == "WARNING" {
+		_ = c.flush() // the statement may never end; a failure is remembered
+	}
 }
 
 func errorResponse(severity string, err *sqlerr.Error, source string) *pgproto3.ErrorResponse {

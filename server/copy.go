@@ -60,6 +60,9 @@ func (w copyWriter) Write(row []byte) (int, error) {
 	return len(row), w.client.flushIfFull()
 }
 
+// Flush sends what has been written.
+func (w copyWriter) Flush() error { return w.client.flush() }
+
 // copyReader gives the data of CopyData messages. It is read by the statement's workers.
 type copyReader struct {
 	client *client

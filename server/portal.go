@@ -70,6 +70,12 @@ func (c *client) sendRows(p *portal, limit int64) (sent int64, err error) {
 	for limit == 0 || sent < limit {
 		if p.batch == nil || p.row == p.batch.Len {
 			p.row = 0
+			if p.result.Endless {
+				// The next rows may be long in coming.
+				if err := c.flush(); err != nil {
+					return sent, err
+				}
+			}
 			if p.batch, err = p.result.Next(); p.batch == nil {
 				return sent, err
 			}

@@ -106,7 +106,7 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, params []ve
 		}
 		ctx, result.cancel = s.limit(ctx)
 		defer func() {
-			if !s.results[result] {
+			if !s.results[result] && !result.Endless {
 				result.cancel()
 			}
 		}()

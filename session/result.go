@@ -16,6 +16,7 @@ import (
 type Result struct {
 	Fields      []types.Field
 	ReturnsRows bool
+	Endless     bool           // rows come as things happen, so each batch is to be sent on at once
 	Zone        *time.Location // for printing its values
 
 	session   *Session
@@ -34,6 +35,7 @@ type Result struct {
 func (r *Result) start() error {
 	s := r.session
 	r.rows, r.Fields, r.ReturnsRows = r.outcome.Rows, r.outcome.Fields, r.outcome.Rows != nil
+	r.Endless = r.outcome.Endless
 	if !r.outcome.Streaming {
 		return r.applyChanges()
 	}
@@ -73,7 +75,7 @@ func (r *Result) Next() (batch *vector.Batch, err error) {
 			r.finish(err)
 			return r.err
 		}
-		if r.outcome.Streaming {
+		if r.outcome.Streaming || r.Endless {
 			r.outcome.Count += int64(next.Len)
 		}
 		r.current, batch = *next, &r.current
@@ -104,6 +106,11 @@ func (r *Result) stop() error {
 
 // detach reads the remaining rows into memory, so that the statement's transaction can end and another begin.
 func (r *Result) detach() {
+	if r.Endless {
+		r.finish(nil)
+		r.err = errTransactionEnded
+		return
+	}
 	// The caller may still be reading a batch whose vectors the executor is about to reuse.
 	r.current = *r.current.Clone()
 	rest := rowset.New("a result that is still open while another statement runs", r.Fields, r.command.Budget())

@@ -63,13 +63,14 @@ type CreateView struct {
 	Source    Source // of Query
 }
 
-// ObjectKind is TABLE or VIEW.
+// ObjectKind is TABLE, VIEW or LIVE VIEW.
 type ObjectKind uint8
 
 // The kinds of object.
 const (
 	TableObject ObjectKind = iota
 	ViewObject
+	LiveViewObject
 )
 
 // Drop is DROP TABLE or DROP VIEW.

@@ -65,13 +65,14 @@ type Truncate struct {
 // The options of the older syntax (CSV HEADER DELIMITER ';') arrive as those of the newer.
 type Copy struct {
 	Loc
-	Table   *TableRef
-	Columns []Ident
-	Query   *Query
-	From    bool
-	File    *Literal // nil for STDIN or STDOUT
-	Options []*Option
-	Where   Expr
+	Table     *TableRef
+	Columns   []Ident
+	Query     *Query
+	Subscribe *Subscribe // in place of Query
+	From      bool
+	File      *Literal // nil for STDIN or STDOUT
+	Options   []*Option
+	Where     Expr
 }
 
 // Prepare is PREPARE Name [(Types)] AS Statement.

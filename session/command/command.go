@@ -101,6 +101,8 @@ type Outcome struct {
 	Rows    Rows // nil unless the statement returns rows
 	// Streaming means that the statement runs as its rows are read, and that they are its count.
 	Streaming bool
+	// Endless means that rows come as things happen, perhaps for ever, so that each batch is to be sent on at once.
+	Endless bool
 }
 
 // Tag returns the command tag for a count of rows.

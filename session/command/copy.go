@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -122,21 +123,40 @@ type rowWriter interface {
 
 func (c *Command) copyTo(statement *ast.Copy, binary bool) (count int64, err error) {
 	query := statement.Query
+	if statement.Subscribe != nil {
+		return 0, sqlerr.Unsupported("SUBSCRIBE")
+	}
 	if query == nil {
 		query = selectFrom(statement.Table, statement.Columns)
 	}
-	node, err := c.planQuery(query)
+	source, err := c.query(query)
 	if err != nil {
 		return 0, err
 	}
-	out, err := c.openOutput(statement, fieldsOf(node.Columns()), binary)
+	return c.writeOut(statement, source, binary)
+}
+
+// writeOut sends the rows of a query where a COPY says, and closes them.
+func (c *Command) writeOut(statement *ast.Copy, source Outcome, binary bool) (count int64, err error) {
+	flush := func() error { return nil }
+	start := func() (io.Writer, error) {
+		stream, err := c.client.CopyOut(CopyFormat{c.Context, len(source.Fields), binary})
+		if buffered, ok := stream.(interface{ Flush() error }); ok && source.Endless {
+			flush = buffered.Flush
+		}
+		return stream, err
+	}
+	out, err := c.openOutput(statement, source.Fields, binary, start)
 	if err != nil {
-		return 0, err
+		return 0, cmp.Or(err, source.Rows.Close())
 	}
 	defer out.Abort()
-	err = c.each(node, c.execution(), func(batch *vector.Batch) error {
+	if err := flush(); err != nil {
+		return 0, cmp.Or(err, source.Rows.Close())
+	}
+	err = Drain(source.Rows, func(batch *vector.Batch) error {
 		count += int64(batch.Len)
-		return out.Write(batch)
+		return cmp.Or(out.Write(batch), flush())
 	})
 	if err != nil {
 		return 0, err
@@ -144,8 +164,7 @@ func (c *Command) copyTo(statement *ast.Copy, binary bool) (count int64, err err
 	return count, out.Commit()
 }
 
-func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary bool) (rowWriter, error) {
-	start := func() (io.Writer, error) { return c.client.CopyOut(CopyFormat{c.Context, len(fields), binary}) }
+func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary bool, start func() (io.Writer, error)) (rowWriter, error) {
 	switch file := statement.File; {
 	case file != nil && c.isDatabaseFile(file.Text):
 		return nil, sqlerr.New(sqlerr.ObjectInUse, "cannot overwrite %q, which belongs to the open database", file.Text).At(file.Pos())

@@ -65,6 +65,12 @@ func (c *Console) runStatement(ctx context.Context, sql string, consume func(*se
 
 // print prints a result's rows, and its tag unless it is a query's.
 func (c *Console) print(result *session.Result) error {
+	if result.Endless {
+		// A pager would wait for a whole screen.
+		out, look := c.destination(c.options.Stdout)
+		look.AtOnce = true
+		return c.printRows(result, out, look)
+	}
 	if result.ReturnsRows {
 		err := c.page(func(out io.Writer, look render.Options) error { return c.printRows(result, out, look) })
 		if err != nil {

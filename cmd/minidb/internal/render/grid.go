@@ -66,7 +66,13 @@ func (g *grid) add(batch *vector.Batch, printBlock func() error) error {
 			}
 		}
 	}
-	return nil
+	if !g.AtOnce {
+		return nil
+	}
+	if err := g.drain(printBlock); err != nil {
+		return err
+	}
+	return g.flush()
 }
 
 // drain prints the rows that are held, and forgets them.

@@ -61,6 +61,7 @@ type Options struct {
 	GuardFormulas bool
 	Title         string // above a table
 	NoCount       bool   // no row count below a table
+	AtOnce        bool   // hold no batch back: a column widens when a later one needs it
 }
 
 // IsTable reports whether the format is the table.
