@@ -16,9 +16,11 @@ var valueFunctions = []string{
 // keywordTokens maps each keyword, in lower case, to its token. The grammar names a keyword's token after it.
 var keywordTokens = func() map[string]int {
 	tokens := make(map[string]int, END_OF_KEYWORDS-UNRESERVED_KEYWORDS+len(valueFunctions))
+	// The names are in the order of their declaration, as the tokens are.
+	names := yyToknames[slices.Index(yyToknames[:], "UNRESERVED_KEYWORDS"):]
 	for kind := UNRESERVED_KEYWORDS + 1; kind < END_OF_KEYWORDS; kind++ {
 		if kind != RESERVED_KEYWORDS {
-			tokens[strings.ToLower(yyTokname(int(yyTok2[kind-yyPrivate])))] = kind
+			tokens[strings.ToLower(names[kind-UNRESERVED_KEYWORDS])] = kind
 		}
 	}
 	for _, name := range valueFunctions {

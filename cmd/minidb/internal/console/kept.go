@@ -32,6 +32,9 @@ type keptResult struct {
 
 func (k *keptResult) begin(result *session.Result, limit int64) {
 	*k = keptResult{fields: result.Fields, zone: result.Zone, room: limit}
+	if result.Endless {
+		k.room = -1
+	}
 }
 
 func (k *keptResult) tooLarge() bool { return k.room < 0 }
