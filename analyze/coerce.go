@@ -7,7 +7,6 @@ import (
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -61,12 +60,9 @@ func (a *analyzer) literal(l *ast.Literal) plan.Expr {
 		}
 	}
 	value, err := textio.Parse(l.Text, types.Numeric, nil)
-	// A literal such as 1e100 or 1e-100 is beyond numeric's 38 digits, and is surely meant as a float.
-	if err != nil && strings.ContainsAny(l.Text, "eE") || err == nil && value.Scale == types.MaxPrecision {
-		float, floatErr := textio.Parse(l.Text, types.Float8, nil)
-		if err != nil || floatErr != nil || float.Float() != decimal.Of(value).Float64() {
-			value, err = float, floatErr
-		}
+	// A literal such as 1e100 is beyond numeric's 38 digits, and is surely meant as a float.
+	if err != nil && strings.ContainsAny(l.Text, "eE") {
+		value, err = textio.Parse(l.Text, types.Float8, nil)
 	}
 	if err != nil {
 		return a.fail(l, err)

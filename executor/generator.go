@@ -130,9 +130,7 @@ func (s *numericSeries) start(args []*vector.Vector, row int) error {
 
 func (s *numericSeries) appendTo(out *vector.Vector, n int) error {
 	for ; n > 0 && !s.overflowed && decimal.Cmp(s.next, s.last) != s.step.Sign(); n-- {
-		if err := decimal.Append(out, s.next); err != nil {
-			return err
-		}
+		decimal.Append(out, s.next)
 		// A sum that overflows is past the last value.
 		next, err := decimal.Add(s.next, s.step)
 		if err == nil && decimal.Cmp(next, s.next) == 0 {

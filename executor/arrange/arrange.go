@@ -64,7 +64,7 @@ func (l *Layout) full(rows *vector.Batch) bool {
 func contentBytes(rows *vector.Batch) (size int64) {
 	for _, column := range rows.Cols {
 		for v := column; v != nil; v = v.Elems {
-			size += int64(8*len(v.Data) + 8*len(v.High) + len(v.Nulls) + len(v.Bytes))
+			size += int64(8*len(v.Data) + 8*len(v.High) + 2*len(v.Scales) + len(v.Nulls) + len(v.Bytes))
 		}
 	}
 	return size

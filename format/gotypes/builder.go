@@ -108,7 +108,8 @@ func (b *Builder) setInt(row int, n int64) bool {
 	case types.Float8Kind:
 		return b.setFloat(row, float64(n))
 	case types.NumericKind:
-		return decimal.Set(b.Vector, row, decimal.FromInt(n)) == nil
+		decimal.Set(b.Vector, row, decimal.FromInt(n))
+		return true
 	default:
 		return false
 	}
@@ -194,7 +195,7 @@ func (b *Builder) convert(row int, x reflect.Value) error {
 	case v.Type.HoldsBytes():
 		v.SetString(row, value.Text)
 	case v.Type.Kind == types.NumericKind:
-		return decimal.Set(v, row, decimal.Of(value))
+		decimal.Set(v, row, decimal.Of(value))
 	case v.Type.Kind == types.IntervalKind:
 		v.Data[row], v.High[row] = value.Lane, value.High
 	default:

@@ -231,7 +231,7 @@ func integersToFloats(in, out *vector.Vector) {
 func numericsToFloats(in, out *vector.Vector) {
 	const exactBits, exactScale = 53, 22 // within these, one division rounds correctly
 	floats := out.Floats()
-	if out.Type == types.Float8 && in.High == nil && in.Scale <= exactScale {
+	if out.Type == types.Float8 && in.IsNarrow() && in.Scale <= exactScale {
 		divisor, spread := math.Pow10(int(in.Scale)), int64(0)
 		for row, n := range in.Data[:len(floats)] {
 			floats[row] = float64(n) / divisor

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -131,7 +130,7 @@ func (h *harness) checkBatch(call *Scalar, args []*vector.Vector, batchErr error
 			require.Equal(h.t, textio.Format(want, nil), textio.Format(out.Value(row), nil), "%s", where)
 		}
 	}
-	if batchErr != nil && !errors.Is(batchErr, vector.ErrNumericOverflow) {
+	if batchErr != nil {
 		require.True(h.t, someRowFails, "%s%v: %v", call.Name, call.Args, batchErr)
 	}
 }

@@ -19,7 +19,8 @@ func numericResult(f func(args arguments, row int) (decimal.Decimal, error)) row
 		if err != nil {
 			return err
 		}
-		return decimal.Set(out, row, d)
+		decimal.Set(out, row, d)
+		return nil
 	}
 }
 
@@ -36,7 +37,8 @@ func inexactNumeric(f func(a, b decimal.Decimal, minScale int8) (decimal.Decimal
 		if err != nil {
 			return err
 		}
-		return decimal.Set(out, row, d)
+		decimal.Set(out, row, d)
+		return nil
 	}
 }
 
@@ -46,7 +48,7 @@ func (r registry) defineNumerics() {
 	r.define("+", "", binary.gives(n, alignedOperator(addLanes, decimal.Add)), unary.gives(n, stateless(relabel)).safe())
 	r.define("-", "", binary.gives(n, alignedOperator(subtractLanes, decimal.Sub)),
 		unary.gives(n, numericSignChange(negateLanes, decimal.Decimal.Neg)).safe())
-	r.define("*", "", takes(n, n).refined(summedScale).gives(n, stateless(withFallback(multiplyNumerics, inexactNumeric(decimal.Mul)))))
+	r.define("*", "", takes(n, n).refined(summedScale).gives(n, stateless(withFallback(multiplyNumerics, ofTwoNumerics(decimal.Mul)))))
 	r.define("/", "", binary.gives(n, perRow(inexactNumeric(decimal.Div))))
 	r.define("% mod", "", binary.gives(n, perRow(ofTwoNumerics(decimal.Mod))))
 	r.define("div", "quotient, truncated", takes(n, n).gives(n, perRow(ofTwoNumerics(decimal.Quo))))
@@ -65,7 +67,7 @@ func (r registry) defineNumerics() {
 		func(args arguments, row int) (int64, error) { return int64(args.decimal(0, row).Trim(0).Scale), nil }))).safe())
 	r.define("scale", "the decimals that a numeric prints with", takes(n).gives(types.Int4, perRow(intResult(
 		func(args arguments, row int) (int64, error) {
-			return int64(max(args.decimal(0, row).Trim(0).Scale, args[0].Type.Scale)), nil
+			return int64(max(args.decimal(0, row).Trim(0).Scale, int(args[0].Type.Scale))), nil
 		}))).safe())
 }
 
@@ -85,7 +87,7 @@ func givenScale(call *Scalar, args []Arg) {
 	}
 }
 
-func allNarrow(args arguments) bool { return args[0].High == nil && args[len(args)-1].High == nil }
+func allNarrow(args arguments) bool { return args[0].IsNarrow() && args[len(args)-1].IsNarrow() }
 
 // alignedOperator makes + or -, which work on lanes once the operands have one scale.
 func alignedOperator(loop laneLoop, exact func(a, b decimal.Decimal) (decimal.Decimal, error)) func(*Env) Kernel {
@@ -134,7 +136,7 @@ func rounding(mode decimal.Rounding) func(*Env) Kernel {
 		func(args arguments, out *vector.Vector) bool {
 			in, decimals := args[0], args.intOr(1, 0, 0)
 			dropped := int64(in.Scale) - decimals
-			if in.High != nil || !allConst(args[1:]) || decimals < 0 || dropped < 1 || dropped > laneDigits {
+			if !in.IsNarrow() || !allConst(args[1:]) || decimals < 0 || dropped < 1 || dropped > laneDigits {
 				return false
 			}
 			out.Scale = int8(decimals)

@@ -51,7 +51,7 @@ func numericBucket(args arguments, row int) (int64, error) {
 	case decimal.Cmp(x, high) != -direction:
 		return lastBucket(count)
 	}
-	scale := int(max(x.Scale, low.Scale, high.Scale))
+	scale := max(x.Scale, low.Scale, high.Scale)
 	offset, width := x.BigAt(scale), high.BigAt(scale)
 	offset.Sub(offset, low.BigAt(scale)).Mul(offset, big.NewInt(count))
 	return offset.Quo(offset, width.Sub(width, low.BigAt(scale))).Int64() + 1, nil

@@ -103,7 +103,7 @@ func fieldAt(v *vector.Vector, row int, u datetime.Unit, zone *datetime.Zone) de
 	default:
 		n = datetime.DateField(datetime.FloorDiv(zone.ToLocal(t), datetime.Day), u)
 	}
-	return decimal.Decimal{Coef: decimal.Widen(n), Scale: decimalsOf(u)}
+	return decimal.Decimal{Coef: decimal.Widen(n), Scale: int(decimalsOf(u))}
 }
 
 func julianDay(t int64) decimal.Decimal {
@@ -116,7 +116,7 @@ func julianDay(t int64) decimal.Decimal {
 // withField makes a row function that hands a field of the second argument to store. An infinite time has NULL
 // for the fields that cycle, and gives the others to storeInfinite.
 func withField(t types.Type, units *lastUsed[datetime.Unit], env *Env,
-	store func(out *vector.Vector, row int, field decimal.Decimal) error,
+	store func(out *vector.Vector, row int, field decimal.Decimal),
 	storeInfinite func(out *vector.Vector, row int, infinity float64) error,
 ) rowFunc {
 	zone := zoneOf(t, env)
@@ -127,7 +127,8 @@ func withField(t types.Type, units *lastUsed[datetime.Unit], env *Env,
 		case err != nil:
 			return err
 		case t == types.Interval || !datetime.IsInfinite(lane):
-			return store(out, row, fieldAt(args[1], row, u, zone))
+			store(out, row, fieldAt(args[1], row, u, zone))
+			return nil
 		case u.Grows():
 			return storeInfinite(out, row, math.Inf(int(lane>>63)))
 		}
@@ -170,11 +171,12 @@ func datePart(t types.Type) func(*Env) Kernel {
 				numericsToFloats(exact, out)
 				return true
 			},
-			withField(t, units, env, func(out *vector.Vector, row int, field decimal.Decimal) error {
+			withField(t, units, env, func(out *vector.Vector, row int, field decimal.Decimal) {
 				if units.built <= datetime.Seconds {
-					return storeFloat(out, row, secondsAsFloat(field))
+					out.Floats()[row] = secondsAsFloat(field)
+				} else {
+					out.Floats()[row] = field.Float64()
 				}
-				return storeFloat(out, row, field.Float64())
 			}, storeFloat))
 	}
 }
@@ -183,7 +185,7 @@ func datePart(t types.Type) func(*Env) Kernel {
 func secondsAsFloat(field decimal.Decimal) float64 {
 	micros := int64(field.Coef.Lo)
 	fraction := micros % datetime.Second
-	unit := float64(decimal.Pow10(field.Scale))
+	unit := float64(decimal.Pow10(int8(field.Scale)))
 	return float64(micros-fraction)/unit + float64(fraction)/unit
 }
 
@@ -206,7 +208,7 @@ func fieldLanes(t types.Type, env *Env) fastLoop {
 				continue
 			}
 			field := fieldAt(in, row, u, zone)
-			out.Data[row], out.Scale = int64(field.Coef.Lo), field.Scale
+			out.Data[row], out.Scale = int64(field.Coef.Lo), int8(field.Scale)
 		}
 		return u != datetime.JulianDay
 	}

@@ -10,11 +10,12 @@ import (
 )
 
 // An encoded batch is its number of rows and then its columns. A column is a word of flags and scale, its lanes,
-// and what it has of High, Nulls and contents. Lanes are stored as differences from the least, in the fewest of
+// and what it has of High, Scales, Nulls and contents. Lanes are stored as differences from the least, in the fewest of
 // 1, 2, 4 or 8 bytes. The lane of a text or an array is its length. Everything is padded to whole words,
 // in the byte order of the machine: only the process that wrote a file reads it.
 const (
 	hasHigh = 1 << (8 + iota)
+	hasScales
 	hasNulls
 	wordBytes = 8
 )
@@ -40,6 +41,7 @@ func Decode(batch *vector.Batch, src []byte) []byte {
 
 func encodeVector(dst []byte, v *vector.Vector, from, to int) []byte {
 	header := int64(v.Scale) | hasHigh*vector.BoolLane(v.High != nil) | hasNulls*vector.BoolLane(v.Nulls != nil)
+	header |= hasScales * vector.BoolLane(v.Scales != nil)
 	dst = appendWord(dst, header)
 	switch {
 	case v.Type.Array:
@@ -51,6 +53,11 @@ func encodeVector(dst []byte, v *vector.Vector, from, to int) []byte {
 	}
 	if v.High != nil {
 		dst = encodeLanes(dst, v.High[from:to])
+	}
+	if v.Scales != nil {
+		var scales []int16
+		dst, scales = extend[int16](dst, to-from)
+		copy(scales, v.Scales[from:to])
 	}
 	if v.Nulls != nil {
 		var nulls []bool
@@ -78,6 +85,11 @@ func decodeVector(v *vector.Vector, src []byte, rows int) []byte {
 	}
 	if header&hasHigh != 0 {
 		src = decodeLanes(v.EnsureHigh(), src)
+	}
+	if header&hasScales != 0 {
+		var scales []int16
+		scales, src = take[int16](src, rows)
+		copy(v.EnsureScales(), scales)
 	}
 	if header&hasNulls != 0 {
 		var nulls []bool
@@ -187,13 +199,13 @@ func readWord(src []byte) (int64, []byte) {
 	return int64(binary.NativeEndian.Uint64(src)), src[wordBytes:]
 }
 
-func paddedSize[T unsigned | bool](n int) int {
+func paddedSize[T unsigned | int16 | bool](n int) int {
 	var element T
 	return (n*int(unsafe.Sizeof(element)) + wordBytes - 1) &^ (wordBytes - 1)
 }
 
 // extend adds room for n elements to dst, and returns them too.
-func extend[T unsigned | bool](dst []byte, n int) ([]byte, []T) {
+func extend[T unsigned | int16 | bool](dst []byte, n int) ([]byte, []T) {
 	start, size := len(dst), paddedSize[T](n)
 	dst = slices.Grow(dst, size)[:start+size]
 	elements, _ := take[T](dst[start:], n)
@@ -201,7 +213,7 @@ func extend[T unsigned | bool](dst []byte, n int) ([]byte, []T) {
 }
 
 // take returns the n elements at the start of src, without copying, and the rest of src.
-func take[T unsigned | bool](src []byte, n int) ([]T, []byte) {
+func take[T unsigned | int16 | bool](src []byte, n int) ([]T, []byte) {
 	rest := src[paddedSize[T](n):]
 	if n == 0 {
 		return nil, rest

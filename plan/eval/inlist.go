@@ -104,11 +104,6 @@ func (m *membership) addConstants(constants []plan.Expr, t types.Type) error {
 		if err != nil {
 			return err
 		}
-		// Numerics of different scales may have no common one.
-		if value.Scale != pending.Scale || t.Array {
-			m.add(pending)
-			pending.Reset()
-		}
 		if err := pending.AppendValue(value); err != nil {
 			return err
 		}

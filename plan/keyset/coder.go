@@ -162,7 +162,7 @@ func (c *coder) wordOf(v *vector.Vector, row int) int64 {
 	const scaleBits, internedScale = 6, 1<<6 - 1
 	switch {
 	case c.typ.Is(types.NumericKind):
-		if coef, scale, ok := shortNumeric(v, row); ok && coef<<scaleBits>>scaleBits == coef {
+		if coef, scale, ok := shortNumeric(v, row); ok && scale < internedScale && coef<<scaleBits>>scaleBits == coef {
 			return coef<<scaleBits | int64(scale)
 		}
 		return c.internValue(v, row)<<scaleBits | internedScale
@@ -177,9 +177,9 @@ func (c *coder) wordOf(v *vector.Vector, row int) int64 {
 }
 
 // shortNumeric returns a numeric without trailing zeros, if its digits then fit a word.
-func shortNumeric(v *vector.Vector, row int) (coef int64, scale int8, ok bool) {
-	coef, scale = v.Data[row], v.Scale
-	if v.HighAt(row) != coef>>63 {
+func shortNumeric(v *vector.Vector, row int) (coef int64, scale int, ok bool) {
+	coef, scale = v.Data[row], int(v.Scale)
+	if !v.IsNarrow() {
 		d := decimal.At(v, row).Trim(0)
 		return int64(d.Coef.Lo), d.Scale, d.Coef.IsInt64()
 	}

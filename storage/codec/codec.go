@@ -65,7 +65,7 @@ func (w *Writer) Value(t types.Type, x vector.Value) {
 	case t.Kind == types.NumericKind || t.Kind == types.IntervalKind:
 		w.Int(x.Lane)
 		w.Int(x.High)
-		w.Byte(byte(x.Scale))
+		w.Uint(uint64(x.Scale))
 	default:
 		w.Int(x.Lane)
 	}
@@ -189,7 +189,7 @@ func (r *Reader) Value(t types.Type) vector.Value {
 	case t.HoldsBytes():
 		x.Text = r.Text()
 	case t.Kind == types.NumericKind || t.Kind == types.IntervalKind:
-		x.Lane, x.High, x.Scale = r.Int(), r.Int(), r.Scale()
+		x.Lane, x.High, x.Scale = r.Int(), r.Int(), int16(r.Count(types.MaxScale))
 	default:
 		x.Lane = r.Int()
 	}

@@ -20,6 +20,7 @@ const BlockRows = 4096
 const (
 	hasNulls byte = 1 << iota
 	hasHigh
+	hasScales
 )
 
 // Encoder writes blocks. It holds only scratch space, and its zero value is ready.
@@ -41,6 +42,9 @@ func (e *Encoder) block(w *codec.Writer, v *vector.Vector, coded bool) {
 	if needsHigh(v) {
 		flags |= hasHigh
 	}
+	if v.Scales != nil {
+		flags |= hasScales
+	}
 	w.Byte(flags)
 	if flags&hasNulls != 0 {
 		writeNulls(w, v.Nulls)
@@ -61,6 +65,17 @@ func (e *Encoder) block(w *codec.Writer, v *vector.Vector, coded bool) {
 	if flags&hasHigh != 0 {
 		e.ints(w, e.patched(v.High, v.Nulls))
 	}
+	if flags&hasScales != 0 {
+		e.scales(w, v.Scales)
+	}
+}
+
+func (e *Encoder) scales(w *codec.Writer, scales []int16) {
+	e.lane = vector.Sized(e.lane, len(scales))
+	for row, scale := range scales {
+		e.lane[row] = int64(scale)
+	}
+	e.ints(w, e.lane)
 }
 
 func needsHigh(v *vector.Vector) bool {
@@ -166,7 +181,7 @@ func scaleExactly(scaled, lane []int64, factor float64) bool {
 }
 
 // Decoder reads blocks. It holds only scratch space, and its zero value is ready.
-type Decoder struct{ runValues, runLengths []int64 }
+type Decoder struct{ runValues, runLengths, lane []int64 }
 
 // Block replaces v's rows by those of a block, and leaves v independent of the block's bytes.
 // dict is that of a coded block, and otherwise nil. After the reader has failed, v must not be used.
@@ -198,7 +213,19 @@ func (d *Decoder) Block(r *codec.Reader, v *vector.Vector, rows int, dict *vecto
 	if flags&hasHigh != 0 {
 		constant = d.ints(r, v.EnsureHigh()) && constant
 	}
-	v.Const = constant && flags&hasNulls == 0
+	if flags&hasScales != 0 && r.Require(v.Type.Is(types.NumericKind)) {
+		d.scales(r, v.EnsureScales())
+	}
+	v.Const = constant && flags&(hasNulls|hasScales) == 0
+}
+
+func (d *Decoder) scales(r *codec.Reader, scales []int16) {
+	d.lane = vector.Sized(d.lane, len(scales))
+	d.ints(r, d.lane)
+	for row, scale := range d.lane {
+		r.Require(0 <= scale && scale <= types.MaxScale)
+		scales[row] = int16(scale)
+	}
 }
 
 // spans reads lengths, turns them into consecutive spans, and returns their total.

@@ -74,6 +74,11 @@ func randomVector(r *rand.Rand, t types.Type, n int) *vector.Vector {
 	}
 	if t.Is(types.NumericKind) {
 		v.Scale = 3
+		if r.IntN(3) == 0 {
+			for row := range v.EnsureScales() {
+				v.Scales[row] = int16(r.IntN(60))
+			}
+		}
 	}
 	for row, percent := 0, [...]int{0, 0, 20, 100}[r.IntN(4)]; row < n; row++ {
 		if r.IntN(100) < percent {
@@ -208,13 +213,13 @@ func TestSummariesAgreeWithComparingEveryRow(t *testing.T) {
 }
 
 func TestEqualValuesHashAlike(t *testing.T) {
-	numeric := func(n int64, scale int8) vector.Value {
+	numeric := func(n int64, scale int16) vector.Value {
 		return vector.Value{Type: types.Numeric, Lane: n, High: n >> 63, Scale: scale}
 	}
 	hash := func(x vector.Value, rescale int8) uint64 {
 		v, err := x.Vector()
 		require.NoError(t, err)
-		require.NoError(t, v.Rescale(v.Scale+rescale))
+		v.Rescale(v.Scale + rescale)
 		hashes := []uint64{0}
 		MixHashes(hashes, v)
 		return hashes[0]

@@ -45,7 +45,7 @@ func hashValue(v *vector.Vector, row int) uint64 {
 	case t.IsFloat():
 		return uint64(floatKey(v.Floats()[row]))
 	case t.Kind == types.NumericKind:
-		return hashNumeric(v.HighAt(row), v.Data[row], v.Scale)
+		return hashNumeric(v.HighAt(row), v.Data[row], v.ScaleAt(row))
 	case t.Kind == types.IntervalKind:
 		days, micros := vector.IntervalLength(v.High[row], v.Data[row])
 		return mix(uint64(days), uint64(micros))
@@ -54,7 +54,7 @@ func hashValue(v *vector.Vector, row int) uint64 {
 }
 
 // hashNumeric hashes the sign, and the magnitude without its trailing decimal zeros.
-func hashNumeric(high, low int64, scale int8) uint64 {
+func hashNumeric(high, low int64, scale int) uint64 {
 	hi, lo := uint64(high), uint64(low)
 	if high < 0 {
 		var borrow uint64

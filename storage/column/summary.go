@@ -135,7 +135,7 @@ func survey(v *vector.Vector, steps []int8, scratch *[]int64) (least, greatest i
 // orderKeys returns integers that compare as v's values do, or nil if there are none at hand.
 func orderKeys(v *vector.Vector, scratch *[]int64) []int64 {
 	switch t := v.Type; {
-	case t.OrdersAsInteger(), t.Kind == types.NumericKind && v.High == nil, v.Dict != nil && v.Dict.Sorted:
+	case t.OrdersAsInteger(), t.Kind == types.NumericKind && v.IsNarrow(), v.Dict != nil && v.Dict.Sorted:
 		return v.Data
 	case t.IsFloat():
 		*scratch = vector.Sized(*scratch, v.Len())
@@ -170,7 +170,7 @@ func Compare(a, b vector.Value) int {
 		return strings.Compare(a.Text, b.Text)
 	}
 	wide := func(x vector.Value) *vector.Vector {
-		return &vector.Vector{Type: x.Type, Data: []int64{x.Lane}, High: []int64{x.High}, Scale: x.Scale}
+		return &vector.Vector{Type: x.Type, Data: []int64{x.Lane}, High: []int64{x.High}, Scales: []int16{x.Scale}}
 	}
 	return vector.Compare(wide(a), 0, wide(b), 0)
 }

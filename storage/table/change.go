@@ -129,11 +129,8 @@ func (t *Table) extendTail(g *group, rows *vector.Batch, from, to int) (*group, 
 		size += p.rows
 	}
 	joined, err := t.join(g.tail[keep:], rows, from, to)
-	if err != nil { // numerics may have no common scale
-		keep = len(g.tail)
-		if joined, err = t.join(nil, rows, from, to); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
 	next := *g
 	next.tail, next.rows = append(g.tail[:keep:keep], memoryPart(joined)), g.rows+to-from

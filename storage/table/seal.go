@@ -118,7 +118,7 @@ func (t *Table) seal(g *group) (*group, error) {
 	return &sealed, err
 }
 
-// blockList cuts rows into blocks that are full, as far as their numerics allow.
+// blockList cuts rows into blocks that are full, but for the last.
 type blockList struct {
 	columns []types.Type
 	blocks  []*vector.Batch
@@ -147,20 +147,8 @@ func (l *blockList) topUp(rows *vector.Batch) (int, error) {
 	}
 	last := l.blocks[len(l.blocks)-1]
 	taken := min(rows.Len, column.BlockRows-last.Len)
-	if slices.EqualFunc(last.Cols, rows.Cols, sameScale) {
-		l.open = last.Len+taken < column.BlockRows
-		return taken, last.AppendRange(rows, 0, taken)
-	}
-	// Numerics may have no common scale, and a failed append spoils its vector.
-	if last = last.Clone(); last.AppendRange(rows, 0, taken) != nil {
-		return 0, nil
-	}
-	l.blocks[len(l.blocks)-1], l.open = last, last.Len < column.BlockRows
-	return taken, nil
-}
-
-func sameScale(a, b *vector.Vector) bool {
-	return a.Scale == b.Scale && (a.Elems == nil || a.Elems.Scale == b.Elems.Scale)
+	l.open = last.Len+taken < column.BlockRows
+	return taken, last.AppendRange(rows, 0, taken)
 }
 
 // store encodes blocks into a new blob.

@@ -122,6 +122,9 @@ func shift(out, src *vector.Vector, starts []int32, offset int) {
 	if src.High != nil {
 		shiftLane(out.EnsureHigh(), src.High, offset)
 	}
+	if src.Scales != nil {
+		shiftLane(out.EnsureScales(), src.Scales, offset)
+	}
 	nulls := out.EnsureNulls()
 	if src.Nulls != nil {
 		shiftLane(nulls, src.Nulls, offset)
@@ -137,7 +140,7 @@ func shiftPresence(out *vector.Vector, starts []int32, offset int) {
 	fillEdges(out.Data, starts, offset, 0)
 }
 
-func shiftLane[T int64 | bool](dst, src []T, offset int) {
+func shiftLane[T int64 | int16 | bool](dst, src []T, offset int) {
 	if offset < 0 {
 		gap := min(-offset, len(dst))
 		copy(dst[gap:], src)

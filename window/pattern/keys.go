@@ -108,6 +108,9 @@ func appendValue(key []byte, v *vector.Vector, row int) []byte {
 	if v.High != nil {
 		key = binary.AppendVarint(key, v.High[row])
 	}
+	if v.Scales != nil {
+		key = appendInt(key, v.ScaleAt(row))
+	}
 	return key
 }
 

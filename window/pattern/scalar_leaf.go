@@ -170,6 +170,8 @@ func lanesAt(values *vector.Vector, rows scalar) term {
 		read = func(out, rows []int64) bool {
 			return each(out, rows, func(row int64) (int64, bool) { return intervalMicros(values.High[row], values.Data[row]) })
 		}
+	case values.Scales != nil:
+		return unsupported
 	case values.High != nil:
 		read = func(out, rows []int64) bool {
 			return each(out, rows, func(row int64) (int64, bool) { return values.Data[row], values.High[row] == values.Data[row]>>63 })

@@ -15,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -233,7 +234,7 @@ func decodeDecimals(dst *vector.Vector, values *encoding.Values) error {
 				high, low = int64(int8(b)>>7), int64(int8(b)>>7)
 			}
 			if high<<8>>8 != high {
-				return vector.ErrNumericOverflow
+				return decimal.ErrOverflow
 			}
 			high, low = high<<8|int64(uint64(low)>>56), low<<8|int64(b)
 		}

@@ -120,7 +120,7 @@ func (w *Writer) start(more bool) {
 			sample = sample.Elems
 		}
 		if field.Type.Kind == types.NumericKind && field.Type.Precision == 0 {
-			field.Type.Precision, field.Type.Scale = types.MaxPrecision, max(field.Type.Scale, scaleFor(sample.Scale, more))
+			field.Type.Precision, field.Type.Scale = types.MaxPrecision, max(field.Type.Scale, scaleFor(sample, more))
 		}
 		node := parquet.Optional(leafNode(field.Type))
 		if field.Type.Array {
@@ -134,8 +134,9 @@ func (w *Writer) start(more bool) {
 }
 
 // scaleFor leaves room for longer quotients where the first row group has quotients and is not the last.
-func scaleFor(seen int8, more bool) int8 {
+func scaleFor(sample *vector.Vector, more bool) int8 {
 	const shortQuotient, longQuotient = 12, 24
+	seen := int8(min(decimal.GreatestScale(sample), decimal.MaxDigits))
 	if more && seen >= shortQuotient {
 		return max(seen, longQuotient)
 	}
@@ -239,10 +240,10 @@ func (w *Writer) encode(field *types.Field, v *vector.Vector, row int) (parquet.
 }
 
 func (w *Writer) encodeNumeric(field *types.Field, d decimal.Decimal) (parquet.Value, error) {
-	if d.Scale != field.Type.Scale {
+	if d.Scale != int(field.Type.Scale) {
 		var err error
-		d, err = decimal.Add(d.Trim(0), decimal.Decimal{Scale: field.Type.Scale}) // a sum has the greater scale
-		if err != nil || d.Scale != field.Type.Scale {
+		d, err = decimal.Add(d.Trim(0), decimal.Decimal{Scale: int(field.Type.Scale)}) // a sum has the greater scale
+		if err != nil || d.Scale != int(field.Type.Scale) {
 			return parquet.Value{}, sqlerr.New(sqlerr.NumericValueOutOfRange, "a value of column %q does not fit %s, its type in the Parquet file", field.Name, field.Type.Elem()).
 				WithDetail("Parquet needs one scale for a column, which was taken from the first rows.").
 				WithHint("Cast the column to numeric(p, s) or to double precision.")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/minidb/minidb/internal/value/order"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -48,7 +49,8 @@ func (r *distinctRanges[S]) Load(columns []*vector.Vector, n int) {
 }
 
 func (r *distinctRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
-	if len(parts) > 1 {
+	// Equal intervals, such as 1 mon and 30 days, differ as terms of a sum, so each frame must take its own first one.
+	if len(parts) > 1 || r.args[0].Type.Is(types.IntervalKind) {
 		return r.general.Eval(parts, out)
 	}
 	if !r.linked {

@@ -166,7 +166,7 @@ func (p *prefixSums) prepare(v *vector.Vector) bool {
 		return p.usable
 	}
 	p.tried, p.usable = true, false
-	if v.High != nil {
+	if !v.IsNarrow() {
 		return false
 	}
 	p.sums = vector.Sized(p.sums, v.Len()+1)

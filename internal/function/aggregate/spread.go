@@ -21,10 +21,8 @@ type exactMoments struct {
 // bigMoments never changes, so that copies of a state may share it. Nil is zero.
 type bigMoments struct {
 	sum, squares *big.Int
-	scale        int8
+	scale        int
 }
-
-func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
 
 func (a *bigMoments) plus(b *bigMoments) *bigMoments {
 	switch {
@@ -35,7 +33,7 @@ func (a *bigMoments) plus(b *bigMoments) *bigMoments {
 	case a.scale > b.scale:
 		return b.plus(a)
 	}
-	factor := powerOfTen(int(b.scale - a.scale))
+	factor := decimal.BigPow10(b.scale - a.scale)
 	sum, squares := new(big.Int).Mul(a.sum, factor), new(big.Int).Mul(a.squares, factor)
 	squares.Mul(squares, factor)
 	return &bigMoments{sum.Add(sum, b.sum), squares.Add(squares, b.squares), b.scale}
@@ -47,7 +45,7 @@ func (m *exactMoments) whole() *bigMoments {
 	for i := len(m.squares) - 1; i >= 0; i-- {
 		squares.Lsh(squares, 64).Or(squares, new(big.Int).SetUint64(m.squares[i]))
 	}
-	return m.rest.plus(&bigMoments{m.sum.Big(), squares, m.scale})
+	return m.rest.plus(&bigMoments{m.sum.Big(), squares, int(m.scale)})
 }
 
 func (m *exactMoments) addInPlace(sum decimal.Int128, squares [3]uint64, scale int8) {
@@ -63,13 +61,13 @@ func (m *exactMoments) addInPlace(sum decimal.Int128, squares [3]uint64, scale i
 
 func (m *exactMoments) take(v *vector.Vector, row int) {
 	m.count++
-	if lane := v.Data[row]; v.HighAt(row) == lane>>63 {
+	if lane := v.Data[row]; v.Scales == nil && v.HighAt(row) == lane>>63 {
 		square := decimal.Product(lane, lane)
 		m.addInPlace(decimal.Widen(lane), [3]uint64{square.Lo, uint64(square.Hi)}, v.Scale)
 		return
 	}
 	value := decimal.At(v, row).Coef.Big()
-	m.rest = m.rest.plus(&bigMoments{value, new(big.Int).Mul(value, value), v.Scale})
+	m.rest = m.rest.plus(&bigMoments{value, new(big.Int).Mul(value, value), v.ScaleAt(row)})
 }
 
 type exactSpreadFold struct{ spread }
@@ -82,7 +80,7 @@ func (exactSpreadFold) add(states []exactMoments, groups []int32, args []*vector
 
 func (exactSpreadFold) addRange(state *exactMoments, args []*vector.Vector, from, to int) {
 	v := args[0]
-	if v.High != nil {
+	if !v.IsNarrow() {
 		for row := from; row < to; row++ {
 			state.take(v, row)
 		}
@@ -116,12 +114,10 @@ func (f exactSpreadFold) finish(states []exactMoments, out *vector.Vector) error
 			continue
 		}
 		result, err := f.of(&states[i], freedom, out.Type.Scale)
-		if err == nil {
-			err = decimal.Set(out, i, result)
-		}
 		if err != nil {
 			return err
 		}
+		decimal.Set(out, i, result)
 	}
 	return nil
 }
@@ -138,14 +134,14 @@ func (f exactSpreadFold) of(m *exactMoments, freedom int64, leastScale int8) (de
 	}
 	// The root comes with more decimals than are wanted. Rounding again is right unless those are a half, which is one digit.
 	const guardDigits = 3
-	root, err := decimal.Sqrt(variance, min(variance.Scale+guardDigits, decimal.MaxDigits))
+	root, err := decimal.Sqrt(variance, int8(variance.Scale+guardDigits))
 	if err != nil {
 		return root, err
 	}
 	if root = root.Trim(variance.Scale); root.Scale == variance.Scale+1 {
 		return f.ofLong(m, freedom, leastScale)
 	}
-	return root.Round(int(variance.Scale), decimal.Nearest)
+	return root.Round(variance.Scale, decimal.Nearest)
 }
 
 // shortDividend returns n*squares - sum*sum, and whether that can do without big numbers.
@@ -156,7 +152,7 @@ func (m *exactMoments) shortDividend() (decimal.Decimal, bool) {
 	high, carry = bits.Add64(high, carry, 0)
 	product, sum := decimal.Int128{Hi: int64(high), Lo: low}, int64(m.sum.Lo)
 	fits := m.rest == nil && m.squares[2]|lost|carry|high>>63 == 0 && product.Fits() && m.sum.IsInt64() && m.scale <= mostScale
-	return decimal.Decimal{Coef: product.Sub(decimal.Product(sum, sum)), Scale: 2 * m.scale}, fits
+	return decimal.Decimal{Coef: product.Sub(decimal.Product(sum, sum)), Scale: 2 * int(m.scale)}, fits
 }
 
 func (f exactSpreadFold) ofLong(m *exactMoments, freedom int64, leastScale int8) (decimal.Decimal, error) {
@@ -167,15 +163,15 @@ func (f exactSpreadFold) ofLong(m *exactMoments, freedom int64, leastScale int8)
 		return decimal.Decimal{}, nil
 	}
 	divisor := n.Mul(n, big.NewInt(freedom))
-	dividendScale := 2 * int(whole.scale)
+	dividendScale := 2 * whole.scale
 	scale := max(quotientScale(dividend, dividendScale, divisor), 2*int(leastScale))
 
 	// One more decimal is computed, to round by.
 	round := func(x *big.Int) *big.Int { return x.Quo(x.Add(x, big.NewInt(5)), big.NewInt(10)) }
-	result := dividend.Mul(dividend, powerOfTen(scale+1))
-	round(result.Quo(result, divisor.Mul(divisor, powerOfTen(dividendScale))))
+	result := dividend.Mul(dividend, decimal.BigPow10(scale+1))
+	round(result.Quo(result, divisor.Mul(divisor, decimal.BigPow10(dividendScale))))
 	if f.root { // of the rounded variance, as in PostgreSQL
-		round(result.Sqrt(result.Mul(result, powerOfTen(scale+2))))
+		round(result.Sqrt(result.Mul(result, decimal.BigPow10(scale+2))))
 	}
 	return decimal.FromBig(result, scale)
 }

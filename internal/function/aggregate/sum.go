@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math/big"
+
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
@@ -9,26 +11,46 @@ import (
 
 var errBigintRange = sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")
 
-// exactSum is the state of sum and avg over integers and numerics.
+// exactSum is the state of sum and avg over integers and numerics. It never rounds, so neither the order of the rows
+// nor the removal of one from a window's frame can change a result: what does not fit total at its scale is kept in rest.
 type exactSum struct {
-	total      decimal.Int128
-	count      int64
-	scale      int8
-	overflowed bool
+	total decimal.Int128
+	count int64
+	rest  *bigSum
+	scale int16
 }
 
-func (s *exactSum) addDecimal(d decimal.Decimal, count int64) {
-	switch sum := s.total.Add(d.Coef); {
-	case s.count == 0:
-		s.total, s.scale = d.Coef, d.Scale
-	case s.scale == d.Scale && sum.Fits():
-		s.total = sum
-	case !s.total.Fits() || !d.Coef.Fits():
-		s.overflowed = true
-	default:
-		rescaled, err := decimal.Add(decimal.Decimal{Coef: s.total, Scale: s.scale}, d)
-		s.total, s.scale, s.overflowed = rescaled.Coef, rescaled.Scale, s.overflowed || err != nil
+// bigSum is coef divided by 10^scale. It never changes, so that copies of a state may share it. Nil is zero.
+type bigSum struct {
+	coef  *big.Int
+	scale int
+}
+
+func (a *bigSum) plus(b *bigSum) *bigSum {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	case a.scale > b.scale:
+		return b.plus(a)
 	}
+	coef := new(big.Int).Mul(a.coef, decimal.BigPow10(b.scale-a.scale))
+	return &bigSum{coef.Add(coef, b.coef), b.scale}
+}
+
+func (s *exactSum) inPlace() decimal.Decimal {
+	return decimal.Decimal{Coef: s.total, Scale: int(s.scale)}
+}
+
+func (s *exactSum) whole() *bigSum { return s.rest.plus(&bigSum{s.total.Big(), int(s.scale)}) }
+
+func (s *exactSum) addDecimal(d decimal.Decimal, count int64) {
+	sum, exact := decimal.AddExactly(s.inPlace(), d)
+	if !exact {
+		s.rest, sum = s.whole(), d
+	}
+	s.total, s.scale = sum.Coef, int16(sum.Scale)
 	s.count += count
 }
 
@@ -36,17 +58,17 @@ type exactSumFold struct{ average bool }
 
 func (exactSumFold) add(states []exactSum, groups []int32, args []*vector.Vector) {
 	v := args[0]
-	if v.High != nil {
+	if !v.IsNarrow() {
 		for row, group := range groups {
 			states[group].addDecimal(decimal.At(v, row), 1)
 		}
 		return
 	}
-	scale := v.Scale
+	scale := int16(v.Scale)
 	for row, lane := range v.Data[:len(groups)] {
 		s := &states[groups[row]]
 		if s.scale != scale {
-			s.addDecimal(decimal.Decimal{Coef: decimal.Widen(lane), Scale: scale}, 1)
+			s.addDecimal(decimal.Decimal{Coef: decimal.Widen(lane), Scale: int(scale)}, 1)
 			continue
 		}
 		s.total = s.total.AddInt64(lane)
@@ -56,7 +78,7 @@ func (exactSumFold) add(states []exactSum, groups []int32, args []*vector.Vector
 
 func (exactSumFold) addRange(state *exactSum, args []*vector.Vector, from, to int) {
 	v := args[0]
-	if v.High != nil {
+	if !v.IsNarrow() {
 		for row := from; row < to; row++ {
 			state.addDecimal(decimal.At(v, row), 1)
 		}
@@ -70,7 +92,7 @@ func (exactSumFold) addRange(state *exactSum, args []*vector.Vector, from, to in
 }
 
 func (exactSumFold) addPresent(state *exactSum, v *vector.Vector) bool {
-	if v.High != nil {
+	if !v.IsNarrow() {
 		return false
 	}
 	var sum halves
@@ -92,14 +114,14 @@ func (h halves) plus(lane int64) halves {
 }
 
 func (h halves) total(scale int8) decimal.Decimal {
-	return decimal.Decimal{Coef: decimal.Int128{Hi: h.high >> 32, Lo: uint64(h.high) << 32}.AddInt64(h.low), Scale: scale}
+	return decimal.Decimal{Coef: decimal.Int128{Hi: h.high >> 32, Lo: uint64(h.high) << 32}.AddInt64(h.low), Scale: int(scale)}
 }
 
 func (exactSumFold) subtractPrefixes(states []exactSum, sums []int64, spans Spans, scale int8) {
 	for i, start := range spans.Starts {
 		states[i] = exactSum{}
 		if end := spans.Ends[i]; start < end {
-			states[i] = exactSum{total: decimal.Widen(sums[end] - sums[start]), count: int64(end - start), scale: scale}
+			states[i] = exactSum{total: decimal.Widen(sums[end] - sums[start]), count: int64(end - start), scale: int16(scale)}
 		}
 	}
 }
@@ -110,8 +132,8 @@ func (exactSumFold) remove(state *exactSum, args []*vector.Vector, row int) {
 
 func (exactSumFold) merge(into, later *exactSum) {
 	if later.count > 0 {
-		into.addDecimal(decimal.Decimal{Coef: later.total, Scale: later.scale}, later.count)
-		into.overflowed = into.overflowed || later.overflowed
+		into.addDecimal(later.inPlace(), later.count)
+		into.rest = into.rest.plus(later.rest)
 	}
 }
 
@@ -121,28 +143,35 @@ func (f exactSumFold) finish(states []exactSum, out *vector.Vector) error {
 		switch s := &states[i]; {
 		case s.count == 0:
 			out.SetNull(i)
-		case !f.average && s.total.IsInt64() && s.scale == out.Scale && out.High == nil && !s.overflowed:
+		case !f.average && s.total.IsInt64() && s.scale == int16(out.Scale) && out.IsNarrow() && s.rest == nil:
 			out.Data[i] = int64(s.total.Lo)
+		case out.Type.Kind == types.Int8Kind:
+			return errBigintRange
 		default:
-			if err := f.finishOne(s, out, i); err != nil {
+			result, err := f.result(s, out.Type.Scale)
+			if err != nil {
 				return err
 			}
+			decimal.Set(out, i, result)
 		}
 	}
 	return nil
 }
 
-func (f exactSumFold) finishOne(s *exactSum, out *vector.Vector, row int) (err error) {
-	result := decimal.Decimal{Coef: s.total, Scale: s.scale}
-	switch {
-	case out.Type.Kind == types.Int8Kind:
-		return errBigintRange
-	case s.overflowed || !s.total.Fits():
-		return decimal.ErrOverflow
-	case f.average:
-		if result, err = decimal.Div(result, decimal.FromInt(s.count), out.Type.Scale); err != nil {
-			return err
+// result rounds the sum, or the average, to a numeric.
+func (f exactSumFold) result(s *exactSum, minScale int8) (sum decimal.Decimal, err error) {
+	sum = s.inPlace()
+	if s.rest != nil || !s.total.Fits() {
+		whole := s.whole()
+		sum, err = decimal.FromBig(whole.coef, whole.scale)
+		if err != nil && f.average {
+			// The sum is too large, which its average cannot be.
+			quotient := new(big.Int).Mul(whole.coef, decimal.BigPow10(decimal.MaxDigits))
+			return decimal.FromBig(quotient.Quo(quotient, big.NewInt(s.count)), whole.scale+decimal.MaxDigits)
 		}
 	}
-	return decimal.Set(out, row, result)
+	if err != nil || !f.average {
+		return sum, err
+	}
+	return decimal.Div(sum, decimal.FromInt(s.count), minScale)
 }

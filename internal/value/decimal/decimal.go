@@ -14,20 +14,28 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 )
 
-// MaxDigits is the most digits in a value, and also the largest scale.
-const MaxDigits = types.MaxPrecision
+const (
+	// MaxDigits is the most digits in a value, not counting the zeros that lead them.
+	MaxDigits = types.MaxPrecision
+	// MaxScale is the most decimals in a value.
+	MaxScale = types.MaxScale
+	// maxInexactScale is where a quotient or a power ends, as in PostgreSQL.
+	maxInexactScale = 1000
+)
 
 // The errors of arithmetic.
 var (
 	ErrOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value overflows numeric format").
 			WithDetail("A numeric value holds at most %d digits.", MaxDigits)
+	errUnderflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value underflows numeric format").
+			WithDetail("A numeric value has at most %d decimals.", MaxScale)
 	ErrDivisionByZero = sqlerr.New(sqlerr.DivisionByZero, "division by zero")
 )
 
-// Decimal is Coef divided by 10^Scale, where Coef fits and Scale is from 0 to MaxDigits.
+// Decimal is Coef divided by 10^Scale, where Coef fits and Scale is from 0 to MaxScale.
 type Decimal struct {
 	Coef  Int128
-	Scale int8
+	Scale int
 }
 
 // Rounding tells what becomes of dropped digits.
@@ -47,19 +55,20 @@ func FromInt(n int64) Decimal { return Decimal{Coef: Widen(n)} }
 // FromBig returns coef divided by 10^scale, rounded to as many decimals as fit.
 func FromBig(coef *big.Int, scale int) (Decimal, error) {
 	if scale < 0 {
-		coef, scale = new(big.Int).Mul(coef, bigPower(-scale)), 0
+		coef, scale = new(big.Int).Mul(coef, BigPow10(-scale)), 0
 	}
-	kept := min(scale, MaxDigits, scale+MaxDigits-bigDigits(coef))
+	kept := min(scale, MaxScale, scale+MaxDigits-bigDigits(coef))
 	// A second try is needed where rounding carries into a new digit.
 	for ; kept >= 0; kept-- {
-		if rounded, fits := narrow(roundedQuotient(coef, bigPower(scale-kept))); fits {
-			return Decimal{rounded, int8(kept)}, nil
+		if rounded, fits := narrow(roundedQuotient(coef, BigPow10(scale-kept))); fits {
+			return Decimal{rounded, kept}, nil
 		}
 	}
 	return Decimal{}, ErrOverflow
 }
 
-func bigPower(n int) *big.Int {
+// BigPow10 returns 10^n as a new big integer.
+func BigPow10(n int) *big.Int {
 	if n <= MaxDigits {
 		return powers[n].Big()
 	}
@@ -68,7 +77,7 @@ func bigPower(n int) *big.Int {
 
 func bigDigits(n *big.Int) int {
 	estimate := int(float64(n.BitLen()) * math.Ln2 / math.Ln10)
-	if n.CmpAbs(bigPower(estimate)) < 0 {
+	if n.CmpAbs(BigPow10(estimate)) < 0 {
 		return estimate
 	}
 	return estimate + 1
@@ -85,7 +94,7 @@ func roundedQuotient(dividend, divisor *big.Int) *big.Int {
 // BigAt returns the coefficient that d has at a scale no less than its own.
 func (d Decimal) BigAt(scale int) *big.Int {
 	coef := d.Coef.Big()
-	return coef.Mul(coef, bigPower(scale-int(d.Scale)))
+	return coef.Mul(coef, BigPow10(scale-d.Scale))
 }
 
 // Neg returns -d.
@@ -97,14 +106,21 @@ func (d Decimal) Abs() Decimal { return Decimal{d.Coef.Abs(), d.Scale} }
 // Sign returns -1, 0 or 1.
 func (d Decimal) Sign() int { return d.Coef.Sign() }
 
+// Normalized returns the coefficient with zeros added to make MaxDigits digits.
+// Values of one sign and equal WholeDigits order as these do.
+func (d Decimal) Normalized() Int128 {
+	coef, _ := d.Coef.shiftLeft(MaxDigits - d.Coef.Digits())
+	return coef
+}
+
 // WholeDigits returns how many digits precede the point, or minus the number of zeros that follow it.
-func (d Decimal) WholeDigits() int { return d.Coef.Digits() - int(d.Scale) }
+func (d Decimal) WholeDigits() int { return d.Coef.Digits() - d.Scale }
 
 // Trim drops trailing zeros while the scale is above minScale.
-func (d Decimal) Trim(minScale int8) Decimal {
-	for step := int8(16); step > 0 && d.Scale > minScale && d.Coef.Lo&1 == 0; {
+func (d Decimal) Trim(minScale int) Decimal {
+	for step := 16; step > 0 && d.Scale > minScale && d.Coef.Lo&1 == 0; {
 		// A multiple of 10^step is one of 2^step, which rules most values out without a division.
-		if d.Scale-step >= minScale && bits.TrailingZeros64(d.Coef.Lo) >= int(step) {
+		if d.Scale-step >= minScale && bits.TrailingZeros64(d.Coef.Lo) >= step {
 			if quotient, remainder := d.Coef.Abs().divWord(powers[step].Lo); remainder == 0 {
 				d = Decimal{quotient.negIf(d.Coef.Hi < 0), d.Scale - step}
 				continue
@@ -117,15 +133,15 @@ func (d Decimal) Trim(minScale int8) Decimal {
 
 // Round keeps at most the given number of decimals. A negative number rounds to tens, hundreds and so on.
 func (d Decimal) Round(decimals int, mode Rounding) (Decimal, error) {
-	if decimals >= int(d.Scale) {
+	if decimals >= d.Scale {
 		return d, nil
 	}
 	decimals = max(decimals, -MaxDigits-1)
-	coef, fits := d.Coef.shiftRight(int(d.Scale)-decimals, mode).shiftLeft(max(-decimals, 0))
+	coef, fits := d.Coef.shiftRight(d.Scale-decimals, mode).shiftLeft(max(-decimals, 0))
 	if !fits {
 		return Decimal{}, ErrOverflow
 	}
-	return Decimal{coef, int8(max(decimals, 0))}, nil
+	return Decimal{coef, max(decimals, 0)}, nil
 }
 
 // Constrain rounds d as the type numeric(precision, scale) does.
@@ -142,7 +158,7 @@ func (d Decimal) Constrain(precision, scale int8) (Decimal, error) {
 // Int64 returns the nearest integer, and whether an int64 holds it.
 func (d Decimal) Int64() (int64, bool) {
 	if d.Scale > 0 {
-		d.Coef = d.Coef.shiftRight(int(d.Scale), Nearest)
+		d.Coef = d.Coef.shiftRight(d.Scale, Nearest)
 	}
 	return int64(d.Coef.Lo), d.Coef.IsInt64()
 }
@@ -152,7 +168,7 @@ func Cmp(a, b Decimal) int {
 	if a.Scale > b.Scale {
 		return -Cmp(b, a)
 	}
-	aligned, fits := a.Coef.shiftLeft(int(b.Scale - a.Scale))
+	aligned, fits := a.Coef.shiftLeft(b.Scale - a.Scale)
 	if !fits {
 		return a.Sign()
 	}
@@ -161,31 +177,29 @@ func Cmp(a, b Decimal) int {
 
 // Add returns a+b, rounded only if it has more than MaxDigits digits.
 func Add(a, b Decimal) (Decimal, error) {
+	if sum, exact := AddExactly(a, b); exact {
+		return sum, nil
+	}
+	scale := max(a.Scale, b.Scale)
+	sum := a.BigAt(scale)
+	return FromBig(sum.Add(sum, b.BigAt(scale)), scale)
+}
+
+// AddExactly returns a+b at the greater of their scales, and whether it fits there.
+func AddExactly(a, b Decimal) (Decimal, bool) {
 	if a.Scale > b.Scale {
 		a, b = b, a
 	}
-	if aligned, fits := a.Coef.shiftLeft(int(b.Scale - a.Scale)); fits {
-		if sum := aligned.Add(b.Coef); sum.Fits() {
-			return Decimal{sum, b.Scale}, nil
-		}
-	}
-	sum := a.BigAt(int(b.Scale))
-	return FromBig(sum.Add(sum, b.Coef.Big()), int(b.Scale))
+	aligned, fits := a.Coef.shiftLeft(b.Scale - a.Scale)
+	sum := aligned.Add(b.Coef)
+	return Decimal{sum, b.Scale}, fits && sum.Fits()
 }
 
 // Sub returns a-b, as Add does.
 func Sub(a, b Decimal) (Decimal, error) { return Add(a, b.Neg()) }
 
-// A product of quotients has twice their digits, which would leave a column of them no room to share a scale.
-// So a product of more than exactProductDigits significant digits is cut down to about the length of a quotient.
-const (
-	exactProductDigits = 28
-	longProductScale   = 20
-	longProductDigits  = 20
-)
-
-// Mul returns a times b. It is exact to minScale decimals if they fit, and wholly if it has at most 28 significant digits.
-func Mul(a, b Decimal, minScale int8) (Decimal, error) {
+// Mul returns a times b, rounded only if it has more than MaxDigits digits. It is zero only if an operand is.
+func Mul(a, b Decimal) (Decimal, error) {
 	if product, short := shortProduct(a, b); short {
 		return product, nil
 	}
@@ -193,29 +207,22 @@ func Mul(a, b Decimal, minScale int8) (Decimal, error) {
 	if product, short := shortProduct(a, b); short {
 		return product, nil
 	}
-	coef, scale := a.Coef.Big(), int(a.Scale)+int(b.Scale)
-	digits := bigDigits(coef.Mul(coef, b.Coef.Big()))
-	kept := min(max(int(minScale), longProductScale, scale-digits+longProductDigits), MaxDigits, scale-digits+MaxDigits)
-	if kept < 0 || kept >= scale || digits <= exactProductDigits ||
-		new(big.Int).Rem(coef, bigPower(digits-exactProductDigits)).Sign() == 0 {
-		return FromBig(coef, scale)
+	coef := a.Coef.Big()
+	product, err := FromBig(coef.Mul(coef, b.Coef.Big()), a.Scale+b.Scale)
+	if err == nil && product.Coef.IsZero() && coef.Sign() != 0 {
+		return Decimal{}, errUnderflow
 	}
-	return FromBig(roundedQuotient(coef, bigPower(scale-kept)), kept)
+	return product, err
 }
 
-// shortProduct multiplies in 128 bits, if the product is one that Mul keeps whole.
+// shortProduct multiplies in 128 bits, and reports whether the product fits.
 func shortProduct(a, b Decimal) (Decimal, bool) {
-	x, y, scale := a.Coef.Abs(), b.Coef.Abs(), int(a.Scale)+int(b.Scale)
+	x, y, scale := a.Coef.Abs(), b.Coef.Abs(), a.Scale+b.Scale
 	if y.Hi != 0 {
 		x, y = y, x
 	}
 	product, fits := x.mulWord(y.Lo)
-	limit := powers[exactProductDigits]
-	if scale <= longProductScale {
-		limit = powers[MaxDigits]
-	}
-	return Decimal{product.negIf(a.Coef.Hi^b.Coef.Hi < 0), int8(scale)},
-		y.Hi == 0 && fits && scale <= MaxDigits && product.below(limit)
+	return Decimal{product.negIf(a.Coef.Hi^b.Coef.Hi < 0), scale}, y.Hi == 0 && fits && scale <= MaxScale && product.Fits()
 }
 
 // significantDigits is the least precision of an inexact result, as in PostgreSQL.
@@ -228,7 +235,7 @@ func (d Decimal) leadingGroup() (weight int, group uint64) {
 		return 0, 0
 	}
 	weight = (d.WholeDigits() - 1) >> 2
-	switch magnitude, after := d.Coef.Abs(), int(d.Scale)+4*weight; {
+	switch magnitude, after := d.Coef.Abs(), d.Scale+4*weight; {
 	case after <= 0:
 		return weight, magnitude.Lo * powers[-after].Lo
 	case magnitude.Hi == 0:
@@ -250,23 +257,23 @@ func Div(a, b Decimal, minScale int8) (Decimal, error) {
 	if aGroup <= bGroup {
 		weight--
 	}
-	scale := int8(min(max(significantDigits-4*weight, int(minScale)), MaxDigits))
-	scale = a.atLeast(b.atLeast(scale))
+	scale := max(significantDigits-4*weight, int(minScale), 0)
+	scale = min(a.atLeast(b.atLeast(scale)), maxInexactScale)
 	if quotient, done := shortQuotient(a, b, scale); done {
 		return quotient, nil
 	}
 	// One truncated digit beyond those kept decides a rounding, wherever it falls.
-	extended := a.BigAt(int(a.Scale) + int(scale) + int(b.Scale) + 1)
-	extended.Quo(extended, b.BigAt(int(a.Scale)+int(b.Scale)))
+	extended := a.BigAt(a.Scale + scale + b.Scale + 1)
+	extended.Quo(extended, b.BigAt(a.Scale+b.Scale))
 	if bigDigits(extended) > MaxDigits+1 {
-		return FromBig(extended, int(scale)+1)
+		return FromBig(extended, scale+1)
 	}
-	return FromBig(roundedQuotient(extended, bigPower(1)), int(scale))
+	return FromBig(roundedQuotient(extended, BigPow10(1)), scale)
 }
 
 // shortQuotient divides without big integers where the divisor is one word.
-func shortQuotient(a, b Decimal, scale int8) (Decimal, bool) {
-	divisor, shift := b.Coef.Abs(), int(scale)+int(b.Scale)-int(a.Scale)
+func shortQuotient(a, b Decimal, scale int) (Decimal, bool) {
+	divisor, shift := b.Coef.Abs(), scale+b.Scale-a.Scale
 	if divisor.Hi != 0 || shift < 0 {
 		return Decimal{}, false
 	}
@@ -297,7 +304,7 @@ func Quo(a, b Decimal) (Decimal, error) {
 	if b.Coef.IsZero() {
 		return Decimal{}, ErrDivisionByZero
 	}
-	scale := int(max(a.Scale, b.Scale))
+	scale := max(a.Scale, b.Scale)
 	return FromBig(new(big.Int).Quo(a.BigAt(scale), b.BigAt(scale)), 0)
 }
 
@@ -307,14 +314,14 @@ func Mod(a, b Decimal) (Decimal, error) {
 		return Decimal{}, ErrDivisionByZero
 	}
 	scale := max(a.Scale, b.Scale)
-	x, xFits := a.Coef.Abs().shiftLeft(int(scale - a.Scale))
-	y, yFits := b.Coef.Abs().shiftLeft(int(scale - b.Scale))
+	x, xFits := a.Coef.Abs().shiftLeft(scale - a.Scale)
+	y, yFits := b.Coef.Abs().shiftLeft(scale - b.Scale)
 	if xFits && yFits && y.Hi == 0 {
 		_, remainder := x.divWord(y.Lo)
 		return Decimal{Int128{Lo: remainder}.negIf(a.Coef.Hi < 0), scale}, nil
 	}
-	return FromBig(new(big.Int).Rem(a.BigAt(int(scale)), b.BigAt(int(scale))), int(scale))
+	return FromBig(new(big.Int).Rem(a.BigAt(scale), b.BigAt(scale)), scale)
 }
 
 // atLeast returns the decimals that d needs, or minScale if that is more.
-func (d Decimal) atLeast(minScale int8) int8 { return max(minScale, d.Trim(max(minScale, 0)).Scale) }
+func (d Decimal) atLeast(minScale int) int { return max(minScale, d.Trim(max(minScale, 0)).Scale) }

@@ -20,7 +20,7 @@ func parse(t *testing.T, text string) Decimal {
 	return d
 }
 
-func (d Decimal) rat() *big.Rat { return new(big.Rat).SetFrac(d.Coef.Big(), bigPower(int(d.Scale))) }
+func (d Decimal) rat() *big.Rat { return new(big.Rat).SetFrac(d.Coef.Big(), BigPow10(d.Scale)) }
 
 // randomDecimal favours runs of nines and zeros, where carries go wrong.
 func randomDecimal(random *rand.Rand) Decimal {
@@ -31,7 +31,7 @@ func randomDecimal(random *rand.Rand) Decimal {
 	}
 	n, _ := new(big.Int).SetString(string(digits), 10)
 	coef, _ := narrow(n)
-	return Decimal{coef.negIf(random.IntN(2) == 0), int8(random.IntN(1 + random.IntN(MaxDigits+1)))}
+	return Decimal{coef.negIf(random.IntN(2) == 0), random.IntN(1 + random.IntN(2*MaxDigits))}
 }
 
 func forRandomPairs(test func(a, b Decimal)) {
@@ -49,10 +49,10 @@ func requireRounded(t *testing.T, exact *big.Rat, digits int, got Decimal, err e
 		require.Greater(t, len(strings.TrimPrefix(exact.FloatString(0), "-")), MaxDigits)
 		return
 	}
-	want, _ := new(big.Rat).SetString(exact.FloatString(int(got.Scale)))
+	want, _ := new(big.Rat).SetString(exact.FloatString(got.Scale))
 	require.True(t, got.Coef.Fits())
 	require.Zero(t, want.Cmp(got.rat()), "%s is not %s", got, want.FloatString(MaxDigits))
-	if got.Scale < MaxDigits && exact.Cmp(want) != 0 {
+	if got.Scale < maxInexactScale && exact.Cmp(want) != 0 {
 		require.GreaterOrEqual(t, got.Coef.Digits(), digits, got)
 	}
 }
@@ -62,8 +62,8 @@ func TestArithmeticAgreesWithRationals(t *testing.T) {
 		require.Equal(t, a.rat().Cmp(b.rat()), Cmp(a, b))
 		sum, err := Add(a, b)
 		requireRounded(t, new(big.Rat).Add(a.rat(), b.rat()), MaxDigits, sum, err)
-		product, err := Mul(a, b, 0)
-		requireRounded(t, new(big.Rat).Mul(a.rat(), b.rat()), longProductDigits, product, err)
+		product, err := Mul(a, b)
+		requireRounded(t, new(big.Rat).Mul(a.rat(), b.rat()), MaxDigits, product, err)
 		if b.Sign() == 0 {
 			return
 		}
@@ -77,13 +77,14 @@ func TestArithmeticAgreesWithRationals(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnScales(t *testing.T) {
+	multiply := func(a, b Decimal, _ int8) (Decimal, error) { return Mul(a, b) }
 	padded := func(d Decimal) Decimal {
-		zeros := min(MaxDigits-d.Coef.Digits(), MaxDigits-int(d.Scale), 7)
+		zeros := min(MaxDigits-d.Coef.Digits(), 7)
 		coef, _ := d.Coef.shiftLeft(zeros)
-		return Decimal{coef, d.Scale + int8(zeros)}
+		return Decimal{coef, d.Scale + zeros}
 	}
 	forRandomPairs(func(a, b Decimal) {
-		for _, operation := range []func(a, b Decimal, minScale int8) (Decimal, error){Mul, Div} {
+		for _, operation := range []func(a, b Decimal, minScale int8) (Decimal, error){multiply, Div} {
 			want, wantErr := operation(a, b, 2)
 			got, err := operation(padded(a), padded(b), 2)
 			require.Equal(t, wantErr, err)
@@ -94,7 +95,7 @@ func TestResultsDoNotDependOnScales(t *testing.T) {
 
 func TestTextAndFloatsRoundTrip(t *testing.T) {
 	forRandomPairs(func(d, _ Decimal) {
-		require.Equal(t, d, parse(t, string(d.Append(nil, d.Scale))))
+		require.Equal(t, d, parse(t, string(d.Append(nil, int8(d.Scale)))))
 		nearest, _ := d.rat().Float64()
 		require.Equal(t, nearest, d.Float64())
 	})
@@ -110,7 +111,7 @@ func TestTranscendentalsAgreeWithArbitraryPrecision(t *testing.T) {
 		}
 		check := func(got Decimal, err error) func(exact *apd.Decimal) {
 			return func(exact *apd.Decimal) {
-				if want, _ := new(big.Rat).SetString(exact.String()); got.Scale < MaxDigits-1 && got.Sign() != 0 || err != nil {
+				if want, _ := new(big.Rat).SetString(exact.String()); got.Sign() != 0 || err != nil {
 					requireRounded(t, want, significantDigits, got, err)
 				}
 			}
@@ -125,20 +126,23 @@ func TestTranscendentalsAgreeWithArbitraryPrecision(t *testing.T) {
 		check(Log(FromInt(10), x, minScale))(do(c.Log10(&exact, x.arbitrary())))
 		check(Exp(small, minScale))(do(c.Exp(&exact, small.arbitrary())))
 		check(Pow(x, small, minScale))(do(c.Pow(&exact, x.arbitrary(), small.arbitrary())))
+		decayed := Decimal{Widen(-random.Int64N(200_000)), 2}
+		check(Exp(decayed, minScale))(do(c.Exp(&exact, decayed.arbitrary())))
 		check(Sqrt(x, minScale))(do(c.Sqrt(&exact, x.arbitrary())))
 	}
 }
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		" +1_000.50 ": "1000.5", "-.5e-2": "-0.005", "1e37": "1" + strings.Repeat("0", 37), "0x1F": "31", "1e-39": "0", "0e999": "0",
-		"0." + strings.Repeat("9", 45): "1", "0." + strings.Repeat("3", 45): "0." + strings.Repeat("3", 38),
+		" +1_000.50 ": "1000.5", "-.5e-2": "-0.005", "1e37": "1" + strings.Repeat("0", 37), "0x1F": "31", "1e-39": "0." + strings.Repeat("0", 38) + "1",
+		"0e999": "0", "0." + strings.Repeat("9", 45): "1", "0." + strings.Repeat("3", 45): "0." + strings.Repeat("3", 38),
 	} {
 		require.Equal(t, want, parse(t, text).String(), text)
 	}
 	for text, want := range map[string]sqlerr.Code{
 		"": sqlerr.InvalidTextRepresentation, "1e": sqlerr.InvalidTextRepresentation, "1_": sqlerr.InvalidTextRepresentation,
-		"1e38": sqlerr.NumericValueOutOfRange, "1e99999999999": sqlerr.NumericValueOutOfRange, "NaN": sqlerr.FeatureNotSupported,
+		"1e-16384": sqlerr.NumericValueOutOfRange,
+		"1e38":     sqlerr.NumericValueOutOfRange, "1e99999999999": sqlerr.NumericValueOutOfRange, "NaN": sqlerr.FeatureNotSupported,
 		strings.Repeat("9", 38) + ".5": sqlerr.NumericValueOutOfRange,
 	} {
 		_, err := Parse(text)
@@ -161,14 +165,42 @@ func TestRound(t *testing.T) {
 	require.ErrorIs(t, err, ErrOverflow)
 }
 
-func TestSetFindsTheCommonScale(t *testing.T) {
+func TestProductIsZeroOnlyIfAnOperandIs(t *testing.T) {
+	product, err := Mul(parse(t, "1.5e-30"), parse(t, "2e-30"))
+	require.NoError(t, err)
+	require.Zero(t, Cmp(parse(t, "3e-60"), product))
+	_, err = Mul(parse(t, "1e-9000"), parse(t, "1e-9000"))
+	require.ErrorIs(t, err, errUnderflow)
+}
+
+func TestNeighboursNeverChangeAValue(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		var want []Decimal
+		all := vector.New(types.Numeric)
+		for range 3 {
+			part := vector.New(types.Numeric)
+			for range random.IntN(4) {
+				want = append(want, randomDecimal(random))
+				Append(part, want[len(want)-1])
+			}
+			require.NoError(t, all.Append(part))
+		}
+		for row, d := range want {
+			require.Equal(t, d.String(), At(all, row).String())
+			require.Equal(t, Cmp(d, want[0]), vector.Compare(all, row, all, 0))
+		}
+	}
+}
+
+func TestValuesShareAScaleWhileTheyCan(t *testing.T) {
 	v := vector.New(types.Numeric)
-	texts := []string{"12345678901234567", "0.5", "-0.000000000001"}
-	for _, text := range texts {
-		require.NoError(t, Append(v, parse(t, text)))
-	}
-	for row, text := range texts {
-		require.Equal(t, text, At(v, row).String())
-	}
-	require.ErrorIs(t, Append(v, parse(t, "1e-30")), vector.ErrNumericOverflow)
+	Append(v, parse(t, "12345678901234567"))
+	Append(v, parse(t, "0.5"))
+	require.True(t, v.IsNarrow())
+	Append(v, parse(t, "-0.000000000001"))
+	require.False(t, v.IsNarrow())
+	require.Nil(t, v.Scales)
+	Append(v, parse(t, "1e-30"))
+	require.NotNil(t, v.Scales)
 }

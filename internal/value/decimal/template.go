@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -87,7 +88,7 @@ func (t *Template) Append(dst []byte, d Decimal) ([]byte, error) {
 	if t.has["EEEE"] {
 		return t.appendScientific(dst, d)
 	}
-	d, err := FromBig(d.Coef.Big(), int(d.Scale)-t.shift)
+	d, err := FromBig(d.Coef.Big(), d.Scale-t.shift)
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +130,10 @@ func (t *Template) appendScientific(dst []byte, d Decimal) ([]byte, error) {
 		exponent = d.WholeDigits() - 1
 	}
 	decimals := min(t.after, MaxDigits)
-	d, err := Decimal{d.Coef, d.Scale + int8(exponent)}.Round(decimals, Nearest)
+	d, err := Decimal{d.Coef, d.Scale + exponent}.Round(decimals, Nearest)
 	dst = append(d.Append(appendBlankSign(dst, d.Sign() < 0), int8(decimals)), 'e', "+-"[exponent>>63&1])
 	exponent = max(exponent, -exponent)
-	return append(dst, '0'+byte(exponent/10), '0'+byte(exponent%10)), err
+	return fmt.Appendf(dst, "%02d", exponent), err
 }
 
 // layout is the state of writing one number.

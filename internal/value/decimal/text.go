@@ -12,13 +12,13 @@ import (
 
 // Append writes d without trailing zeros, but with at least minScale decimals.
 func (d Decimal) Append(dst []byte, minScale int8) []byte {
-	d = d.Trim(max(minScale, 0))
+	d = d.Trim(max(int(minScale), 0))
 	if d.Coef.Hi < 0 {
 		dst = append(dst, '-')
 	}
 	var buffer [MaxDigits + 1]byte
 	digits := appendDigits(buffer[:0], d.Coef.Abs())
-	whole := len(digits) - int(d.Scale)
+	whole := len(digits) - d.Scale
 	if whole > 0 {
 		dst = append(dst, digits[:whole]...)
 	} else {
@@ -28,7 +28,7 @@ func (d Decimal) Append(dst []byte, minScale int8) []byte {
 		return dst
 	}
 	dst = appendZeros(append(dst, '.'), -whole)
-	return appendZeros(append(dst, digits[max(whole, 0):]...), int(minScale)-int(d.Scale))
+	return appendZeros(append(dst, digits[max(whole, 0):]...), int(minScale)-d.Scale)
 }
 
 func (d Decimal) String() string { return string(d.Append(nil, 0)) }
@@ -67,8 +67,8 @@ func Parse(text string) (Decimal, error) {
 	}
 	coef, scale := mantissa.coef, mantissa.scale-exponent
 	switch {
-	case scale > MaxDigits:
-		coef, scale = coef.shiftRight(scale-MaxDigits, Nearest), MaxDigits
+	case scale > MaxScale:
+		return Decimal{}, errUnderflow
 	case mantissa.roundUp && scale > 0 && !coef.AddInt64(1).Fits():
 		coef, scale = powers[MaxDigits-1], scale-1
 	case mantissa.roundUp:
@@ -78,7 +78,7 @@ func Parse(text string) (Decimal, error) {
 	if !fits || !coef.Fits() {
 		return Decimal{}, ErrOverflow
 	}
-	return Decimal{coef.negIf(negative), int8(max(scale, 0))}, nil
+	return Decimal{coef.negIf(negative), max(scale, 0)}, nil
 }
 
 func cutSign(text string) (rest string, negative bool) {
@@ -151,7 +151,7 @@ const (
 // Float64 returns the nearest float64.
 func (d Decimal) Float64() float64 {
 	if n := int64(d.Coef.Lo); d.Coef.IsInt64() && -exactFloatCoef <= n && n <= exactFloatCoef && d.Scale <= exactFloatScale {
-		return float64(n) / math.Pow10(int(d.Scale))
+		return float64(n) / math.Pow10(d.Scale)
 	}
 	return d.parseFloat(64)
 }
@@ -160,9 +160,11 @@ func (d Decimal) Float64() float64 {
 func (d Decimal) Float32() float32 { return float32(d.parseFloat(32)) }
 
 func (d Decimal) parseFloat(bitSize int) float64 {
-	var buffer [MaxDigits + 3]byte
-	// Every Decimal is within the range of both sizes.
-	f, _ := strconv.ParseFloat(string(d.Append(buffer[:0], 0)), bitSize)
+	var buffer [MaxDigits + len("-e-16383")]byte
+	text := Decimal{Coef: d.Coef}.Append(buffer[:0], 0)
+	text = strconv.AppendInt(append(text, 'e'), int64(-d.Scale), 10)
+	// No Decimal is too large for either size.
+	f, _ := strconv.ParseFloat(string(text), bitSize)
 	return f
 }
 

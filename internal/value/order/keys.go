@@ -69,7 +69,7 @@ func Comparer(a, b *vector.Vector) func(i, j int) int {
 
 // LanesOrder reports whether the lanes of v's values compare as the values do.
 func LanesOrder(v *vector.Vector) bool {
-	return v.Type.OrdersAsInteger() || v.Type.Is(types.NumericKind) && v.High == nil || v.Dict != nil && v.Dict.Sorted
+	return v.Type.OrdersAsInteger() || v.Type.Is(types.NumericKind) && v.IsNarrow() || v.Dict != nil && v.Dict.Sorted
 }
 
 const signBit = 1 << 63

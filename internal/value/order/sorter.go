@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -14,9 +15,9 @@ import (
 // Sorter is a stable radix sort. The zero value is ready, and keeps its scratch space.
 //
 // A key is a series of digits, each an unsigned number: whether it is NULL, then one for an integer or a float,
-// two for a wide numeric or an interval, and one for every seven bytes of a text. The rows are sorted by one digit,
-// and each run of ties by the next. A digit is first reduced to the range that it has in the run at hand,
-// which leaves few bits to sort by, and none if the run is in order.
+// two for a wide numeric or an interval, three for a numeric with a scale of its own, and one for every seven bytes
+// of a text. The rows are sorted by one digit, and each run of ties by the next.
+// A digit is first reduced to the range that it has in the run at hand, which leaves few bits to sort by, and none if the run is in order.
 type Sorter struct {
 	keys         []sortKey
 	rows         []int32
@@ -43,6 +44,7 @@ const (
 	rankedCodes
 	floats
 	wideNumerics
+	ownScales
 	intervals
 	texts
 	arrays // have no digits, and are compared
@@ -58,6 +60,8 @@ func newSortKey(v *vector.Vector, direction Direction) sortKey {
 		key.form, key.ranks = rankedCodes, Ranks(v.Dict)
 	case v.Type.IsFloat():
 		key.form = floats
+	case v.Scales != nil:
+		key.form = ownScales
 	case v.Type.Kind == types.NumericKind:
 		key.form = wideNumerics
 	case v.Type.Kind == types.IntervalKind:
@@ -124,6 +128,8 @@ func (s *Sorter) nextDigit(d digit, row int32) digit {
 		more = !key.column.Nulls[row]
 	case key.form == wideNumerics || key.form == intervals:
 		more = d.place == 0
+	case key.form == ownScales:
+		more = d.place < 2
 	case key.form == texts:
 		more = len(key.column.Text(int(row))) > (d.place+1)*textDigitBytes
 	}
@@ -246,6 +252,10 @@ func (k *sortKey) load(digits []uint64, rows []int32, place int) {
 		loadLanes(digits, v.High, rows, flip^signBit)
 	case k.form == wideNumerics:
 		loadLanes(digits, v.Data, rows, flip)
+	case k.form == ownScales:
+		for i, row := range rows {
+			digits[i] = numericDigit(decimal.At(v, int(row)), place) ^ flip
+		}
 	case k.form == intervals:
 		for i, row := range rows {
 			days, micros := vector.IntervalLength(v.High[row], v.Data[row])
@@ -256,6 +266,17 @@ func (k *sortKey) load(digits []uint64, rows []int32, place int) {
 			digits[i] = TextKey(v.Text(int(row))[place*textDigitBytes:]) ^ flip
 		}
 	}
+}
+
+// numericDigit orders numerics as floats are ordered: by sign and exponent, and then by the halves of the coefficient.
+func numericDigit(d decimal.Decimal, place int) uint64 {
+	switch place {
+	case 0:
+		return IntegerKey(int64(d.Sign() * (d.WholeDigits() + decimal.MaxScale)))
+	case 1:
+		return IntegerKey(d.Normalized().Hi)
+	}
+	return d.Normalized().Lo
 }
 
 func loadLanes(digits []uint64, lanes []int64, rows []int32, flip uint64) {

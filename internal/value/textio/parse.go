@@ -59,7 +59,8 @@ func AppendParsed(v *vector.Vector, text string, zone *time.Location) error {
 	case err != nil:
 		return err
 	case v.Type.Is(types.NumericKind):
-		return decimal.Append(v, decimal.Of(x))
+		decimal.Append(v, decimal.Of(x))
+		return nil
 	case v.Type.Array, v.Dict != nil, len(x.Text) > vector.MaxLength:
 		return v.AppendValue(x)
 	}

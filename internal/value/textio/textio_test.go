@@ -79,10 +79,8 @@ func FuzzRoundTrip(f *testing.F) {
 			require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code)
 			return
 		}
-		if _, err := x.Vector(); err != nil {
-			require.ErrorIs(t, err, vector.ErrNumericOverflow)
-			return
-		}
+		_, err = x.Vector()
+		require.NoError(t, err)
 		again, err := Parse(Format(x, nil), of, nil)
 		require.NoError(t, err, Format(x, nil))
 		require.Equal(t, Format(x, nil), Format(again, nil))

@@ -31,6 +31,9 @@ const (
 // MaxPrecision is the most digits that a numeric holds: 10^38 is the last power of ten below 2^127.
 const MaxPrecision = 38
 
+// MaxScale is the most decimals in a numeric value, as in PostgreSQL. Those before its first digit take no room.
+const MaxScale = 16383
+
 // Type is a SQL type. Types are comparable; Base strips what comparisons should usually ignore.
 type Type struct {
 	Kind  Kind

@@ -21,13 +21,16 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		}
 		gather(v.High, src.High, rows)
 	}
+	if src.Scales != nil {
+		gather(v.EnsureScales(), src.Scales, rows)
+	}
 	if src.Nulls != nil {
 		gather(v.EnsureNulls(), src.Nulls, rows)
 	}
 	v.Const = src.Const
 }
 
-func gather[T int64 | bool](dst, src []T, rows []int32) {
+func gather[T int64 | int16 | bool](dst, src []T, rows []int32) {
 	dst = dst[:len(rows)]
 	for i, row := range rows {
 		dst[i] = src[row]
@@ -53,6 +56,12 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 			high[i] = src.High[max(row, 0)]
 		}
 	}
+	if src.Scales != nil {
+		scales := v.EnsureScales()
+		for i, row := range rows {
+			scales[i] = src.Scales[max(row, 0)]
+		}
+	}
 	switch {
 	case src.Nulls != nil:
 		nulls := v.EnsureNulls()
@@ -76,6 +85,9 @@ func (v *Vector) Scatter(src *Vector, places []int32, n, filler int) {
 	if src.High != nil {
 		scatter(v.EnsureHigh(), src.High, places, src.High[max(filler, 0)])
 	}
+	if src.Scales != nil {
+		scatter(v.EnsureScales(), src.Scales, places, src.Scales[max(filler, 0)])
+	}
 	switch {
 	case src.Nulls != nil:
 		scatter(v.EnsureNulls(), src.Nulls, places, filler == NoRow || src.Nulls[filler])
@@ -88,7 +100,7 @@ func (v *Vector) Scatter(src *Vector, places []int32, n, filler int) {
 	}
 }
 
-func scatter[T int64 | bool](dst, src []T, places []int32, filler T) {
+func scatter[T int64 | int16 | bool](dst, src []T, places []int32, filler T) {
 	fill(dst, filler)
 	for i, place := range places {
 		dst[place] = src[i]
@@ -96,7 +108,7 @@ func scatter[T int64 | bool](dst, src []T, places []int32, filler T) {
 }
 
 // Append copies all rows of src to the end of v. Like the other Append methods it needs a v that is empty or was
-// filled by them, leaves v independent of src, and fails only if numerics have no common scale or texts no room.
+// filled by them, leaves v independent of src, and fails only if texts have no room.
 // After a failure v must be reset.
 func (v *Vector) Append(src *Vector) error { return v.AppendRange(src, 0, src.Len()) }
 
@@ -106,6 +118,9 @@ func (v *Vector) AppendRange(src *Vector, from, to int) error {
 	copy(v.Data[first:], src.Data[from:to])
 	if src.High != nil {
 		copy(v.High[first:], src.High[from:to])
+	}
+	if src.Scales != nil {
+		copy(v.Scales[first:], src.Scales[from:to])
 	}
 	if src.Nulls != nil {
 		copy(v.Nulls[first:], src.Nulls[from:to])
@@ -119,6 +134,9 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) error {
 	gather(v.Data[first:], src.Data, rows)
 	if src.High != nil {
 		gather(v.High[first:], src.High, rows)
+	}
+	if src.Scales != nil {
+		gather(v.Scales[first:], src.Scales, rows)
 	}
 	if src.Nulls != nil {
 		gather(v.Nulls[first:], src.Nulls, rows)
@@ -140,7 +158,7 @@ func (v *Vector) AppendNulls(n int) {
 // Clone returns a copy of v that shares nothing that can change.
 func (v *Vector) Clone() *Vector {
 	clone := New(v.Type)
-	// An empty vector takes any scale, and has room for whatever another holds.
+	// An empty vector has room for whatever another holds.
 	_ = clone.Append(v)
 	clone.Const = v.Const
 	return clone
@@ -155,12 +173,19 @@ func (v *Vector) extend(src *Vector, n int) (first int) {
 	if src.High != nil {
 		v.EnsureHigh()
 	}
+	if src.Scales != nil {
+		v.EnsureScales()
+	}
 	if src.Nulls != nil {
 		v.EnsureNulls()
 	}
 	v.Data, v.Const = extended(v.Data, n), false
 	if v.High != nil {
 		v.High = extended(v.High, n)
+	}
+	if v.Scales != nil {
+		v.Scales = extended(v.Scales, n)
+		clear(v.Scales[first:])
 	}
 	if v.Nulls != nil {
 		v.Nulls = extended(v.Nulls, n)
@@ -170,7 +195,7 @@ func (v *Vector) extend(src *Vector, n int) (first int) {
 }
 
 // extended doubles where append would add a quarter, since columns are built from many batches.
-func extended[T int64 | bool](s []T, n int) []T {
+func extended[T int64 | int16 | bool](s []T, n int) []T {
 	if len(s)+n > cap(s) {
 		s = slices.Grow(s, max(n, len(s)))
 	}
@@ -187,7 +212,7 @@ func (v *Vector) adopt(src *Vector, first int) error {
 	case v.Type.HoldsBytes():
 		return v.adoptTexts(src, first)
 	case v.Type.Kind == types.NumericKind:
-		return v.adoptNumerics(src, first)
+		v.adoptNumerics(src, first)
 	}
 	return nil
 }
@@ -257,7 +282,7 @@ func (v *Vector) adoptTexts(src *Vector, first int) error {
 }
 
 // fill doubles what it has written, since copy moves many elements at a time.
-func fill[T int64 | bool](s []T, value T) {
+func fill[T int64 | int16 | bool](s []T, value T) {
 	const seed = 16
 	for i := range min(len(s), seed) {
 		s[i] = value

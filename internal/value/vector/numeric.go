@@ -3,15 +3,15 @@ package vector
 import (
 	"cmp"
 	"math/bits"
-
-	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/value/types"
 )
 
-// ErrNumericOverflow reports numerics that do not fit 38 digits at the scale that they must share.
-var ErrNumericOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value overflows numeric format").
-	WithDetail("The numeric values of a column share one scale, and hold at most %d digits at it.", types.MaxPrecision).
-	WithHint("Round the values, or compute in double precision.")
+// A vector of numerics has one of three forms, and moves to a later one only when a value needs it:
+//
+//	narrow       one scale, and every value fits Data at it: 1.5 and 20.25 are 150 and 2025 at scale 2
+//	wide         one scale, and every value fits the 38 digits of Data and High at it
+//	own scales   Data and High, and a scale for each row: 1e19 and 0.33333333333333333333 would need 40 digits to share one
+//
+// The form never changes a value. Fast loops serve the narrow form, and decimal.At reads all three.
 
 // The halves of 10^38, the least magnitude that is too large.
 const limitHigh, limitLow = 0x4b3b4ca85a86c47a, 0x098a224000000000
@@ -20,49 +20,70 @@ const limitHigh, limitLow = 0x4b3b4ca85a86c47a, 0x098a224000000000
 // each is its lane divided by 10^Scale.
 func (v *Vector) IsNarrow() bool { return v.High == nil }
 
-// Rescale raises the scale of a numeric vector that the caller owns.
-func (v *Vector) Rescale(scale int8) error {
-	err := v.scaleUp(0, v.Len(), scale-v.Scale)
-	v.Scale = scale
-	return err
+// ScaleAt returns the scale of a numeric.
+func (v *Vector) ScaleAt(row int) int {
+	if v.Scales != nil {
+		return int(v.Scales[row])
+	}
+	return int(v.Scale)
 }
 
-func (v *Vector) adoptNumerics(src *Vector, first int) error {
+// EnsureScales returns Scales, after giving each numeric the shared scale as its own if it was absent.
+func (v *Vector) EnsureScales() []int16 {
+	if v.Scales == nil {
+		v.EnsureHigh()
+		v.Scales = make([]int16, v.Len())
+		fill(v.Scales, int16(v.Scale))
+		v.Scale = 0
+	}
+	return v.Scales
+}
+
+// Rescale raises the shared scale of a vector that the caller owns. If a value does not fit at it, the rows get their own scales.
+func (v *Vector) Rescale(scale int8) { v.align(0, v.Len(), v.Scale, scale) }
+
+// adoptNumerics brings the rows from first on, which were copied from src, to one form with those before them.
+func (v *Vector) adoptNumerics(src *Vector, first int) {
 	if v.High != nil && src.High == nil {
 		for row := first; row < v.Len(); row++ {
 			v.High[row] = v.Data[row] >> 63
 		}
 	}
-	if first > 0 && src.Scale <= v.Scale {
-		return v.scaleUp(first, v.Len(), v.Scale-src.Scale)
+	switch {
+	case src.Scales != nil:
+	case v.Scales != nil:
+		fill(v.Scales[first:], int16(src.Scale))
+	case first > 0 && src.Scale <= v.Scale:
+		v.align(first, v.Len(), src.Scale, v.Scale)
+	default:
+		v.align(0, first, v.Scale, src.Scale)
 	}
-	err := v.scaleUp(0, first, src.Scale-v.Scale)
-	v.Scale = src.Scale
-	return err
 }
 
-func (v *Vector) scaleUp(from, to int, digits int8) error {
-	if digits == 0 {
-		return nil
+// align raises rows from to to from an old scale to a new one, which all other rows have already.
+func (v *Vector) align(from, to int, oldScale, newScale int8) {
+	v.Scale = newScale
+	if oldScale == newScale {
+		return
 	}
 	for row := from; row < to; row++ {
 		if v.IsNull(row) {
 			continue
 		}
-		high, low, fits := shiftLeft(v.HighAt(row), v.Data[row], digits)
+		high, low, fits := shiftLeft(v.HighAt(row), v.Data[row], int(newScale-oldScale))
 		if !fits {
-			return ErrNumericOverflow
+			fill(v.EnsureScales()[row:to], int16(oldScale))
+			return
 		}
 		if v.High != nil || high != low>>63 {
 			v.EnsureHigh()[row] = high
 		}
 		v.Data[row] = low
 	}
-	return nil
 }
 
 // shiftLeft multiplies a 128-bit integer by 10^digits, and reports whether the product has at most 38 digits.
-func shiftLeft(high, low int64, digits int8) (productHigh, productLow int64, fits bool) {
+func shiftLeft(high, low int64, digits int) (productHigh, productLow int64, fits bool) {
 	hi, lo := uint64(high), uint64(low)
 	if high < 0 {
 		hi, lo = negate(hi, lo)
@@ -96,10 +117,11 @@ func negate(hi, lo uint64) (uint64, uint64) {
 }
 
 func compareNumerics(a *Vector, i int, b *Vector, j int) int {
-	if a.Scale > b.Scale {
+	gap := b.ScaleAt(j) - a.ScaleAt(i)
+	if gap < 0 {
 		return -compareNumerics(b, j, a, i)
 	}
-	high, low, fits := shiftLeft(a.HighAt(i), a.Data[i], b.Scale-a.Scale)
+	high, low, fits := shiftLeft(a.HighAt(i), a.Data[i], gap)
 	if !fits {
 		return int(a.HighAt(i)>>63 | 1)
 	}

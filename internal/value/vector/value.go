@@ -10,7 +10,7 @@ import (
 type Value struct {
 	Type  types.Type
 	Null  bool
-	Scale int8
+	Scale int16
 	Lane  int64
 	High  int64 // for a numeric always the upper half, so -1 where Lane alone holds a negative one
 	Text  string
@@ -56,7 +56,7 @@ func (v *Vector) Value(row int) Value {
 	case v.Type.HoldsBytes():
 		x.Text = string(v.Text(row))
 	case v.Type.Kind == types.NumericKind || v.Type.Kind == types.IntervalKind:
-		x.Lane, x.High, x.Scale = v.Data[row], v.HighAt(row), v.Scale
+		x.Lane, x.High, x.Scale = v.Data[row], v.HighAt(row), int16(v.ScaleAt(row))
 	default:
 		x.Lane = v.Data[row]
 	}
@@ -87,6 +87,10 @@ func (v *Vector) Fill(x Value, n int) error {
 		v.High = Sized(v.High, n)
 		fill(v.High, high)
 	}
+	if v.Scales != nil {
+		v.Scales = Sized(v.Scales, n)
+		fill(v.Scales, x.Scale)
+	}
 	v.Const = true
 	return nil
 }
@@ -97,7 +101,7 @@ func (v *Vector) AppendValue(x Value) error {
 		v.AppendNulls(1)
 		return nil
 	}
-	src := Vector{Type: v.Type, Data: []int64{x.Lane}, Scale: x.Scale}
+	src := Vector{Type: v.Type, Data: []int64{x.Lane}}
 	switch {
 	case v.Type.Array:
 		src.Data[0], src.Elems = Span(0, len(x.Elems)), New(v.Type.Elem())
@@ -111,8 +115,15 @@ func (v *Vector) AppendValue(x Value) error {
 			return ErrTooLong
 		}
 		src.Data[0], src.Bytes = Span(0, len(x.Text)), []byte(x.Text)
-	case v.Type.Kind == types.IntervalKind, v.Type.Kind == types.NumericKind && x.High != x.Lane>>63:
+	case v.Type.Kind == types.IntervalKind:
 		src.High = []int64{x.High}
+	case v.Type.Kind == types.NumericKind && x.Scale > types.MaxPrecision:
+		src.High, src.Scales = []int64{x.High}, []int16{x.Scale}
+	case v.Type.Kind == types.NumericKind:
+		src.Scale = int8(x.Scale)
+		if x.High != x.Lane>>63 {
+			src.High = []int64{x.High}
+		}
 	}
 	return v.Append(&src)
 }

@@ -5,7 +5,7 @@
 //	boolean                  0 or 1
 //	integers                 the value
 //	real, double precision   the bits of a float64; see Floats
-//	numeric                  the value times 10^Scale; where High is present, the low half of 128 bits
+//	numeric                  the value times 10^Scale; where High is present, the low half of 128 bits; see numeric.go
 //	date                     days since 1970-01-01
 //	time                     microseconds since midnight
 //	timestamp, timestamptz   microseconds since 1970-01-01, in UTC for timestamptz
@@ -36,11 +36,13 @@ type Vector struct {
 	Bytes []byte
 	Dict  *Dictionary // if set, Data holds codes and Bytes is unused
 	Elems *Vector
-	Scale int8 // of every numeric in the vector, from 0 to types.MaxPrecision
+	Scale int8 // that the numerics share, from 0 to types.MaxPrecision
+	// Scales gives each numeric a scale of its own, where they can share none. High is then present, and Scale is zero.
+	Scales []int16
 	// Const promises that all rows are equal. The lanes are filled all the same, so a reader may ignore it.
 	Const bool
 
-	lanesBorrowed bool // Data, High and Nulls
+	lanesBorrowed bool // Data, High, Scales and Nulls
 	heapBorrowed  bool // Bytes and Elems
 	spareHigh     []int64
 	spareNulls    []bool
@@ -76,7 +78,7 @@ func (v *Vector) Resize(n int) {
 		v.spareNulls = v.Nulls
 	}
 	v.Data = Sized(v.Data, n)
-	v.High, v.Nulls, v.Bytes, v.Dict = nil, nil, v.Bytes[:0], nil
+	v.High, v.Scales, v.Nulls, v.Bytes, v.Dict = nil, nil, nil, v.Bytes[:0], nil
 	v.Scale, v.Const, v.lanesBorrowed, v.heapBorrowed = 0, false, false, false
 	switch {
 	case v.Type.Is(types.IntervalKind):
@@ -99,7 +101,10 @@ func Sized[T any](s []T, n int) []T {
 // View makes v a window on rows from to to of src, without copying. It is valid while src is unchanged.
 func (v *Vector) View(src *Vector, from, to int) {
 	v.ShareHeap(src)
-	v.Data, v.High, v.Nulls = src.Data[from:to:to], nil, nil
+	v.Data, v.High, v.Scales, v.Nulls = src.Data[from:to:to], nil, nil, nil
+	if src.Scales != nil {
+		v.Scales = src.Scales[from:to:to]
+	}
 	if src.High != nil {
 		v.High = src.High[from:to:to]
 	}
@@ -198,7 +203,7 @@ func UnpackMonthsDays(high int64) (months, days int32) { return int32(high >> 32
 func (v *Vector) Footprint() int64 {
 	size := int64(8*cap(v.spareHigh) + cap(v.spareNulls))
 	if !v.lanesBorrowed {
-		size += int64(8*cap(v.Data) + 8*cap(v.High) + cap(v.Nulls))
+		size += int64(8*cap(v.Data) + 8*cap(v.High) + 2*cap(v.Scales) + cap(v.Nulls))
 	}
 	if !v.heapBorrowed {
 		size += int64(cap(v.Bytes))

@@ -11,7 +11,7 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 )
 
-func numeric(lane int64, scale int8) Value {
+func numeric(lane int64, scale int16) Value {
 	return Value{Type: types.Numeric, Lane: lane, High: lane >> 63, Scale: scale}
 }
 
@@ -37,7 +37,7 @@ func randomVector(t *testing.T, random *rand.Rand, kind types.Type) *Vector {
 		case kind == types.Text:
 			value.Text = fmt.Sprint(random.IntN(20))
 		case kind == types.Numeric && !value.Null:
-			value = numeric(random.Int64()>>random.IntN(63)-1000, int8(random.IntN(12)))
+			value = numeric(random.Int64()>>random.IntN(63)-1000, int16(random.IntN(40)))
 		default:
 			value.Lane, value.High = random.Int64(), random.Int64N(100)
 		}
@@ -99,7 +99,11 @@ func TestTextStaysCodedAcrossDictionaries(t *testing.T) {
 func TestNumericsWithoutACommonScale(t *testing.T) {
 	large, small := vectorOf(t, numeric(-math.MaxInt64, 0)), vectorOf(t, numeric(1, 30))
 	require.Equal(t, -1, Compare(large, 0, small, 0))
-	require.ErrorIs(t, large.Append(small), ErrNumericOverflow)
+	require.NoError(t, large.Append(small))
+	require.False(t, large.IsNarrow())
+	swapped := New(types.Numeric)
+	swapped.Gather(large, []int32{1, 0})
+	require.Equal(t, []Value{numeric(1, 30), numeric(-math.MaxInt64, 0)}, []Value{swapped.Value(0), swapped.Value(1)})
 }
 
 func TestFloatOrder(t *testing.T) {

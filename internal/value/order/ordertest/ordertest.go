@@ -24,16 +24,17 @@ type Shape struct {
 	Distinct int
 	Nulls    bool
 	Wide     bool // numbers use all their bits, and texts share a long prefix
+	Ragged   bool // numerics differ too much in size to share a scale
 }
 
 // RandomShape returns a shape of the given type.
 func RandomShape(r *rand.Rand, t types.Type) Shape {
-	return Shape{Type: t, Distinct: []int{1, 3, 40, 100_000}[r.IntN(4)], Nulls: r.IntN(2) == 0, Wide: r.IntN(2) == 0}
+	return Shape{Type: t, Distinct: []int{1, 3, 40, 100_000}[r.IntN(4)], Nulls: r.IntN(2) == 0, Wide: r.IntN(2) == 0, Ragged: r.IntN(3) == 0}
 }
 
 // Column returns n random values. Calls differ in their scale, and in whether and how texts are coded.
 func (s Shape) Column(r *rand.Rand, n int) *vector.Vector {
-	v, scale := vector.New(s.Type), int8(r.IntN(2))
+	v, scale := vector.New(s.Type), int16(r.IntN(2))
 	for range n {
 		if err := v.AppendValue(s.value(r, scale)); err != nil {
 			panic(err)
@@ -45,7 +46,7 @@ func (s Shape) Column(r *rand.Rand, n int) *vector.Vector {
 	return v
 }
 
-func (s Shape) value(r *rand.Rand, scale int8) vector.Value {
+func (s Shape) value(r *rand.Rand, scale int16) vector.Value {
 	if s.Nulls && r.IntN(5) == 0 {
 		return vector.Null(s.Type)
 	}
@@ -71,6 +72,9 @@ func (s Shape) value(r *rand.Rand, scale int8) vector.Value {
 	case s.Type == types.Numeric:
 		if x.Scale, x.High = scale, x.Lane>>63; s.Wide {
 			x.High = small % 3
+		}
+		if s.Ragged {
+			x.Scale += int16(small&3) * 14
 		}
 	case s.Type == types.Interval:
 		x.Lane, x.High = small*3_600_000_000, vector.PackMonthsDays(r.Int32N(2), r.Int32N(2)*30)
