@@ -94,7 +94,9 @@ type expandCursor struct {
 	batchRows  int
 	inputWidth int
 
-	input   *vector.Batch
+	whole   *vector.Batch // the input's batch, until all of it has been taken
+	taken   int
+	input   *vector.Batch // as many of its rows as the first call's arguments have room for
 	row     int
 	emitted int64 // for the current row
 	origins []int32
@@ -129,9 +131,26 @@ func (c *expandCursor) Next() (*vector.Batch, error) {
 }
 
 func (c *expandCursor) advance() (err error) {
-	c.row = 0
-	c.input, err = c.Cursor.Next()
-	for i := 0; i < len(c.calls) && err == nil && c.input != nil; i++ {
+	c.row, c.input = 0, nil
+	if c.whole == nil || c.taken == c.whole.Len {
+		c.taken = 0
+		c.whole, err = c.Cursor.Next()
+		if err != nil || c.whole == nil {
+			return err
+		}
+	}
+	first := &c.calls[0]
+	first.values, err = first.args.EvalSome(c.whole, c.taken)
+	if err != nil {
+		return err
+	}
+	c.input = c.whole
+	if n := first.values.Len; n < c.whole.Len {
+		c.input = vector.NewBatch(c.whole.Types())
+		c.input.View(c.whole, c.taken, c.taken+n)
+	}
+	c.taken += c.input.Len
+	for i := 1; i < len(c.calls) && err == nil; i++ {
 		c.calls[i].values, err = c.calls[i].args.Eval(c.input)
 	}
 	return err

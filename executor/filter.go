@@ -44,10 +44,40 @@ func (r *run) openProject(node *plan.Project, d demand) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return transformed(src, func(env *eval.Env) (transformer, error) {
+	return &wrapped{src, func(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 		list, err := eval.CompileList(node.Exprs, node.Input.Columns(), env)
-		return list.Eval, err
-	}), nil
+		return &projectCursor{Cursor: input, env: env, list: list}, err
+	}}, nil
+}
+
+// projectCursor makes several batches of one whose results are wide.
+type projectCursor struct {
+	rowsource.Cursor
+	env   *eval.Env
+	list  *eval.List
+	input *vector.Batch // nil once all of it has been computed
+	from  int
+}
+
+func (c *projectCursor) Next() (_ *vector.Batch, err error) {
+	if c.input == nil {
+		c.input, err = c.Cursor.Next()
+		c.from = 0
+	} else {
+		err = c.env.Context.Err()
+	}
+	if err != nil || c.input == nil {
+		return nil, err
+	}
+	out, err := c.list.EvalSome(c.input, c.from)
+	if err != nil {
+		return nil, err
+	}
+	c.from += out.Len
+	if c.from == c.input.Len {
+		c.input = nil
+	}
+	return out, nil
 }
 
 func (r *run) openFilter(node *plan.Filter, d demand) (source, error) {

@@ -46,6 +46,7 @@ func (r *run) newGroupTable(p *groupPlan, s *groupSpill) *groupTable {
 		t.groups = 1
 	}
 	for i, call := range p.calls {
+		call.Env = r.Functions
 		t.accumulators[i] = call.NewAccumulator()
 		t.accumulators[i].Grow(t.groups)
 	}

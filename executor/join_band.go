@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"sync"
@@ -74,7 +75,7 @@ type bandIndex struct {
 }
 
 // sortedMembers returns nil while sorting is not yet worth it, and otherwise notes that so many pairs will be tested.
-func (t *joinTable) sortedMembers(place, pairs int) []int32 {
+func (t *joinTable) sortedMembers(place, pairs int, stopped func() error) []int32 {
 	index := &t.band
 	if threshold := int64(pairsPerSortedRow * t.rows.Len); index.pairs.Load() < threshold {
 		index.pairs.Add(int64(pairs))
@@ -90,7 +91,13 @@ func (t *joinTable) sortedMembers(place, pairs int) []int32 {
 				continue
 			}
 			values.Gather(column, t.members[from:to])
-			if rows, moved := sorter.Sort([]*vector.Vector{values}, values.Len(), byValue); moved {
+			rows, moved, err := sorter.SortUntil(stopped, []*vector.Vector{values}, values.Len(), byValue)
+			if cmp.Or(err, stopped()) != nil {
+				// The search goes on without an index, until it sees for itself that the statement has ended.
+				index.members = nil
+				return
+			}
+			if moved {
 				for i, row := range rows {
 					index.members[int(from)+i] = t.members[from+row]
 				}
@@ -104,11 +111,12 @@ func (t *joinTable) sortedMembers(place, pairs int) []int32 {
 // bandSearch narrows the candidates of one worker's probe rows.
 type bandSearch struct {
 	*band
-	table  *joinTable
-	exprs  [2]*eval.Expr
-	probe  *vector.Batch // whose bounds have not been computed yet
-	bounds [2]*vector.Vector
-	rows   []int32
+	table   *joinTable
+	stopped func() error
+	exprs   [2]*eval.Expr
+	probe   *vector.Batch // whose bounds have not been computed yet
+	bounds  [2]*vector.Vector
+	rows    []int32
 }
 
 // newBandSearch returns nil, which narrows nothing, if there is no band.
@@ -116,7 +124,7 @@ func newBandSearch(b *band, table *joinTable, probeColumns []plan.Column, env *e
 	if b == nil || table.unique() || env.Disabled.Has(bandJoins) {
 		return nil, nil
 	}
-	s = &bandSearch{band: b, table: table}
+	s = &bandSearch{stopped: env.Functions.Err, band: b, table: table}
 	for i, bound := range []plan.Expr{b.lower, b.upper} {
 		if bound != nil && err == nil {
 			s.exprs[i], err = eval.Compile(bound, probeColumns, env)
@@ -149,7 +157,7 @@ func (s *bandSearch) narrow(candidates []int32, id int32, row int) []int32 {
 	if s == nil || len(candidates) < leastBandCandidates {
 		return candidates
 	}
-	sorted := s.table.sortedMembers(s.place, len(candidates))
+	sorted := s.table.sortedMembers(s.place, len(candidates), s.stopped)
 	if sorted == nil {
 		return candidates
 	}

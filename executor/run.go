@@ -57,7 +57,11 @@ func (d demand) wanted(columns []plan.Column) []int {
 }
 
 func (r *run) openFor(node plan.Node, d demand) (source, error) {
-	return r.measure(node, func() (source, error) { return r.openOperator(node, d) })
+	src, err := r.measure(node, func() (source, error) { return r.openOperator(node, d) })
+	if err != nil {
+		return nil, err
+	}
+	return r.narrowed(node, src), nil
 }
 
 func (r *run) openOperator(node plan.Node, d demand) (source, error) {
@@ -102,7 +106,7 @@ func (r *run) openOperator(node plan.Node, d demand) (source, error) {
 
 // available returns the most that an account could hold now.
 func (r *run) available(account *memory.Account) int64 {
-	return min(r.Memory.Limit()-r.Memory.Used()+account.Held(), tooLarge-1)
+	return min(r.Memory.Free()+account.Held(), tooLarge-1)
 }
 
 // mayGrow charges an operator that could spill instead. It leaves the operators around it as much as it takes itself.

@@ -141,6 +141,9 @@ func (s *subquery) appendResult(out *vector.Vector, rows *stream) error {
 		if err := out.Append(batch.Cols[0]); err != nil {
 			return err
 		}
+		if err := s.run.Memory.Check("a subquery", int64(len(out.Bytes))); err != nil {
+			return err
+		}
 		if batch, err = rows.next(); err != nil || batch == nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
@@ -33,6 +34,7 @@ var ErrClosed = sqlerr.New(sqlerr.ConnectionDoesNotExist, "the connection to the
 type Database struct {
 	store   *storage.DB
 	initial settings.Values
+	memory  *memory.Pool
 	files   []string // the database file and its log
 
 	mu       sync.Mutex
@@ -48,11 +50,12 @@ func Open(path string, values settings.Values) (db *Database, err error) {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "temp_directory %q is not a directory", values.TempDirectory)
 		}
 	}
+	values.TotalMemoryLimit = values.SharedMemory()
 	store, err := storage.Open(path, storage.Options{ReadOnly: values.ReadOnly, Pool: values.Pool, TempDirectory: values.TempDirectory})
 	if err != nil {
 		return nil, err
 	}
-	db = &Database{store: store, initial: values, sessions: map[*Session]bool{}}
+	db = &Database{store: store, initial: values, memory: memory.NewPool(values.TotalMemoryLimit), sessions: map[*Session]bool{}}
 	if path != "" {
 		db.files = filesOf(path)
 	}
@@ -156,6 +159,7 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 	}
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.conn = db.store.Connect(func(value vector.Value) string { return textio.Format(value, s.settings.Zone) })
+	s.memory = db.memory.NewBudget(db.initial.TotalMemoryLimit)
 	db.sessions[s] = true
 	return s, nil
 }

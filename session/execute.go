@@ -194,6 +194,9 @@ func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*comma
 		User: s.options.User, ID: s.options.ID,
 		Prepared: func() []sysview.PreparedStatement { return listPrepared(prepared) },
 	}
-	scope := command.Scope{Context: ctx, Tx: tx, Began: s.txn.began, Settings: &current, Views: source, Client: &s.client}
+	// A statement's context ends with it, and whatever it has not released by then is garbage.
+	budget := s.db.memory.NewBudget(current.MemoryLimit)
+	context.AfterFunc(ctx, budget.Close)
+	scope := command.Scope{Context: ctx, Tx: tx, Began: s.txn.began, Settings: &current, Memory: budget, Views: source, Client: &s.client}
 	return command.New(scope, params), nil
 }

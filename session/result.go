@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -25,8 +26,9 @@ type Result struct {
 	cancel    context.CancelFunc
 	number    int // among the statements of its transaction
 	outcome   command.Outcome
-	rows      command.Rows // nil once ended
-	current   vector.Batch // what Next last returned
+	rows      command.Rows    // nil once ended
+	current   vector.Batch    // what Next last returned
+	kept      *memory.Account // for rows that outlast the statement, or nil
 	err       error
 	abandoned bool
 }
@@ -37,10 +39,21 @@ func (r *Result) start() error {
 	r.rows, r.Fields, r.ReturnsRows = r.outcome.Rows, r.outcome.Fields, r.outcome.Rows != nil
 	r.Endless = r.outcome.Endless
 	if !r.outcome.Streaming {
-		return r.applyChanges()
+		return cmp.Or(r.applyChanges(), r.keepRows())
 	}
 	s.results[r], r.number = true, s.txn.statements
 	return nil
+}
+
+// keepRows moves the charge for rows that wait in memory from the statement, which has ended, to its session.
+func (r *Result) keepRows() error {
+	if r.rows == nil || r.command == nil {
+		return nil
+	}
+	budget := r.command.Budget()
+	budget.Close()
+	r.kept = r.session.memory.Account("a result that has not been read")
+	return r.kept.Hold(budget.Used())
 }
 
 func (r *Result) applyChanges() error {
@@ -101,6 +114,9 @@ func (r *Result) stop() error {
 	r.rows = nil
 	delete(r.session.results, r)
 	r.cancel()
+	if r.kept != nil {
+		r.kept.Release()
+	}
 	return protect(rows.Close)
 }
 
@@ -120,8 +136,13 @@ func (r *Result) detach() {
 			err = rest.Add(batch)
 		}
 		if batch == nil || err != nil {
-			if r.finish(err); r.err == nil {
+			r.finish(err)
+			if r.err == nil {
 				r.rows = rest
+				r.err = r.keepRows()
+			}
+			if r.err != nil {
+				r.rows = nil
 			}
 			return
 		}

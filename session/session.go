@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session/command"
@@ -19,6 +20,7 @@ type Session struct {
 	options  Options
 	client   command.Client
 	conn     *storage.Conn
+	memory   *memory.Budget // for what it holds between statements
 	lifetime context.Context
 	stop     context.CancelFunc
 	latest   atomic.Pointer[command.Command]
@@ -47,6 +49,7 @@ func (s *Session) Close() (err error) {
 	s.closed = true
 	defer s.db.forget(s)
 	defer s.conn.Close()
+	defer s.memory.Close()
 	s.latest.Store(nil)
 	s.abandonResults(0, ErrClosed)
 	return nil

@@ -18,15 +18,26 @@ var system = os.DirFS("/")
 // maxCPUs is the most CPUs that a Linux kernel can be built for.
 const maxCPUs = 8192
 
-// TotalMemory returns the bytes of memory that the process may use: the machine's, or its cgroup's limit.
-func TotalMemory() int64 {
+// systemMemory returns the least of the machine's memory, the cgroup's limit, and what RLIMIT_AS and RLIMIT_DATA leave.
+func systemMemory() int64 {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info) // fails only on a bad pointer
 	total := int64(info.Totalram) * int64(info.Unit)
 	for _, group := range limitedGroups(system) {
 		total = min(total, group.limit)
 	}
-	return total
+	return min(total, mappable(unix.RLIMIT_AS, "VmSize:"), mappable(unix.RLIMIT_DATA, "VmData:"))
+}
+
+// mappable returns how much memory can be used under a limit on mappings. Go's runtime has mapped a gigabyte or more before
+// it uses any, and never unmaps the holes that growing slices leave, so only half of what remains is counted.
+func mappable(resource int, usageField string) int64 {
+	var limit unix.Rlimit
+	if unix.Getrlimit(resource, &limit) != nil || limit.Cur > math.MaxInt64 {
+		return math.MaxInt64
+	}
+	kilobytes, _ := field(system, "proc/self/status", usageField)
+	return max(int64(limit.Cur)-kilobytes<<10, 0) / 2
 }
 
 // availableMemory estimates how much more the process can have without being killed.

@@ -45,8 +45,8 @@ func ConfineThread(List) error { return errNoNUMA }
 // ConfineProcess fails, since macOS has no nodes.
 func ConfineProcess(List) error { return errNoNUMA }
 
-// TotalMemory returns the bytes of memory in the machine.
-func TotalMemory() int64 {
+// systemMemory returns the bytes of memory in the machine.
+func systemMemory() int64 {
 	const smallestMac = 4 << 30
 	bytes, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {

@@ -67,6 +67,7 @@ type aggregateReader struct {
 
 func newAggregateReader(call *plan.AggregateCall, input []plan.Column, env *eval.Env) (*aggregateReader, error) {
 	bound, columns := bindAggregate(call)
+	bound.Env = env.Functions
 	selected, err := newSelection(input, env, call.Filter, columns...)
 	return &aggregateReader{selection: selected, ranges: bound.NewRanges(env.Context)}, err
 }

@@ -142,7 +142,7 @@ func (s *Sort) keepInMemory(r *run) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	held := s.account.Held() + size
-	if held > limit/3 || s.Memory.Used()+size > limit/2 || !s.account.TryHold(held) {
+	if held > limit/3 || s.Memory.Free()-size < limit/2 || !s.account.TryHold(held) {
 		return false
 	}
 	r.charged = size

@@ -13,6 +13,8 @@ type Env struct {
 	Now     time.Time       // when the transaction began
 	Context context.Context // ends when the statement must stop; nil if it never does
 	Memory  *memory.Budget  // nil for no limit
+	// Claim, if set, answers Reserve. An expression's evaluator sets it, to try again with fewer rows after a refusal.
+	Claim func(bytes int64) error
 }
 
 // Err returns an error once the statement must stop. A kernel that can spend long on one row asks every millisecond or so.
@@ -24,11 +26,13 @@ func (e *Env) Err() error {
 }
 
 // Reserve must precede an allocation that can be much larger than a kernel's arguments.
+// It takes the size that the whole result will then have.
 func (e *Env) Reserve(bytes int64) error {
 	if e == nil {
 		return nil
 	}
-	account := e.Memory.Account("a function's result")
-	defer account.Release()
-	return account.Hold(bytes)
+	if e.Claim != nil {
+		return e.Claim(bytes)
+	}
+	return e.Memory.Check("a function's result", bytes)
 }

@@ -1,25 +1,37 @@
 // Package memory accounts for the large allocations of queries. It is not supported API.
+//
+// An operator charges what it holds to an Account. Accounts draw on the Budget of their statement,
+// and budgets on the Pool of their database.
 package memory
 
 import (
-	"sync/atomic"
+	"sync"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
+const (
+	unlimited = 1 << 62
+	// allowance is what a statement may hold without asking the pool, so that small ones still run when a runaway has emptied it.
+	allowance = 1 << 20
+)
+
 // Budget is the memory that one statement may hold. It is safe for concurrent use. A nil Budget has no limit.
 type Budget struct {
-	limit      int64
-	used, peak atomic.Int64
+	limit int64
+
+	mutex      sync.Mutex
+	pool       *Pool // nil if there is none, or after Close
+	used, peak int64
 }
 
-// NewBudget returns a budget of limit bytes.
+// NewBudget returns a budget of limit bytes that shares them with no other.
 func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
 // Limit returns the size of the budget.
 func (b *Budget) Limit() int64 {
 	if b == nil {
-		return 1 << 62
+		return unlimited
 	}
 	return b.limit
 }
@@ -29,7 +41,9 @@ func (b *Budget) Used() int64 {
 	if b == nil {
 		return 0
 	}
-	return b.used.Load()
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.used
 }
 
 // Peak returns the most bytes that were charged at once.
@@ -37,22 +51,67 @@ func (b *Budget) Peak() int64 {
 	if b == nil {
 		return 0
 	}
-	return b.peak.Load()
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.peak
 }
 
-func (b *Budget) charge(bytes int64) bool {
+// Free returns how much more could be charged now, given what other statements hold.
+func (b *Budget) Free() int64 {
 	if b == nil {
+		return unlimited
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return min(b.limit-b.used, b.pool.free()+max(allowance-b.used, 0))
+}
+
+// Check refuses an allocation that the budget has no room for. It charges nothing.
+func (b *Budget) Check(purpose string, bytes int64) error {
+	if bytes <= b.Free() {
+		return nil
+	}
+	return b.refusal(purpose, bytes, bytes)
+}
+
+// Close gives the pool back whatever is still charged. Accounts may go on, within the budget's own limit.
+func (b *Budget) Close() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.pool.charge(-drawn(b.used))
+	b.pool = nil
+}
+
+// drawn returns how much of a budget's charge comes from the pool.
+func drawn(used int64) int64 { return max(used-allowance, 0) }
+
+func (b *Budget) charge(bytes int64) bool {
+	if b == nil || bytes == 0 {
 		return true
 	}
-	used := b.used.Add(bytes)
-	if bytes > 0 && used > b.limit {
-		b.used.Add(-bytes)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	used := b.used + bytes
+	if used > b.limit || !b.pool.charge(drawn(used)-drawn(b.used)) {
 		return false
 	}
-	for peak := b.peak.Load(); used > peak && !b.peak.CompareAndSwap(peak, used); {
-		peak = b.peak.Load()
-	}
+	b.used, b.peak = used, max(b.peak, used)
 	return true
+}
+
+// refusal names the limit that kept a holder from growing by more bytes, to total.
+func (b *Budget) refusal(purpose string, total, more int64) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.pool == nil || b.used+more > b.limit && b.limit < b.pool.limit {
+		return sqlerr.New(sqlerr.OutOfMemory, "%s needs more memory than memory_limit allows", purpose).
+			WithDetail("It asked for %d kB, and memory_limit is %d kB.", total>>10, b.limit>>10).
+			WithHint("Raise memory_limit.")
+	}
+	others := b.pool.used.Load() - drawn(b.used)
+	return sqlerr.New(sqlerr.OutOfMemory, "%s needs more memory than total_memory_limit allows", purpose).
+		WithDetail("It asked for %d kB, other statements hold %d kB, and total_memory_limit is %d kB.", total>>10, others>>10, b.pool.limit>>10).
+		WithHint("Try again when fewer statements run, or open the database with a higher total_memory_limit and memory_limit.")
 }
 
 // Account is one holder's share of a budget. It is not safe for concurrent use.
@@ -82,9 +141,7 @@ func (a *Account) Hold(bytes int64) error {
 	if a.TryHold(bytes) {
 		return nil
 	}
-	return sqlerr.New(sqlerr.OutOfMemory, "%s needs more memory than memory_limit allows", a.purpose).
-		WithDetail("It asked for %d kB, and memory_limit is %d kB.", bytes>>10, a.budget.Limit()>>10).
-		WithHint("Raise memory_limit.")
+	return a.budget.refusal(a.purpose, bytes, bytes-a.held)
 }
 
 // Release returns everything that the account holds.

@@ -25,6 +25,7 @@ type compiler struct {
 	env   *Env
 	scope []plan.Column // the input, and then what Let and Quantified bind
 	err   error
+	pacer *pacer // nil until a node makes texts or arrays
 
 	// These only grow, so that a guard can tell what was compiled inside it.
 	reads  []int // places in scope
@@ -121,7 +122,13 @@ func (c *compiler) call(e *plan.Call) valueNode {
 	if volatile || isVariableWidth(e.Func.Result) || slices.ContainsFunc(e.Func.Args, isVariableWidth) {
 		c.costly++
 	}
-	return newCall(e.Func.NewKernel(c.env.Functions), c.values(e.Args), e.Func.Result, e.Pos, volatile)
+	if !isVariableWidth(e.Func.Result) {
+		return newCall(e.Func.NewKernel(c.env.Functions), c.values(e.Args), e.Func.Result, e.Pos, volatile)
+	}
+	pacer := c.pacing()
+	node := newCall(e.Func.NewKernel(&pacer.functions), c.values(e.Args), e.Func.Result, e.Pos, volatile)
+	node.pacer = pacer
+	return node
 }
 
 func isVariableWidth(t types.Type) bool { return t.Array || t.HoldsBytes() }
@@ -140,5 +147,10 @@ func (c *compiler) subquery(e *plan.Subquery) valueNode {
 		args[i] = c.column(column)
 	}
 	varies := len(args) > 0 || e.Test != nil && plan.IsVolatile(e.Test)
-	return newCall(kernel, args, e.Result, e.Pos, varies)
+	node := newCall(kernel, args, e.Result, e.Pos, varies)
+	if varies && isVariableWidth(e.Result) {
+		node.pacer = c.pacing()
+		node.kernel = node.pacer.slowlyAtFirst(kernel)
+	}
+	return node
 }

@@ -59,6 +59,7 @@ type call struct {
 	vectors []*vector.Vector
 	out     vector.Vector
 	pos     sqlerr.Pos
+	pacer   *pacer // nil if the result has a fixed width
 
 	// A call of constants is computed for one row, when a row first needs it.
 	isConstant bool
@@ -107,6 +108,9 @@ func (c *call) eval(batch *vector.Batch) (*vector.Vector, error) {
 func (c *call) apply(batch *vector.Batch) error {
 	if err := evalAll(c.args, batch, c.vectors); err != nil {
 		return err
+	}
+	if c.pacer != nil {
+		return sqlerr.Locate(c.pacer.apply(c.kernel, c.vectors, batch.Len, &c.out), c.pos)
 	}
 	return sqlerr.Locate(c.kernel(c.vectors, batch.Len, &c.out), c.pos)
 }

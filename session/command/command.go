@@ -64,13 +64,14 @@ type Scope struct {
 	Tx       *storage.Tx
 	Began    time.Time // of the transaction
 	Settings *settings.Values
+	Memory   *memory.Budget
 	Views    *sysview.Source
 	Client   *Client
 }
 
 // New prepares for a statement.
 func New(scope Scope, params []vector.Value) *Command {
-	budget := memory.NewBudget(scope.Settings.MemoryLimit)
+	budget := scope.Memory
 	return &Command{
 		Context:  scope.Context,
 		Tx:       scope.Tx,

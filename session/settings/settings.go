@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Values struct {
 	Pool          buffer.Config
 	ReadOnly      bool
 	TempDirectory string // empty for the system's
+	// TotalMemoryLimit is zero until it is set, or the database is opened. See SharedMemory.
+	TotalMemoryLimit int64
 
 	Zone            *time.Location
 	Threads         int
@@ -51,7 +54,7 @@ func Defaults() Values {
 	return Values{
 		Zone:             time.UTC,
 		Threads:          min(runtime.GOMAXPROCS(0), maxThreads),
-		MemoryLimit:      max(shmem.TotalMemory()/2/megabyte*megabyte, minMemoryLimit),
+		MemoryLimit:      defaultMemoryLimit(),
 		LockTimeout:      30 * time.Second,
 		DefaultIsolation: serializable,
 		Isolation:        serializable,
@@ -62,6 +65,14 @@ func Defaults() Values {
 		ClientEncoding:   "UTF8",
 		FloatDigits:      1,
 	}
+}
+
+func defaultMemoryLimit() int64 { return max(shmem.TotalMemory()/2/megabyte*megabyte, minMemoryLimit) }
+
+// SharedMemory returns total_memory_limit for a database that is being opened. Unless it was set, it leaves room for
+// one statement of the memory_limit that the database is opened with.
+func (v *Values) SharedMemory() int64 {
+	return cmp.Or(v.TotalMemoryLimit, max(defaultMemoryLimit(), v.MemoryLimit))
 }
 
 // Scope tells when a setting can be changed.

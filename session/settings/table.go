@@ -83,6 +83,8 @@ var table = []*Setting{
 		integer(1, maxThreads, func(v *Values) *int { return &v.Threads })},
 	{"TimeZone", "The zone in which a timestamptz is printed and read.", Anytime, true,
 		access{Type: "string", parse: parseZone, format: func(v *Values) string { return v.Zone.String() }}},
+	{"total_memory_limit", "The memory that all statements together may hold outside the buffer pool.", AtOpen, false,
+		size(minMemoryLimit, func(v *Values) *int64 { return &v.TotalMemoryLimit })},
 	{"transaction_isolation", "The isolation level of the current transaction.", Anytime, false,
 		choice(isolationLevels, func(v *Values) *string { return &v.Isolation })},
 	{"transaction_read_only", "Whether the current transaction is read-only.", Anytime, false,

@@ -41,7 +41,7 @@ type Config struct {
 	Heap bool
 }
 
-// DefaultSize returns a quarter of the memory that the machine and the process's cgroup allow.
+// DefaultSize returns a quarter of the memory that the process may use.
 func DefaultSize() int64 {
 	const megabyte = 1 << 20
 	return min(max(shmem.TotalMemory()/4/megabyte, 1)*megabyte, maxSize)

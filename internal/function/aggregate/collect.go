@@ -1,10 +1,12 @@
 package aggregate
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
@@ -15,6 +17,7 @@ var errTooManyRows = sqlerr.New(sqlerr.ProgramLimitExceeded, "an aggregate canno
 
 // arrangement tells how a group's rows are ordered and thinned before they are aggregated.
 type arrangement struct {
+	env      *function.Env
 	args     []types.Type
 	distinct bool
 	orderBy  []order.Direction
@@ -157,10 +160,12 @@ func (c *collector) sort() error {
 		return nil
 	}
 	keys := c.keys()
-	if rows, moved := c.sorter.Sort(c.rows.Cols, c.rows.Len, keys); moved {
-		if err := c.keep(rows); err != nil {
-			return err
-		}
+	rows, moved, err := c.sorter.SortUntil(c.env.Err, c.rows.Cols, c.rows.Len, keys)
+	if err == nil && moved {
+		err = c.keep(rows)
+	}
+	if err != nil {
+		return err
 	}
 	if c.distinct {
 		c.scratch = c.runs.Starts(c.scratch, c.rows.Cols, c.rows.Len, keys)
@@ -179,7 +184,15 @@ func (c *collector) sort() error {
 func (c *collector) keep(rows []int32) error {
 	c.rows, c.spare = c.spare, c.rows
 	c.rows.Reset()
-	return c.rows.AppendRows(c.spare, rows)
+	for _, column := range c.rows.Cols {
+		column.Grow(len(rows))
+	}
+	for stretch := range slices.Chunk(rows, vector.DefaultBatchRows) {
+		if err := cmp.Or(c.env.Err(), c.rows.AppendRows(c.spare, stretch)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *collector) Finish(from, to int, out *vector.Vector) error {
@@ -266,6 +279,9 @@ func (r *recollected) evalSome(parts []Spans, frame int) (int, error) {
 		r.places[frame] = int32(r.distinct.Len() + groups - 1)
 	}
 	if err := c.Finish(0, groups, r.results); err != nil {
+		return 0, err
+	}
+	if err := c.env.Reserve(r.distinct.Footprint() + r.results.Width(0, groups)); err != nil {
 		return 0, err
 	}
 	return frame, r.distinct.Append(r.results)

@@ -54,7 +54,9 @@ func (r *distinctRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
 		return r.general.Eval(parts, out)
 	}
 	if !r.linked {
-		r.link()
+		if err := r.link(); err != nil {
+			return err
+		}
 	}
 	r.states = grown(r.states[:0], len(parts[0].Starts))
 	for i, start := range parts[0].Starts {
@@ -70,8 +72,11 @@ func (r *distinctRanges[S]) Eval(parts []Spans, out *vector.Vector) error {
 }
 
 // link finds the equal rows.
-func (r *distinctRanges[S]) link() {
-	rows, _ := r.sorter.Sort(r.args, r.n, order.Ascending(1))
+func (r *distinctRanges[S]) link() error {
+	rows, _, err := r.sorter.SortUntil(r.ctx.Err, r.args, r.n, order.Ascending(1))
+	if err != nil {
+		return err
+	}
 	r.previous, r.next, r.linked = vector.Sized(r.previous, r.n), vector.Sized(r.next, r.n), true
 	compare := order.Comparer(r.args[0], r.args[0])
 	for i, row := range rows {
@@ -79,7 +84,11 @@ func (r *distinctRanges[S]) link() {
 		if i > 0 && compare(int(rows[i-1]), int(row)) == 0 {
 			r.previous[row], r.next[rows[i-1]] = rows[i-1], row
 		}
+		if i%vector.DefaultBatchRows == 0 && r.ctx.Err() != nil {
+			return r.ctx.Err()
+		}
 	}
+	return nil
 }
 
 func (r *distinctRanges[S]) restart(at int32) {

@@ -8,6 +8,7 @@ package aggregate
 import (
 	"context"
 
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -47,6 +48,7 @@ type Call struct {
 	Func     *Function
 	Distinct bool
 	OrderBy  []order.Direction
+	Env      *function.Env // tells long work when to stop, and large results whether they fit; may be nil
 }
 
 // Accumulator computes an aggregate for groups numbered from zero. It belongs to one goroutine,
@@ -94,8 +96,8 @@ func (c Call) Folds() bool { return !c.Func.Lists() && !c.dropsDuplicates() && !
 // NewAccumulator returns an accumulator without groups.
 func (c Call) NewAccumulator() Accumulator {
 	inner := c.Func.method.newAccumulator()
-	if c.dropsDuplicates() || c.sorts() {
-		inner = newCollector(c.Func.method.newRanges(), c.arrangement())
+	if !c.Folds() {
+		inner = newCollector(c.newMethodRanges(), c.arrangement())
 	}
 	return &nullSkippingAccumulator{Accumulator: inner, present: c.presentRows()}
 }
@@ -103,15 +105,15 @@ func (c Call) NewAccumulator() Accumulator {
 // NewRanges returns a Ranges without rows, which is a FoldedRanges if the call Folds.
 // Where its cost grows with the width of the ranges, it stops when ctx ends.
 func (c Call) NewRanges(ctx context.Context) Ranges {
-	inner := c.Func.method.newRanges()
+	inner := c.newMethodRanges()
 	if c.Func.Lists() && !c.dropsDuplicates() && !c.sorts() {
-		inner = &joinedRanges{single: inner, several: recollected{ctx: ctx, collector: newCollector(c.Func.method.newRanges(), c.arrangement())}}
+		inner = &joinedRanges{single: inner, several: recollected{ctx: ctx, collector: newCollector(c.newMethodRanges(), c.arrangement())}}
 	}
 	if c.dropsDuplicates() || c.sorts() {
 		inner = &recollected{ctx: ctx, collector: newCollector(inner, c.arrangement())}
 	}
 	if c.Func.percentile != nil && !c.Distinct {
-		inner = &percentileRanges{percentile: c.Func.percentile, direction: c.OrderBy[0], narrow: inner}
+		inner = &percentileRanges{ctx: ctx, percentile: c.Func.percentile, direction: c.OrderBy[0], narrow: inner}
 	}
 	if folding, ok := c.Func.method.(distinctMethod); ok && c.dropsDuplicates() && !c.Func.OrderSensitive && len(c.Func.Args) == 1 {
 		inner = folding.newDistinctRanges(ctx, inner)
@@ -121,6 +123,14 @@ func (c Call) NewRanges(ctx context.Context) Ranges {
 		return nullSkippingFoldedRanges{skipping}
 	}
 	return skipping
+}
+
+func (c Call) newMethodRanges() Ranges {
+	ranges := c.Func.method.newRanges()
+	if c.Func.Lists() && c.Func.Result.HoldsBytes() && !c.Func.WithinGroup {
+		return &reservingRanges{Ranges: ranges, env: c.Env}
+	}
+	return ranges
 }
 
 func (c Call) presentRows() presentRows {
@@ -138,7 +148,7 @@ func (c Call) sorts() bool {
 }
 
 func (c Call) arrangement() arrangement {
-	how := arrangement{args: c.Func.Args, distinct: c.dropsDuplicates()}
+	how := arrangement{env: c.Env, args: c.Func.Args, distinct: c.dropsDuplicates()}
 	if c.sorts() {
 		how.orderBy = c.OrderBy
 	}

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -28,6 +29,28 @@ func (r *listRanges) Load(columns []*vector.Vector, _ int) { r.columns = columns
 
 func (r *listRanges) Eval(parts []Spans, out *vector.Vector) error {
 	return r.compute(r.columns, parts[0], out)
+}
+
+// reservingRanges asks for room before it strings texts together, since its rows may all share one long text.
+type reservingRanges struct {
+	Ranges
+	env   *function.Env
+	bytes int64 // beyond what the rows hold, which their holder has charged
+}
+
+func (r *reservingRanges) Load(columns []*vector.Vector, n int) {
+	r.Ranges.Load(columns, n)
+	r.bytes = 0
+	for _, column := range columns {
+		r.bytes += column.Width(0, n) - int64(len(column.Bytes))
+	}
+}
+
+func (r *reservingRanges) Eval(parts []Spans, out *vector.Vector) error {
+	if err := r.env.Reserve(r.bytes); err != nil {
+		return err
+	}
+	return r.Ranges.Eval(parts, out)
 }
 
 // joinedRanges also takes frames of several parts, by copying their rows together.

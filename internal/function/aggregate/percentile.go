@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -95,6 +96,7 @@ func interpolateFloats(values *vector.Vector, q quantiles, out *vector.Vector) e
 // percentileRanges sorts each frame until the frames have overlapped enough to pay for an index of all the rows.
 type percentileRanges struct {
 	*percentile
+	ctx       context.Context
 	direction order.Direction
 	narrow    Ranges
 
@@ -134,16 +136,25 @@ func (r *percentileRanges) Eval(parts []Spans, out *vector.Vector) error {
 	if err != nil {
 		return err
 	}
+	if r.sorted == nil {
+		if err := r.buildIndex(); err != nil {
+			return err
+		}
+	}
 	return r.fetch(r.pick(parts, q), q, out)
+}
+
+func (r *percentileRanges) buildIndex() (err error) {
+	r.sorted, _, err = r.sorter.SortUntil(r.ctx.Err, r.columns, r.columns[1].Len(), []order.Key{{Column: 1, Direction: r.direction}})
+	if err != nil {
+		return err
+	}
+	return r.index.build(r.ctx, r.sorted)
 }
 
 // pick returns the values that the quantiles lie between, and makes their rows refer to those.
 func (r *percentileRanges) pick(parts []Spans, q quantiles) *vector.Vector {
 	values := r.columns[1]
-	if r.sorted == nil {
-		r.sorted, _ = r.sorter.Sort(r.columns, values.Len(), []order.Key{{Column: 1, Direction: r.direction}})
-		r.index.build(r.sorted)
-	}
 	r.picked = r.picked[:0]
 	for i, frame := range q.frames {
 		if q.rows[i] == vector.NoRow {

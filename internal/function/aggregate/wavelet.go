@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math/bits"
 
 	"github.com/minidb/minidb/internal/value/vector"
@@ -25,7 +26,7 @@ func setBefore(level []rankedWord, place int32) int32 {
 }
 
 // build indexes rows, given their numbers in sorted order.
-func (m *waveletMatrix) build(sorted []int32) {
+func (m *waveletMatrix) build(ctx context.Context, sorted []int32) error {
 	n := len(sorted)
 	m.ranks, m.spare = vector.Sized(m.ranks, n), vector.Sized(m.spare, n)
 	for rank, row := range sorted {
@@ -33,6 +34,9 @@ func (m *waveletMatrix) build(sorted []int32) {
 	}
 	m.levels = vector.Sized(m.levels, bits.Len(uint(n)))
 	for depth := range m.levels {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		level, shift := grown(m.levels[depth][:0], n>>6+1), len(m.levels)-1-depth
 		cleared, set := 0, 0
 		for place, rank := range m.ranks {
@@ -47,6 +51,7 @@ func (m *waveletMatrix) build(sorted []int32) {
 		}
 		m.levels[depth] = level
 	}
+	return nil
 }
 
 // nth returns the rank that n others are less than in some ranges. It overwrites ends, which holds both ends of each.

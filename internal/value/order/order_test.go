@@ -1,6 +1,8 @@
 package order_test
 
 import (
+	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/order/ordertest"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -42,5 +45,33 @@ func TestSorterAndRunsAgreeWithComparison(t *testing.T) {
 		require.Equal(t, starts, runs.Starts(nil, sorted.Cols, sorted.Len, keys), "seed %d", seed)
 		coarse := runs.Starts(nil, sorted.Cols, sorted.Len, keys[:1])
 		require.Equal(t, starts, runs.Subdivide(nil, coarse, sorted.Cols, keys[1:]), "seed %d", seed)
+	}
+}
+
+func TestSortUntilGivesUp(t *testing.T) {
+	const rows = 1 << 20
+	column := vector.New(types.Int8)
+	for i := range int64(rows) {
+		column.Data = append(column.Data, i*2654435761%rows)
+	}
+	var sorter order.Sorter
+	// Each look at the context is in turn the one that finds it ended, until the sort needs no more.
+	for allowed := 0; ; allowed++ {
+		looks := 0
+		sorted, _, err := sorter.SortUntil(func() error {
+			looks++
+			if looks > allowed {
+				return context.Canceled
+			}
+			return nil
+		}, []*vector.Vector{column}, rows, order.Ascending(1))
+		if looks > allowed {
+			require.ErrorIs(t, err, context.Canceled)
+			continue
+		}
+		require.NoError(t, err)
+		require.Greater(t, allowed, 8)
+		require.True(t, slices.IsSortedFunc(sorted, func(a, b int32) int { return cmp.Compare(column.Data[a], column.Data[b]) }))
+		return
 	}
 }

@@ -17,7 +17,10 @@ const (
 )
 
 // radix sorts words by counting.
-type radix struct{ counts []uint32 }
+type radix struct {
+	counts []uint32
+	watch  *watch // may be nil
+}
 
 // sort orders words that differ only in their rows, which ascend, and in the lowest keyBits of their keys.
 func (r *radix) sort(words, spare []uint64, keyBits int) {
@@ -32,7 +35,7 @@ func (r *radix) sort(words, spare []uint64, keyBits int) {
 		// Two digits tell nearly all words apart, so that insertion has little to move and its branches are predictable.
 		rest := max(keyBits-2*digitBits, 0)
 		r.twoPasses(words, spare, rest, keyBits-rest)
-		if rest > 0 {
+		if rest > 0 && !r.watch.quits(0) {
 			r.sortTies(words, spare, rest)
 		}
 	}
@@ -45,6 +48,9 @@ func (r *radix) sortTies(words, spare []uint64, keyBits int) {
 		if (words[from]^words[from+insertionWords])>>shift == 0 {
 			to := runEnd(words, from, shift)
 			r.sort(words[from:to], spare[from:to], keyBits)
+			if r.watch.quits(0) {
+				return
+			}
 			from = to - 1
 		}
 	}
@@ -67,7 +73,7 @@ func (r *radix) onePass(dst, src []uint64, keyBits int) {
 	for _, word := range src {
 		counts[word>>rowBits&mask]++
 	}
-	scatter(dst, src, counts, rowBits)
+	r.scatter(dst, src, counts, rowBits)
 }
 
 // twoPasses orders words by the given number of bits of their keys, above those skipped.
@@ -80,8 +86,8 @@ func (r *radix) twoPasses(words, spare []uint64, skipped, width int) {
 		low[word>>lowShift&uint64(len(low)-1)]++
 		high[word>>highShift&uint64(len(high)-1)]++
 	}
-	scatter(spare, words, low, lowShift)
-	scatter(words, spare, high, highShift)
+	r.scatter(spare, words, low, lowShift)
+	r.scatter(words, spare, high, highShift)
 }
 
 func (r *radix) counters(n int) []uint32 {
@@ -91,12 +97,23 @@ func (r *radix) counters(n int) []uint32 {
 }
 
 // scatter copies src to dst in the order of the digit at shift, given how many words have each value of it.
-func scatter(dst, src []uint64, counts []uint32, shift uint) {
+func (r *radix) scatter(dst, src []uint64, counts []uint32, shift uint) {
 	var total uint32
 	for digit, count := range counts {
 		counts[digit] = total
 		total += count
 	}
+	for from := 0; from < len(src); from += stretchRows {
+		stretch := src[from:min(from+stretchRows, len(src))]
+		if r.watch.quits(len(stretch)) {
+			return
+		}
+		distribute(dst, stretch, counts, shift)
+	}
+}
+
+// distribute puts each word at the next free place of its digit.
+func distribute(dst, src []uint64, counts []uint32, shift uint) {
 	shift &= 63
 	for _, word := range src {
 		next := &counts[word>>shift&uint64(len(counts)-1)]

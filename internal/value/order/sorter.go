@@ -24,6 +24,7 @@ type Sorter struct {
 	words, spare []uint64
 	radix        radix
 	moved        bool
+	watch        watch
 }
 
 // SorterRowBytes is the scratch space that a Sorter needs for a row.
@@ -102,6 +103,15 @@ func (s *Sorter) Sort(columns []*vector.Vector, n int, keys []Key) (rows []int32
 	return s.rows, s.moved
 }
 
+// SortUntil is Sort for any number of rows. It gives up soon after stopped returns an error.
+func (s *Sorter) SortUntil(stopped func() error, columns []*vector.Vector, n int, keys []Key) (rows []int32, moved bool, err error) {
+	s.watch, s.radix.watch = watch{stopped: stopped}, &s.watch
+	rows, moved = s.Sort(columns, n, keys)
+	err = s.watch.err
+	s.watch, s.radix.watch = watch{}, nil
+	return rows, moved, err
+}
+
 // Ranks returns, for each code of a dictionary, how many of its texts are less.
 func Ranks(dict *vector.Dictionary) []int32 {
 	codes, _ := new(Sorter).Sort([]*vector.Vector{dict.Entries()}, dict.Len(), Ascending(1))
@@ -150,7 +160,13 @@ func (s *Sorter) sortRun(from, to int, d digit) {
 		s.sortFew(rows, key)
 		return
 	}
-	key.load(words, rows, d.place)
+	for at := 0; at < len(rows); at += stretchRows {
+		end := min(at+stretchRows, len(rows))
+		if s.watch.quits(end - at) {
+			return
+		}
+		key.load(words[at:end], rows[at:end], d.place)
+	}
 	var shift uint
 	var dropped int
 	if !slices.IsSorted(words) {
@@ -160,7 +176,7 @@ func (s *Sorter) sortRun(from, to int, d digit) {
 		return
 	}
 	var end int
-	for start := 0; start < len(words); start = end {
+	for start := 0; start < len(words) && s.watch.err == nil; start = end {
 		if end = runEnd(words, start, shift); end-start == 1 {
 			continue
 		}
@@ -217,7 +233,12 @@ func (s *Sorter) sortFew(rows []int32, key *sortKey) {
 }
 
 func (s *Sorter) sortByComparing(rows []int32, firstKey int) {
+	// A comparison of long texts or of arrays is worth many rows of a counting pass.
+	const rowsPerComparison = 1 << 10
 	slices.SortFunc(rows, func(a, b int32) int {
+		if s.watch.quits(rowsPerComparison) {
+			return 0
+		}
 		for _, key := range s.keys[firstKey:] {
 			if result := key.Compare(key.column, int(a), key.column, int(b)); result != 0 {
 				return result
