@@ -18,6 +18,7 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2"
 
 	_ "github.com/minidb/minidb"
+	"github.com/minidb/minidb/internal/sqltext"
 )
 
 const childFlag = "child"
@@ -94,13 +95,13 @@ func (j job) connection() (source string, setup []string) {
 	setup = []string{fmt.Sprintf("SET threads = %d", j.Threads)}
 	switch {
 	case j.Engine == "minidb" && j.MemoryLimit != "":
-		return j.Path + "?shared_buffers=" + boundedPool, append(setup, "SET memory_limit = "+quote(j.MemoryLimit))
+		return j.Path + "?shared_buffers=" + boundedPool, append(setup, "SET memory_limit = "+sqltext.QuoteString(j.MemoryLimit))
 	case j.Engine == "minidb":
 		return j.Path + "?shared_buffers=1GB", setup
 	case j.SQL == "":
 		return j.Path, append(setup, "SET integer_division = true")
 	}
-	setup = append(setup, "ATTACH "+quote(j.Path)+" AS file (READ_ONLY)")
+	setup = append(setup, "ATTACH "+sqltext.QuoteString(j.Path)+" AS file (READ_ONLY)")
 	for _, table := range tablesIn(j.SQL) {
 		setup = append(setup, fmt.Sprintf("CREATE TABLE %[1]s AS FROM file.%[1]s", table))
 	}

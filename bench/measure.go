@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/minidb/minidb/internal/sqltext"
 )
 
 // bench is one run of the benchmark.
@@ -119,12 +121,10 @@ func (b *bench) export(table, path string) error {
 	}
 	query := "SELECT * FROM " + table
 	format := map[string]string{".csv": "FORMAT csv, HEADER", ".parquet": "FORMAT parquet"}[filepath.Ext(path)]
-	statements := append(definitionsFor(query, b.rows), fmt.Sprintf("COPY (%s) TO %s (%s)", query, quote(path), format))
+	statements := append(definitionsFor(query, b.rows), fmt.Sprintf("COPY (%s) TO %s (%s)", query, sqltext.QuoteString(path), format))
 	_, err := job{Engine: "minidb", Path: b.databasePath("minidb", b.rows), Threads: b.threads, Create: statements}.runInChild(b.ctx)
 	return err
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func timeRuns(runs int, warmUp bool, query func() (string, error)) (o outcome, err error) {
 	if warmUp {

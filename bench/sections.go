@@ -5,6 +5,8 @@ import (
 	"math"
 	"path/filepath"
 	"strconv"
+
+	"github.com/minidb/minidb/internal/sqltext"
 )
 
 var sections = []struct {
@@ -151,8 +153,8 @@ func patternOverCSV(b *bench) {
 			b.failures = append(b.failures, err)
 			return
 		}
-		ours := b.measure("minidb", w.with("01_csv", w.loop, "ticks_{layout}", quote(path)), "ord")
-		theirs := b.measure("duckdb", workload{"load_csv", "CREATE OR REPLACE TABLE loaded AS FROM " + quote(path), rowCount}, "ord")
+		ours := b.measure("minidb", w.with("01_csv", w.loop, "ticks_{layout}", sqltext.QuoteString(path)), "ord")
+		theirs := b.measure("duckdb", workload{"load_csv", "CREATE OR REPLACE TABLE loaded AS FROM " + sqltext.QuoteString(path), rowCount}, "ord")
 		t.add(w.name, "ord", ours.milliseconds(), ours.memory(), theirs.milliseconds(), theirs.memory(), ours.over(theirs).atMost(1.5))
 	}
 }

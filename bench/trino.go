@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/minidb/minidb/internal/sqltext"
 	_ "github.com/trinodb/trino-go-client/trino"
 )
 
@@ -63,7 +64,7 @@ func (b *bench) loadIntoTrino(table string) error {
 	oneWriter := sql.Named("X-Trino-Session", "task_concurrency=1,task_max_writer_count=1,redistribute_writes=false,scale_writers=false")
 	for _, statement := range []string{
 		"CREATE SCHEMA IF NOT EXISTS hive.files",
-		fmt.Sprintf("CREATE TABLE hive.files.%s (%s) WITH (format = 'PARQUET', external_location = %s)", table, columns, quote("file://"+dir)),
+		fmt.Sprintf("CREATE TABLE hive.files.%s (%s) WITH (format = 'PARQUET', external_location = %s)", table, columns, sqltext.QuoteString("file://"+dir)),
 		fmt.Sprintf("CREATE TABLE %[1]s AS SELECT * FROM hive.files.%[1]s", table),
 	} {
 		if _, err := s.db.ExecContext(b.ctx, statement, oneWriter); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -158,7 +159,7 @@ func (f Formatter) constant(value vector.Value) (string, precedence) {
 	if value.Type.IsNumber() && !strings.ContainsAny(text, "NI") {
 		return text, prefixLevel
 	}
-	text = "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	text = sqltext.QuoteString(text)
 	if !value.Type.HoldsBytes() {
 		text += "::" + value.Type.Base().String()
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -150,8 +151,8 @@ func castFromJSON(to types.Type) func(*Env) Kernel {
 		through = to
 	}
 	scalarText := perRow(func(args arguments, row int, out *vector.Vector) error {
-		text := trimJSON(args.text(0, row))
-		switch kind := jsonKind(text); {
+		text := jsontext.Trim(args.text(0, row))
+		switch kind := jsontext.KindOf(text); {
 		case kind == "null":
 			out.SetNull(row)
 		case kind == "boolean" && to == types.Bool, kind == "number" && to != types.Bool:

@@ -94,7 +94,7 @@ func quoteIdent(name string) string {
 }
 
 func quoteLiteral(text string) string {
-	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	quoted := sqltext.QuoteString(text)
 	if strings.Contains(text, `\`) {
 		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
 	}

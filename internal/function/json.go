@@ -1,15 +1,11 @@
 package function
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"iter"
-	"math"
 	"strconv"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -34,11 +30,13 @@ func (r registry) defineJSON() {
 	}
 	r.define("json_object_keys jsonb_object_keys", "the keys of an object", takes(j).gives(s.ArrayOf(), listing("object", 2)).asSet(s))
 	r.define("json_typeof jsonb_typeof", "object, array, string, number, boolean or null",
-		takes(j).cuts(func(args arguments, row int) (string, error) { return jsonKind(trimJSON(args.text(0, row))), nil }).safe())
+		takes(j).cuts(func(args arguments, row int) (string, error) {
+			return string(jsontext.KindOf(jsontext.Trim(args.text(0, row)))), nil
+		}).safe())
 	r.define("json_array_length jsonb_array_length", "the number of elements", takes(j).gives(types.Int4, perRow(intResult(jsonLength))))
 	r.define("to_json to_jsonb", "a value as JSON", takes(anyType).gives(j, printing(
 		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
-			return appendJSON(dst, args[0], row, env), nil
+			return textio.StandardJSON.Append(dst, args[0], row, env.Zone), nil
 		})).stable())
 	for _, signature := range []overload{takes(), takes(anyType).repeated()} {
 		r.define("json_build_array jsonb_build_array", "an array of the arguments", signature.gives(j, everyRow(buildArray)).nonStrict().stable())
@@ -47,70 +45,15 @@ func (r registry) defineJSON() {
 	}
 }
 
-const jsonSpaces = " \t\r\n"
-
-func trimJSON(text string) string { return strings.Trim(text, jsonSpaces) }
-
-// jsonKind names the type of a value without spaces round it.
-func jsonKind(value string) string {
-	switch value[0] {
-	case '{':
-		return "object"
-	case '[':
-		return "array"
-	case '"':
-		return "string"
-	case 't', 'f':
-		return "boolean"
-	case 'n':
-		return "null"
-	}
-	return "number"
-}
-
-// jsonTokens yields the elements of an array, or the keys and values of an object in turn.
-func jsonTokens(container string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		depth, start, inString := 0, 1, false
-		for i := 1; i < len(container); i++ {
-			switch c := container[i]; {
-			case c == '\\':
-				i++
-			case c == '"':
-				inString = !inString
-			case inString:
-			case c == '{' || c == '[':
-				depth++
-			case depth > 0 && (c == '}' || c == ']'):
-				depth--
-			case depth == 0 && (c == ',' || c == ':' || c == '}' || c == ']'):
-				if token := trimJSON(container[start:i]); token == "" || !yield(token) {
-					return
-				}
-				start = i + 1
-			}
-		}
-	}
-}
-
-func unquoteJSON(quoted string) string {
-	if !strings.Contains(quoted, `\`) {
-		return quoted[1 : len(quoted)-1]
-	}
-	var text string
-	_ = json.Unmarshal([]byte(quoted), &text) // the string is valid
-	return text
-}
-
 // jsonField returns the last value with a key. Like the other steps, it returns "" if it finds nothing.
 func jsonField(value, key string) (found string) {
 	if !strings.HasPrefix(value, "{") {
 		return ""
 	}
 	isKey, wanted := true, false
-	for token := range jsonTokens(value) {
+	for token := range jsontext.Items(value) {
 		if isKey {
-			wanted = unquoteJSON(token) == key
+			wanted = jsontext.Unquote(token) == key
 		} else if wanted {
 			found = token
 		}
@@ -120,7 +63,7 @@ func jsonField(value, key string) (found string) {
 }
 
 func countTokens(container string) (n int64) {
-	for range jsonTokens(container) {
+	for range jsontext.Items(container) {
 		n++
 	}
 	return n
@@ -133,7 +76,7 @@ func jsonElement(value string, index int64) string {
 	if index < 0 {
 		index += countTokens(value)
 	}
-	for token := range jsonTokens(value) {
+	for token := range jsontext.Items(value) {
 		if index--; index == -1 {
 			return token
 		}
@@ -179,7 +122,7 @@ func followArray(value string, args arguments, row int) string {
 // navigating makes the kernel of a function that finds a value, and gives it as JSON or as text.
 func navigating(find func(value string, args arguments, row int) string) func(*Env) Kernel {
 	return perRow(func(args arguments, row int, out *vector.Vector) error {
-		setFound(out, row, find(trimJSON(args.text(0, row)), args, row))
+		setFound(out, row, find(jsontext.Trim(args.text(0, row)), args, row))
 		return nil
 	})
 }
@@ -189,20 +132,20 @@ func setFound(out *vector.Vector, row int, value string) {
 	case value == "", asText && value == "null":
 		out.SetNull(row)
 	case asText && value[0] == '"':
-		out.SetString(row, unquoteJSON(value))
+		out.SetString(row, jsontext.Unquote(value))
 	default:
 		out.SetString(row, value)
 	}
 }
 
 // listing makes the kernel of a function that gives every stride'th token of an array or an object.
-func listing(kind string, stride int) func(*Env) Kernel {
+func listing(kind jsontext.Kind, stride int) func(*Env) Kernel {
 	return perRow(func(args arguments, row int, out *vector.Vector) error {
-		value, first, seen := trimJSON(args.text(0, row)), out.Elems.Len(), 0
-		if jsonKind(value) != kind {
-			return sqlerr.New(sqlerr.InvalidParameterValue, "expected a json %s, found json %s", kind, jsonKind(value))
+		value, first, seen := jsontext.Trim(args.text(0, row)), out.Elems.Len(), 0
+		if jsontext.KindOf(value) != kind {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "expected a json %s, found json %s", kind, jsontext.KindOf(value))
 		}
-		for token := range jsonTokens(value) {
+		for token := range jsontext.Items(value) {
 			if seen%stride == 0 {
 				setFound(out.Elems, addRow(out.Elems), token)
 			}
@@ -213,64 +156,11 @@ func listing(kind string, stride int) func(*Env) Kernel {
 }
 
 func jsonLength(args arguments, row int) (int64, error) {
-	value := trimJSON(args.text(0, row))
+	value := jsontext.Trim(args.text(0, row))
 	if value[0] != '[' {
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "cannot get array length of a non-array")
 	}
 	return countTokens(value), nil
-}
-
-func appendJSON(dst []byte, v *vector.Vector, row int, env *Env) []byte {
-	switch t := v.Type; {
-	case v.IsNull(row):
-		return append(dst, "null"...)
-	case t.Array:
-		from, to := vector.SpanBounds(v.Data[row])
-		elements := v.Elems.Slice(from, to)
-		elements.Type, dst = t.Elem(), append(dst, '[')
-		for i := range elements.Len() {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			dst = appendJSON(dst, elements, i, env)
-		}
-		return append(dst, ']')
-	case t.IsFloat() && !(math.Abs(v.Floats()[row]) <= math.MaxFloat64):
-	case t.IsNumber(), t.Kind == types.BoolKind, t.Kind == types.JSONKind:
-		return appendAsText(dst, v, row, env)
-	}
-	text := textio.Append(nil, v, row, env.Zone)
-	if kind := v.Type.Kind; kind == types.TimestampKind || kind == types.TimestampTZKind {
-		text = withISOSeparators(text)
-	}
-	return appendJSONString(dst, text)
-}
-
-// withISOSeparators puts a T into a timestamp, and minutes into its offset.
-func withISOSeparators(text []byte) []byte {
-	text, bc := bytes.CutSuffix(bytes.Replace(text, []byte(" "), []byte("T"), 1), []byte(" BC"))
-	if sign := text[len(text)-3]; sign == '+' || sign == '-' {
-		text = append(text, ":00"...)
-	}
-	if bc {
-		text = append(text, " BC"...)
-	}
-	return text
-}
-
-func appendJSONString(dst, text []byte) []byte {
-	const special, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
-	dst = append(dst, '"')
-	for _, c := range text {
-		if at := strings.IndexByte(special, c); at >= 0 {
-			dst = append(dst, '\\', letters[at])
-		} else if c < ' ' {
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		} else {
-			dst = append(dst, c)
-		}
-	}
-	return append(dst, '"')
 }
 
 func buildArray(env *Env) rowFunc {
@@ -280,7 +170,7 @@ func buildArray(env *Env) rowFunc {
 			if i > 0 {
 				dst = append(dst, ", "...)
 			}
-			dst = appendJSON(dst, arg, row, env)
+			dst = textio.StandardJSON.Append(dst, arg, row, env.Zone)
 		}
 		return append(dst, ']'), nil
 	})
@@ -299,13 +189,13 @@ func buildObject(env *Env) rowFunc {
 			if i > 0 {
 				dst = append(dst, ", "...)
 			}
-			if key := appendJSON(nil, args[i], row, env); key[0] == '"' {
+			if key := textio.StandardJSON.Append(nil, args[i], row, env.Zone); key[0] == '"' {
 				dst = append(dst, key...)
 			} else {
-				dst = appendJSONString(dst, key)
+				dst = jsontext.Standard.AppendString(dst, key)
 			}
 			dst = append(dst, " : "...)
-			dst = appendJSON(dst, args[i+1], row, env)
+			dst = textio.StandardJSON.Append(dst, args[i+1], row, env.Zone)
 		}
 		return append(dst, '}'), nil
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -15,7 +16,7 @@ func (r registry) defineJSONOperators() {
 	j, s, b := types.JSON, types.Text, types.Bool
 	contains := func(whole, part int) func(*Env) Kernel {
 		return perRow(intResult(func(args arguments, row int) (int64, error) {
-			whole, part := trimJSON(args.text(whole, row)), trimJSON(args.text(part, row))
+			whole, part := jsontext.Trim(args.text(whole, row)), jsontext.Trim(args.text(part, row))
 			if whole[0] == '[' && !isJSONContainer(part) {
 				part = "[" + part + "]"
 			}
@@ -26,7 +27,7 @@ func (r registry) defineJSONOperators() {
 	r.define("<@", "", takes(j, j).gives(b, contains(1, 0)).safe())
 	r.define("?", "whether a JSON object has a key, or an array a string", takes(j, s).gives(b, perRow(intResult(
 		func(args arguments, row int) (int64, error) {
-			return vector.BoolLane(jsonHas(trimJSON(args.text(0, row)), args.text(1, row))), nil
+			return vector.BoolLane(jsonHas(jsontext.Trim(args.text(0, row)), args.text(1, row))), nil
 		}))).safe())
 	r.define("?|", "whether JSON has any of some keys", takes(j, s.ArrayOf()).gives(b, perRow(intResult(hasKeys(true)))).safe())
 	r.define("?&", "whether JSON has all of some keys", takes(j, s.ArrayOf()).gives(b, perRow(intResult(hasKeys(false)))).safe())
@@ -45,7 +46,7 @@ func jsonMembers(value string) (members []jsonMember) {
 		return []jsonMember{{value: value}}
 	}
 	key := ""
-	for token := range jsonTokens(value) {
+	for token := range jsontext.Items(value) {
 		if value[0] == '{' && key == "" {
 			key = token
 		} else {
@@ -62,7 +63,7 @@ func jsonMembers(value string) (members []jsonMember) {
 func withDistinctKeys(members []jsonMember) []jsonMember {
 	places, distinct := make(map[string]int, len(members)), members[:0]
 	for _, member := range members {
-		key := unquoteJSON(member.key)
+		key := jsontext.Unquote(member.key)
 		if place, seen := places[key]; seen {
 			distinct[place] = member
 		} else {
@@ -91,12 +92,12 @@ func appendMembers(dst []byte, members []jsonMember, isObject bool) []byte {
 }
 
 func jsonContains(whole, part string) bool {
-	kind := jsonKind(part)
+	kind := jsontext.KindOf(part)
 	switch {
-	case kind != jsonKind(whole):
+	case kind != jsontext.KindOf(whole):
 		return false
 	case kind == "string":
-		return unquoteJSON(whole) == unquoteJSON(part)
+		return jsontext.Unquote(whole) == jsontext.Unquote(part)
 	case kind == "number":
 		return sameJSONNumber(whole, part)
 	case !isJSONContainer(part):
@@ -105,10 +106,10 @@ func jsonContains(whole, part string) bool {
 	for _, wanted := range jsonMembers(part) {
 		found := false
 		if kind == "object" {
-			field := jsonField(whole, unquoteJSON(wanted.key))
+			field := jsonField(whole, jsontext.Unquote(wanted.key))
 			found = field != "" && jsonContains(field, wanted.value)
 		} else {
-			for element := range jsonTokens(whole) {
+			for element := range jsontext.Items(whole) {
 				if found = jsonContains(element, wanted.value); found {
 					break
 				}
@@ -136,7 +137,7 @@ func jsonHas(value, key string) bool {
 		return jsonField(value, key) != ""
 	}
 	if value[0] == '[' {
-		for element := range jsonTokens(value) {
+		for element := range jsontext.Items(value) {
 			if isJSONString(element, key) {
 				return true
 			}
@@ -145,12 +146,12 @@ func jsonHas(value, key string) bool {
 	return isJSONString(value, key)
 }
 
-func isJSONString(value, text string) bool { return value[0] == '"' && unquoteJSON(value) == text }
+func isJSONString(value, text string) bool { return value[0] == '"' && jsontext.Unquote(value) == text }
 
 // hasKeys stops at the first key whose presence is decisive.
 func hasKeys(decisive bool) func(args arguments, row int) (int64, error) {
 	return func(args arguments, row int) (int64, error) {
-		value, keys := trimJSON(args.text(0, row)), args[1].Elems
+		value, keys := jsontext.Trim(args.text(0, row)), args[1].Elems
 		from, to := args.bounds(1, row)
 		for i := from; i < to; i++ {
 			if !keys.IsNull(i) && jsonHas(value, keys.BorrowString(i)) == decisive {
@@ -162,7 +163,7 @@ func hasKeys(decisive bool) func(args arguments, row int) (int64, error) {
 }
 
 func concatenateJSON(dst []byte, args arguments, row int) ([]byte, error) {
-	left, right := trimJSON(args.text(0, row)), trimJSON(args.text(1, row))
+	left, right := jsontext.Trim(args.text(0, row)), jsontext.Trim(args.text(1, row))
 	if left[0] == '{' && right[0] == '{' {
 		return appendMembers(dst, withDistinctKeys(append(jsonMembers(left), jsonMembers(right)...)), true), nil
 	}
@@ -176,7 +177,7 @@ func concatenateJSON(dst []byte, args arguments, row int) ([]byte, error) {
 }
 
 func withoutKey(dst []byte, args arguments, row int) ([]byte, error) {
-	value, key := trimJSON(args.text(0, row)), args.text(1, row)
+	value, key := jsontext.Trim(args.text(0, row)), args.text(1, row)
 	if !isJSONContainer(value) {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot delete from scalar")
 	}
@@ -187,9 +188,9 @@ func withoutKey(dst []byte, args arguments, row int) ([]byte, error) {
 }
 
 func withoutElement(dst []byte, args arguments, row int) ([]byte, error) {
-	value, index := trimJSON(args.text(0, row)), int(args.int(1, row))
+	value, index := jsontext.Trim(args.text(0, row)), int(args.int(1, row))
 	if value[0] != '[' {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot delete from %s using an integer index", jsonKind(value))
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot delete from %s using an integer index", jsontext.KindOf(value))
 	}
 	members := jsonMembers(value)
 	if index < 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -85,7 +86,7 @@ func (x *examiner) describeValue(v *vector.Vector, row int) string {
 		text = text[:cut] + "..."
 	}
 	if v.Type.HoldsBytes() {
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+		return sqltext.QuoteString(text)
 	}
 	return text
 }

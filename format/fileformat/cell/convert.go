@@ -257,7 +257,7 @@ func (c *Converter) respell(text []byte, form Form) (_ []byte, err error) {
 		}
 		return c.canonical(text), nil
 	case c.isJSON && t.Is(types.JSONKind) && (form == Quoted || isFloatWord(bytes.TrimPrefix(text, []byte("-")))):
-		c.scratch = AppendJSONString(c.scratch[:0], text)
+		c.scratch = JSON.AppendString(c.scratch[:0], text)
 		return c.scratch, nil
 	case form == Nested && t.Array:
 		c.scratch, err = appendArrayLiteral(c.scratch[:0], text)

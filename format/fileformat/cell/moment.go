@@ -3,6 +3,8 @@ package cell
 import (
 	"strings"
 	"time"
+
+	"github.com/minidb/minidb/internal/value/datetime"
 )
 
 // DateOrder is a set of orders for the parts of a date such as 03/04/24. The empty set leaves the choice to the data.
@@ -49,22 +51,8 @@ func (m *moment) days(order DateOrder) (days int64, valid bool) {
 	if m.shortYear { // 1970 to 2069, as in PostgreSQL
 		year = 1970 + (year+30)%100
 	}
-	if year < 1 || month < 1 || month > 12 || day < 1 || day > daysInMonth(year, month) {
-		return 0, false
-	}
-	// With years that start in March, the leap day comes last.
-	if month <= 2 {
-		year, month = year-1, month+12
-	}
-	const daysTo1970 = 719469
-	return int64(365*year + year/4 - year/100 + year/400 + (153*(month-3)+2)/5 + day - daysTo1970), true
-}
-
-func daysInMonth(year, month int) int {
-	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
-		return 29
-	}
-	return [...]int{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month]
+	date := datetime.Civil{Year: int64(year), Month: int64(month), Day: int64(day)}
+	return date.Date(), year >= 1 && date.Valid()
 }
 
 // scan reads the common spellings of dates, times and offsets.

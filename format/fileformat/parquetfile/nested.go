@@ -206,7 +206,7 @@ func (a *assembler) appendOne(node *parquet.Column) error {
 		if _, err := leaf.need(); err != nil {
 			return err
 		}
-		a.text = cell.AppendJSON(a.text, leaf.entries, leaf.next, a.zone)
+		a.text = cell.JSON.Append(a.text, leaf.entries, leaf.next, a.zone)
 		leaf.next++
 		return nil
 	case repeated != nil && repeated != node && repeated == element:
@@ -217,7 +217,7 @@ func (a *assembler) appendOne(node *parquet.Column) error {
 		return a.appendAll('{', '}', children[0], func() error { return a.appendPair(children[0].Columns()) })
 	}
 	for i, child := range children {
-		a.text = append(cell.AppendJSONString(append(a.text, "{,"[min(i, 1)]), []byte(child.Name())), ':')
+		a.text = append(cell.JSON.AppendString(append(a.text, "{,"[min(i, 1)]), []byte(child.Name())), ':')
 		if err := a.appendValue(child); err != nil {
 			return err
 		}
@@ -233,7 +233,7 @@ func (a *assembler) appendPair(pair []*parquet.Column) error {
 		return err
 	}
 	if a.text[from] != '"' {
-		a.text = cell.AppendJSONString(a.text[:from], []byte(string(a.text[from:])))
+		a.text = cell.JSON.QuoteTail(a.text, from)
 	}
 	a.text = append(a.text, ':')
 	return a.appendValue(pair[1])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/jsontext"
 )
 
 // jsonLayout is how a file arranges its objects.
@@ -19,61 +20,20 @@ const (
 	jsonArray
 )
 
-func isJSONSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\r' || b == '\t' }
-
 func sniffJSON(sample []byte) jsonLayout {
-	sample = bytes.TrimLeft(sample, " \t\r\n")
+	sample = bytes.TrimLeft(sample, jsontext.Spaces)
 	if bytes.HasPrefix(sample, []byte("[")) {
 		return jsonArray
 	}
-	if end := endOfNested(sample, 0); end < 0 || bytes.ContainsAny(sample[:end], "\r\n") || sample[end] == '{' || sample[end] == ' ' {
+	if end := jsontext.EndOfNested(sample, 0); end < 0 || bytes.ContainsAny(sample[:end], "\r\n") || sample[end] == '{' || sample[end] == ' ' {
 		return jsonStream
 	}
 	return jsonLines
 }
 
-// endOfString returns the position after the string whose opening quote is at pos, or -1.
-// A string is plain if it has no escape and no control character.
-func endOfString(data []byte, pos int) (end int, plain bool) {
-	plain = true
-	for pos++; pos < len(data); pos++ {
-		switch b := data[pos]; {
-		case b == '"':
-			return pos + 1, plain
-		case b == '\\':
-			pos, plain = pos+1, false
-		case b < ' ':
-			if isLineEnd(b) {
-				return -1, false
-			}
-			plain = false
-		}
-	}
-	return -1, false
-}
-
-// endOfNested returns the position after the bracket that closes the one at pos, or -1.
-func endOfNested(data []byte, pos int) int {
-	for depth := 0; pos >= 0 && pos < len(data); {
-		switch data[pos] {
-		case '"':
-			pos, _ = endOfString(data, pos)
-			continue
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth--; depth == 0 {
-				return pos + 1
-			}
-		}
-		pos++
-	}
-	return -1
-}
-
 // cutJSON cuts before the last object at the top that starts in data.
 func cutJSON(data []byte) (cut int) {
-	for pos := 0; pos >= 0; pos = endOfNested(data, pos) {
+	for pos := 0; pos >= 0; pos = jsontext.EndOfNested(data, pos) {
 		skip := bytes.IndexByte(data[pos:], '{')
 		if skip < 0 {
 			break
@@ -106,7 +66,7 @@ func (s *jsonSplitter) split(c *chunk, t *table) error {
 		}
 	}
 	for !t.full() {
-		for c.pos < c.end && (isJSONSpace(c.data[c.pos]) || c.data[c.pos] == ',') {
+		for c.pos < c.end && (jsontext.IsSpace(c.data[c.pos]) || c.data[c.pos] == ',') {
 			c.pos++
 		}
 		if c.pos == c.end {
@@ -139,7 +99,7 @@ func trimBrackets(c *chunk) error {
 		text[at] = ' '
 	}
 	if c.last {
-		end := len(bytes.TrimRight(text, " \t\r\n")) - 1
+		end := len(bytes.TrimRight(text, jsontext.Spaces)) - 1
 		if end < 0 || text[end] != ']' {
 			return c.fail(max(end, 0), errJSON("The array of objects does not end with a bracket."))
 		}
@@ -234,17 +194,14 @@ func jsonValue(c *chunk) (cell.Cell, *sqlerr.Error) {
 	case '{', '[':
 		return jsonNested(c)
 	}
-	end := from
-	for b := c.data[end]; b > ' ' && b != ',' && b != '}'; b = c.data[end] {
-		end++
-	}
+	end := jsontext.EndOfWord(c.data, from)
 	form := cell.Bare
 	switch token := c.data[from:end]; string(token) {
 	case "null":
 		form = cell.Null
 	case "true", "false", "NaN", "Infinity", "-Infinity": // Python writes the last three
 	default:
-		if !isJSONNumber(token) {
+		if !jsontext.IsNumber(token) {
 			return 0, errJSON("Expected a value")
 		}
 	}
@@ -254,7 +211,7 @@ func jsonValue(c *chunk) (cell.Cell, *sqlerr.Error) {
 
 // jsonNested keeps an object or an array as written, but for the indentation of one that spans lines.
 func jsonNested(c *chunk) (cell.Cell, *sqlerr.Error) {
-	from, end := c.pos, endOfNested(c.data[:c.end], c.pos)
+	from, end := c.pos, jsontext.EndOfNested(c.data[:c.end], c.pos)
 	text := c.data[from:max(from, end)]
 	spansLines := bytes.IndexByte(text, c.file.newline) >= 0
 	if spansLines && c.file.layout == jsonLines || !json.Valid(text) {
@@ -269,36 +226,9 @@ func jsonNested(c *chunk) (cell.Cell, *sqlerr.Error) {
 	return c.unescapedCell(start, cell.Nested), nil
 }
 
-func isJSONNumber(token []byte) bool {
-	at := 0
-	skip := func(set string) bool {
-		found := at < len(token) && (token[at] == set[0] || token[at] == set[len(set)-1])
-		if found {
-			at++
-		}
-		return found
-	}
-	digits := func() bool {
-		from := at
-		for at < len(token) && token[at]-'0' < 10 {
-			at++
-		}
-		return at > from
-	}
-	skip("-")
-	if !skip("0") && !digits() || skip(".") && !digits() {
-		return false
-	}
-	if skip("eE") {
-		skip("+-")
-		return digits() && at == len(token)
-	}
-	return at == len(token)
-}
-
 func jsonString(c *chunk) (cell.Cell, *sqlerr.Error) {
 	from := c.pos
-	end, plain := endOfString(c.data[:c.end], from)
+	end, plain := jsontext.EndOfString(c.data[:c.end], from)
 	if plain {
 		c.pos = end
 		return cell.New(from+1, end-1, cell.Quoted), nil

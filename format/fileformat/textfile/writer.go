@@ -49,7 +49,7 @@ func NewWriter(out io.Writer, fields []types.Field, options Options) (*Writer, e
 		w.special[b] = true
 	}
 	for i, name := range UniqueNames(w.names) {
-		w.keys = append(w.keys, append(cell.AppendJSONString([]byte(",")[:min(i, 1)], []byte(name)), ':'))
+		w.keys = append(w.keys, append(cell.JSON.AppendString([]byte(",")[:min(i, 1)], []byte(name)), ':'))
 		w.forceQuote = append(w.forceQuote, options.ForceQuote.has(w.names[i]))
 	}
 	if options.Header != Yes || options.Format == JSON {
@@ -197,7 +197,7 @@ func (w *Writer) appendObject(batch *vector.Batch, row int) {
 	w.line = append(w.line, '{')
 	for i, column := range batch.Cols {
 		w.line = append(w.line, w.keys[i]...)
-		w.line = cell.AppendJSON(w.line, column, row, w.options.Zone)
+		w.line = cell.JSON.Append(w.line, column, row, w.options.Zone)
 	}
 	w.line = append(w.line, '}')
 }

@@ -33,15 +33,25 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 // CompareFloats orders floats as PostgreSQL does: NaN equals NaN and is greater than any number.
 func CompareFloats(a, b float64) int { return cmp.Compare(-b, -a) }
 
+const microsPerDay = 86_400_000_000
+
 // IntervalLength returns what intervals are compared by: whole days, at 30 to a month, and a remainder that is not negative.
 func IntervalLength(high, micros int64) (days, remainder int64) {
-	const microsPerDay = 86_400_000_000
 	months, ownDays := UnpackMonthsDays(high)
 	days, remainder = 30*int64(months)+int64(ownDays)+micros/microsPerDay, micros%microsPerDay
 	if remainder < 0 {
 		return days - 1, remainder + microsPerDay
 	}
 	return days, remainder
+}
+
+// IntervalMicros returns an interval's length as one number, by which intervals compare, and whether that fits 63 bits.
+// There is no branch in it, for the sake of loops over vectors.
+func IntervalMicros(high, micros int64) (length int64, fits bool) {
+	const dayBits, microBits = 25, 60 // below these the sum is below 2^62
+	months, ownDays := UnpackMonthsDays(high)
+	days := 30*int64(months) + int64(ownDays)
+	return days*microsPerDay + micros, (days^days>>63)>>dayBits|(micros^micros>>63)>>microBits == 0
 }
 
 func compareArrays(a *Vector, i int, b *Vector, j int) int {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/session"
 )
@@ -55,7 +56,7 @@ func (p *pair) load(t *testing.T, script string, queries []string) {
 			continue
 		}
 		dir := t.TempDir()
-		require.Empty(t, p.local.run(t, fmt.Sprintf("COPY %s TO %s", relation.Name, quoteText(filepath.Join(dir, "data.parquet")))))
+		require.Empty(t, p.local.run(t, fmt.Sprintf("COPY %s TO %s", relation.Name, sqltext.QuoteString(filepath.Join(dir, "data.parquet")))))
 		columns := mapSlice(relation.Columns, func(c session.ColumnInfo) string {
 			if c.Type.Kind == types.NumericKind && c.Type.Precision == 0 {
 				c.Type.Precision = types.MaxPrecision
@@ -63,7 +64,7 @@ func (p *pair) load(t *testing.T, script string, queries []string) {
 			return quoteName(c.Name) + " " + new(translator).typeName(c.Type)
 		})
 		p.onTrino(t, fmt.Sprintf("CREATE TABLE %s (%s) WITH (format = 'PARQUET', external_location = %s)",
-			relation.Name, list(columns), quoteText("file://"+dir)))
+			relation.Name, list(columns), sqltext.QuoteString("file://"+dir)))
 	}
 }
 

@@ -83,8 +83,6 @@ func (t *translator) namesOf(columns []plan.Column) []string { return mapSlice(c
 
 func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 func list(items []string) string { return strings.Join(items, ", ") }
 
 // clause returns a line of a query, or nothing if there is no text.

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -80,7 +81,7 @@ func (t *translator) constant(value vector.Value) string {
 // textLiteral escapes control characters, so that a literal stays on one line and is safe to print.
 func textLiteral(text string) string {
 	if !strings.ContainsFunc(text, unicode.IsControl) {
-		return quoteText(text)
+		return sqltext.QuoteString(text)
 	}
 	var escaped strings.Builder
 	for _, r := range text {
@@ -90,7 +91,7 @@ func textLiteral(text string) string {
 			escaped.WriteRune(r)
 		}
 	}
-	return "U&" + quoteText(escaped.String())
+	return "U&" + sqltext.QuoteString(escaped.String())
 }
 
 func (t *translator) intervalMicros(value vector.Value) string {
