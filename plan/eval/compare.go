@@ -192,20 +192,14 @@ func (s *side) scaledTo(scale int8) ([]int64, bool) {
 
 // intervalLengths returns intervals as microseconds, if all fit.
 func (s *side) intervalLengths() ([]int64, bool) {
-	const (
-		microsPerDay = 86_400_000_000
-		// Below these bounds the sum cannot overflow.
-		dayBits, microBits = 25, 62
-	)
 	s.scratch = vector.Sized(s.scratch, s.v.Len())
 	lengths, high := s.scratch[:len(s.v.Data)], s.v.High[:len(s.v.Data)]
-	var dayMagnitudes, microMagnitudes int64
 	for row, micros := range s.v.Data {
-		months, ownDays := vector.UnpackMonthsDays(high[row])
-		days := 30*int64(months) + int64(ownDays)
-		lengths[row] = days*microsPerDay + micros
-		dayMagnitudes |= days ^ days>>63
-		microMagnitudes |= micros ^ micros>>63
+		length, fits := vector.IntervalMicros(high[row], micros)
+		if !fits {
+			return nil, false
+		}
+		lengths[row] = length
 	}
-	return lengths, dayMagnitudes>>dayBits|microMagnitudes>>microBits == 0
+	return lengths, true
 }

@@ -167,9 +167,8 @@ func (c *coder) wordOf(v *vector.Vector, row int) int64 {
 		}
 		return c.internValue(v, row)<<scaleBits | internedScale
 	case c.typ.Is(types.IntervalKind):
-		const microsPerDay, mostDays = 86_400_000_000, 1 << 25
-		if days, micros := vector.IntervalLength(v.High[row], v.Data[row]); -mostDays < days && days < mostDays {
-			return (days*microsPerDay + micros) << 1
+		if length, fits := vector.IntervalMicros(v.High[row], v.Data[row]); fits {
+			return length << 1
 		}
 		return c.internValue(v, row)<<1 | 1
 	}

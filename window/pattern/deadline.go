@@ -137,7 +137,7 @@ func exactDeadline(key plan.Expr, onwards string, length vector.Value) plan.Expr
 	switch t := key.Type(); {
 	case t.Is(types.TimestampKind) || t.Is(types.TimestampTZKind):
 		// A difference counts days of 24 hours and months of 30 days, whatever the calendar says.
-		micros, ok := intervalMicros(length.High, length.Lane)
+		micros, ok := vector.IntervalMicros(length.High, length.Lane)
 		if !ok {
 			return nil
 		}
@@ -154,10 +154,3 @@ func exactDeadline(key plan.Expr, onwards string, length vector.Value) plan.Expr
 }
 
 func sameLane(a, b types.Type) bool { return a.Kind == b.Kind || a.IsInteger() && b.IsInteger() }
-
-// intervalMicros returns an interval's length, if that fits a lane.
-func intervalMicros(high, lane int64) (int64, bool) {
-	const microsPerDay, mostDays = 86_400_000_000, 100_000_000
-	days, micros := vector.IntervalLength(high, lane)
-	return days*microsPerDay + micros, -mostDays < days && days < mostDays
-}

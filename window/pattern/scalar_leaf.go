@@ -168,7 +168,7 @@ func lanesAt(values *vector.Vector, rows scalar) term {
 	switch {
 	case values.Type.Is(types.IntervalKind):
 		read = func(out, rows []int64) bool {
-			return each(out, rows, func(row int64) (int64, bool) { return intervalMicros(values.High[row], values.Data[row]) })
+			return each(out, rows, func(row int64) (int64, bool) { return vector.IntervalMicros(values.High[row], values.Data[row]) })
 		}
 	case values.Scales != nil:
 		return unsupported

@@ -32,7 +32,7 @@ func (s *span) offset() (int64, bool) {
 	case key.Is(types.TimestampKind) || key.Is(types.TimestampTZKind):
 		// Months vary in length, and so do days in a time zone.
 		months, days := vector.UnpackMonthsDays(length.High)
-		micros, ok := intervalMicros(length.High, length.Lane)
+		micros, ok := vector.IntervalMicros(length.High, length.Lane)
 		return micros, ok && micros < safeLane && months == 0 && (days == 0 || key.Kind == types.TimestampKind)
 	}
 	return 0, false

@@ -3,6 +3,7 @@ package vector
 import (
 	"bytes"
 	"cmp"
+	"math/bits"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
@@ -46,12 +47,16 @@ func IntervalLength(high, micros int64) (days, remainder int64) {
 }
 
 // IntervalMicros returns an interval's length as one number, by which intervals compare, and whether that fits 63 bits.
-// There is no branch in it, for the sake of loops over vectors.
+// It sums in 128 bits, so equal intervals get the same answer however their fields differ.
 func IntervalMicros(high, micros int64) (length int64, fits bool) {
-	const dayBits, microBits = 25, 60 // below these the sum is below 2^62
 	months, ownDays := UnpackMonthsDays(high)
 	days := 30*int64(months) + int64(ownDays)
-	return days*microsPerDay + micros, (days^days>>63)>>dayBits|(micros^micros>>63)>>microBits == 0
+	upper, lower := bits.Mul64(uint64(days), microsPerDay)
+	lower, carry := bits.Add64(lower, uint64(micros), 0)
+	// Both steps took a negative operand for one that is 2^64 greater.
+	top := int64(upper+carry) - days>>63&microsPerDay + micros>>63
+	length = int64(lower)
+	return length, (top^length>>63)|(top^length>>62) == 0
 }
 
 func compareArrays(a *Vector, i int, b *Vector, j int) int {

@@ -2,7 +2,6 @@ package trino
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -95,11 +94,12 @@ func textLiteral(text string) string {
 }
 
 func (t *translator) intervalMicros(value vector.Value) string {
-	months, days := vector.UnpackMonthsDays(value.High)
-	if months != 0 || math.Abs(float64(days)*microsPerDay+float64(value.Lane)) > math.MaxInt64/2 {
+	months, _ := vector.UnpackMonthsDays(value.High)
+	micros, fits := vector.IntervalMicros(value.High, value.Lane)
+	if months != 0 || !fits {
 		return t.refuse("the interval "+textio.Format(value, time.UTC), "Months can only be added to a time, or taken from it.")
 	}
-	return strconv.FormatInt(int64(days)*microsPerDay+value.Lane, 10)
+	return strconv.FormatInt(micros, 10)
 }
 
 // inUTC refuses what depends on the time zone, unless that is UTC.
