@@ -51,7 +51,9 @@ func Open(path string, values settings.Values) (db *Database, err error) {
 		}
 	}
 	values.TotalMemoryLimit = values.SharedMemory()
-	store, err := storage.Open(path, storage.Options{ReadOnly: values.ReadOnly, Pool: values.Pool, TempDirectory: values.TempDirectory})
+	store, err := storage.Open(path, storage.Options{
+		ReadOnly: values.ReadOnly, Salvage: values.Salvage, Pool: values.Pool, TempDirectory: values.TempDirectory,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -58,9 +58,7 @@ func (s *store) beginCheck() (snapshot *version, extents []pager.Extent, problem
 	extents = []pager.Extent{headerPage}
 	if j := s.journal; j != nil {
 		extents = append(extents, j.saved.ownExtents()...)
-		if j.badHeader {
-			problems = append(problems, j.errBadHeader())
-		}
+		problems = slices.Clone(j.flaws)
 	}
 	return s.snapshots.pinLatest(), extents, problems
 }

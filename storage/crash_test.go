@@ -3,6 +3,7 @@ package storage
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -258,15 +259,19 @@ func TestOrderOfWritesAndSyncs(t *testing.T) {
 	db := open(t, files)
 	expect("create test.db", "write test.db at 0", "sync test.db")
 	require.NoError(t, commit(creating("t")).run(db))
-	expect("create test.db-wal", "syncdir test.db-wal", "write test.db-wal", "sync test.db-wal")
+	switchHeader := []string{
+		"write test.db at 0", "sync test.db", "write test.db-wal", "sync test.db-wal", "write test.db at 4096", "sync test.db",
+	}
+	record := []string{"write test.db-wal", "sync test.db-wal", "write test.db at 8192"}
+	expect(slices.Concat([]string{"create test.db-wal", "syncdir test.db-wal"}, switchHeader, record)...)
 	require.NoError(t, commit(appending("t", someRows(0, 1))).run(db))
-	expect("write test.db-wal", "sync test.db-wal")
+	expect(record...)
 	require.NoError(t, commit(appending("t", someRows(1, 1000))).run(db))
-	expect("write test.db at 32768", "sync test.db", "write test.db-wal", "sync test.db-wal")
+	expect(slices.Concat([]string{"write test.db at 32768", "sync test.db"}, record)...)
 	rowsOf(t, db, "t")
 	write(t, db, func(*Tx) error { return nil })
 	expect()
 	require.NoError(t, db.Close())
-	expect("write test.db at 65536", "write test.db at 98304", "sync test.db",
-		"write test.db at 0", "sync test.db", "write test.db at 4096", "sync test.db", "remove test.db-wal")
+	catalog := []string{"write test.db at 65536", "write test.db at 98304", "sync test.db"}
+	expect(slices.Concat(catalog, switchHeader, []string{"remove test.db-wal"})...)
 }

@@ -24,7 +24,9 @@ var errClosed = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the database is
 
 // Options are the settings that are fixed at open.
 type Options struct {
-	ReadOnly      bool
+	ReadOnly bool
+	// Salvage opens a database whose log is missing, damaged or another's, with the commits that can be found.
+	Salvage       bool
 	Pool          buffer.Config
 	TempDirectory string // empty for the system's
 	FS            vfs.FS // nil for the operating system's
@@ -36,6 +38,7 @@ type DB struct {
 	pool         *buffer.Pool
 	dictionaries column.DictionaryCache
 	readOnly     bool
+	salvage      bool
 	main         *store
 
 	writer          chan struct{} // holds a token while a transaction is the writer
@@ -49,7 +52,7 @@ type DB struct {
 // Open opens or creates a database file. An empty path gives a temporary database.
 func Open(path string, options Options) (*DB, error) {
 	db := &DB{
-		fs: options.FS, readOnly: options.ReadOnly,
+		fs: options.FS, readOnly: options.ReadOnly, salvage: options.Salvage,
 		writer: make(chan struct{}, 1), closing: make(chan struct{}), private: map[*store]struct{}{},
 	}
 	if db.fs == nil {

@@ -79,6 +79,9 @@ func TestOneGoodHeaderIsEnoughForARescue(t *testing.T) {
 		require.Len(t, report.Problems, 1)
 		require.NoError(t, db.VacuumInto(background, "rescued"))
 		require.Equal(t, rows, rowsOf(t, openAt(t, "rescued", Options{FS: files}), "t"))
+		require.NoError(t, db.Close())
+		require.NoError(t, openAt(t, testPath, Options{FS: files, Salvage: true}).Close())
+		requireRecovery(t, files, model{"t": rows})
 	}
 }
 
@@ -102,25 +105,6 @@ func TestDamageToAnyPageIsAnErrorAndFailsTheCheck(t *testing.T) {
 			require.Equal(t, damaged, files.Files())
 		}
 	}
-}
-
-func TestTornLogTailIsToldFromDamage(t *testing.T) {
-	const logPath = testPath + LogSuffix
-	files := crashfs.New(1)
-	db := open(t, files)
-	require.NoError(t, commit(creating("t")).run(db))
-	require.NoError(t, commit(appending("t", someRows(0, 1))).run(db))
-	lastStart := int(db.main.journal.log.Size())
-	require.NoError(t, commit(appending("t", someRows(1, 1))).run(db))
-	end, logged := int(db.main.journal.log.Size()), files.Files()
-	for at := range lastStart {
-		requireRefusal(t, flipped(logged, logPath, at), sqlerr.DataCorrupted, `log file "test.db-wal" is damaged`)
-	}
-	for at := lastStart; at < end; at++ {
-		requireRecovery(t, filesOf(flipped(logged, logPath, at)), model{"t": someRows(0, 1)})
-		requireRecovery(t, filesOf(map[string][]byte{testPath: logged[testPath], logPath: logged[logPath][:at]}), model{"t": someRows(0, 1)})
-	}
-	requireRecovery(t, filesOf(map[string][]byte{logPath: logged[logPath]}), model{}) // the log of a removed database
 }
 
 func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {

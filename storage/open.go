@@ -2,10 +2,10 @@ package storage
 
 import (
 	"errors"
+	"io/fs"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
-	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/pager"
 	"github.com/minidb/minidb/storage/table"
@@ -34,77 +34,93 @@ func (db *DB) openPages(path string, mode vfs.Mode) (*store, error) {
 	return db.newStore(pager.New(db.pool, file, path)), nil
 }
 
-func (db *DB) openFile(path string) (*store, error) {
-	mode := vfs.Create
+func (db *DB) mode() vfs.Mode {
 	if db.readOnly {
-		mode = vfs.ReadOnly
+		return vfs.ReadOnly
 	}
-	s, err := db.openPages(path, mode)
+	return vfs.ReadWrite
+}
+
+func (db *DB) openFile(path string) (*store, error) {
+	s, err := db.openPages(path, db.mode())
+	created := errors.Is(err, fs.ErrNotExist) && !db.readOnly
+	if created {
+		s, err = db.openPages(path, vfs.Create)
+	}
 	if err != nil {
 		return nil, err
 	}
-	j := &journal{pages: s.heap.Pager, readOnly: db.readOnly}
-	if err := db.recover(s, j, path); err != nil {
-		if j.log != nil {
-			_ = j.log.Close(false) // the first error is the one that explains
-		}
-		_ = s.close()
-		return nil, err
+	err = db.recover(s, path)
+	if err == nil {
+		return s, nil
 	}
-	s.journal = j
-	return s, nil
+	// The first error is the one that explains.
+	j := s.journal
+	s.journal = nil
+	size, sizeErr := s.heap.Pager.Size()
+	_ = s.close()
+	if j != nil {
+		_ = j.log.Close()
+		if created && size == 0 && sizeErr == nil {
+			_ = db.fs.Remove(j.path)
+		}
+	}
+	return nil, err
 }
 
 // recover reads the checkpoint and the log. It writes to a database only after both have proved sound.
-func (db *DB) recover(s *store, j *journal, path string) (err error) {
+func (db *DB) recover(s *store, path string) (err error) {
 	defer sqlerr.Recover(&err)
-	headers, err := db.readOrFormat(j.pages, path)
-	if err != nil {
-		return err
-	}
-	d, err := j.readCheckpoint(headers[headers.Newest()], &s.heap)
-	if err != nil {
-		return err
-	}
-	// The log lies beside the real file, so that every link to the database finds it.
+	// The log lies beside the real file, so that every symbolic link to the database finds it.
 	resolved, err := db.fs.Resolve(path)
 	if err != nil {
 		return vfs.Failure("resolve", path, err)
 	}
-	mode := vfs.ReadWrite
-	if db.readOnly {
-		mode = vfs.ReadOnly
-	}
-	if j.log, err = wal.Open(db.fs, resolved+LogSuffix, mode, j.saved.header.Salt, d.applyCommit); err != nil {
+	j := &journal{path: resolved, pages: s.heap.Pager, log: wal.New(db.fs, resolved+LogSuffix), readOnly: db.readOnly}
+	s.journal = j
+	headers, err := j.pages.ReadHeaders()
+	if err != nil {
 		return err
+	}
+	header := headers[headers.Newest()]
+	if header == (pager.Header{}) {
+		if db.readOnly {
+			return sqlerr.New(sqlerr.DataCorrupted, `file "%s" is not a minidb database`, path).WithDetail("It is empty.")
+		}
+		header = pager.FirstHeader
+	}
+	d, err := j.readCheckpoint(header, &s.heap)
+	if err != nil {
+		return err
+	}
+	loss, err := j.readLog(db.mode(), headers, d.applyCommit)
+	if err != nil {
+		return err
+	}
+	if loss != nil && !db.salvage {
+		return loss
 	}
 	s.snapshots.publish(d.version())
 	if err := j.checkLength(s.snapshots.latest); err != nil {
 		return err
 	}
-	return j.resume(headers)
-}
-
-func (db *DB) readOrFormat(pages *pager.Pager, path string) (pager.Headers, error) {
-	headers, err := pages.ReadHeaders()
-	switch empty := headers == (pager.Headers{}); {
-	case err != nil:
-		return headers, err
-	case empty && db.readOnly:
-		return headers, sqlerr.New(sqlerr.DataCorrupted, `file "%s" is not a minidb database`, path).WithDetail("It is empty.")
-	case db.readOnly || headers[headers.Newest()].Root.Size > 0:
-		return headers, nil
-	case !empty: // its creator may have been killed before the sync
-		return headers, pages.Sync()
+	switch {
+	case db.readOnly:
+		j.noteFlaws(headers, loss)
+		return nil
+	case j.hasDamagedCopy(headers) && !db.salvage:
+		return j.errDamagedCopy().WithHint("Open it with the setting salvage=on, which writes the good copy over the other.")
+	case loss != nil:
+		return s.salvage(headers)
+	case header.Format == 1 && headers[0] == headers[1] && j.log.Exists() && j.log.Records() == 0:
+		return s.salvage(headers) // that format cannot tell its own spent log from another database's
 	}
-	// The name becomes durable with the log's, before the first commit.
-	first := pager.Header{Generation: 1, Salt: newSalt()}
-	return pager.Headers{first, first}, pages.Format(first)
+	return j.resume(headers)
 }
 
 func (j *journal) readCheckpoint(header pager.Header, heap *table.Heap) (*draft, error) {
 	j.saved = checkpoint{header: header, lists: map[*table.Rows]pager.Blob{}}
-	d := &draft{heap: heap, tables: map[catalog.TableID]*table.Table{}, views: map[string]*catalog.View{}}
+	d := newDraft(heap, header.Format)
 	if header.Root.Size > 0 {
 		reader := pager.Reader{Pager: j.pages}
 		if err := reader.Decode(header.Root, func(r *codec.Reader) { d.readRoot(r, j.saved.lists) }); err != nil {
@@ -122,28 +138,4 @@ func (j *journal) checkLength(latest *version) error {
 		return j.pages.Damaged("It has %d bytes, and should have at least %d.", size, needed)
 	}
 	return err
-}
-
-// resume makes what was read durable, since its writer may have been killed before a sync, and mends a torn header.
-func (j *journal) resume(headers pager.Headers) error {
-	other := 1 - headers.Newest()
-	j.badHeader = j.readOnly && headers[other] == pager.Header{}
-	switch {
-	case j.readOnly:
-		return nil
-	case headers[other] == pager.Header{} && j.saved.header.Root.Size > 0 && !j.log.Exists():
-		return j.errBadHeader().WithHint("Open it read-only, and save its contents with VACUUM INTO.")
-	case headers[other] == pager.Header{}:
-		j.unwritten = []int{other}
-	case headers[0] != headers[1]:
-		j.unwritten = []int{headers.Newest(), other}
-	}
-	if err := j.log.Confirm(); err != nil {
-		return err
-	}
-	return j.finish()
-}
-
-func (j *journal) errBadHeader() *sqlerr.Error {
-	return j.pages.Damaged("One of the two copies of its header is not valid.")
 }

@@ -81,7 +81,7 @@ func (tx *Tx) Fetch(def *catalog.Table, ids []int64) (*vector.Batch, error) {
 // Truncate removes every row. To rewrite a table, take its Relation, truncate it, and append from the relation.
 func (tx *Tx) Truncate(def *catalog.Table, restartSerials bool) error {
 	return tx.changeTable(def, func(b *branch, t *table.Table) (*table.Table, error) {
-		b.droppedRows = true
+		b.garbage = true
 		return t.Truncate(restartSerials), nil
 	})
 }
@@ -106,7 +106,7 @@ func (tx *Tx) Append(def *catalog.Table, rows *vector.Batch) error {
 // A row keeps its ID until the transaction ends.
 func (tx *Tx) Delete(def *catalog.Table, ids []int64) (deleted int, err error) {
 	err = tx.changeTable(def, func(b *branch, t *table.Table) (next *table.Table, err error) {
-		b.droppedRows = true
+		b.garbage = true
 		next, deleted, err = t.Delete(ids)
 		return next, err
 	})

@@ -111,7 +111,7 @@ func (tx *Tx) AlterTable(ctx context.Context, def *catalog.Table) (altered *cata
 // DropTable removes a table, without regard to views.
 func (tx *Tx) DropTable(def *catalog.Table) error {
 	return tx.changeTable(def, func(b *branch, _ *table.Table) (*table.Table, error) {
-		b.droppedRows = true
+		b.garbage = true
 		return nil, nil
 	})
 }
@@ -134,6 +134,33 @@ func (tx *Tx) DropView(view *catalog.View) error {
 			return errMissing(view.Name)
 		}
 		b.now = b.now.replaceView(view.Name, nil)
+		return nil
+	})
+}
+
+// Functions lists the functions by signature. The caller must not change the list.
+func (tx *Tx) Functions() []*catalog.Function { return tx.version(false).functions }
+
+// FunctionsNamed lists the functions of one name.
+func (tx *Tx) FunctionsNamed(name string) []*catalog.Function {
+	var named []*catalog.Function
+	for _, f := range tx.Functions() {
+		if f.Name == name {
+			named = append(named, f)
+		}
+	}
+	return named
+}
+
+// PutFunction adds a function, or replaces the one with its signature.
+func (tx *Tx) PutFunction(f *catalog.Function) error { return tx.replaceFunction(f.Signature(), f) }
+
+// DropFunction removes the function with f's signature, without regard to what calls it.
+func (tx *Tx) DropFunction(f *catalog.Function) error { return tx.replaceFunction(f.Signature(), nil) }
+
+func (tx *Tx) replaceFunction(signature string, f *catalog.Function) error {
+	return tx.change(false, func(b *branch) error {
+		b.now = b.now.replaceFunction(signature, f)
 		return nil
 	})
 }

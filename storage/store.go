@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
@@ -19,6 +20,9 @@ import (
 type store struct {
 	heap      table.Heap
 	snapshots snapshots
+	queue     commitQueue
+	// hasFresh tells whether fresh is set. It lets a small commit join the queue while a sync holds mu.
+	hasFresh atomic.Bool
 
 	// mu orders allocation, commits and checkpoints. Readers never take it.
 	mu      sync.Mutex
@@ -45,10 +49,17 @@ func (s *snapshots) pinLatest() *version {
 	return s.latest
 }
 
+func (s *snapshots) pin(v *version) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pins[v]++
+}
+
 func (s *snapshots) unpin(v *version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.pins[v]--; s.pins[v] == 0 {
+	s.pins[v]--
+	if s.pins[v] == 0 {
 		delete(s.pins, v)
 	}
 }
@@ -57,6 +68,13 @@ func (s *snapshots) publish(v *version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.latest = v
+}
+
+// newest returns the latest version, without pinning it.
+func (s *snapshots) newest() *version {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.latest
 }
 
 // live returns the latest version, and then those that are pinned.
@@ -127,6 +145,7 @@ func (s *store) storeFresh(data []byte, owner buffer.Owner) (pager.Blob, error) 
 	if s.fresh == nil {
 		s.sweep()
 		s.failureBeforeFresh = s.heap.Pager.LastSyncFailure()
+		s.hasFresh.Store(true)
 	}
 	if s.ring == nil {
 		s.ring = s.heap.Pager.Pool.RingFor(s.fresh.Pages())
@@ -136,56 +155,27 @@ func (s *store) storeFresh(data []byte, owner buffer.Owner) (pager.Blob, error) 
 	return blob, err
 }
 
-// commit makes v, which the write transaction derived from old, durable and then visible.
-func (s *store) commit(old, v *version) error {
+// releaseFresh ends the write transaction's hold on its pages, and reports whether it had any.
+// Those that it commits are by now held by its pinned version.
+func (s *store) releaseFresh() bool {
+	if !s.hasFresh.Swap(false) {
+		return false
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.prepare(); err != nil {
-		return err
-	}
-	if s.journal != nil {
-		if err := s.log(old, v); err != nil {
-			return err
-		}
-	}
-	s.snapshots.publish(v)
-	return nil
-}
-
-// log writes a commit's record, after the pages that it refers to are durable.
-func (s *store) log(old, v *version) error {
-	record, err := v.encodeCommit(old)
-	if err != nil {
-		return err
-	}
-	if s.fresh != nil {
-		// A sync that failed for a checkpoint may have lost these pages too, and the next would not say so.
-		if failure := s.heap.Pager.LastSyncFailure(); failure != s.failureBeforeFresh {
-			return failure
-		}
-		if err := s.heap.Pager.Sync(); err != nil {
-			return err
-		}
-	}
-	return s.journal.log.Append(record)
-}
-
-// tidy follows the end of a write transaction, which may have left pages without a use.
-// A failure here harms no commit, and the work is tried again after the next.
-func (s *store) tidy(droppedRows bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	garbage := droppedRows || s.fresh != nil
 	s.fresh, s.ring = nil, nil
-	if s.prepare() != nil {
-		return
-	}
-	if j := s.journal; j != nil && (j.log.Size() >= checkpointLogBytes || garbage && j.holdsMuchGarbage(s.snapshots.live()[0])) {
+	return true
+}
+
+// collectGarbage follows a transaction that may have left pages without a use.
+// A failure here harms no commit, and the work is tried again after the next.
+func (s *store) collectGarbage() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.journal != nil && s.journal.holdsMuchGarbage(s.snapshots.newest()) {
 		_ = s.checkpointLocked(false)
 	}
-	if garbage {
-		_ = s.shrink()
-	}
+	_ = s.shrink()
 }
 
 // shrink gives the free pages at the end of the file back to the file system.
@@ -207,9 +197,9 @@ func (s *store) close() error {
 	if j := s.journal; j != nil {
 		if !j.readOnly {
 			s.fresh = nil
-			err = s.checkpointLocked(false)
+			err = s.closeLog()
 		}
-		err = errors.Join(err, j.log.Close(!j.readOnly && err == nil))
+		err = errors.Join(err, j.log.Close())
 	}
 	s.closed = true
 	return errors.Join(err, s.heap.Pager.Close())

@@ -20,16 +20,18 @@ type Tx struct {
 	mu              sync.Mutex
 	main, temporary branch
 	writing, ended  bool
+	// ahead is the group of the commit that the writer builds on, if that was not yet durable.
+	ahead *commitGroup
 	// scanned holds the version of each permanent table that was read before the transaction became the writer.
 	scanned map[catalog.TableID]*table.Table
 }
 
 // branch is a transaction's line of versions in one store.
 type branch struct {
-	store       *store // nil for a connection that has nothing temporary
-	base, now   *version
-	pinned      []*version
-	droppedRows bool
+	store     *store // nil for a connection that has nothing temporary
+	base, now *version
+	pinned    []*version
+	garbage   bool // pages may have lost their use
 }
 
 var emptyVersion = &version{}
@@ -40,12 +42,17 @@ func (b *branch) attach(s *store) {
 		b.base, b.now = emptyVersion, emptyVersion
 		return
 	}
-	latest := s.snapshots.pinLatest()
-	if latest == b.base {
-		s.snapshots.unpin(latest)
+	b.store = s
+	b.moveTo(s.snapshots.pinLatest())
+}
+
+// moveTo takes over a pinned version as the base.
+func (b *branch) moveTo(v *version) {
+	if v == b.base {
+		b.store.snapshots.unpin(v)
 		return
 	}
-	b.store, b.base, b.now, b.pinned = s, latest, latest, append(b.pinned, latest)
+	b.base, b.now, b.pinned = v, v, append(b.pinned, v)
 }
 
 func (b *branch) settle() (err error) {
@@ -55,18 +62,45 @@ func (b *branch) settle() (err error) {
 	return err
 }
 
-func (b *branch) commit() error {
+// commit makes the branch's version, which builds on the group ahead, durable and visible.
+// It calls queued as soon as the next writer can build on that version.
+func (b *branch) commit(ahead *commitGroup, queued func()) error {
 	if b.now == b.base {
-		return nil
+		queued()
+		return ahead.wait()
 	}
-	return b.store.commit(b.base, b.now)
+	s := b.store
+	if err := s.syncFresh(); err != nil {
+		return err
+	}
+	s.snapshots.pin(b.now)
+	b.pinned = append(b.pinned, b.now)
+	group, leads, err := s.queue.join(b.now, ahead)
+	if err != nil {
+		return err
+	}
+	queued()
+	if leads {
+		s.flush(group)
+	}
+	return group.wait()
 }
 
-func (b *branch) unpin() {
+// releaseFresh must be called while the transaction is still the store's one writer.
+func (b *branch) releaseFresh() {
+	if b.store != nil && b.store.releaseFresh() {
+		b.garbage = true
+	}
+}
+
+func (b *branch) end() {
 	for _, v := range b.pinned {
 		b.store.snapshots.unpin(v)
 	}
 	b.base, b.now, b.pinned = emptyVersion, emptyVersion, nil
+	if b.garbage {
+		b.store.collectGarbage()
+	}
 }
 
 func (tx *Tx) branch(temporary bool) *branch {
@@ -104,6 +138,23 @@ func (tx *Tx) Refresh() {
 // or without limit if that is zero, and then moves the snapshot to the latest commit: so look tables up after it.
 // It fails with 40001 if a table that tx has scanned has changed. A second call does nothing.
 func (tx *Tx) Lock(ctx context.Context, timeout time.Duration) error {
+	if err := tx.LockAhead(ctx, timeout); err != nil {
+		return err
+	}
+	return tx.AwaitSnapshot()
+}
+
+// AwaitSnapshot returns once everything in the snapshot is durable, or with the reason why it never will be.
+func (tx *Tx) AwaitSnapshot() error {
+	tx.mu.Lock()
+	ahead := tx.ahead
+	tx.mu.Unlock()
+	return ahead.wait()
+}
+
+// LockAhead is Lock for a transaction whose commit may share a sync with others. Its snapshot may hold commits that
+// are not durable yet, so nothing that it reads may be shown before AwaitSnapshot or the end of tx.
+func (tx *Tx) LockAhead(ctx context.Context, timeout time.Duration) error {
 	tx.mu.Lock()
 	writing, err := tx.writing, tx.checkLocked()
 	tx.mu.Unlock()
@@ -154,15 +205,17 @@ func (tx *Tx) becomeWriter() error {
 	if err := tx.checkLocked(); err != nil {
 		return err
 	}
-	latest := tx.main.store.snapshots.live()[0]
+	head, ahead := tx.main.store.pinHead()
+	tx.ahead = ahead
 	for _, read := range tx.scanned {
-		if latest.table(read.Def) != read {
+		if head.table(read.Def) != read {
+			tx.main.store.snapshots.unpin(head)
 			return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
 				WithDetail(`Table "%s" has changed since this transaction read it.`, read.Def.Name).
 				WithHint("The transaction might succeed if retried.")
 		}
 	}
-	tx.main.attach(tx.main.store)
+	tx.main.moveTo(head)
 	tx.writing, tx.scanned = true, nil
 	return nil
 }
@@ -175,13 +228,26 @@ func (tx *Tx) Commit() error {
 	if err := tx.checkLocked(); err != nil {
 		return err
 	}
-	// The temporary commit comes last because it has nothing to write, and so cannot fail after the other has succeeded.
-	for _, step := range [...]func() error{tx.temporary.settle, tx.main.settle, tx.main.commit, tx.temporary.commit} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := tx.temporary.settle(); err != nil {
+		return err
 	}
-	return nil
+	if err := tx.main.settle(); err != nil {
+		return err
+	}
+	if err := tx.main.commit(tx.ahead, tx.stopWriting); err != nil {
+		return err
+	}
+	// The temporary commit comes last because it has nothing to write, and so cannot fail after the other has succeeded.
+	return tx.temporary.commit(nil, func() {})
+}
+
+// stopWriting lets the next writer in.
+func (tx *Tx) stopWriting() {
+	if tx.writing {
+		tx.writing = false
+		tx.main.releaseFresh()
+		<-tx.conn.db.writer
+	}
 }
 
 // Rollback ends tx. It does nothing if tx has ended.
@@ -196,15 +262,11 @@ func (tx *Tx) end() {
 		return
 	}
 	tx.ended, tx.scanned = true, nil
-	tx.main.unpin()
-	tx.temporary.unpin()
-	if tx.writing {
-		defer func() { <-tx.conn.db.writer }()
-		tx.main.store.tidy(tx.main.droppedRows)
-	}
-	if tx.temporary.store != nil {
-		tx.temporary.store.tidy(tx.temporary.droppedRows)
-	}
+	tx.stopWriting()
+	_ = tx.ahead.wait() // the reason for a rollback, such as a duplicate key, may lie in those commits
+	tx.temporary.releaseFresh()
+	tx.main.end()
+	tx.temporary.end()
 }
 
 // Savepoint is the state of a transaction at one moment. It costs nothing and needs no release.
@@ -237,7 +299,8 @@ func (b *branch) changes() *version {
 }
 
 func (b *branch) restore(changes *version) {
-	if b.now = changes; changes == nil {
+	b.now = changes
+	if changes == nil {
 		b.now = b.base
 	}
 }

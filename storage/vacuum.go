@@ -96,7 +96,7 @@ func (db *DB) VacuumInto(ctx context.Context, path string) (err error) {
 
 // fill writes a copy of a version to an empty store. The header comes last, so that half a copy is never taken for a whole.
 func (s *store) fill(ctx context.Context, v *version) error {
-	copied := &version{views: v.views, lastID: v.lastID}
+	copied := &version{views: v.views, functions: v.functions, lastID: v.lastID}
 	for _, t := range v.tables {
 		t, err := t.CopyTo(ctx, &s.heap)
 		if err == nil {

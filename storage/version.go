@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,9 +14,10 @@ import (
 
 // version is everything in a store at one moment. It never changes.
 type version struct {
-	tables []*table.Table  // by name
-	views  []*catalog.View // by name
-	lastID catalog.TableID
+	tables    []*table.Table      // by name
+	views     []*catalog.View     // by name
+	functions []*catalog.Function // by signature
+	lastID    catalog.TableID
 }
 
 func (v *version) searchTables(name string) (int, bool) {
@@ -76,6 +78,19 @@ func (v *version) replaceView(name string, view *catalog.View) *version {
 	return &next
 }
 
+// replaceFunction returns v with f, which may be nil, under a signature.
+func (v *version) replaceFunction(signature string, f *catalog.Function) *version {
+	next := *v
+	next.functions = slices.DeleteFunc(slices.Clone(v.functions), func(old *catalog.Function) bool { return old.Signature() == signature })
+	if f != nil {
+		next.functions = append(next.functions, f)
+		slices.SortFunc(next.functions, bySignature)
+	}
+	return &next
+}
+
+func bySignature(a, b *catalog.Function) int { return strings.Compare(a.Signature(), b.Signature()) }
+
 // difference returns the items that only now has, and those that only before has. Both are sorted by name.
 func difference[T comparable](now, before []T, name func(T) string) (added, removed []T) {
 	for len(now) > 0 && len(before) > 0 {
@@ -125,15 +140,27 @@ func (v *version) encodeCommit(old *version) ([]byte, error) {
 	added, removed := difference(v.views, old.views, func(view *catalog.View) string { return view.Name })
 	codec.List(&w, removed, func(view *catalog.View) { w.Text(view.Name) })
 	codec.List(&w, added, func(view *catalog.View) { view.Write(&w) })
+	created, gone := difference(v.functions, old.functions, (*catalog.Function).Signature)
+	codec.List(&w, gone, func(f *catalog.Function) { w.Text(f.Signature()) })
+	codec.List(&w, created, func(f *catalog.Function) { f.Write(&w) })
 	return w.Bytes, nil
 }
 
 // draft is a version that recovery is putting together.
 type draft struct {
-	heap   *table.Heap
-	tables map[catalog.TableID]*table.Table
-	views  map[string]*catalog.View
-	lastID catalog.TableID
+	heap      *table.Heap
+	tables    map[catalog.TableID]*table.Table
+	views     map[string]*catalog.View
+	functions map[string]*catalog.Function
+	lastID    catalog.TableID
+	format    int // of the file
+}
+
+func newDraft(heap *table.Heap, format int) *draft {
+	return &draft{
+		heap: heap, format: format,
+		tables: map[catalog.TableID]*table.Table{}, views: map[string]*catalog.View{}, functions: map[string]*catalog.Function{},
+	}
 }
 
 func readID(r *codec.Reader) catalog.TableID { return catalog.TableID(r.Count(math.MaxInt64)) }
@@ -141,6 +168,7 @@ func readID(r *codec.Reader) catalog.TableID { return catalog.TableID(r.Count(ma
 // applyCommit applies what encodeCommit wrote.
 func (d *draft) applyCommit(record []byte) (err error) {
 	r := codec.NewReader(record)
+	r.Format = d.format
 	r.Each(func() { delete(d.tables, readID(r)) })
 	r.Each(func() {
 		id := readID(r)
@@ -153,7 +181,18 @@ func (d *draft) applyCommit(record []byte) (err error) {
 	}
 	r.Each(func() { delete(d.views, r.Text()) })
 	d.readViews(r)
+	if d.format > 1 {
+		r.Each(func() { delete(d.functions, r.Text()) })
+		d.readFunctions(r)
+	}
 	return r.End()
+}
+
+func (d *draft) readFunctions(r *codec.Reader) {
+	r.Each(func() {
+		f := catalog.ReadFunction(r)
+		d.functions[f.Signature()] = f
+	})
 }
 
 func (d *draft) readViews(r *codec.Reader) {
@@ -172,11 +211,13 @@ func (v *version) encodeRoot(lists map[*table.Rows]pager.Blob) []byte {
 		t.WriteSaved(&w, lists[t.Rows()])
 	})
 	codec.List(&w, v.views, func(view *catalog.View) { view.Write(&w) })
+	codec.List(&w, v.functions, func(f *catalog.Function) { f.Write(&w) })
 	return w.Bytes
 }
 
 // readRoot reads what encodeRoot wrote, and fills lists.
 func (d *draft) readRoot(r *codec.Reader, lists map[*table.Rows]pager.Blob) {
+	r.Format = d.format
 	d.lastID = readID(r)
 	r.Each(func() {
 		id := readID(r)
@@ -184,10 +225,13 @@ func (d *draft) readRoot(r *codec.Reader, lists map[*table.Rows]pager.Blob) {
 		d.tables[id], lists[t.Rows()] = t, list
 	})
 	d.readViews(r)
+	if d.format > 1 {
+		d.readFunctions(r)
+	}
 }
 
 func (d *draft) version() *version {
-	v := &version{lastID: d.lastID}
+	v := &version{lastID: d.lastID, functions: slices.SortedFunc(maps.Values(d.functions), bySignature)}
 	for _, t := range d.tables {
 		v.tables = append(v.tables, t)
 	}

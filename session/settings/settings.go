@@ -20,6 +20,7 @@ import (
 type Values struct {
 	Pool          buffer.Config
 	ReadOnly      bool
+	Salvage       bool
 	TempDirectory string // empty for the system's
 	// TotalMemoryLimit is zero until it is set, or the database is opened. See SharedMemory.
 	TotalMemoryLimit int64

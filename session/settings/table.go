@@ -67,6 +67,8 @@ var table = []*Setting{
 		toggle("partition", "frame", func(v *Values) *bool { return &v.FrameNavigation })},
 	{"read_only", "Whether the database is open for reading only.", AtOpen, false,
 		boolean(func(v *Values) *bool { return &v.ReadOnly })},
+	{"salvage", "Whether to open a database whose log is missing, damaged or another's.", AtOpen, false,
+		boolean(func(v *Values) *bool { return &v.Salvage })},
 	{"search_path", "Accepted for drivers: names are looked up in pg_temp, pg_catalog and public.", Anytime, false,
 		freeText(func(v *Values) *string { return &v.SearchPath })},
 	{"server_encoding", "The encoding of stored text.", Never, true, fixed("string", "UTF8")},

@@ -1,4 +1,4 @@
-// Package catalog holds the definitions of tables and views as plain data. It is not supported API.
+// Package catalog holds the definitions of tables, views and functions as plain data. It is not supported API.
 //
 // A definition that storage has taken or handed out never changes: edit a Clone.
 package catalog
@@ -27,6 +27,8 @@ type Table struct {
 	Columns   []Column
 	Checks    []Check
 	Keys      []Key
+	Indexes   []Index
+	Comment   string
 }
 
 // Column is a column of a table.
@@ -39,29 +41,56 @@ type Column struct {
 	Serial  bool   // the default is the next number of the column's counter
 	// Backfill is the value in rows that are older than the column. Nil means NULL.
 	Backfill *vector.Value
+	Comment  string
+
+	Identity Identity // if set, so is Serial
+	// Start and Step are the first number of the counter, and what it adds. Start counts only if Step is not zero.
+	Start, Step int64
 }
+
+// Identity tells whether a column is GENERATED AS IDENTITY, and how.
+type Identity uint8
+
+// The kinds of identity. Database files store these values.
+const (
+	NoIdentity Identity = iota
+	AlwaysIdentity
+	DefaultIdentity
+)
 
 // Check is a CHECK constraint.
 type Check struct {
 	Name    string
 	SQL     string
 	Columns []int // the places of the columns that it reads
+	Comment string
 }
 
-// Key is a PRIMARY KEY or UNIQUE constraint. Rows with a NULL in it never conflict.
+// Key is a PRIMARY KEY or UNIQUE constraint, or a unique index. Rows with a NULL in it never conflict.
 type Key struct {
+	Name      string
+	Primary   bool
+	Columns   []int // places in Table.Columns
+	IndexOnly bool  // made by CREATE UNIQUE INDEX, and so not listed as a constraint
+	Comment   string
+}
+
+// Index is an index that is not unique.
+type Index struct {
 	Name    string
-	Primary bool
 	Columns []int // places in Table.Columns
+	Comment string
 }
 
 // View is the definition of a view.
 type View struct {
-	Name      string
-	Temporary bool
-	SQL       string // the query
-	Columns   []types.Field
-	Uses      []Dependency
+	Name           string
+	Temporary      bool
+	SQL            string // the query
+	Columns        []types.Field
+	Uses           []Dependency
+	Comment        string
+	ColumnComments []string // by place; may be shorter than Columns
 }
 
 // Dependency is a table or view that a view's query names.
@@ -106,13 +135,15 @@ func (t *Table) ColumnIndex(name string) int {
 func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns, clone.Checks, clone.Keys = slices.Clone(t.Columns), slices.Clone(t.Checks), slices.Clone(t.Keys)
+	clone.Indexes = slices.Clone(t.Indexes)
 	return &clone
 }
 
-// WithoutColumn returns a copy that lacks a column, and the constraints that involve it.
+// WithoutColumn returns a copy that lacks a column, and the constraints and indexes that involve it.
 func (t *Table) WithoutColumn(place int) *Table {
 	clone := t.Clone()
-	clone.Columns, clone.Checks, clone.Keys = slices.Delete(clone.Columns, place, place+1), nil, nil
+	clone.Columns = slices.Delete(clone.Columns, place, place+1)
+	clone.Checks, clone.Keys, clone.Indexes = nil, nil, nil
 	for _, check := range t.Checks {
 		if !slices.Contains(check.Columns, place) {
 			check.Columns = closeGap(check.Columns, place)
@@ -123,6 +154,12 @@ func (t *Table) WithoutColumn(place int) *Table {
 		if !slices.Contains(key.Columns, place) {
 			key.Columns = closeGap(key.Columns, place)
 			clone.Keys = append(clone.Keys, key)
+		}
+	}
+	for _, index := range t.Indexes {
+		if !slices.Contains(index.Columns, place) {
+			index.Columns = closeGap(index.Columns, place)
+			clone.Indexes = append(clone.Indexes, index)
 		}
 	}
 	return clone

@@ -81,6 +81,9 @@ func List[T any](w *Writer, items []T, write func(T)) {
 
 // Reader consumes what a Writer wrote. After a failure it yields zeros, so that one look at Err is enough.
 type Reader struct {
+	// Format is 1 for a catalog or a log record of that format version. Everything else reads alike in all formats.
+	Format int
+
 	rest   []byte
 	failed bool
 }

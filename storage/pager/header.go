@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// FormatVersion is the version of the file format that this code reads and writes.
-	FormatVersion = 1
+	// FormatVersion is the version of the file format that this code writes. It reads all earlier ones.
+	FormatVersion = 2
 	// HeaderCopies is the number of copies of the header. They lie in page zero, a disk sector apart.
 	HeaderCopies = 2
 
@@ -26,14 +26,18 @@ const (
 
 // Header names a checkpoint.
 type Header struct {
+	Format     int
 	Generation uint64 // counts checkpoints, from one for a new file
-	Salt       uint64 // marks the log records that follow the checkpoint
+	Salt       uint64 // names the log that follows the checkpoint; zero if there is none
 	Root       Blob
 }
 
+// FirstHeader is the header of a new file.
+var FirstHeader = Header{Format: FormatVersion, Generation: 1}
+
 func (h Header) encode() []byte {
 	w := codec.Writer{Bytes: []byte(magic)}
-	w.Word(FormatVersion | buffer.PageSize<<32)
+	w.Word(uint64(h.Format) | buffer.PageSize<<32)
 	w.Word(h.Generation)
 	w.Word(h.Salt)
 	h.Root.Write(&w)
@@ -42,8 +46,8 @@ func (h Header) encode() []byte {
 
 // decodeHeader returns the zero Header unless data is a valid one.
 func decodeHeader(data []byte) Header {
-	r := codec.NewReader(data[len(magic)+8:])
-	h := Header{Generation: r.Word(), Salt: r.Word(), Root: ReadBlob(r)}
+	r := codec.NewReader(data[len(magic):])
+	h := Header{Format: int(uint32(r.Word())), Generation: r.Word(), Salt: r.Word(), Root: ReadBlob(r)}
 	if !bytes.Equal(h.encode(), data) {
 		return Header{}
 	}
@@ -60,6 +64,9 @@ func (h Headers) Newest() int {
 	}
 	return 0
 }
+
+// Differ reports whether both copies are valid, and one is newer.
+func (h Headers) Differ() bool { return h[0] != h[1] && h[0] != Header{} && h[1] != Header{} }
 
 // ReadHeaders reads the headers. They are all zero for a file that is empty, or whose creation never reached the disk.
 func (p *Pager) ReadHeaders() (Headers, error) {
@@ -80,7 +87,7 @@ func (p *Pager) ReadHeaders() (Headers, error) {
 		}
 		if version := binary.LittleEndian.Uint32(encoded[len(magic):]); version > FormatVersion {
 			return headers, sqlerr.New(sqlerr.FeatureNotSupported, `database file "%s" has a newer format`, p.path).
-				WithDetail("Its format version is %d, and this minidb reads version %d.", version, FormatVersion).
+				WithDetail("Its format version is %d, and this minidb reads up to version %d.", version, FormatVersion).
 				WithHint("Use a newer minidb.")
 		}
 		recognized, headers[i] = true, decodeHeader(encoded)

@@ -152,6 +152,12 @@ func (p *Pager) Size() (int64, error) {
 	return size, vfs.Failure("measure", p.path, err)
 }
 
+// Locate tells whether path still leads to the file. The pager must not be temporary.
+func (p *Pager) Locate(path string) (vfs.Place, error) {
+	place, err := p.file.Locate(path)
+	return place, vfs.Failure("find", p.path, err)
+}
+
 // Shrink cuts the file off before page end, if it is longer.
 func (p *Pager) Shrink(end buffer.PageNo) error {
 	size, err := p.Size()

@@ -3,6 +3,7 @@ package vfs
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -36,7 +37,7 @@ func (o OS) Open(path string, mode Mode) (File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return osFile{file}, nil
+	return osFile{file, info}, nil
 }
 
 // Temp makes its file in TempDirectory.
@@ -48,7 +49,7 @@ func (o OS) Temp() (File, error) {
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return osFile{file}, nil
+	return osFile{File: file}, nil
 }
 
 // Remove removes a file.
@@ -60,7 +61,15 @@ func (OS) SyncDir(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(unlessUnsupported(dir.Sync()), dir.Close())
+}
+
+// unlessUnsupported drops the errors of a file system that cannot sync a directory, and so offers no more than it has done.
+func unlessUnsupported(err error) error {
+	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EBADF) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
 }
 
 // Resolve follows symbolic links.
@@ -72,7 +81,26 @@ func (OS) Resolve(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-type osFile struct{ *os.File }
+type osFile struct {
+	*os.File
+	identity fs.FileInfo
+}
+
+func (f osFile) Locate(path string) (Place, error) {
+	named, err := os.Stat(path)
+	if err == nil && os.SameFile(named, f.identity) {
+		return InPlace, nil
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
+		return InPlace, err
+	}
+	var stat unix.Stat_t
+	err = f.control(func(fd int) error { return unix.Fstat(fd, &stat) })
+	if stat.Nlink == 0 {
+		return Removed, err
+	}
+	return Moved, err
+}
 
 func (f osFile) Size() (int64, error) {
 	info, err := f.Stat()

@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -48,6 +49,37 @@ type File interface {
 	Sync() error
 	// Lock takes a lock that lasts until Close, without waiting.
 	Lock(exclusive bool) error
+	// Locate tells whether path, by which the file was opened, still leads to it.
+	Locate(path string) (Place, error)
+}
+
+// Place is where an open file is now.
+type Place uint8
+
+// The places.
+const (
+	InPlace Place = iota
+	Moved         // it has another name
+	Removed       // it has no name, and will vanish when it is closed
+)
+
+// ReadAll returns the contents of a file.
+func ReadAll(file File) ([]byte, error) {
+	size, err := file.Size()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.NewSectionReader(file, 0, size))
+}
+
+// WriteNew makes a new file with the data, durably.
+func WriteNew(files FS, path string, data []byte) error {
+	file, err := files.Open(path, CreateNew)
+	if err != nil {
+		return Failure("create", path, err)
+	}
+	_, err = file.WriteAt(data, 0)
+	return Failure("write to", path, cmp.Or(err, file.Sync(), file.Close(), files.SyncDir(path)))
 }
 
 // Failure reports that an action, such as "write to", failed on a file. It passes nil through.

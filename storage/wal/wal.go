@@ -1,23 +1,24 @@
-// Package wal is the write-ahead log: one record for each commit since the last checkpoint. It is not supported API.
+// Package wal is the write-ahead log: the records of the commits since the last checkpoint. It is not supported API.
 //
-// Records follow each other from the start of the file:
+// The file begins with a header, in a sector of its own, and then records follow each other:
 //
-//	checksum (4) | salt (8) | number (4) | length (4) | payload
+//	header: magic (8) | salt (8) | checksum (4)
+//	record: checksum (4) | salt (8) | number (4) | length (4) | payload
 //
-// The checksum covers the rest of the record. The salt is drawn anew for each checkpoint, so the log is emptied
-// without a write, and its space is reused. Records are numbered from zero.
+// The salt is drawn anew for each checkpoint, and the database file holds it too. So it ties the log to one state of one
+// database, and the space of older records is reused without erasing them. Records are numbered from zero.
 //
-// A record is synced before the next is written, so a crash can tear only the last. An invalid record is therefore
-// the end of the log, unless a valid one with a higher number follows it: that is damage.
+// A record is synced before the next is written, so a crash can tear only the last, and only if it was not acknowledged.
+// Any other record that is not valid is damage.
 package wal
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"math"
+	"math/rand/v2"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/codec"
@@ -25,7 +26,11 @@ import (
 )
 
 const (
-	saltAt, numberAt, lengthAt, headerSize = 4, 12, 16, 20
+	magic = "minidb\x00\x1b"
+	// RecordsAt is where the first record begins. In format 1, which had no header, it began at zero.
+	RecordsAt = 512
+
+	saltAt, numberAt, lengthAt, prefixSize = 4, 12, 16, 20
 
 	// The file grows by zeros ahead of the records, because a sync that changes a file's size costs a journal write too.
 	minGrowth, maxGrowth = 32 << 10, 512 << 10
@@ -37,95 +42,72 @@ type Log struct {
 	path string
 	file vfs.File
 
-	salt      uint64
-	records   uint32
-	end       int64 // of the last record
-	allocated int64
-	listed    bool   // the file's name is known to be durable
-	doubtful  bool   // a failed record may lie at end
-	record    []byte // after Open the last record, and later scratch space
+	salt       uint64
+	records    uint32
+	start, end int64 // of the records
+	allocated  int64
+	listed     bool   // the file's name is known to be durable
+	doubtful   bool   // a failed record may lie at end
+	record     []byte // after Replay the last record, and later scratch space
 }
 
-// Open reads the log at path, if there is one, and calls apply with each record that has the salt. It writes nothing.
-func Open(files vfs.FS, path string, mode vfs.Mode, salt uint64, apply func(payload []byte) error) (*Log, error) {
-	l := &Log{fs: files, path: path, salt: salt}
-	file, err := files.Open(path, mode)
-	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
-	} else if err != nil {
-		return nil, vfs.Failure("open", path, err)
-	}
-	l.file = file
-	if err := l.replay(apply); err != nil {
-		_ = file.Close() // nothing was written
-		return nil, err
-	}
-	return l, nil
-}
+// New returns the log at path, without looking at the file.
+func New(files vfs.FS, path string) *Log { return &Log{fs: files, path: path} }
 
-func (l *Log) replay(apply func(payload []byte) error) (err error) {
-	if l.allocated, err = l.file.Size(); err != nil {
-		return vfs.Failure("measure", l.path, err)
-	}
-	data, err := io.ReadAll(io.NewSectionReader(l.file, 0, l.allocated))
-	if err != nil {
-		return vfs.Failure("read", l.path, err)
-	}
-	for {
-		number, payload, valid := l.parse(data[l.end:])
-		if !valid || number != l.records {
-			return l.checkEnd(data[l.end:])
-		}
-		if err := apply(payload); err != nil {
-			return err
-		}
-		l.record = append(l.record[:0], data[l.end:][:headerSize+len(payload)]...)
-		l.records, l.end = l.records+1, l.end+int64(len(l.record))
-	}
-}
+// Path returns the file's name.
+func (l *Log) Path() string { return l.path }
 
-func (l *Log) parse(data []byte) (number uint32, payload []byte, valid bool) {
-	if len(data) < headerSize || binary.LittleEndian.Uint64(data[saltAt:]) != l.salt {
-		return 0, nil, false
-	}
-	end := headerSize + int(binary.LittleEndian.Uint32(data[lengthAt:]))
-	if end > len(data) || binary.LittleEndian.Uint32(data) != codec.Checksum(data[saltAt:end]) {
-		return 0, nil, false
-	}
-	return binary.LittleEndian.Uint32(data[numberAt:]), data[headerSize:end], true
-}
-
-// checkEnd makes sure that no later record lies in the rest of the file.
-func (l *Log) checkEnd(rest []byte) error {
-	salt := binary.LittleEndian.AppendUint64(nil, l.salt)
-	for len(rest) >= headerSize {
-		at := bytes.Index(rest[saltAt:], salt)
-		if at < 0 {
-			break
-		}
-		if number, _, valid := l.parse(rest[at:]); valid && number > l.records {
-			return sqlerr.New(sqlerr.DataCorrupted, `log file "%s" is damaged`, l.path).
-				WithDetail("The record at byte %d is not valid, but later ones are.", l.end)
-		}
-		rest = rest[at+1:]
-	}
-	return nil
-}
-
-// Exists reports whether the file does.
+// Exists reports whether the file is open.
 func (l *Log) Exists() bool { return l.file != nil }
 
 // Size returns the bytes that the records take.
-func (l *Log) Size() int64 { return l.end }
+func (l *Log) Size() int64 { return l.end - l.start }
 
-// Create makes sure that the file exists, and will after a crash.
+// Records returns the number of records.
+func (l *Log) Records() uint32 { return l.records }
+
+// Open opens and locks the file, if there is one, and returns what it holds. It writes nothing.
+func (l *Log) Open(mode vfs.Mode) (Contents, error) {
+	file, err := l.fs.Open(l.path, mode)
+	if errors.Is(err, fs.ErrNotExist) && mode != vfs.Create {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, vfs.Failure("open", l.path, err)
+	}
+	contents, err := l.lockAndRead(file, mode)
+	if err != nil {
+		_ = file.Close() // nothing was written
+		return nil, err
+	}
+	l.file, l.allocated, l.listed = file, int64(len(contents)), false
+	return contents, nil
+}
+
+func (l *Log) lockAndRead(file vfs.File, mode vfs.Mode) (Contents, error) {
+	err := file.Lock(mode != vfs.ReadOnly)
+	if errors.Is(err, vfs.ErrLocked) {
+		return nil, sqlerr.New(sqlerr.ObjectInUse, `log file "%s" is in use by another database`, l.path).
+			WithDetail("A database of the same name was removed or renamed, and is still open.").
+			WithHint("Close that database first.")
+	}
+	if err != nil {
+		return nil, vfs.Failure("lock", l.path, err)
+	}
+	data, err := vfs.ReadAll(file)
+	return data, vfs.Failure("read", l.path, err)
+}
+
+// Create makes sure that the file exists, and will after a crash. It refuses to take over another database's log.
 func (l *Log) Create() error {
 	if l.file == nil {
-		file, err := l.fs.Open(l.path, vfs.Create)
+		contents, err := l.Open(vfs.Create)
 		if err != nil {
-			return vfs.Failure("create", l.path, err)
+			return err
 		}
-		l.file = file
+		if !contents.Blank() {
+			return errors.Join(l.ErrForeign(), l.Close())
+		}
 	}
 	if !l.listed {
 		if err := l.fs.SyncDir(l.path); err != nil {
@@ -136,7 +118,29 @@ func (l *Log) Create() error {
 	return nil
 }
 
-// Confirm makes the records that Open found durable. The last is written again, because its writer may have died
+// ErrForeign returns the error for a log whose salt is not the database's.
+func (l *Log) ErrForeign() *sqlerr.Error {
+	return sqlerr.New(sqlerr.DataCorrupted, `log file "%s" does not belong to this database`, l.path).
+		WithDetail("It was written for another database, or for an older or newer copy of this one, and may hold commits.")
+}
+
+// Restart empties the log, for the checkpoint that has the salt. WriteHeader must follow before the next record.
+func (l *Log) Restart(salt uint64) { l.salt, l.records, l.start, l.end = salt, 0, RecordsAt, RecordsAt }
+
+// WriteHeader writes the salt, and syncs.
+func (l *Log) WriteHeader() error {
+	if err := l.Create(); err != nil {
+		return err
+	}
+	return l.write(encodeHeader(l.salt), 0)
+}
+
+func encodeHeader(salt uint64) []byte {
+	header := binary.LittleEndian.AppendUint64([]byte(magic), salt)
+	return binary.LittleEndian.AppendUint32(header, codec.Checksum(header))
+}
+
+// Confirm makes the records that Replay found durable. The last is written again, because its writer may have died
 // after a failed sync, which leaves data readable that no later sync will save.
 func (l *Log) Confirm() error {
 	if l.records == 0 {
@@ -151,7 +155,7 @@ func (l *Log) Confirm() error {
 // Append adds a record durably, with one write and one sync. If it fails, a crash may still bring the record back,
 // until Repair has succeeded.
 func (l *Log) Append(payload []byte) error {
-	if len(payload) > math.MaxUint32 {
+	if int64(len(payload)) > math.MaxUint32 {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "the transaction is too large for one log record")
 	}
 	if err := l.Create(); err != nil {
@@ -163,7 +167,7 @@ func (l *Log) Append(payload []byte) error {
 	record = binary.LittleEndian.AppendUint32(record, uint32(len(payload)))
 	record = append(record, payload...)
 	binary.LittleEndian.PutUint32(record, codec.Checksum(record[saltAt:]))
-	if len(record) <= minGrowth {
+	if len(record) <= maxGrowth {
 		l.record = record
 	}
 	end := l.end + int64(len(record))
@@ -186,8 +190,8 @@ func (l *Log) Repair() error {
 		return nil
 	}
 	// Where a failed write did not even extend the file this far, there is no record and maybe no room.
-	if size, err := l.file.Size(); err != nil || size >= l.end+headerSize {
-		if err := l.write(make([]byte, headerSize), l.end); err != nil {
+	if size, err := l.file.Size(); err != nil || size >= l.end+prefixSize {
+		if err := l.write(make([]byte, prefixSize), l.end); err != nil {
 			return err
 		}
 	}
@@ -202,16 +206,43 @@ func (l *Log) write(data []byte, offset int64) error {
 	return vfs.Failure("sync", l.path, l.file.Sync())
 }
 
-// Restart empties the log, after a checkpoint with a new salt has become durable.
-func (l *Log) Restart(salt uint64) { l.salt, l.records, l.end = salt, 0, 0 }
+// InPlace reports whether the name still leads to the open file, or no file is open.
+func (l *Log) InPlace() (bool, error) {
+	if l.file == nil {
+		return true, nil
+	}
+	place, err := l.file.Locate(l.path)
+	return place == vfs.InPlace, vfs.Failure("find", l.path, err)
+}
 
-// Close closes the file, and removes it if asked to.
-func (l *Log) Close(remove bool) error {
+// SetAside copies the file, durably, to a new name beside it, which it returns.
+func (l *Log) SetAside() (string, error) {
+	data, err := vfs.ReadAll(l.file)
+	if err != nil {
+		return "", vfs.Failure("read", l.path, err)
+	}
+	path := fmt.Sprintf("%s.unapplied-%08x", l.path, rand.Uint32())
+	return path, vfs.WriteNew(l.fs, path, data)
+}
+
+// Close closes the file. Create may open it again.
+func (l *Log) Close() error {
 	if l.file == nil {
 		return nil
 	}
-	if err := l.file.Close(); err != nil || !remove {
-		return vfs.Failure("close", l.path, err)
+	file := l.file
+	l.file = nil
+	return vfs.Failure("close", l.path, file.Close())
+}
+
+// Remove closes the file and removes it, unless its name has passed to another file.
+func (l *Log) Remove() error {
+	if l.file == nil {
+		return nil
+	}
+	inPlace, err := l.InPlace()
+	if err := errors.Join(err, l.Close()); err != nil || !inPlace {
+		return err
 	}
 	return vfs.Failure("remove", l.path, l.fs.Remove(l.path))
 }

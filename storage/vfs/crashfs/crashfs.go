@@ -308,6 +308,15 @@ func (f *file) Lock(exclusive bool) error {
 	return nil
 }
 
+func (f *file) Locate(path string) (vfs.Place, error) {
+	f.fs.mu.Lock()
+	defer f.fs.mu.Unlock()
+	if f.fs.names[path] != f.inode {
+		return vfs.Removed, nil // there is no renaming
+	}
+	return vfs.InPlace, nil
+}
+
 func (f *file) Close() error {
 	f.fs.mu.Lock()
 	defer f.fs.mu.Unlock()

@@ -28,7 +28,7 @@ func (p process) check(ctx context.Context, args []string) (err error) {
 	if flags.NArg() != 1 || flags.Arg(0) == "" {
 		return usageErrorf("check needs one database file")
 	}
-	db, err := storage.Open(flags.Arg(0), storage.Options{ReadOnly: true, Pool: values.Pool})
+	db, err := storage.Open(flags.Arg(0), storage.Options{ReadOnly: true, Salvage: values.Salvage, Pool: values.Pool})
 	if err != nil {
 		return err
 	}
