@@ -32,6 +32,9 @@ func (c *conn) Close() (err error) {
 	return err
 }
 
+// Database is how package server finds what to serve.
+func (c *conn) Database() *session.Database { return c.session.Database() }
+
 func (c *conn) Ping(context.Context) (err error) {
 	defer export(&err, "")
 	if c.connector.closed.Load() {

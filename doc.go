@@ -35,5 +35,5 @@
 // A transaction that reads a table, and first writes after another has changed that table, fails with 40001
 // and can be tried again.
 //
-// The package prints nothing and installs no signal handler. It is the module's only supported API.
+// The package prints nothing and installs no signal handler. It and package server are the module's supported API.
 package minidb

@@ -44,6 +44,7 @@ import (
 %token TIMESTAMP TRANSACTION TRIM TRUNCATE TYPE UNBOUNDED UNCOMMITTED UNKNOWN UNLOGGED UNMATCHED UPDATE VACUUM
 %token VIEW WITHIN WORK WRITE YEAR ZONE
 %token ADVANCE LIVE SUBSCRIBE WAIT
+%token CLOSE CURSOR DECLARE MOVE
 %token RESERVED_KEYWORDS
 %token ALL ANALYSE ANALYZE AND ANY ARRAY AS ASC ASYMMETRIC BETWEEN BOTH CASE CAST CHECK COLLATE COLUMN CONSTRAINT
 %token CREATE CROSS DEFAULT DEFERRABLE DESC DISTINCT DO ELSE END EXCEPT FALSE FETCH FOR FOREIGN FREEZE FROM FULL GROUP
@@ -103,6 +104,7 @@ statement:
 |	drop
 |	alter
 |	prepare
+|	cursor
 |	setting
 |	transaction
 |	maintenance
@@ -1268,6 +1270,44 @@ prepare:
 |	DEALLOCATE PREPARE name_or_all { $$.node = &ast.Deallocate{Loc: $1.loc(), Name: as[ast.Ident]($3)} }
 |	DISCARD label                  { $$.node = p.discard($1, $2) }
 
+cursor:
+	DECLARE name cursor_options CURSOR cursor_hold FOR query
+	{
+		p.cursorOptions(as[[]ast.Ident]($3))
+		$$.node = &ast.DeclareCursor{Loc: $1.loc(), Name: p.ident($2), Hold: $5.flag(), Query: $7.query()}
+	}
+|	fetch_or_move name                            { $$.node = p.fetch($1, &ast.Fetch{Count: 1}, $2) }
+|	fetch_or_move from_or_in name                 { $$.node = p.fetch($1, &ast.Fetch{Count: 1}, $3) }
+|	fetch_or_move fetch_direction name            { $$.node = p.fetch($1, as[*ast.Fetch]($2), $3) }
+|	fetch_or_move fetch_direction from_or_in name { $$.node = p.fetch($1, as[*ast.Fetch]($2), $4) }
+|	CLOSE name_or_all                             { $$.node = &ast.CloseCursor{Loc: $1.loc(), Name: as[ast.Ident]($2)} }
+
+cursor_options:
+	/* empty */          { $$.node = nil }
+|	cursor_options IDENT { $$.node = append(as[[]ast.Ident]($1), p.ident($2)) }
+|	cursor_options NO    { $$.node = append(as[[]ast.Ident]($1), p.ident($2)) }
+
+cursor_hold:
+	/* empty */ { $$.node = false }
+|	WITH name   { p.expectWord($2, "hold"); $$.node = true }
+|	name name   { p.expectWord($1, "without"); p.expectWord($2, "hold"); $$.node = false }
+
+fetch_or_move:
+	FETCH { $$.node = false }
+|	MOVE  { $$.node = true }
+
+from_or_in: FROM | IN
+
+fetch_direction:
+	name            { $$.node = p.fetchDirection($1, p.ident($1), nil) }
+|	name fetch_rows { $$.node = p.fetchDirection($1, p.ident($1), as[*int64]($2)) }
+|	fetch_rows      { $$.node = p.fetchDirection($1, ast.Ident{}, as[*int64]($1)) }
+
+fetch_rows:
+	ALL           { $$.node = allRows() }
+|	number        { $$.node = p.rowCount($1.literal()) }
+|	signed_number { $$.node = p.rowCount($1.literal()) }
+
 name_or_all:
 	name { $$.node = p.ident($1) }
 |	ALL  { $$.node = nil }
@@ -1450,6 +1490,7 @@ plain_keyword:
 |	TIMEOUT | TRANSACTION | TRUNCATE | TYPE | UNBOUNDED | UNCOMMITTED | UNKNOWN | UNLOGGED | UNMATCHED | UPDATE
 |	VACUUM | VIEW | WITHIN | WORK | WRITE | ZONE
 |	ADVANCE | LIVE | SUBSCRIBE | WAIT
+|	CLOSE | CURSOR | DECLARE | MOVE
 
 // These can continue an expression, so they name an output column only after AS.
 suffix_keyword: DAY | ESCAPE | HOUR | MINUTE | MONTH | OVER | SECOND | YEAR

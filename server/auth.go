@@ -22,15 +22,11 @@ const (
 
 // authenticator checks the one password, for any user name.
 type authenticator struct {
-	scram      *scram.Server
-	mechanisms []string
-	binding    scram.ChannelBinding
+	scram   *scram.Server
+	binding scram.ChannelBinding
 }
 
 func newAuthenticator(password string, secure *tls.Config) (*authenticator, error) {
-	if password == "" {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "the server's password is empty")
-	}
 	hasher, err := scram.SHA256.NewClient("", password, "")
 	if err != nil {
 		// Clients use a password as it is when it cannot be normalised.
@@ -42,10 +38,7 @@ func newAuthenticator(password string, secure *tls.Config) (*authenticator, erro
 	if err != nil {
 		return nil, err
 	}
-	a := &authenticator{mechanisms: []string{plainMechanism}, binding: certificateBinding(secure)}
-	if a.binding.IsSupported() {
-		a.mechanisms = []string{boundMechanism, plainMechanism}
-	}
+	a := &authenticator{binding: certificateBinding(secure)}
 	a.scram, err = scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) { return credentials, nil })
 	return a, err
 }
@@ -65,16 +58,20 @@ func certificateBinding(secure *tls.Config) scram.ChannelBinding {
 
 func (c *client) authenticate(user string) error {
 	auth := c.server.auth
+	mechanisms, binding := []string{plainMechanism}, scram.ChannelBinding{}
+	if c.secure && auth.binding.IsSupported() {
+		mechanisms, binding = []string{boundMechanism, plainMechanism}, auth.binding
+	}
 	refusal := sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
-	first, err := exchange[*pgproto3.SASLInitialResponse](c, &pgproto3.AuthenticationSASL{AuthMechanisms: auth.mechanisms}, pgproto3.AuthTypeSASL)
+	first, err := exchange[*pgproto3.SASLInitialResponse](c, &pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, pgproto3.AuthTypeSASL)
 	if err != nil {
 		return err
 	}
 	bound := strings.HasPrefix(string(first.Data), "p=")
-	if !slices.Contains(auth.mechanisms, first.AuthMechanism) || bound != (first.AuthMechanism == boundMechanism) {
+	if !slices.Contains(mechanisms, first.AuthMechanism) || bound != (first.AuthMechanism == boundMechanism) {
 		return sqlerr.New(sqlerr.ProtocolViolation, "client selected an invalid SASL authentication mechanism")
 	}
-	conversation := auth.scram.NewConversationWithChannelBinding(auth.binding)
+	conversation := auth.scram.NewConversationWithChannelBinding(binding)
 	challenge, err := conversation.Step(string(first.Data))
 	if err != nil {
 		return refusal

@@ -24,8 +24,9 @@ const flushBytes = 64 << 10
 type client struct {
 	server  *server
 	ctx     context.Context // ends when the client vanishes or the server stops
-	hangUp  context.CancelFunc
+	hangUp  context.CancelCauseFunc
 	conn    net.Conn
+	secure  bool // conn is encrypted
 	inbox   *inbox
 	backend *pgproto3.Backend
 	out     []byte
@@ -38,15 +39,30 @@ type client struct {
 	reported map[string]string
 	portals  map[string]*portal
 	source   string // the SQL that the position of an error refers to
-	idle     bool   // ReadyForQuery was sent outside a transaction, and nothing has come since
 	skipping bool   // an extended query has failed, and its Sync has not come
 	copying  copyState
 }
 
 func newClient(ctx context.Context, s *server, conn net.Conn) *client {
 	c := &client{server: s, conn: conn, reported: map[string]string{}, portals: map[string]*portal{}}
-	c.ctx, c.hangUp = context.WithCancel(ctx)
+	c.ctx, c.hangUp = context.WithCancelCause(ctx)
 	return c
+}
+
+// serve runs the connection, and tells the client why it ends.
+func (c *client) serve() {
+	defer c.close()
+	address := c.conn.RemoteAddr().String()
+	err := c.converse()
+	if errors.Is(context.Cause(c.ctx), errShutdown) {
+		err = errShutdown
+	}
+	if reason, ok := errors.AsType[*sqlerr.Error](err); ok {
+		c.sayFarewell(reason)
+		if reason != errShutdown {
+			c.server.Log.Warn("connection closed", "client", address, "error", reason)
+		}
+	}
 }
 
 func (c *client) close() {
@@ -56,7 +72,7 @@ func (c *client) close() {
 		}
 	}
 	c.server.dismiss(c)
-	c.hangUp()
+	c.hangUp(nil)
 	_ = c.conn.Close() // nobody is left to tell
 }
 
@@ -77,7 +93,6 @@ func (c *client) converse() (err error) {
 		if _, leaving := message.(*pgproto3.Terminate); leaving {
 			return nil
 		}
-		c.idle = false
 		if err := c.handle(message); err != nil {
 			return err
 		}
@@ -158,7 +173,7 @@ func (c *client) ready() error {
 		}
 	}
 	status := c.session.Status()
-	if c.idle = status == session.Idle; c.idle {
+	if status == session.Idle {
 		c.closePortals()
 	}
 	c.source = ""
@@ -167,7 +182,8 @@ func (c *client) ready() error {
 }
 
 func (c *client) receive(ctx context.Context) (pgproto3.FrontendMessage, error) {
-	if c.inbox.ctx, c.inbox.timeout = ctx, 0; !c.idle {
+	c.inbox.ctx, c.inbox.timeout = ctx, 0
+	if c.session.HoldsTransaction() {
 		c.inbox.timeout = c.session.Settings().IdleTimeout
 	}
 	message, err := c.backend.Receive()

@@ -2,8 +2,8 @@ package server_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
-	"log/slog"
 	"net"
 	"testing"
 	"time"
@@ -14,8 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/server"
-	"github.com/minidb/minidb/session"
-	"github.com/minidb/minidb/session/settings"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 const password = "correct-horse"
@@ -24,40 +23,37 @@ const password = "correct-horse"
 type fixture struct {
 	*testing.T
 	address string
-	db      *session.Database
+	db      *sql.DB
 	stop    func()
 }
 
-func serve(t *testing.T, edits ...func(*server.Config)) *fixture {
+func serve(t *testing.T, edits ...func(*server.Options)) *fixture {
 	t.Helper()
-	values := settings.Defaults()
-	values.Pool.Size, values.Pool.Heap = 8<<20, true
-	db, err := session.Open("", values)
-	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	config := server.Config{
-		Password: password, Log: slog.New(slog.DiscardHandler),
-		MaxConnections: server.DefaultMaxConnections, MaxMessage: server.DefaultMaxMessage, StartupTimeout: time.Minute,
-	}
+	return serveOn(t, listener, listener.Addr().String(), edits...)
+}
+
+func serveOn(t *testing.T, listener net.Listener, address string, edits ...func(*server.Options)) *fixture {
+	db := dbtest.Open(t, "?shared_buffers=8MB")
+	options := server.Options{Password: password, StartupTimeout: time.Hour}
 	for _, edit := range edits {
-		edit(&config)
+		edit(&options)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var served error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		served = server.Serve(ctx, listener, db, config)
+		served = server.Serve(ctx, listener, db, options)
 	}()
-	f := &fixture{T: t, address: listener.Addr().String(), db: db, stop: func() {
+	f := &fixture{T: t, address: address, db: db, stop: func() {
 		cancel()
 		<-done
 	}}
 	t.Cleanup(func() {
 		f.stop()
 		require.NoError(t, served)
-		require.NoError(t, db.Close())
 	})
 	return f
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -11,6 +12,8 @@ import (
 
 const (
 	inboxChunk = 32 << 10
+	// inboxChunks is how far the reading runs ahead. The end of a socket shows only after the messages that were sent before it.
+	inboxChunks = 64
 	// hangUpGrace lets a short statement finish whose client sent it and left without waiting.
 	hangUpGrace = 500 * time.Millisecond
 )
@@ -28,14 +31,14 @@ type inbox struct {
 }
 
 // newInbox starts to read conn, until it fails or ctx ends. It calls hangUp after a failure.
-func newInbox(ctx context.Context, conn net.Conn, hangUp context.CancelFunc) *inbox {
-	in := &inbox{chunks: make(chan []byte), ctx: ctx}
+func newInbox(ctx context.Context, conn net.Conn, hangUp context.CancelCauseFunc) *inbox {
+	in := &inbox{chunks: make(chan []byte, inboxChunks), ctx: ctx}
 	go func() {
 		_ = in.pump(ctx, conn) // whatever the cause, the client has gone
 		close(in.chunks)
 		select {
 		case <-time.After(hangUpGrace):
-			hangUp()
+			hangUp(nil)
 		case <-ctx.Done():
 		}
 	}()
@@ -44,16 +47,14 @@ func newInbox(ctx context.Context, conn net.Conn, hangUp context.CancelFunc) *in
 
 func (in *inbox) pump(ctx context.Context, conn net.Conn) (err error) {
 	defer sqlerr.Recover(&err)
-	// The consumer takes a chunk only when it has finished the one before, so two buffers are enough.
-	filling, spare := make([]byte, inboxChunk), make([]byte, inboxChunk)
+	filling := make([]byte, inboxChunk)
 	for err == nil {
 		var n int
 		if n, err = conn.Read(filling); n == 0 {
 			continue
 		}
 		select {
-		case in.chunks <- filling[:n]:
-			filling, spare = spare, filling
+		case in.chunks <- slices.Clone(filling[:n]):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

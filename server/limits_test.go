@@ -19,9 +19,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/server"
-	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/tests/dbtest"
 )
 
 func TestWrongPassword(t *testing.T) {
@@ -34,7 +33,7 @@ func TestWrongPassword(t *testing.T) {
 }
 
 // withTLS makes a certificate for the loopback address, and returns the file that clients trust it by.
-func withTLS(t *testing.T) (edit func(*server.Config), rootFile string) {
+func withTLS(t *testing.T) (edit func(*server.Options), rootFile string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
 	template := &x509.Certificate{
@@ -48,7 +47,7 @@ func withTLS(t *testing.T) (edit func(*server.Config), rootFile string) {
 	require.NoError(t, err)
 	rootFile = filepath.Join(t.TempDir(), "root.pem")
 	require.NoError(t, os.WriteFile(rootFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
-	return func(c *server.Config) {
+	return func(c *server.Options) {
 		c.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key, Leaf: leaf}}}
 	}, rootFile
 }
@@ -74,11 +73,8 @@ func TestFiles(t *testing.T) {
 	require.NoError(t, os.WriteFile(secret, []byte("n\n1\n"), 0o600))
 	require.NoError(t, os.Symlink(secret, filepath.Join(inside, "link.csv")))
 	require.NoError(t, os.Symlink(outside, filepath.Join(inside, "up")))
-	folder, err := fileio.OpenFolder(inside)
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, folder.Close()) })
 
-	confined, closed := serve(t, func(c *server.Config) { c.Files = folder }), serve(t)
+	confined, closed := serve(t, func(c *server.Options) { c.AllowFiles = inside }), serve(t)
 	for f, paths := range map[*fixture][]string{confined: {secret, "../secret.csv", "link.csv", "up/secret.csv"}, closed: {secret}} {
 		conn := f.connect()
 		f.exec(conn, "CREATE TABLE t AS SELECT 2 AS n")
@@ -101,7 +97,7 @@ func TestFiles(t *testing.T) {
 }
 
 func TestOversizedMessage(t *testing.T) {
-	f := serve(t, func(c *server.Config) { c.MaxMessage = 1000 })
+	f := serve(t, func(c *server.Options) { c.MaxMessageSize = 1000 })
 	assert.Equal(t, []string{"FATAL 54000", "closed"}, f.wire().ask(query("SELECT '"+strings.Repeat("x", 1000)+"'")))
 	assert.Equal(t, 1, f.count(f.connect(), "(SELECT 1)"))
 }
@@ -118,7 +114,7 @@ func TestMalformedMessage(t *testing.T) {
 }
 
 func TestConnectionLimit(t *testing.T) {
-	f := serve(t, func(c *server.Config) { c.MaxConnections = 1 })
+	f := serve(t, func(c *server.Options) { c.MaxConnections = 1 })
 	first := f.wire()
 	_, err := f.tryConnect("")
 	f.hasCode(err, "53300")
@@ -127,12 +123,45 @@ func TestConnectionLimit(t *testing.T) {
 }
 
 func TestSilentClientIsDropped(t *testing.T) {
-	f := serve(t, func(c *server.Config) { c.StartupTimeout = 20 * time.Millisecond })
+	f := serve(t, func(c *server.Options) { c.StartupTimeout = 20 * time.Millisecond })
 	socket, err := net.Dial("tcp", f.address)
 	require.NoError(t, err)
 	_, err = socket.Read(make([]byte, 1))
 	assert.ErrorIs(t, err, io.EOF)
 	assert.NoError(t, socket.Close())
+}
+
+func TestSilentSocketsKeepNobodyOut(t *testing.T) {
+	f := serve(t, func(o *server.Options) { o.MaxConnections = 2 })
+	var silent []net.Conn
+	for range 300 {
+		socket, err := net.Dial("tcp", f.address)
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, socket.Close()) })
+		silent = append(silent, socket)
+	}
+	assert.Equal(t, 1, f.count(f.connect(), "(SELECT 1)"))
+	_, err := silent[0].Read(make([]byte, 1))
+	assert.ErrorIs(t, err, io.EOF, "the oldest made room")
+}
+
+// publicListener listens on loopback, but claims an address that other machines could reach.
+type publicListener struct{ net.Listener }
+
+func (publicListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero} }
+
+func TestReachableServerOffersItsOwnCertificate(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	f := serveOn(t, publicListener{listener}, listener.Addr().String())
+	for parameters, encrypted := range map[string]bool{
+		"sslmode=prefer": true, "sslmode=require channel_binding=require": true, "sslmode=disable": false,
+	} {
+		conn, err := f.tryConnect(parameters)
+		require.NoError(t, err, parameters)
+		_, isTLS := conn.PgConn().Conn().(*tls.Conn)
+		assert.Equal(t, encrypted, isTLS, parameters)
+	}
 }
 
 func TestAbandonedTransactionIsRolledBack(t *testing.T) {
@@ -143,6 +172,11 @@ func TestAbandonedTransactionIsRolledBack(t *testing.T) {
 		"closes": func(w *wire) { require.NoError(t, w.socket.Close()) },
 		"closes during a statement": func(w *wire) {
 			w.send(query("SELECT pg_sleep(3600)"))
+			require.NoError(t, w.socket.Close())
+		},
+		"says goodbye during a statement": func(w *wire) {
+			w.ask(query("SELECT 1"), query("SELECT pg_sleep(3600)"))
+			w.send(&pgproto3.Terminate{})
 			require.NoError(t, w.socket.Close())
 		},
 		"closes during COPY": func(w *wire) {
@@ -178,9 +212,5 @@ func TestShutdown(t *testing.T) {
 	assert.Subset(t, []string{"RowDescription", "FATAL 57P01", "closed"}, sleeper.answers())
 	assert.NoError(t, starting.Close())
 
-	s, err := f.db.NewSession(session.Options{})
-	require.NoError(t, err)
-	relations, err := s.Relations()
-	require.NoError(t, err)
-	assert.Empty(t, relations)
+	assert.Zero(t, dbtest.One[int](t, f.db, "SELECT count(*) FROM pg_tables"))
 }

@@ -16,6 +16,7 @@ import (
 // portal is a statement with its parameters and, once it has run, the rows that are yet to be sent.
 type portal struct {
 	*activity
+	span     *session.Span // that it was bound in
 	prepared *session.Prepared
 	params   []vector.Value
 	formats  formatCodes
@@ -33,12 +34,17 @@ func (p *portal) close() {
 	p.cancel()
 }
 
-func (c *client) portal(name string) (*portal, error) {
-	if p := c.portals[name]; p != nil && (p.result == nil || !p.result.Abandoned()) {
-		return p, nil
+// livePortal returns the portal of a name, or nil if there is none or its part of the transaction is over.
+func (c *client) livePortal(name string) *portal {
+	if p := c.portals[name]; p != nil && !p.span.Ended() {
+		return p
 	}
 	c.closePortal(name)
-	return nil, sqlerr.New(sqlerr.InvalidCursorName, "portal %q does not exist", name)
+	return nil
+}
+
+func noSuchPortal(name string) error {
+	return sqlerr.New(sqlerr.InvalidCursorName, "portal %q does not exist", name)
 }
 
 func (c *client) closePortal(name string) {

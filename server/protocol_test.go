@@ -1,10 +1,16 @@
 package server_test
 
 import (
+	"fmt"
+	"net"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/minidb/minidb/server"
 )
 
 var sync = &pgproto3.Sync{}
@@ -83,4 +89,113 @@ func TestCopyInExtendedQuery(t *testing.T) {
 	assert.Equal(t, []string{"COPY 2", "ready I"},
 		w.ask(&pgproto3.CopyData{Data: []byte("1\n2")}, &pgproto3.CopyData{Data: []byte("3\n")}, &pgproto3.CopyDone{}, sync))
 	assert.Equal(t, []string{"RowDescription", "[1]", "[23]", "SELECT 2", "ready I"}, w.ask(query("TABLE t")))
+}
+
+func TestPortalEndsWithItsTransaction(t *testing.T) {
+	f := serve(t)
+	w := f.wire()
+	w.ask(query("CREATE TABLE t (n integer)"))
+	w.ask(&pgproto3.Parse{Name: "insert", Query: "INSERT INTO t VALUES (1)"}, &pgproto3.Parse{Name: "undo", Query: "ROLLBACK"}, sync)
+	bind := func(name string) *pgproto3.Bind {
+		return &pgproto3.Bind{DestinationPortal: name, PreparedStatement: "insert"}
+	}
+
+	w.ask(query("BEGIN"))
+	assert.Equal(t, []string{"BindComplete", "BindComplete", "ROLLBACK", "ERROR 34000", "ready I"},
+		w.ask(bind("late"), &pgproto3.Bind{PreparedStatement: "undo"}, &pgproto3.Execute{}, &pgproto3.Execute{Portal: "late"}, sync))
+	assert.Zero(t, f.count(f.connect(), "t"))
+
+	w.ask(query("BEGIN"))
+	w.ask(bind("before"), sync)
+	w.ask(query("SAVEPOINT s"))
+	w.ask(bind("after"), sync)
+	w.ask(query("ROLLBACK TO s"))
+	assert.Equal(t, []string{"INSERT 0 1", "ERROR 34000", "ready E"},
+		w.ask(&pgproto3.Execute{Portal: "before"}, &pgproto3.Execute{Portal: "after"}, sync))
+}
+
+func TestFailedTransactionRefusesBindAndDescribe(t *testing.T) {
+	w := serve(t).wire()
+	w.ask(query("BEGIN"))
+	w.ask(&pgproto3.Parse{Name: "one", Query: "SELECT 1"}, &pgproto3.Bind{DestinationPortal: "p", PreparedStatement: "one"}, sync)
+	w.ask(query("SELECT 1 / 0"))
+	for _, message := range []pgproto3.FrontendMessage{
+		&pgproto3.Bind{PreparedStatement: "one"}, &pgproto3.Describe{ObjectType: 'S', Name: "one"},
+		&pgproto3.Describe{ObjectType: 'P', Name: "p"}, &pgproto3.Execute{Portal: "p"},
+	} {
+		assert.Equal(t, []string{"ERROR 25P02", "ready E"}, w.ask(message, sync), "%+v", message)
+	}
+}
+
+func TestIdleTimeoutSparesASessionInNoTransaction(t *testing.T) {
+	const timeout = 50 * time.Millisecond
+	w := serve(t, func(o *server.Options) { o.IdleTimeout = timeout }).wire()
+	for _, message := range []pgproto3.FrontendMessage{&pgproto3.Flush{}, &pgproto3.CopyDone{}} {
+		w.send(message)
+		time.Sleep(3 * timeout)
+		assert.Equal(t, []string{"EmptyQueryResponse", "ready I"}, w.ask(query("")), "%T", message)
+	}
+	// Work that waits for its Sync is a transaction.
+	assert.Equal(t, []string{"ParseComplete", "BindComplete", "CREATE TABLE", "FATAL 25P03", "closed"},
+		w.ask(&pgproto3.Parse{Query: "CREATE TABLE t (n integer)"}, &pgproto3.Bind{}, &pgproto3.Execute{}))
+}
+
+func TestProtocolVersions(t *testing.T) {
+	f := serve(t)
+	for version, expected := range map[uint32]string{
+		3<<16 | 0: "SASL", 3<<16 | 1: "SASL", 3<<16 | 2: "SASL", 3<<16 | 9999: "offers 3.2", 4 << 16: "0A000", 2 << 16: "0A000",
+	} {
+		socket, err := net.Dial("tcp", f.address)
+		require.NoError(t, err)
+		w := &wire{t, socket, pgproto3.NewFrontend(socket, socket)}
+		w.send(&pgproto3.StartupMessage{ProtocolVersion: version, Parameters: map[string]string{"user": "ada"}})
+		message, err := w.frontend.Receive()
+		require.NoError(t, err)
+		var got string
+		switch message := message.(type) {
+		case *pgproto3.AuthenticationSASL:
+			got = "SASL"
+		case *pgproto3.NegotiateProtocolVersion:
+			got = fmt.Sprintf("offers %d.%d", message.NewestMinorProtocol>>16, uint16(message.NewestMinorProtocol))
+		case *pgproto3.ErrorResponse:
+			got = message.Code
+		}
+		assert.Equal(t, expected, got, "version %x", version)
+		assert.NoError(t, socket.Close())
+	}
+}
+
+func TestStartupParameters(t *testing.T) {
+	f := serve(t)
+	conn, err := f.tryConnect("replication=false target_session_attrs=read-write")
+	require.NoError(t, err)
+	f.exec(conn, "SET search_path = public")
+	for name, value := range map[string]string{"in_hot_standby": "off", "is_superuser": "off", "search_path": "public"} {
+		assert.Equal(t, value, conn.PgConn().ParameterStatus(name), name)
+	}
+	_, err = f.tryConnect("replication=database")
+	f.hasCode(err, "0A000")
+}
+
+func TestBinaryArrayKeepsItsLowerBound(t *testing.T) {
+	w := serve(t).wire()
+	ask := func(lowerBound byte) []string {
+		// One dimension, no NULLs, of int4; one element from the lower bound on; its length and its value.
+		array := []byte{0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 23, 0, 0, 0, 1, 0, 0, 0, lowerBound, 0, 0, 0, 4, 0, 0, 0, 7}
+		return w.ask(&pgproto3.Parse{Query: "SELECT ($1::integer[])[1]"},
+			&pgproto3.Bind{Parameters: [][]byte{array}, ParameterFormatCodes: []int16{1}}, &pgproto3.Execute{}, sync)
+	}
+	assert.Equal(t, []string{"ParseComplete", "BindComplete", "[7]", "SELECT 1", "ready I"}, ask(1))
+	assert.Equal(t, []string{"ParseComplete", "ERROR 0A000", "ready I"}, ask(5))
+}
+
+func TestDeclaredCursorIsDescribedAsAPortal(t *testing.T) {
+	w := serve(t).wire()
+	w.ask(query("BEGIN"))
+	assert.Equal(t, []string{"ParseComplete", "BindComplete", "DECLARE CURSOR", "RowDescription", "ready T"}, w.ask(
+		&pgproto3.Parse{Query: "DECLARE c CURSOR FOR SELECT * FROM generate_series(1, $1::integer)"},
+		&pgproto3.Bind{Parameters: [][]byte{[]byte("3")}}, &pgproto3.Execute{}, &pgproto3.Describe{ObjectType: 'P', Name: "c"}, sync))
+	assert.Equal(t, []string{"ParseComplete", "BindComplete", "[1]", "[2]", "FETCH 2", "CloseComplete", "ready T"}, w.ask(
+		&pgproto3.Parse{Query: "FETCH 2 FROM c"}, &pgproto3.Bind{}, &pgproto3.Execute{}, &pgproto3.Close{ObjectType: 'P', Name: "c"}, sync))
+	assert.Equal(t, []string{"ERROR 34000", "ready E"}, w.ask(query("FETCH c")))
 }

@@ -107,10 +107,15 @@ func (c *client) bind(message *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
+	if c.session.Status() == session.Failed && !prepared.Statement.LeavesFailure() {
+		return session.ErrAborted
+	}
+	// A portal belongs to a transaction, so this is where one begins.
+	c.session.BeginImplicit()
 	if message.DestinationPortal == "" {
 		c.closePortal("")
 	}
-	if c.portals[message.DestinationPortal] != nil {
+	if c.livePortal(message.DestinationPortal) != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor %q already exists", message.DestinationPortal)
 	}
 	if len(c.portals) >= maxPortals {
@@ -124,7 +129,9 @@ func (c *client) bind(message *pgproto3.Bind) error {
 	if err := formats.check(len(prepared.Fields), "result"); err != nil && prepared.ReturnsRows {
 		return err
 	}
-	c.portals[message.DestinationPortal] = &portal{activity: c.newActivity(), prepared: prepared, params: params, formats: formats}
+	c.portals[message.DestinationPortal] = &portal{
+		activity: c.newActivity(), span: c.session.Span(), prepared: prepared, params: params, formats: formats,
+	}
 	c.send(&pgproto3.BindComplete{})
 	return nil
 }
@@ -151,32 +158,46 @@ func (c *client) decodeParams(prepared *session.Prepared, message *pgproto3.Bind
 
 func (c *client) describe(message *pgproto3.Describe) error {
 	if message.ObjectType == 'P' {
-		p, err := c.portal(message.Name)
-		if err == nil {
-			c.describeRows(p.prepared, p.formats)
-		}
-		return err
+		return c.describePortal(message.Name)
 	}
 	prepared, err := c.session.Prepared(message.Name)
-	if err == nil {
-		c.send(&pgproto3.ParameterDescription{ParameterOIDs: prepared.ParamOIDs})
-		c.describeRows(prepared, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	if prepared.ReturnsRows && c.session.Status() == session.Failed {
+		return session.ErrAborted
+	}
+	c.send(&pgproto3.ParameterDescription{ParameterOIDs: prepared.ParamOIDs})
+	return c.describeRows(prepared.Description, nil)
 }
 
-func (c *client) describeRows(prepared *session.Prepared, formats formatCodes) {
-	if prepared.ReturnsRows {
-		c.send(rowDescription(prepared.Fields, formats))
-	} else {
-		c.send(&pgproto3.NoData{})
+// describePortal also describes a cursor that DECLARE has made, which is how psycopg learns its columns.
+func (c *client) describePortal(name string) error {
+	if p := c.livePortal(name); p != nil {
+		return c.describeRows(p.prepared.Description, p.formats)
 	}
+	if fields, exists := c.session.CursorFields(name); exists {
+		return c.describeRows(session.Description{Fields: fields, ReturnsRows: true}, nil)
+	}
+	return noSuchPortal(name)
+}
+
+func (c *client) describeRows(description session.Description, formats formatCodes) error {
+	switch {
+	case !description.ReturnsRows:
+		c.send(&pgproto3.NoData{})
+	case c.session.Status() == session.Failed:
+		return session.ErrAborted
+	default:
+		c.send(rowDescription(description.Fields, formats))
+	}
+	return nil
 }
 
 func (c *client) execute(message *pgproto3.Execute) error {
-	p, err := c.portal(message.Portal)
-	if err != nil {
-		return err
+	p := c.livePortal(message.Portal)
+	if p == nil {
+		return noSuchPortal(message.Portal)
 	}
 	statement := p.prepared.Statement
 	if c.source = statement.Source; statement.IsEmpty() {
@@ -185,7 +206,7 @@ func (c *client) execute(message *pgproto3.Execute) error {
 	}
 	// A COPY reads further messages, which overwrite this one.
 	name, limit := message.Portal, int64(message.MaxRows)
-	err = c.during(p.activity, func() error { return c.advance(p, limit) })
+	err := c.during(p.activity, func() error { return c.advance(p, limit) })
 	if err != nil {
 		c.closePortal(name)
 	}
@@ -194,7 +215,6 @@ func (c *client) execute(message *pgproto3.Execute) error {
 
 // advance runs a portal's statement if it has not run, and sends at most limit rows, or all if limit is zero.
 func (c *client) advance(p *portal, limit int64) error {
-	c.session.BeginImplicit()
 	switch {
 	case p.result == nil:
 		if err := c.run(p, p.prepared.Statement); err != nil {
@@ -225,6 +245,7 @@ func (c *client) advance(p *portal, limit int64) error {
 func (c *client) release(message *pgproto3.Close) {
 	if message.ObjectType == 'P' {
 		c.closePortal(message.Name)
+		c.session.CloseCursor(message.Name)
 	} else {
 		c.session.Deallocate(message.Name)
 	}

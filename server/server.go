@@ -1,4 +1,3 @@
-// Package server serves a database over PostgreSQL's wire protocol. It is not supported API.
 package server
 
 import (
@@ -6,9 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
+	"database/sql"
 	"errors"
-	"log/slog"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,61 +19,91 @@ import (
 	"github.com/minidb/minidb/session"
 )
 
-// The limits that hold unless Config says otherwise.
 const (
-	DefaultMaxConnections = 100
-	DefaultMaxMessage     = 64 << 20
-	DefaultStartupTimeout = 10 * time.Second
-	// DefaultIdleTimeout is for idle_in_transaction_session_timeout: an idle transaction may be keeping every writer waiting.
-	DefaultIdleTimeout = 5 * time.Minute
-)
-
-const (
-	// spareConnections is how many sockets beyond MaxConnections may be starting up. They let a full server
-	// take cancel requests and explain a refusal; further clients wait in the kernel's queue.
-	spareConnections = 64
+	// spareConnections is how many sockets beyond MaxConnections may be starting up. For one more, the oldest is dropped:
+	// a real client logs in within moments, so sockets that say nothing cannot keep it out.
+	spareConnections = 256
 	// farewellTimeout is how long a client has to take the last message of its connection.
 	farewellTimeout = time.Second
 	// acceptPause is the wait after a failed accept, which usually means that file descriptors ran out.
-	acceptPause = 100 * time.Millisecond
+	acceptPause = 10 * time.Millisecond
 )
 
 var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 
-// Config tells how to serve. All but TLS and Files are required.
-type Config struct {
-	Password string
-	TLS      *tls.Config   // if set, every client must use it
-	Files    fileio.Access // what clients may read and write; nil for nothing
-	Log      *slog.Logger
-
-	MaxConnections int
-	MaxMessage     int // in bytes
-	StartupTimeout time.Duration
-}
-
 type server struct {
-	Config
-	db   *session.Database
-	auth *authenticator
+	Options
+	db      *session.Database
+	auth    *authenticator
+	files   fileio.Access
+	offered *tls.Config // nil if clients cannot have TLS
 
-	mu      sync.Mutex
-	clients map[uint32]*client
-	lastID  uint32
+	mu       sync.Mutex
+	starting []*client // oldest first
+	clients  map[uint32]*client
 }
 
-// Serve answers the clients of listener until ctx ends. Then it closes the listener, rolls back open transactions,
-// tells each client why, and returns once all have gone. The database stays open.
-func Serve(ctx context.Context, listener net.Listener, db *session.Database, config Config) error {
-	auth, err := newAuthenticator(config.Password, config.TLS)
+// Serve answers the clients of listener until ctx ends or the listener is closed. Then it rolls back open transactions,
+// tells each client why, and returns nil once all have gone. It always closes the listener, and leaves db open.
+func Serve(ctx context.Context, listener net.Listener, db *sql.DB, options Options) (err error) {
+	defer func() { _ = listener.Close() }() // it may be closed already
+	s := &server{files: fileio.Nowhere{}, clients: map[uint32]*client{}}
+	if err := s.configure(options, listener.Addr()); err != nil {
+		return err
+	}
+	s.db, err = databaseOf(ctx, db)
+	if ctx.Err() != nil {
+		return nil
+	}
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		return err
 	}
-	if config.Files == nil {
-		config.Files = fileio.Nowhere{}
+	if options.AllowFiles != "" {
+		folder, err := fileio.OpenFolder(options.AllowFiles)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = folder.Close() }() // it holds no data
+		s.files = folder
 	}
-	s := &server{Config: config, db: db, auth: auth, clients: map[uint32]*client{}}
+	s.accept(ctx, listener)
+	return nil
+}
 
+func (s *server) configure(options Options, address net.Addr) (err error) {
+	s.Options, err = options.withDefaults()
+	if err != nil {
+		return err
+	}
+	s.offered = s.TLS
+	if s.offered == nil && isReachable(address) {
+		s.offered, err = selfSigned()
+		if err != nil {
+			return err
+		}
+	}
+	s.auth, err = newAuthenticator(s.Password, s.offered)
+	return err
+}
+
+// databaseOf borrows a connection to learn which database is behind it.
+func databaseOf(ctx context.Context, db *sql.DB) (database *session.Database, err error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = conn.Raw(func(raw any) error {
+		own, ok := raw.(interface{ Database() *session.Database })
+		if !ok {
+			return errors.New("the server needs a sql.DB that was opened with minidb's own driver")
+		}
+		database = own.Database()
+		return nil
+	})
+	return database, errors.Join(err, conn.Close())
+}
+
+func (s *server) accept(ctx context.Context, listener net.Listener) {
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	serving, stop := context.WithCancelCause(context.Background())
@@ -82,39 +112,38 @@ func Serve(ctx context.Context, listener net.Listener, db *session.Database, con
 		stop(errShutdown)
 		_ = listener.Close() // Accept reports it
 	})()
-
-	sockets := make(chan struct{}, config.MaxConnections+spareConnections)
-	for {
-		sockets <- struct{}{}
+	for serving.Err() == nil {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			connections.Go(func() {
-				s.serve(serving, conn)
-				<-sockets
-			})
+			c := newClient(serving, s, conn)
+			s.greet(c)
+			connections.Go(c.serve)
 		case errors.Is(err, net.ErrClosed):
-			return nil
+			return
 		default:
 			s.Log.Warn("could not accept a connection", "error", err)
+			s.dropOldest(0)
 			time.Sleep(acceptPause)
-			<-sockets
 		}
 	}
 }
 
-func (s *server) serve(ctx context.Context, conn net.Conn) {
-	c := newClient(ctx, s, conn)
-	defer c.close()
-	err := c.converse()
-	if ctx.Err() != nil {
-		err = errShutdown
-	}
-	if reason, ok := errors.AsType[*sqlerr.Error](err); ok {
-		c.sayFarewell(reason)
-		if reason != errShutdown {
-			s.Log.Warn("connection closed", "client", conn.RemoteAddr().String(), "error", reason)
-		}
+// greet counts a client that has yet to log in.
+func (s *server) greet(c *client) {
+	s.dropOldest(s.MaxConnections + spareConnections)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.starting = append(s.starting, c)
+}
+
+// dropOldest hangs up on the client that has been logging in the longest, if more than so many are.
+func (s *server) dropOldest(allowed int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.starting) > allowed {
+		s.starting[0].hangUp(nil)
+		s.starting = slices.Delete(s.starting, 0, 1)
 	}
 }
 
@@ -126,10 +155,10 @@ func (s *server) admit(c *client, keyLength int) error {
 		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already").
 			WithDetail("The server's --max-connections is %d.", s.MaxConnections)
 	}
-	s.lastID++
-	c.key = pgproto3.BackendKeyData{ProcessID: s.lastID, SecretKey: make([]byte, keyLength)}
+	c.key = pgproto3.BackendKeyData{ProcessID: uint32(c.session.ID()), SecretKey: make([]byte, keyLength)}
 	_, _ = rand.Read(c.key.SecretKey) // never fails
 	s.clients[c.key.ProcessID] = c
+	s.stopWaitingFor(c)
 	return nil
 }
 
@@ -137,6 +166,11 @@ func (s *server) dismiss(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.clients, c.key.ProcessID)
+	s.stopWaitingFor(c)
+}
+
+func (s *server) stopWaitingFor(c *client) {
+	s.starting = slices.DeleteFunc(s.starting, func(other *client) bool { return other == c })
 }
 
 func (s *server) cancel(request *pgproto3.CancelRequest) {

@@ -1,12 +1,16 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
+	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +18,7 @@ import (
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/settings"
 )
 
 const (
@@ -44,7 +49,7 @@ func (c *client) start() error {
 		return err
 	}
 	keyLength := shortKey
-	if startup.ProtocolVersion != pgproto3.ProtocolVersion30 {
+	if startup.ProtocolVersion >= pgproto3.ProtocolVersion32 {
 		keyLength = longKey
 	}
 	user := startup.Parameters["user"]
@@ -52,13 +57,15 @@ func (c *client) start() error {
 		return sqlerr.New(sqlerr.InvalidAuthorization, "no user name specified in startup packet")
 	}
 	c.declineExtensions(startup)
+	c.backend = pgproto3.NewBackend(c.conn, io.Discard)
+	c.backend.SetMaxBodyLen(maxLoginMessage)
 	if err := c.authenticate(user); err != nil {
 		return err
 	}
-	if err := c.server.admit(c, keyLength); err != nil {
+	if err := c.openSession(user, startup.Parameters); err != nil {
 		return err
 	}
-	if err := c.openSession(user, startup.Parameters); err != nil {
+	if err := c.server.admit(c, keyLength); err != nil {
 		return err
 	}
 	if err := socket.SetDeadline(time.Time{}); err != nil {
@@ -66,7 +73,7 @@ func (c *client) start() error {
 	}
 	c.inbox = newInbox(c.ctx, c.conn, c.hangUp)
 	c.backend = pgproto3.NewBackend(c.inbox, io.Discard)
-	c.backend.SetMaxBodyLen(c.server.MaxMessage)
+	c.backend.SetMaxBodyLen(c.server.MaxMessageSize)
 	c.send(&pgproto3.ParameterStatus{Name: "session_authorization", Value: user})
 	c.send(&c.key)
 	return c.ready()
@@ -74,34 +81,59 @@ func (c *client) start() error {
 
 // negotiate answers requests for encryption until the start-up message comes.
 func (c *client) negotiate() (*pgproto3.StartupMessage, error) {
-	secure := false
 	for range maxNegotiations {
-		// A new reader drops any plain bytes that were sent ahead of the handshake.
-		c.backend = pgproto3.NewBackend(c.conn, io.Discard)
-		c.backend.SetMaxBodyLen(maxLoginMessage)
-		message, err := c.backend.ReceiveStartupMessage()
+		message, err := receiveStartup(c.conn)
 		if err != nil {
-			return nil, receiveError(err)
+			return nil, err
 		}
 		switch message := message.(type) {
 		case *pgproto3.CancelRequest:
 			c.server.cancel(message)
 			return nil, errCancelRequest
 		case *pgproto3.StartupMessage:
-			if c.server.TLS != nil && !secure {
+			if c.server.TLS != nil && !c.secure {
 				return nil, sqlerr.New(sqlerr.InvalidAuthorization, "this server accepts only TLS connections").
 					WithHint("Connect with sslmode=require or verify-full.")
 			}
 			return message, nil
 		}
 		_, wantsTLS := message.(*pgproto3.SSLRequest)
-		accept := wantsTLS && c.server.TLS != nil && !secure
-		if err := c.answerEncryption(accept); err != nil {
+		if err := c.answerEncryption(wantsTLS && c.server.offered != nil && !c.secure); err != nil {
 			return nil, err
 		}
-		secure = secure || accept
 	}
 	return nil, sqlerr.New(sqlerr.ProtocolViolation, "expected a startup message")
+}
+
+// receiveStartup reads a message that has no type byte, and nothing beyond it: plain bytes that were sent ahead of
+// a TLS handshake must not pass for encrypted ones. It takes any minor version, which pgproto3 alone would refuse.
+func receiveStartup(conn io.Reader) (pgproto3.FrontendMessage, error) {
+	const headerLength, majorVersion, requestPrefix = 8, 3, 1234
+	packet := make([]byte, headerLength)
+	if _, err := io.ReadFull(conn, packet); err != nil {
+		return nil, err
+	}
+	length, version := binary.BigEndian.Uint32(packet), binary.BigEndian.Uint32(packet[4:])
+	if length < headerLength || length > maxLoginMessage {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "invalid length of startup packet")
+	}
+	packet = append(packet, make([]byte, length-headerLength)...)
+	if _, err := io.ReadFull(conn, packet[headerLength:]); err != nil {
+		return nil, err
+	}
+	switch version >> 16 {
+	case majorVersion:
+		binary.BigEndian.PutUint32(packet[4:], pgproto3.ProtocolVersion30)
+	case requestPrefix:
+	default:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.2",
+			version>>16, uint16(version))
+	}
+	message, err := pgproto3.NewBackend(bytes.NewReader(packet), io.Discard).ReceiveStartupMessage()
+	if startup, ok := message.(*pgproto3.StartupMessage); ok {
+		startup.ProtocolVersion = version
+	}
+	return message, receiveError(err)
 }
 
 func (c *client) answerEncryption(accept bool) error {
@@ -112,8 +144,8 @@ func (c *client) answerEncryption(accept bool) error {
 	if _, err := c.conn.Write([]byte{'S'}); err != nil {
 		return err
 	}
-	conn := tls.Server(c.conn, c.server.TLS)
-	c.conn = conn
+	conn := tls.Server(c.conn, c.server.offered)
+	c.conn, c.secure = conn, true
 	return conn.Handshake()
 }
 
@@ -132,25 +164,46 @@ func (c *client) declineExtensions(startup *pgproto3.StartupMessage) {
 }
 
 func (c *client) openSession(user string, parameters map[string]string) error {
-	assignments, err := parseOptions(parameters["options"])
+	assignments, err := startupSettings(parameters)
 	if err != nil {
 		return err
 	}
+	// It is rounded up, since a short timeout must not become zero, which means none.
+	idleMillis := (c.server.IdleTimeout + time.Millisecond - 1).Milliseconds()
+	idleLimit := session.Assignment{Name: "idle_in_transaction_session_timeout", Value: strconv.FormatInt(idleMillis, 10)}
+	address, _ := netip.ParseAddrPort(c.conn.RemoteAddr().String()) // a Unix socket has none
+	c.session, err = c.server.db.NewSession(session.Options{
+		Files:     c.server.files,
+		CopyIn:    c.startCopyIn,
+		CopyOut:   c.startCopyOut,
+		Notice:    c.sendNotice,
+		User:      user,
+		Address:   address,
+		Terminate: func() { c.hangUp(errShutdown) },
+		ReadOnly:  c.server.ReadOnly,
+		Settings:  slices.Insert(assignments, 0, idleLimit),
+	})
+	return err
+}
+
+// startupSettings returns the settings among the parameters of a start-up message.
+func startupSettings(parameters map[string]string) ([]session.Assignment, error) {
+	assignments, err := parseOptions(parameters["options"])
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		if name != "user" && name != "database" && name != "options" {
+		switch name {
+		case "user", "database", "options":
+		case "replication":
+			if wanted, err := settings.ParseBool(name, parameters[name]); wanted || err != nil {
+				return nil, sqlerr.Unsupported("replication")
+			}
+		default:
 			assignments = append(assignments, session.Assignment{Name: name, Value: parameters[name]})
 		}
 	}
-	c.session, err = c.server.db.NewSession(session.Options{
-		Files:    c.server.Files,
-		CopyIn:   c.startCopyIn,
-		CopyOut:  c.startCopyOut,
-		Notice:   c.sendNotice,
-		User:     user,
-		ID:       int32(c.key.ProcessID),
-		Settings: assignments,
-	})
-	return err
+	return assignments, nil
 }
 
 // parseOptions reads the start-up parameter "options", which holds settings as -c name=value or --name=value.

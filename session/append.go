@@ -39,6 +39,7 @@ func (s *Session) Append(ctx context.Context, table string, columns []string) (*
 			idents[i] = ast.Ident{Name: column, Spelling: column}
 		}
 		a.ctx, a.cancel = s.limit(ctx)
+		s.noteStart("-- a bulk append to "+table, a.cancel)
 		c, err := s.newCommand(a.ctx, nil)
 		if err == nil {
 			a.loader, err = c.Load(&ast.TableRef{Name: name}, idents, nil, "INSERT")

@@ -10,10 +10,12 @@ import (
 	"context"
 	"io"
 	"maps"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/memory"
@@ -39,6 +41,7 @@ type Database struct {
 
 	mu       sync.Mutex
 	sessions map[*Session]bool // nil once closed
+	lastID   int32
 }
 
 // Open opens or creates the database file at path, or a temporary database if path is empty.
@@ -105,9 +108,13 @@ type Options struct {
 	CopyOut func(CopyFormat) (io.Writer, error)
 	// Notice, if set, gets each notice while its statement runs. It must not call the session.
 	Notice func(Notice)
-	// User and ID are what current_user and pg_backend_pid give.
+	// User is what current_user gives.
 	User string
-	ID   int32
+	// Address is where a client of the server connects from, and Terminate hangs up on it from any goroutine.
+	Address   netip.AddrPort
+	Terminate func()
+	// ReadOnly makes the database one that this session cannot change.
+	ReadOnly bool
 	// Settings replace the database's, also for RESET.
 	Settings []Assignment
 	// Remote, if set, takes the place of the database.
@@ -138,6 +145,11 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 		options.Files = fileio.Anywhere{}
 	}
 	s := &Session{db: db, options: options, initial: db.initial, prepared: map[string]*Prepared{}, results: map[*Result]bool{}}
+	s.cursors = map[string]*cursor{}
+	if options.ReadOnly || s.initial.ReadOnly {
+		// Clients that look for a server to write to go by the default.
+		s.initial.ReadOnly, s.initial.DefaultReadOnly = true, true
+	}
 	for _, assignment := range options.Settings {
 		if err := s.initial.Set(assignment.Name, assignment.Value); err != nil {
 			return nil, err
@@ -162,6 +174,12 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.conn = db.store.Connect(func(value vector.Value) string { return textio.Format(value, s.settings.Zone) })
 	s.memory = db.memory.NewBudget(db.initial.TotalMemoryLimit)
+	if options.ReadOnly {
+		s.conn.ForbidWriting()
+	}
+	db.lastID++
+	s.activity.Activity = sysview.Activity{ID: db.lastID, User: options.User, Address: options.Address, Start: time.Now()}
+	s.noteState()
 	db.sessions[s] = true
 	return s, nil
 }

@@ -29,6 +29,9 @@ type Statement struct {
 // IsEmpty reports whether there is no statement.
 func (st *Statement) IsEmpty() bool { return st.tree == nil }
 
+// LeavesFailure reports whether the statement may run in a failed transaction block.
+func (st *Statement) LeavesFailure() bool { return leavesFailure(st.tree) }
+
 // locate makes the position of an error count from the start of Source.
 func (st *Statement) locate(err error) error {
 	if err == nil {
@@ -105,6 +108,8 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, params []ve
 			return ErrAborted
 		}
 		ctx, result.cancel = s.limit(ctx)
+		s.current = result
+		s.noteStart(statement.Source, result.cancel)
 		defer func() {
 			if !s.results[result] && !result.Endless {
 				result.cancel()
@@ -149,6 +154,12 @@ func (s *Session) dispatch(ctx context.Context, tree ast.Statement, params []vec
 		outcome.Verb, err = "PREPARE", s.prepareNamed(ctx, tree)
 	case *ast.Deallocate:
 		outcome.Verb, err = s.deallocate(tree.Name)
+	case *ast.DeclareCursor:
+		outcome.Verb, err = "DECLARE CURSOR", s.declareCursor(ctx, tree, result.statement.Source, params)
+	case *ast.Fetch:
+		return s.fetch(ctx, tree, result)
+	case *ast.CloseCursor:
+		outcome.Verb, err = s.closeCursors(tree.Name)
 	case *ast.Discard:
 		outcome.Verb, err = "DISCARD "+strings.ToUpper(tree.What), s.discard(ctx, tree.What)
 	case *ast.Checkpoint:
@@ -191,7 +202,7 @@ func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*comma
 	current, prepared := s.settings, s.prepared
 	source := &sysview.Source{
 		Context: ctx, Tx: tx, Pool: s.db.store.Pool(), Settings: &current, Initial: &s.initial,
-		User: s.options.User, ID: s.options.ID,
+		User: s.options.User, ID: s.ID(), Sessions: s.db.activities, Signal: s.signal, Cursors: s.listCursors(),
 		Prepared: func() []sysview.PreparedStatement { return listPrepared(prepared) },
 	}
 	// A statement's context ends with it, and whatever it has not released by then is garbage.

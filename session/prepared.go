@@ -45,6 +45,15 @@ func (s *Session) describe(ctx context.Context, tree ast.Statement, declared []t
 	case *ast.Show:
 		shown, err := s.show(tree)
 		return Description{declared, shown.Fields, true}, err
+	case *ast.DeclareCursor:
+		described, err := s.describe(ctx, tree.Query, declared)
+		return Description{Params: described.Params}, err
+	case *ast.Fetch:
+		c, err := s.cursor(tree.Name)
+		if err != nil || tree.Move {
+			return Description{Params: declared}, err
+		}
+		return Description{declared, c.fields, true}, nil
 	case *ast.Execute, *ast.Explain:
 		_, prepared, _, err := s.substitute(tree)
 		if _, explains := tree.(*ast.Explain); err != nil || prepared != nil && explains {
@@ -205,6 +214,7 @@ func (s *Session) discard(ctx context.Context, what string) error {
 			return err
 		}
 		s.prepared = map[string]*Prepared{}
+		s.abandonCursors(-1)
 		if err := s.reset(ast.Ident{}, false); err != nil {
 			return err
 		}

@@ -30,7 +30,6 @@ type Result struct {
 	current   vector.Batch    // what Next last returned
 	kept      *memory.Account // for rows that outlast the statement, or nil
 	err       error
-	abandoned bool
 }
 
 // start makes a result of a statement that has run, or whose rows are about to be read.
@@ -67,6 +66,9 @@ func (r *Result) applyChanges() error {
 	}
 	return nil
 }
+
+// isRunning reports whether the statement has yet to make some of its rows.
+func (r *Result) isRunning() bool { return r.session.results[r] || r.Endless && r.rows != nil }
 
 func (r *Result) locate(err error) error {
 	if err != nil && r.statement == nil {
@@ -155,13 +157,10 @@ func (s *Session) abandonResults(keep int, reason error) {
 		if r.number > keep {
 			// The reason says more than an error in closing would.
 			_ = r.stop()
-			r.err, r.abandoned = reason, true
+			r.err = reason
 		}
 	}
 }
-
-// Abandoned reports whether the end of its transaction closed the result.
-func (r *Result) Abandoned() bool { return r.abandoned }
 
 // Close drops the rows that were not read. A second call does nothing.
 func (r *Result) Close() {

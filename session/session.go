@@ -23,6 +23,7 @@ type Session struct {
 	memory   *memory.Budget // for what it holds between statements
 	lifetime context.Context
 	stop     context.CancelFunc
+	activity activity
 	latest   atomic.Pointer[command.Command]
 
 	// mu keeps Close from taking resources away under a running call. Close leaves the settings and the
@@ -34,6 +35,8 @@ type Session struct {
 	txn      *transaction // nil between transactions
 	prepared map[string]*Prepared
 	results  map[*Result]bool // those that are reading the transaction's tables
+	current  *Result          // of the latest statement, while that runs
+	cursors  map[string]*cursor
 	appender *Appender
 }
 
@@ -52,6 +55,7 @@ func (s *Session) Close() (err error) {
 	defer s.memory.Close()
 	s.latest.Store(nil)
 	s.abandonResults(0, ErrClosed)
+	s.abandonCursors(-1)
 	return nil
 }
 
@@ -62,6 +66,7 @@ func (s *Session) locked(work func() error) error {
 	if s.lifetime.Err() != nil {
 		return ErrClosed
 	}
+	defer s.noteState()
 	switch err := protect(work); {
 	case err == nil:
 		return nil
@@ -114,6 +119,9 @@ func (s *Session) limit(ctx context.Context) (context.Context, context.CancelFun
 		cancel()
 	}
 }
+
+// Database returns the database that the session belongs to.
+func (s *Session) Database() *Database { return s.db }
 
 // Settings returns the session's current settings. A callback of Options may call it.
 func (s *Session) Settings() settings.Values { return s.settings }

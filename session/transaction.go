@@ -35,15 +35,16 @@ type transaction struct {
 	tx         *storage.Tx // nil until a statement needs a snapshot
 	statements int         // that have needed one
 	savepoints []savepoint
+	spans      []*Span
 	// The settings to be in force after a rollback, and after a commit, which drops those of SET LOCAL.
 	before, after settings.Values
 }
 
 type savepoint struct {
-	name            string
-	data            storage.Savepoint
-	statements      int
-	settings, after settings.Values
+	name              string
+	data              storage.Savepoint
+	statements, spans int
+	settings, after   settings.Values
 }
 
 // Status tells whether a session is in a transaction block. Its values are those of the wire protocol.
@@ -65,6 +66,11 @@ func (s *Session) Status() Status {
 		return Failed
 	}
 	return InTransaction
+}
+
+// HoldsTransaction reports whether the session is in a block, or has begun work that is yet to be committed.
+func (s *Session) HoldsTransaction() bool {
+	return s.Status() != Idle || s.txn != nil && s.txn.tx != nil
 }
 
 // BeginImplicit makes the statements up to EndImplicit one transaction, unless they begin or end one themselves.
@@ -132,6 +138,7 @@ func (s *Session) adopt(values settings.Values) {
 func (s *Session) commit() error {
 	t := s.txn
 	s.abandonResults(0, errTransactionEnded)
+	s.closeUnheldCursors()
 	// Whatever goes wrong below, the transaction is over.
 	defer s.rollback()
 	// A statement hears of a close only a moment later, and may have run on, as when the closing let it become the writer.
@@ -144,11 +151,13 @@ func (s *Session) commit() error {
 		}
 	}
 	t.tx, t.before = nil, t.after
+	s.holdCursors()
 	return nil
 }
 
 func (s *Session) rollback() {
 	s.release()
+	s.txn.endSpans(0)
 	s.adopt(s.txn.before)
 	s.txn = nil
 }
@@ -156,6 +165,7 @@ func (s *Session) rollback() {
 // release undoes the transaction's changes to the database, and lets the next writer in.
 func (s *Session) release() {
 	s.abandonResults(0, errTransactionEnded)
+	s.abandonCursors(0)
 	if t := s.txn; t.tx != nil {
 		t.tx.Rollback()
 		t.tx = nil
@@ -257,7 +267,7 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 	if statement.Action == ast.DefineSavepoint {
 		tx, err := s.snapshot()
 		if err == nil {
-			t.savepoints = append(t.savepoints, savepoint{name, tx.Savepoint(), t.statements, s.settings, t.after})
+			t.savepoints = append(t.savepoints, savepoint{name, tx.Savepoint(), t.statements, len(t.spans), s.settings, t.after})
 		}
 		return err
 	}
@@ -267,6 +277,8 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 		}
 		if t.savepoints = t.savepoints[:i]; statement.Action == ast.RollbackToSavepoint {
 			s.abandonResults(point.statements, errTransactionEnded)
+			s.abandonCursors(point.statements)
+			t.endSpans(point.spans)
 			t.tx.RollbackTo(point.data)
 			t.savepoints, t.block, t.after, s.settings = t.savepoints[:i+1], explicitBlock, point.after, point.settings
 		}

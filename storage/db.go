@@ -119,14 +119,18 @@ func (db *DB) Checkpoint() error {
 // Conn is one session's access to a database, and holds its temporary tables and views.
 // It has one transaction at a time, and is not safe for concurrent use.
 type Conn struct {
-	db      *DB
-	format  func(vector.Value) string
-	private *store // nil until something temporary is made
-	tx      *Tx
+	db       *DB
+	format   func(vector.Value) string
+	private  *store // nil until something temporary is made
+	tx       *Tx
+	readOnly bool
 }
 
 // Connect returns a new Conn. format prints a key's value in the detail of an error.
 func (db *DB) Connect(format func(vector.Value) string) *Conn { return &Conn{db: db, format: format} }
+
+// ForbidWriting leaves the Conn able to change only its temporary tables.
+func (c *Conn) ForbidWriting() { c.readOnly = true }
 
 // Begin takes a snapshot. It never waits. The transaction must end with Commit or Rollback.
 func (c *Conn) Begin() (*Tx, error) {

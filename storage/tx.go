@@ -161,6 +161,9 @@ func (tx *Tx) LockAhead(ctx context.Context, timeout time.Duration) error {
 	if writing || err != nil {
 		return err
 	}
+	if tx.conn.readOnly {
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot change a database that is served read-only")
+	}
 	db := tx.conn.db
 	if err := db.awaitTurn(ctx, timeout); err != nil {
 		return err

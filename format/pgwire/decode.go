@@ -143,6 +143,8 @@ func decodeArray(info TypeInfo, data []byte) (vector.Value, error) {
 		return array, sqlerr.Unsupported("an array of more than one dimension")
 	case dimensions == 1 && len(data) < dimensionLength:
 		return array, malformed(info)
+	case dimensions == 1 && order.Uint32(data) > 0 && order.Uint32(data[4:]) != 1:
+		return array, sqlerr.Unsupported("an array whose first subscript is not 1")
 	case dimensions == 1:
 		count, data = int(order.Uint32(data)), data[dimensionLength:]
 	}

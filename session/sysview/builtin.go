@@ -21,7 +21,7 @@ type builtin struct {
 }
 
 var builtins = sync.OnceValue(func() (list []builtin) {
-	for _, d := range slices.Concat(catalogRelations, poolRelations) {
+	for _, d := range slices.Concat(catalogRelations, poolRelations, activityRelations) {
 		list = append(list, builtin{schema: catalogSchema, name: d.name, relation: d})
 	}
 	// The first statement of a process may come here, and need not wait for every view to be parsed.

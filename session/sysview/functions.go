@@ -53,7 +53,7 @@ var sessionFunctions = []sessionFunction{
 
 var functionsByName = sync.OnceValue(func() map[string][]sessionFunction {
 	byName := map[string][]sessionFunction{}
-	for _, f := range slices.Concat(sessionFunctions, objectFunctions) {
+	for _, f := range slices.Concat(sessionFunctions, objectFunctions, activityFunctions) {
 		byName[f.name] = append(byName[f.name], f)
 	}
 	return byName

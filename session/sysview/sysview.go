@@ -35,6 +35,10 @@ type Source struct {
 	ID       int32
 	// Prepared lists the session's prepared statements.
 	Prepared func() []PreparedStatement
+	Cursors  []Cursor
+	// Sessions lists those of the database. Signal cancels the statement of one, or ends it, and reports whether it exists.
+	Sessions func() []Activity
+	Signal   func(id int32, terminate bool) (bool, error)
 
 	mu      sync.Mutex
 	changes []Change

@@ -65,6 +65,12 @@ SELECT schema AS schemaname, name AS tablename, current_user AS tableowner FROM 
 CREATE VIEW pg_catalog.pg_views AS
 SELECT schema AS schemaname, name AS viewname, current_user AS viewowner, definition FROM pg_catalog.minidb_relations WHERE kind = 'v';
 
+CREATE VIEW pg_catalog.pg_stat_activity AS
+SELECT 5::oid AS datid, current_database() AS datname, pid, NULL::integer AS leader_pid, 10::oid AS usesysid, usename, application_name,
+  client_addr, NULL AS client_hostname, client_port, backend_start, xact_start, query_start, state_change,
+  NULL AS wait_event_type, NULL AS wait_event, state, query, 'client backend' AS backend_type
+FROM pg_catalog.minidb_sessions;
+
 -- minidb has none of these things, but psql looks for them when it describes a table.
 
 CREATE VIEW pg_catalog.pg_collation AS

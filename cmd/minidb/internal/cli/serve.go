@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,9 +16,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/minidb/minidb/format/fileformat/fileio"
+	driver "github.com/minidb/minidb"
+	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/server"
-	"github.com/minidb/minidb/session"
 )
 
 const serveAbout = `Usage:
@@ -38,9 +40,9 @@ const (
 )
 
 type serveFlags struct {
-	listen, passwordFile, certificate, key, folder string
-	messageMegabytes                               int
-	config                                         server.Config
+	listen, passwordFile, certificate, key string
+	messageMegabytes                       int
+	options                                server.Options
 }
 
 func (s *serveFlags) declare(flags *flagSet) {
@@ -48,10 +50,10 @@ func (s *serveFlags) declare(flags *flagSet) {
 	flags.StringVar(&s.passwordFile, "password-file", "", "read the password from the first line of `FILE`")
 	flags.StringVar(&s.certificate, "tls-cert", "", "require TLS, with the certificate in the PEM `FILE`")
 	flags.StringVar(&s.key, "tls-key", "", "the certificate's private key, a PEM `FILE`")
-	flags.StringVar(&s.folder, "allow-files", "", "let clients read and write the files under `DIR`")
-	flags.IntVar(&s.config.MaxConnections, "max-connections", server.DefaultMaxConnections, "serve at most `N` clients at once")
-	flags.IntVar(&s.messageMegabytes, "max-message-size", server.DefaultMaxMessage>>20, "refuse a message of more than `MB` megabytes")
-	flags.DurationVar(&s.config.StartupTimeout, "startup-timeout", server.DefaultStartupTimeout, "the `TIME` that a client has to log in")
+	flags.StringVar(&s.options.AllowFiles, "allow-files", "", "let clients read and write the files under `DIR`")
+	flags.IntVar(&s.options.MaxConnections, "max-connections", server.DefaultMaxConnections, "serve at most `N` clients at once")
+	flags.IntVar(&s.messageMegabytes, "max-message-size", server.DefaultMaxMessageSize>>20, "refuse a message of more than `MB` megabytes")
+	flags.DurationVar(&s.options.StartupTimeout, "startup-timeout", server.DefaultStartupTimeout, "the `TIME` that a client has to log in")
 }
 
 func (s *serveFlags) validate(flags *flagSet) error {
@@ -60,14 +62,14 @@ func (s *serveFlags) validate(flags *flagSet) error {
 		return usageErrorf("serve takes at most one database file")
 	case (s.certificate == "") != (s.key == ""):
 		return usageErrorf("--tls-cert and --tls-key go together")
-	case s.config.MaxConnections < 1:
+	case s.options.MaxConnections < 1:
 		return usageErrorf("--max-connections must be at least 1")
-	case s.config.StartupTimeout <= 0:
+	case s.options.StartupTimeout <= 0:
 		return usageErrorf("--startup-timeout must be positive")
 	case s.messageMegabytes < 1 || s.messageMegabytes > largestMessage:
 		return usageErrorf("--max-message-size must be from 1 to %d", largestMessage)
 	}
-	s.config.MaxMessage = s.messageMegabytes << 20
+	s.options.MaxMessageSize = s.messageMegabytes << 20
 	return nil
 }
 
@@ -89,14 +91,14 @@ func (p process) serve(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.folder != "" {
-		folder, err := fileio.OpenFolder(s.folder)
-		if err != nil {
-			return err
+	if s.options.AllowFiles != "" {
+		// A mistake should show before the server is announced.
+		if info, err := os.Stat(s.options.AllowFiles); err != nil || !info.IsDir() {
+			return fmt.Errorf("--allow-files %q is not a directory", s.options.AllowFiles)
 		}
-		defer func() { _ = folder.Close() }() // it holds no data
-		s.config.Files = folder
 	}
+	const noLimit = -1
+	s.options.IdleTimeout = cmp.Or(values.IdleTimeout, noLimit)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends the process at once.
@@ -107,16 +109,40 @@ func (p process) serve(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	defer func() { _ = listener.Close() }() // Serve closes it first, if it is reached
-	db, err := session.Open(flags.Arg(0), values)
+	db, err := openForServing(ctx, flags)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if err := p.announce(listener.Addr(), s.config, invented); err != nil {
+	if err := p.announce(listener.Addr(), s.options, invented); err != nil {
 		return err
 	}
-	s.config.Log = slog.New(slog.NewTextHandler(p.stderr, nil))
-	return server.Serve(ctx, listener, db, s.config)
+	s.options.Log = slog.New(slog.NewTextHandler(p.stderr, nil))
+	return server.Serve(ctx, listener, db, s.options)
+}
+
+// openForServing opens the database as any program would. The settings have been checked.
+func openForServing(ctx context.Context, flags *flagSet) (*sql.DB, error) {
+	given := map[string]string{}
+	for _, assignment := range flags.assignments {
+		name, value, _ := strings.Cut(assignment, "=")
+		given[strings.ToLower(strings.TrimSpace(name))] = value
+	}
+	connector, err := driver.NewConnector(flags.Arg(0), driver.Options{Settings: given})
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(connector)
+	// The program has no connections of its own to show in pg_stat_activity.
+	db.SetMaxIdleConns(0)
+	err = db.PingContext(ctx)
+	if known, ok := errors.AsType[*driver.Error](err); ok {
+		err = &sqlerr.Error{Code: sqlerr.Code(known.Code), Message: known.Message, Detail: known.Detail, Hint: known.Hint}
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
 }
 
 // loadSecrets reads the certificate and the password. It reports whether it had to invent a password.
@@ -126,11 +152,11 @@ func (s *serveFlags) loadSecrets() (invented bool, err error) {
 		if err != nil {
 			return false, fmt.Errorf("could not load the TLS certificate: %w", err)
 		}
-		s.config.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+		s.options.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	if s.passwordFile == "" {
-		if s.config.Password = os.Getenv(passwordVariable); s.config.Password == "" {
-			s.config.Password, invented = rand.Text(), true
+		if s.options.Password = os.Getenv(passwordVariable); s.options.Password == "" {
+			s.options.Password, invented = rand.Text(), true
 		}
 		return invented, nil
 	}
@@ -139,18 +165,18 @@ func (s *serveFlags) loadSecrets() (invented bool, err error) {
 		return false, fmt.Errorf("could not read the password: %w", err)
 	}
 	line, _, _ := strings.Cut(strings.TrimPrefix(string(contents), "\uFEFF"), "\n")
-	if s.config.Password = strings.TrimSuffix(line, "\r"); s.config.Password == "" {
+	if s.options.Password = strings.TrimSuffix(line, "\r"); s.options.Password == "" {
 		return false, fmt.Errorf("the first line of %s holds no password", s.passwordFile)
 	}
 	return false, nil
 }
 
-func (p process) announce(address net.Addr, config server.Config, invented bool) error {
-	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() && config.TLS == nil {
-		p.warn("minidb: other machines can connect, and without --tls-cert queries and results travel unencrypted\n")
+func (p process) announce(address net.Addr, options server.Options, invented bool) error {
+	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() && options.TLS == nil {
+		p.warn("minidb: other machines can connect; without --tls-cert, TLS is offered with a certificate that they cannot verify\n")
 	}
 	if invented {
-		if err := p.printf("password: %s\n", config.Password); err != nil {
+		if err := p.printf("password: %s\n", options.Password); err != nil {
 			return err
 		}
 	}
