@@ -27,7 +27,7 @@ import (
 %token GOAL_STATEMENT GOAL_EXPR GOAL_TYPE
 
 // Words that are tokens only in a certain company (parser/phrase.go), and otherwise ordinary names.
-%token AT_LOCAL AT_TIME_ZONE BIT_VARYING CHARACTER_VARYING DOUBLE_PRECISION FILTER GROUPING_SETS IF_EXISTS IF_NOT_EXISTS
+%token ASOF AT_LOCAL AT_TIME_ZONE BIT_VARYING CHARACTER_VARYING DOUBLE_PRECISION FILTER GROUPING_SETS IF_EXISTS IF_NOT_EXISTS
 %token MATCH_RECOGNIZE NOT_BETWEEN NOT_ILIKE NOT_IN NOT_LIKE NOT_SIMILAR_TO NULLS_FIRST NULLS_LAST
 %token OPERATOR PATTERN_OPEN PERMUTE RUNNING_OR_FINAL SIMILAR_TO VALUE_FUNCTION
 %token INNER_NULL_TREATMENT NULL_TREATMENT WITHIN_GROUP WITHOUT_TIME_ZONE WITH_ORDINALITY WITH_TIME_ZONE
@@ -35,7 +35,7 @@ import (
 // The lexer learns its keywords from the next two lists, so their markers and order matter.
 %token UNRESERVED_KEYWORDS
 %token ABORT ADD AFTER ALTER ALWAYS BEGIN BY CASCADE CHAIN CHARACTERISTICS CHECKPOINT CLUSTER COMMIT COMMITTED
-%token CONFLICT CONTINUE COPY CURRENT CYCLE DATA DAY DEALLOCATE DEFINE DELETE DISCARD DROP EMPTY ESCAPE EXCLUDE
+%token CONFLICT CONTINUE COPY CURRENT CYCLE DATA DAY DEALLOCATE DEFINE DELETE DESCRIBE DISCARD DROP EMPTY ESCAPE EXCLUDE
 %token EXECUTE EXISTS EXPLAIN EXTRACT FIRST FOLLOWING FORCE GENERATED GLOBAL GROUPS HOUR IDENTITY INHERITS INITIAL INSERT
 %token INTERVAL ISOLATION KEY LAST LEVEL LOCAL MATCH MATCHES MATERIALIZED MEASURES MINUTE MONTH NEXT NO NOTHING
 %token OMIT ONE OTHERS OVER OVERLAY OVERRIDING PARTITION PAST PATTERN PER POSITION PRECEDING PREPARE QUALIFY RANGE
@@ -55,7 +55,7 @@ import (
 %token END_OF_KEYWORDS
 
 // Precedence, lowest first. The operators' is PostgreSQL's.
-%nonassoc VALUES SET
+%nonassoc VALUES SET QUALIFY
 %left UNION EXCEPT
 %left INTERSECT
 %left OR
@@ -80,7 +80,7 @@ import (
 %left '[' ']'
 %left '(' ')'
 %left TYPECAST
-%left JOIN CROSS LEFT FULL RIGHT INNER NATURAL
+%left JOIN CROSS LEFT FULL RIGHT INNER NATURAL ASOF
 
 %%
 
@@ -97,6 +97,7 @@ semicolons:
 statement:
 	explainable
 |	explain
+|	describe
 |	copy
 |	create_table
 |	create_view
@@ -140,11 +141,15 @@ query_term:
 
 query_body:
 	select                                      { $$.node = queryOf(as[*ast.Select]($1)) }
-|	VALUES expr_list                            { $$.node = queryOf(values($1, $2.exprs())) }
-|	TABLE table_name                            { $$.node = queryOf(selectAll($1, $2.objectName())) }
+|	VALUES value_rows                           { $$.node = queryOf(&ast.Values{Loc: $1.loc(), Rows: as[[][]ast.Expr]($2)}) }
+|	TABLE table_name                            { $$.node = selectAll($1, tableRef($2, ast.Ident{})) }
 |	query_term UNION set_quantifier query_term  { $$.node = setOperation(ast.Union, $1, $2, $3, $4) }
 |	query_term EXCEPT set_quantifier query_term { $$.node = setOperation(ast.Except, $1, $2, $3, $4) }
 |	query_term INTERSECT set_quantifier query_term { $$.node = setOperation(ast.Intersect, $1, $2, $3, $4) }
+
+value_rows:
+	expr                { $$.node = [][]ast.Expr{p.valueRow($1)} }
+|	value_rows ',' expr { $$.node = append(as[[][]ast.Expr]($1), p.valueRow($3)) }
 
 set_quantifier:
 	/* empty */ { $$.node = false }
@@ -178,6 +183,12 @@ select_item:
 |	expr AS label   { $$.node = &ast.SelectItem{Loc: $1.loc(), Expr: $1.expr(), Alias: p.ident($3)} }
 |	expr bare_label { $$.node = &ast.SelectItem{Loc: $1.loc(), Expr: $1.expr(), Alias: p.ident($2)} }
 |	'*'             { $$.node = &ast.SelectItem{Loc: $1.loc(), Expr: &ast.Star{Loc: $1.loc()}} }
+|	'*' EXCLUDE excluded  { $$.node = p.excluding($1, &ast.Star{Loc: $1.loc()}, $3.exprs()) }
+|	expr EXCLUDE excluded { $$.node = p.excluding($1, $1.expr(), $3.exprs()) }
+
+excluded:
+	'(' expr_list ')' { $$.node = $2.node }
+|	IDENT             { $$.node = []ast.Expr{&ast.ColumnRef{Loc: $1.loc(), Name: p.ident($1)}} }
 
 opt_where:
 	/* empty */ { $$.node = nil }
@@ -186,6 +197,7 @@ opt_where:
 opt_group_by:
 	/* empty */                  { $$.node = nil }
 |	GROUP BY group_list          { $$.node = $3.node }
+|	GROUP BY ALL %prec UNARY     { $$.node = []ast.Expr{&ast.GroupingSets{Loc: $3.loc(), Kind: ast.AllOutputs}} }
 |	GROUP BY ALL group_list      { $$.node = $4.node }
 |	GROUP BY DISTINCT group_list { $$.node = []ast.Expr{&ast.GroupingSets{Loc: $3.loc(), Kind: ast.DistinctSets, Items: $4.exprs()}} }
 
@@ -319,6 +331,9 @@ table:
 |	table join_kind JOIN table join_condition { $$.node = join(as[*ast.Join]($5), as[ast.JoinKind]($2), $1, $2, $4) }
 |	table NATURAL JOIN table                  { $$.node = join(&ast.Join{Natural: true}, ast.InnerJoin, $1, $2, $4) }
 |	table NATURAL join_kind JOIN table        { $$.node = join(&ast.Join{Natural: true}, as[ast.JoinKind]($3), $1, $2, $5) }
+|	table ASOF JOIN table join_condition      { $$.node = p.asOfJoin(as[*ast.Join]($5), ast.InnerJoin, $1, $2, $4) }
+|	table ASOF join_kind JOIN table join_condition
+	{ $$.node = p.asOfJoin(as[*ast.Join]($6), as[ast.JoinKind]($3), $1, $2, $5) }
 
 join_kind:
 	INNER           { $$.node = ast.InnerJoin }
@@ -329,9 +344,9 @@ join_kind:
 opt_outer: /* empty */ | OUTER
 
 join_condition:
-	ON expr          { $$.node = &ast.Join{On: $2.expr()} }
-|	USING columns    { $$.node = &ast.Join{Using: $2.idents()} }
-|	USING columns AS { return p.unsupported($3, "an alias for JOIN USING") }
+	ON expr               { $$.node = &ast.Join{On: $2.expr()} }
+|	USING columns         { $$.node = &ast.Join{Using: $2.idents()} }
+|	USING columns AS name { $$.node = &ast.Join{Using: $2.idents(), UsingAlias: p.ident($4)} }
 
 table_primary:
 	table_name opt_alias          { $$.node = &ast.TableRef{Loc: $1.loc(), Name: $1.objectName(), Alias: $2.alias()} }
@@ -1034,7 +1049,7 @@ create_table_as:
 	{
 		t := as[*ast.CreateTable]($1)
 		$$.node = &ast.CreateTableAs{
-			Loc: t.Loc, Name: t.Name, Temporary: t.Temporary, IfNotExists: t.IfNotExists,
+			Loc: t.Loc, Name: t.Name, Temporary: t.Temporary, IfNotExists: t.IfNotExists, OrReplace: t.OrReplace,
 			Columns: $2.idents(), Query: $5.query(), NoData: $6.flag(),
 		}
 	}
@@ -1042,6 +1057,8 @@ create_table_as:
 create_table_head:
 	CREATE persistence TABLE opt_if_not_exists object_name
 	{ $$.node = &ast.CreateTable{Loc: $1.loc(), Temporary: $2.flag(), IfNotExists: $4.flag(), Name: $5.objectName()} }
+|	CREATE OR REPLACE persistence TABLE object_name
+	{ $$.node = &ast.CreateTable{Loc: $1.loc(), Temporary: $4.flag(), OrReplace: true, Name: $6.objectName()} }
 
 persistence:
 	/* empty */      { $$.node = false }
@@ -1251,6 +1268,16 @@ explain:
 	EXPLAIN explainable               { $$.node = &ast.Explain{Loc: $1.loc(), Statement: $2.statement()} }
 |	EXPLAIN explain_words explainable { $$.node = &ast.Explain{Loc: $1.loc(), Options: $2.options(), Statement: $3.statement()} }
 |	EXPLAIN options explainable       { $$.node = &ast.Explain{Loc: $1.loc(), Options: $2.options(), Statement: $3.statement()} }
+
+describe:
+	DESCRIBE described { $$.node = &ast.Describe{Loc: $1.loc(), Query: $2.query()} }
+|	DESC described     { $$.node = &ast.Describe{Loc: $1.loc(), Query: $2.query()} }
+
+described:
+	query
+|	object_name { $$.node = selectAll($1, &ast.TableRef{Loc: $1.loc(), Name: $1.objectName()}) }
+|	STRING      { $$.node = selectAll($1, &ast.FileRef{Loc: $1.loc(), Path: $1.literal().Text}) }
+|	plain_call  { $$.node = selectAll($1, &ast.TableFunction{Loc: $1.loc(), Call: $1.call()}) }
 
 explain_words:
 	explain_word               { $$.node = []*ast.Option{p.option($1, nil)} }
@@ -1472,7 +1499,7 @@ column_list:
 	column_name                 { $$.node = []ast.Ident{p.ident($1)} }
 |	column_list ',' column_name { $$.node = append($1.idents(), p.ident($3)) }
 
-name: IDENT | plain_keyword | suffix_keyword | call_keyword | QUALIFY
+name: IDENT | plain_keyword | suffix_keyword | call_keyword | QUALIFY | ASOF
 column_name: name | VALUES
 function_word: IDENT | plain_keyword | suffix_keyword | LEFT | RIGHT
 bare_alias: IDENT | plain_keyword | suffix_keyword | call_keyword
@@ -1481,7 +1508,7 @@ label: name | reserved_label | reserved_keyword | RUNNING_OR_FINAL
 
 plain_keyword:
 	ABORT | ADD | AFTER | ALTER | ALWAYS | BEGIN | BY | CASCADE | CHAIN | CHARACTERISTICS | CHECKPOINT | CLUSTER
-|	COMMIT | COMMITTED | CONFLICT | CONTINUE | COPY | CURRENT | CYCLE | DATA | DEALLOCATE | DEFINE | DELETE | DISCARD
+|	COMMIT | COMMITTED | CONFLICT | CONTINUE | COPY | CURRENT | CYCLE | DATA | DEALLOCATE | DEFINE | DELETE | DESCRIBE | DISCARD
 |	DROP | EMPTY | EXCLUDE | EXECUTE | EXPLAIN | FIRST | FOLLOWING | FORCE | GENERATED | GLOBAL | GROUPS | IDENTITY | INHERITS
 |	INITIAL | INSERT | ISOLATION | KEY | LAST | LEVEL | LOCAL | MATCH | MATCHES | MATERIALIZED | MEASURES | NEXT | NO
 |	NOTHING | OMIT | ONE | OTHERS | OVERRIDING | PARTITION | PAST | PATTERN | PATTERN_OPEN | PER | PRECEDING | PREPARE

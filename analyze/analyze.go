@@ -23,6 +23,8 @@ type Options struct {
 	Params []vector.Value
 	// FrameNavigation is pattern_navigation = 'frame'.
 	FrameNavigation bool
+	// Pins, if set, collects the literals that a stored definition must spell out.
+	Pins Pins
 }
 
 // Description tells what a statement takes and gives.

@@ -47,15 +47,21 @@ type analyzer struct {
 	describing bool // parameters have types but no values
 	paramTypes []types.Type
 
-	defining []*commonTable // outermost first
-	views    []*Table       // being expanded, outermost first
-	storedAt sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
-	readAt   map[*plan.ColumnRef]sqlerr.Pos
-	casts    map[castKey]*function.Scalar
+	defining  []*commonTable // outermost first
+	views     []*Table       // being expanded, outermost first
+	storedAt  sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
+	readAt    map[*plan.ColumnRef]sqlerr.Pos
+	writtenAt map[*plan.Const]sqlerr.Pos // of string literals, for Pins
+	casts     map[castKey]*function.Scalar
 }
 
 func newAnalyzer(options Options) *analyzer {
-	return &analyzer{Options: options, readAt: map[*plan.ColumnRef]sqlerr.Pos{}, casts: map[castKey]*function.Scalar{}}
+	return &analyzer{
+		Options:   options,
+		readAt:    map[*plan.ColumnRef]sqlerr.Pos{},
+		writtenAt: map[*plan.Const]sqlerr.Pos{},
+		casts:     map[castKey]*function.Scalar{},
+	}
 }
 
 // pos returns where in the statement's text an error about a node points.

@@ -51,6 +51,7 @@ type Table struct {
 type View struct {
 	SQL     string
 	Columns []string // names for its first columns
+	Format1 bool     // SQL is for parser.ParseFormat1
 	// Catalog, if set, is where the names in SQL are resolved.
 	Catalog Catalog
 }

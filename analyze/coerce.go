@@ -50,7 +50,7 @@ func (a *analyzer) literal(l *ast.Literal) plan.Expr {
 	case ast.BoolLiteral:
 		return boolean(l.Text == "true")
 	case ast.StringLiteral:
-		return &plan.Const{Value: vector.Value{Type: types.Unknown, Text: l.Text}}
+		return a.stringLiteral(l)
 	case ast.IntegerLiteral:
 		if n, err := strconv.ParseInt(l.Text, 10, 64); err == nil {
 			if n == int64(int32(n)) {
@@ -100,6 +100,7 @@ func (a *analyzer) convert(e plan.Expr, to types.Type, context function.CastCont
 	if constant, ok := e.(*plan.Const); ok {
 		value, err := a.castValue(constant.Value, cast)
 		if err == nil {
+			a.pin(constant, value)
 			return &plan.Const{Value: value}
 		}
 		if from == types.Unknown {

@@ -105,6 +105,10 @@ func anyOf(tests []plan.Expr) plan.Expr {
 
 func (b *binder) isDistinct(e *ast.IsDistinct) plan.Expr {
 	left, right := b.row(e.Left), b.row(e.Right)
+	_, leftIsRow := e.Left.(*ast.Row)
+	if _, rightIsRow := e.Right.(*ast.Row); leftIsRow != rightIsRow {
+		return b.fail(e, errWholeRow) // a row of NULLs is distinct from NULL
+	}
 	if !b.sameWidth(left, right, e) {
 		return null(types.Bool)
 	}

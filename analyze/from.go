@@ -189,7 +189,11 @@ func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
 		a.Catalog = table.View.Catalog
 	}
 	a.stored(at, func() {
-		statement, err := parser.Parse(table.View.SQL)
+		parse := parser.Parse
+		if table.View.Format1 {
+			parse = parser.ParseFormat1
+		}
+		statement, err := parse(table.View.SQL)
 		if query, ok := statement.(*ast.Query); ok && err == nil {
 			node = a.query(query, environment{}).node
 		} else {

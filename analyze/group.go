@@ -16,9 +16,11 @@ type grouping struct {
 	results []plan.Column
 	exprs   []plan.Expr // the keys
 	keys    []plan.Column
+	outputs map[int]int // for each key that is an output, by the key's place, the output's
 	direct  []plan.Expr // arguments before WITHIN GROUP, which must have one value for each group
 
 	sets          []groupingSet // one, unless GROUP BY has ROLLUP, CUBE or GROUPING SETS
+	hasSets       bool          // GROUP BY has one of those
 	groupingCalls []groupingCall
 }
 
@@ -90,27 +92,30 @@ func (s *selection) groupKey(item ast.Expr) int {
 	if s.err != nil {
 		return 0
 	}
-	var key plan.Expr
 	ref, isName := item.(*ast.ColumnRef)
 	if !isName || matchName(ref.Name, s.scope.columns, columnName) == nil {
-		if place := s.findOutput(item, "GROUP BY"); place >= 0 {
-			key = s.outputAsKey(place, item)
+		if output := s.findOutput(item, "GROUP BY"); output >= 0 {
+			return s.outputKey(output, item)
 		}
 	}
-	if key == nil {
-		b := s.binder(s.env, s.scope, "GROUP BY")
-		b.sets = &s.sets
-		if key = b.expr(item); s.findTarget(key, item) >= 0 {
-			key = s.targets[s.findTarget(key, item)].expr
-		}
+	b := s.binder(s.env, s.scope, "GROUP BY")
+	b.sets = &s.sets
+	key := b.expr(item)
+	if output := s.findTarget(key, item); output >= 0 {
+		return s.outputKey(output, item)
 	}
+	return s.addKey(key, item)
+}
+
+func (s *selection) addKey(key plan.Expr, at ast.Node) int {
 	g := &s.grouping
-	key = s.keyable(key, "equality", item)
+	key = s.keyable(key, "equality", at)
 	if place := g.placeOf(key); place >= 0 {
 		return place
 	}
-	if g.exprs = append(g.exprs, key); len(g.exprs) > maxColumns {
-		s.failf(item, sqlerr.TooManyColumns, "GROUP BY can have at most %d entries", maxColumns)
+	g.exprs = append(g.exprs, key)
+	if len(g.exprs) > maxColumns {
+		s.failf(at, sqlerr.TooManyColumns, "GROUP BY can have at most %d entries", maxColumns)
 	}
 	return len(g.exprs) - 1
 }
@@ -120,16 +125,37 @@ func (g *grouping) placeOf(e plan.Expr) int {
 	return slices.IndexFunc(g.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) })
 }
 
-func (s *selection) outputAsKey(place int, at ast.Node) plan.Expr {
-	key := s.typed(s.targets[place].expr, at)
-	s.targets[place].expr = key
+// outputKey makes a key of an output, and returns the key's place.
+func (s *selection) outputKey(output int, at ast.Node) int {
+	key := s.typed(s.targets[output].expr, at)
 	switch read := s.sets.behind(key); {
 	case read.HasAny(s.grouping.results):
-		return s.failf(at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
+		s.failf(at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
 	case read.HasAny(s.windows.results):
-		return s.failf(at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")
+		s.failf(at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")
 	}
-	return key
+	// Two outputs of one value are two keys, of which a grouping set may leave out either. A COALESCE of one operand
+	// has that value, and tells them apart.
+	g := &s.grouping
+	for g.hasSets && g.placeOf(key) >= 0 && g.outputs[g.placeOf(key)] != output {
+		key = &plan.Coalesce{Operands: []plan.Expr{key}, Result: key.Type()}
+	}
+	s.targets[output].expr = key
+	place := s.addKey(key, at)
+	g.outputs[place] = output
+	return place
+}
+
+// allOutputKeys returns the keys of GROUP BY ALL: the outputs that read the input, but no aggregate or window function.
+func (s *selection) allOutputKeys() groupingSet {
+	var keys groupingSet
+	for output, t := range s.targets {
+		read := s.sets.behind(t.expr)
+		if len(read) > 0 && !read.HasAny(s.grouping.results) && !read.HasAny(s.windows.results) {
+			keys = append(keys, s.outputKey(output, t.at))
+		}
+	}
+	return keys
 }
 
 // aggregate adds the Aggregate, and returns what rewrites an expression over its input to one over its output.

@@ -34,6 +34,17 @@ type groupingCall struct {
 	args []operand
 }
 
+// groupBy analyzes the keys and the sets of a GROUP BY.
+func (s *selection) groupBy(items []ast.Expr) {
+	g := &s.grouping
+	g.outputs = map[int]int{}
+	g.hasSets = slices.ContainsFunc(items, func(item ast.Expr) bool {
+		listed, ok := item.(*ast.GroupingSets)
+		return ok && listed.Kind != ast.AllOutputs
+	})
+	g.sets = s.crossedSets(items)
+}
+
 // crossedSets returns the sets of a list of GROUP BY: every way to take one from each item.
 func (s *selection) crossedSets(items []ast.Expr) []groupingSet {
 	sets := []groupingSet{nil}
@@ -55,6 +66,9 @@ func (s *selection) groupingSets(item ast.Expr) []groupingSet {
 	listed, ok := item.(*ast.GroupingSets)
 	if !ok {
 		return []groupingSet{s.keySet(item)}
+	}
+	if listed.Kind == ast.AllOutputs {
+		return []groupingSet{s.allOutputKeys()}
 	}
 	if listed.Kind == ast.DistinctSets {
 		sets := s.crossedSets(listed.Items)

@@ -32,9 +32,12 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 	case join.On != nil:
 		node.Condition = a.binder(from.apart(), joined.scope, "JOIN conditions").condition(join.On, "JOIN/ON")
 	case join.Natural:
-		return a.joinUsing(joined, left.scope, right.scope, commonNames(left.scope, right.scope, join.Loc))
+		return a.joinUsing(joined, left.scope, right.scope, commonNames(left.scope, right.scope, join.Loc), join)
 	case join.Using != nil:
-		return a.joinUsing(joined, left.scope, right.scope, join.Using)
+		return a.joinUsing(joined, left.scope, right.scope, join.Using, join)
+	}
+	if join.AsOf {
+		a.pairAsOf(node, join)
 	}
 	return joined
 }
@@ -65,12 +68,13 @@ func commonNames(left, right *scope, at ast.Loc) []ast.Ident {
 }
 
 // joinUsing equates the named columns of both sides, and shows each pair as one column before all others.
-func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Ident) relation {
+// In an as-of join the last pair is the times, of which the left is the later.
+func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Ident, join *ast.Join) relation {
 	node := joined.node.(*plan.Join)
 	p, paired := a.extend(node), plan.ColumnSet{}
-	var equalities []plan.Expr
+	var conditions []plan.Expr
 	var merged []plan.Column
-	for _, name := range names {
+	for i, name := range names {
 		l, r := a.usingColumn(name, left, "left"), a.usingColumn(name, right, "right")
 		if paired[l.ID] {
 			a.failf(name, sqlerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name.Name)
@@ -81,7 +85,11 @@ func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Id
 		paired.Add(l, r)
 		pair := []operand{{l.Ref(), name}, {r.Ref(), name}}
 		sides, common := a.unified("JOIN/USING", pair)
-		equalities = append(equalities, a.compare("=", name, pair[0], pair[1]))
+		op := "="
+		if join.AsOf && i == len(names)-1 {
+			op = ">="
+		}
+		conditions = append(conditions, a.compare(op, name, pair[0], pair[1]))
 		value := sides[0]
 		switch node.Kind {
 		case plan.RightJoin:
@@ -93,7 +101,13 @@ func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Id
 		column.Name = l.Name
 		merged = append(merged, column)
 	}
-	node.Condition = allOf(equalities)
+	node.Condition = allOf(conditions)
+	if join.AsOf {
+		a.pairAsOf(node, join)
+	}
+	if !join.UsingAlias.IsZero() {
+		joined.scope.tables = a.joinScopes(joined.scope, tableScope(join.UsingAlias.Name, slices.Clone(merged)), join.UsingAlias).tables
+	}
 	joined.node = p.node()
 	joined.scope.columns = append(merged, slices.DeleteFunc(joined.scope.columns, func(c plan.Column) bool { return paired[c.ID] })...)
 	return joined

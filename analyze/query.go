@@ -58,7 +58,7 @@ func (a *analyzer) queryBody(query *ast.Query, env environment) result {
 
 // orderAndLimit applies a query's last clauses to a body that is not a SELECT.
 func (a *analyzer) orderAndLimit(node plan.Node, query *ast.Query, env environment) result {
-	if query.OrderBy == nil && query.Limit == nil && query.Offset == nil {
+	if a.err != nil || query.OrderBy == nil && query.Limit == nil && query.Offset == nil {
 		return result{node: node}
 	}
 	s := &selection{analyzer: a, env: env, scope: tableScope("", node.Columns()), visible: len(node.Columns())}
@@ -69,6 +69,9 @@ func (a *analyzer) orderAndLimit(node plan.Node, query *ast.Query, env environme
 		a.fail(s.targets[len(s.targets)-1].at, sqlerr.New(sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
 			WithDetail("Only result column names can be used, not expressions or functions.").
 			WithHint("Add the expression to every SELECT, or move the query into a FROM clause."))
+	}
+	if a.err != nil {
+		return noResult()
 	}
 	return s.finish(node, query, false, order, nil)
 }

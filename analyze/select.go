@@ -52,7 +52,7 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	s.targets = s.outputBinder("SELECT").selectList(body.Items)
 	s.visible = len(s.targets)
 	node := filter(from.node, a.binder(env, from.scope, "WHERE").optionalCondition(body.Where))
-	s.grouping.sets = s.crossedSets(body.GroupBy)
+	s.groupBy(body.GroupBy)
 
 	b := s.binder(env, s.scope, "HAVING")
 	b.grouping = &s.grouping
@@ -80,11 +80,14 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	if node = s.stackWindows(node, regroup); qualify != nil {
 		node = filter(node, regroup(qualify))
 	}
-	node = s.sets.expand(node, func(plan.SetCall) bool { return true }, regroup)
 	for i := range s.targets {
 		s.targets[i].expr = regroup(s.targets[i].expr)
 	}
-	return s.finish(node, query, body.Distinct, order, distinctOn)
+	if s.setsComeLast(order, distinctOn) && !query.WithTies {
+		node, order, distinctOn = s.firstOfEach(node, order, distinctOn), nil, nil
+	}
+	node = s.sets.expand(node, func(plan.SetCall) bool { return true }, regroup)
+	return s.finish(node, query, body.Distinct && body.DistinctOn == nil, order, distinctOn)
 }
 
 func (s *selection) outputBinder(clause string) *binder {
@@ -108,7 +111,7 @@ func (b *binder) selectList(items []*ast.SelectItem) []target {
 	var targets []target
 	for _, item := range items {
 		if star, ok := item.Expr.(*ast.Star); ok {
-			for _, column := range b.starColumns(star) {
+			for _, column := range b.without(b.starColumns(star), item.Exclude) {
 				targets = append(targets, target{name: column.Name, expr: b.read(column, star), at: star})
 			}
 		} else {
@@ -121,6 +124,29 @@ func (b *binder) selectList(items []*ast.SelectItem) []target {
 		}
 	}
 	return targets
+}
+
+// without returns the columns of a star less those of its EXCLUDE. A bare name stands for every column of that name.
+func (b *binder) without(columns []plan.Column, excluded []*ast.ColumnRef) []plan.Column {
+	if len(excluded) == 0 {
+		return columns
+	}
+	dropped := plan.ColumnSet{}
+	for _, ref := range excluded {
+		candidates := columns
+		if len(ref.Qualifier) > 0 {
+			own := plan.NewColumnSet(b.starColumns(&ast.Star{Loc: ref.Loc, Qualifier: ref.Qualifier})...)
+			candidates = slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return !own[c.ID] })
+		}
+		places := matchName(ref.Name, candidates, columnName)
+		if places == nil {
+			b.fail(ref, noSuchColumn(ref, candidates))
+		}
+		for _, place := range places {
+			dropped.Add(candidates[place])
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return dropped[c.ID] })
 }
 
 var errTooManyTargets = sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", maxColumns)
@@ -254,13 +280,13 @@ func (s *selection) finish(input plan.Node, query *ast.Query, isDistinct bool, o
 		if param, ok := t.expr.(*parameter); ok && param.of == types.Unknown {
 			t.expr = null(types.Text) // its type is for whoever reads the result to choose
 		}
-		if isDistinct && len(distinctOn) == 0 {
+		if isDistinct {
 			s.keyable(t.expr, "equality", t.at)
 		}
 		columns[i] = p.add(s.typed(t.expr, t.at), t.name)
 	}
 	node := p.node()
-	if isDistinct && len(distinctOn) == 0 {
+	if isDistinct {
 		node = distinct(node)
 	}
 	keys := mapSlice(order, func(key placedKey) plan.SortKey {

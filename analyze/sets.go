@@ -151,3 +151,26 @@ func (a *analyzer) series(name string, at ast.Node, args []operand) plan.SetCall
 	}
 	return plan.SetCall{Func: plan.GenerateSeries, Args: exprs, Output: a.column(name, result)}
 }
+
+// setsComeLast reports whether DISTINCT ON picks its rows before the select list's sets multiply them.
+// As in PostgreSQL it does if there is an ORDER BY, and no key reads a set.
+func (s *selection) setsComeLast(order []placedKey, distinctOn []int) bool {
+	readsSet := func(place int) bool { return s.sets.depthOf(s.targets[place].expr) > 0 }
+	return s.sets.used() > 0 && len(order) > 0 && len(distinctOn) > 0 && !slices.ContainsFunc(distinctOn, readsSet) &&
+		!slices.ContainsFunc(order, func(key placedKey) bool { return readsSet(key.place) })
+}
+
+// firstOfEach applies ORDER BY and DISTINCT ON ahead of the select list.
+func (s *selection) firstOfEach(input plan.Node, order []placedKey, distinctOn []int) plan.Node {
+	p := s.extend(input)
+	column := func(place int) plan.Column {
+		key := p.key(s.targets[place].expr)
+		s.targets[place].expr = key.Ref()
+		return key
+	}
+	keys := mapSlice(order, func(key placedKey) plan.SortKey {
+		return plan.SortKey{Column: column(key.place), Direction: key.Direction}
+	})
+	groups := distinctColumns(mapSlice(distinctOn, column))
+	return &plan.DistinctOn{Input: &plan.Sort{Input: p.node(), Keys: keys}, Keys: groups}
+}

@@ -164,6 +164,9 @@ func (a *analyzer) checkRecursiveTerm(t *commonTable, step plan.Node, at ast.Nod
 			if below[0] && (n.Kind == plan.RightJoin || n.Kind == plan.FullJoin) || below[1] && (n.Kind == plan.LeftJoin || n.Kind == plan.FullJoin) {
 				refuse("an outer join")
 			}
+			if below[1] && n.Limit > 0 {
+				refuse("the right side of an ASOF JOIN")
+			}
 		case *plan.SetOperation:
 			if n.Op == plan.Except && below[1] || (n.Op == plan.ExceptAll || n.Op == plan.IntersectAll) && (below[0] || below[1]) {
 				refuse("EXCEPT or INTERSECT ALL")

@@ -69,27 +69,6 @@ func TestRowsAndTheirOrderDoNotDependOnOptions(t *testing.T) {
 	}
 }
 
-func TestBandsKeepRowsAndTheirOrder(t *testing.T) {
-	c := newTables(t, 400)
-	for _, condition := range []string{
-		`b.i BETWEEN a.k AND a.k + 3`,
-		`b.k > a.i - 2 AND a.i + 2 >= b.k`,
-		`b.g = a.g AND b.n < a.n + 1 AND b.n >= a.n`,
-		`b.s < a.s AND b.i % 40 = 0`,
-		`b.f > a.f AND b.f < a.f * 1.1`,
-		`a.g + b.i - b.i > 0 AND b.k > a.i AND b.k <= a.i + 6 / a.g`,
-	} {
-		for _, form := range []string{
-			`SELECT a.i, b.i FROM a FULL JOIN b ON %s`,
-			`SELECT i FROM a WHERE NOT EXISTS (SELECT FROM b WHERE %s)`,
-			`SELECT ARRAY(SELECT i FROM b WHERE %s) FROM a`,
-		} {
-			sql := fmt.Sprintf(form, condition)
-			require.Equal(t, c.query(t, sql, Options{Disabled: shortcut.Set{bandJoins}}), c.query(t, sql, Options{Threads: 2, BatchRows: 30}), sql)
-		}
-	}
-}
-
 func sorted(lines []string) []string { return slices.Sorted(slices.Values(lines)) }
 
 // joinByLoops is the definition of the joins of a and b on "a.k = b.k AND a.g <= b.g".

@@ -62,14 +62,14 @@ func (r *run) openProbe(p *joinPlan, table *joinTable) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.joinSource(&joinPass{joinPlan: p, table: table, batchRows: r.BatchRows, isLast: true}, probe)
+	return r.joinSource(&joinPass{joinPlan: p, table: table, run: r, isLast: true}, probe)
 }
 
 // joinPass is one pass of the probe rows over one table.
 type joinPass struct {
 	*joinPlan
 	table     *joinTable
-	batchRows int
+	run       *run
 	partnered []atomic.Uint32 // a bit for each row of the table, if the join keeps those without a partner
 
 	// When the build rows fill several tables, history remembers which probe rows have had a partner,
@@ -80,8 +80,9 @@ type joinPass struct {
 
 // probeHistory has a bitmap for each batch of probe rows.
 type probeHistory struct {
-	batches []vector.Bitmap
-	next    int
+	batches  []vector.Bitmap
+	partners [][]uint8 // how many each row has had, in a join with a limit
+	next     int
 }
 
 // joinSource takes over probe.

@@ -15,7 +15,6 @@ type joinPlan struct {
 	probe, build *plan.Project
 	keys         joinKeys
 	residual     plan.Expr
-	band         *band
 	probeKept    []plan.Column // the probe side's columns after the keys
 
 	tested      []plan.Column // what the residual reads
@@ -33,11 +32,22 @@ type joinColumn struct {
 	from, to  int
 }
 
-// joinKeys is the equalities between two sides.
+// joinKeys is how a row's partners are found: by the equalities between two sides, and then by a search.
 type joinKeys struct {
 	left, right []plan.Expr
-	strict      []bool // NULL matches nothing
+	strict      []bool      // NULL matches nothing
+	search      *searchPlan // or nil
 }
+
+func (k *joinKeys) add(left, right plan.Expr, strict bool) {
+	k.left, k.right, k.strict = append(k.left, left), append(k.right, right), append(k.strict, strict)
+}
+
+// narrow reports whether anything spares a row from being tested against every row of the table.
+func (k *joinKeys) narrow() bool { return len(k.strict) > 0 || k.search != nil }
+
+// bytesPerRow bounds what a table adds to a row, beyond a second copy of its key.
+func (k *joinKeys) bytesPerRow() int { return indexBytesPerRow + k.search.bytesPerRow() }
 
 // splitKeys divides a condition into keys and the rest. An expression may be a side of a key if its test allows the
 // columns that it reads.
@@ -49,8 +59,7 @@ func splitKeys(condition plan.Expr, isLeft, isRight func([]plan.Column) bool) (k
 		}
 		for _, sides := range [][2]plan.Expr{{equality.Left, equality.Right}, {equality.Right, equality.Left}} {
 			if isLeft(plan.ColumnsRead(sides[0])) && isRight(plan.ColumnsRead(sides[1])) {
-				keys.left, keys.right = append(keys.left, sides[0]), append(keys.right, sides[1])
-				keys.strict = append(keys.strict, equality.Op == compare.Equal)
+				keys.add(sides[0], sides[1], equality.Op == compare.Equal)
 				return true
 			}
 		}
@@ -98,7 +107,7 @@ func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 			p.tested = append(p.tested, column)
 		}
 	}
-	p.band = findBand(p.residual, buildKept, isProbe)
+	p.keys.search = planSearch(p.residual, buildKept, isProbe)
 	p.probe = projection(probe, slices.Concat(p.keys.left, columnRefs(p.probeKept)))
 	p.build = projection(build, slices.Concat(p.keys.right, columnRefs(buildKept)))
 	return p

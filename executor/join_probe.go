@@ -18,7 +18,7 @@ type probeCursor struct {
 	env    *eval.Env
 	prober *keyset.Prober
 	test   *eval.Condition
-	search *bandSearch
+	search *search
 
 	batch   *vector.Batch // nil once it has been dealt with
 	ids     []int32
@@ -26,6 +26,8 @@ type probeCursor struct {
 	untried []int32 // that row's candidates, if some have been tried
 	settled int     // rows before this one have been emitted, if they have no partner
 	matched vector.Bitmap
+
+	first firstPartners
 
 	pairs, padded pairList
 	candidates    *vector.Batch
@@ -60,14 +62,13 @@ func (l *pairList) addAll(probe int32, build []int32) {
 func (p *joinPass) newCursor(input rowsource.Cursor, env *eval.Env) (rowsource.Cursor, error) {
 	c := &probeCursor{Cursor: input, joinPass: p, env: env, prober: p.table.keys.NewProber(), gathered: vector.NewBatch(p.output)}
 	c.out.Cols = append(c.out.Cols, c.gathered.Cols...)
+	c.search = p.run.newSearch(p.keys.search, p.table, p.probeKept, env)
+	c.search.anyOrder = p.existential
 	if p.residual == nil {
 		return c, nil
 	}
 	var err error
 	c.candidates = vector.NewBatch(columnTypes(p.tested))
-	if c.search, err = newBandSearch(p.band, p.table, p.probeKept, env); err != nil {
-		return nil, err
-	}
 	c.test, err = eval.CompileCondition(p.residual, p.tested, env)
 	return c, err
 }
@@ -97,32 +98,52 @@ func (c *probeCursor) advance() (err error) {
 		return err
 	}
 	c.ids, c.row, c.settled = c.table.find(c.prober, c.batch), 0, 0
-	c.search.start(&vector.Batch{Cols: c.batch.Cols[len(c.keys.strict):], Len: c.batch.Len})
-	words := vector.BitmapWords(c.batch.Len)
-	if h := c.history; h != nil {
-		if h.next == len(h.batches) {
-			h.batches = append(h.batches, make(vector.Bitmap, words))
-		}
-		c.matched = h.batches[h.next]
-		h.next++
-		return nil
+	c.search.start(&vector.Batch{Cols: c.batch.Cols[len(c.keys.strict):], Len: c.batch.Len}, c.ids)
+	c.recall()
+	if c.stopsEarly() {
+		return c.findFirstPartners()
 	}
-	c.matched = vector.Sized(c.matched, words)
-	clear(c.matched)
 	return nil
+}
+
+// recall sets what is known of the batch's rows from earlier passes, which is nothing unless the join has spilled.
+func (c *probeCursor) recall() {
+	words, counted := vector.BitmapWords(c.batch.Len), 0
+	if c.node.Limit > 0 {
+		counted = c.batch.Len
+	}
+	h := c.history
+	if h == nil {
+		c.matched, c.first.counts = vector.Sized(c.matched, words), vector.Sized(c.first.counts, counted)
+		clear(c.matched)
+		clear(c.first.counts)
+		return
+	}
+	if h.next == len(h.batches) {
+		h.batches, h.partners = append(h.batches, make(vector.Bitmap, words)), append(h.partners, make([]uint8, counted))
+	}
+	c.matched, c.first.counts = h.batches[h.next], h.partners[h.next]
+	h.next++
+}
+
+// listPartners sets pairs to the next that meet the condition.
+func (c *probeCursor) listPartners() error {
+	switch {
+	case c.stopsEarly():
+		c.listFirstPartners()
+		return nil
+	case c.table.unique() || c.existential:
+		c.listSingleCandidates()
+	default:
+		c.listCandidates()
+	}
+	return c.dropFailing()
 }
 
 // nextPairs returns the next rows of the result, which may be none.
 func (c *probeCursor) nextPairs() (*pairList, error) {
-	if c.table.unique() || c.existential && c.test == nil {
-		c.listSingleCandidates()
-	} else {
-		c.listCandidates()
-	}
-	if c.test != nil && len(c.pairs.probe) > 0 {
-		if err := c.dropFailing(); err != nil {
-			return nil, err
-		}
+	if err := c.listPartners(); err != nil {
+		return nil, err
 	}
 	if c.keepsProbe || c.existential {
 		for _, row := range c.pairs.probe {
@@ -157,15 +178,12 @@ func (c *probeCursor) listSingleCandidates() {
 
 func (c *probeCursor) listCandidates() {
 	c.pairs.truncate(0)
-	for c.row < c.batch.Len && len(c.pairs.probe) < c.batchRows {
+	for c.row < c.batch.Len && len(c.pairs.probe) < c.run.BatchRows {
 		rows := c.untried
-		switch {
-		case c.existential && c.matched.Has(c.row):
-			rows = nil
-		case len(rows) == 0:
-			rows = c.search.narrow(c.table.matches(c.ids, c.row), c.ids[c.row], c.row)
+		if len(rows) == 0 {
+			rows = c.search.candidates(c.row, allCandidates)
 		}
-		taken := min(len(rows), c.batchRows-len(c.pairs.probe))
+		taken := min(len(rows), c.run.BatchRows-len(c.pairs.probe))
 		c.pairs.addAll(int32(c.row), rows[:taken])
 		if c.untried = rows[taken:]; len(c.untried) == 0 {
 			c.row++
@@ -174,6 +192,9 @@ func (c *probeCursor) listCandidates() {
 }
 
 func (c *probeCursor) dropFailing() error {
+	if c.test == nil || len(c.pairs.probe) == 0 {
+		return nil
+	}
 	for _, column := range c.testedFrom {
 		from, rows := c.locate(column, &c.pairs)
 		c.candidates.Cols[column.to].Gather(from, rows)
@@ -232,7 +253,7 @@ func (c *probeCursor) withUnmatched() *pairList {
 }
 
 func (c *probeCursor) emit(pairs *pairList) *vector.Batch {
-	eachRowOnce := len(pairs.probe) == c.batch.Len && (c.table.unique() || c.existential)
+	eachRowOnce := len(pairs.probe) == c.batch.Len && (c.table.unique() || c.existential || c.node.Limit == 1)
 	for _, column := range c.outputFrom {
 		from, rows := c.locate(column, pairs)
 		out := c.gathered.Cols[column.to]

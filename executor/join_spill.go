@@ -66,7 +66,7 @@ func (j *spilledJoin) nextPass() (source, error) {
 		j.pendingBuild, j.history = j.builds[0].NewReader(), &probeHistory{}
 	}
 	rows := vector.NewBatch(columnTypes(j.build.Output))
-	complete, err := j.run.load(rows, len(j.keys.strict), j.pendingBuild.Next, j.account)
+	complete, err := j.run.load(rows, &j.keys, j.pendingBuild.Next, j.account)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (j *spilledJoin) nextPass() (source, error) {
 		return nil, err
 	}
 	j.history.next = 0
-	pass := &joinPass{joinPlan: j.joinPlan, table: table, batchRows: j.run.BatchRows, history: j.history, isLast: complete}
+	pass := &joinPass{joinPlan: j.joinPlan, table: table, run: j.run, history: j.history, isLast: complete}
 	probe := j.run.spilledSource(j.probes[0])
 	if complete {
 		j.builds, j.probes, j.pendingBuild = j.builds[1:], j.probes[1:], nil

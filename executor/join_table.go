@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/keyset"
@@ -18,7 +19,7 @@ type joinTable struct {
 	// The number of a key is its first row. If no key repeats, these are nil.
 	starts  []int32 // where each key's rows begin in members
 	members []int32
-	band    bandIndex
+	index   searchIndex
 }
 
 // loadBuild reads the rows of build. If they outgrow the account's share, it also returns the stream of the rest.
@@ -28,10 +29,10 @@ func (r *run) loadBuild(keys *joinKeys, build *plan.Project, account *memory.Acc
 		return nil, nil, err
 	}
 	rows := vector.NewBatch(columnTypes(build.Output))
-	if expected := knownRows(build); expected > int64(r.BatchRows) && r.mayGrow(account, expected*int64(8*len(rows.Cols)+indexBytesPerRow)) {
+	if expected := knownRows(build); expected > int64(r.BatchRows) && r.mayGrow(account, expected*int64(8*len(rows.Cols)+keys.bytesPerRow())) {
 		reserve(rows, int(expected))
 	}
-	complete, err := r.load(rows, len(keys.strict), rest.next, account)
+	complete, err := r.load(rows, keys, rest.next, account)
 	if err != nil || complete {
 		return rows, nil, closeAfter(err, rest.close)
 	}
@@ -49,11 +50,11 @@ func knownRows(node plan.Node) int64 {
 	return 0
 }
 
-// indexBytesPerRow bounds what a table adds to a row, beyond a second copy of its key: up to four slots, and four numbers.
+// indexBytesPerRow bounds what hashing adds to a row: up to four slots, and four numbers.
 const indexBytesPerRow = 4*8 + 4*4
 
 // load appends batches, at least one, until they end or a table of them would outgrow the account's share.
-func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {
+func (r *run) load(rows *vector.Batch, keys *joinKeys, next func() (*vector.Batch, error), account *memory.Account) (complete bool, err error) {
 	for {
 		batch, err := next()
 		if err != nil || batch == nil {
@@ -63,7 +64,8 @@ func (r *run) load(rows *vector.Batch, keys int, next func() (*vector.Batch, err
 		if err := rows.Append(batch); err != nil {
 			return false, err
 		}
-		size := rowsFootprint(rows) + (&vector.Batch{Cols: rows.Cols[:keys]}).Footprint() + int64(rows.Len)*indexBytesPerRow
+		keyRows := vector.Batch{Cols: rows.Cols[:len(keys.strict)]}
+		size := rowsFootprint(rows) + keyRows.Footprint() + int64(rows.Len*keys.bytesPerRow())
 		if !r.mayGrow(account, size) {
 			return false, r.env.Context.Err()
 		}
@@ -122,11 +124,26 @@ func (t *joinTable) sortByKey(rowKeys []int32) {
 
 func (t *joinTable) release() error {
 	t.keys.Release()
+	for _, alternative := range t.index.alternatives {
+		alternative.keys.Release()
+	}
 	recycle(t.rows)
 	return nil
 }
 
 func (t *joinTable) unique() bool { return t.starts == nil }
+
+// keyNumbers returns the number of each row's key, in a table where some key repeats.
+func (t *joinTable) keyNumbers() *vector.Vector {
+	numbers := vector.New(types.Int8)
+	numbers.Resize(t.rows.Len)
+	for id := range t.keys.Len() {
+		for _, row := range t.members[t.starts[id]:t.starts[id+1]] {
+			numbers.Data[row] = int64(id)
+		}
+	}
+	return numbers
+}
 
 // find returns the number of each row's key, or keyset.Missing. The batch begins with the keys.
 func (t *joinTable) find(prober *keyset.Prober, batch *vector.Batch) []int32 {

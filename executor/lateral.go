@@ -13,9 +13,10 @@ import (
 
 // lateralPlan is the right side of a lateral join under the join's condition, and the left columns that it reads.
 type lateralPlan struct {
-	right  plan.Node
-	bound  []plan.Column
-	places []int
+	right   plan.Node
+	bound   []plan.Column
+	places  []int
+	batched *batchedPlan // or nil
 }
 
 func planLateral(node *plan.Join) *lateralPlan {
@@ -25,10 +26,13 @@ func planLateral(node *plan.Join) *lateralPlan {
 	}
 	p.bound = slices.DeleteFunc(plan.OuterColumns(p.right), func(column plan.Column) bool { return placeOf(column, left) < 0 })
 	p.places = placesOf(p.bound, left)
+	if node.Kind == plan.InnerJoin || node.Kind == plan.LeftJoin {
+		p.batched = planLateralBatches(p.right, p.bound)
+	}
 	return p
 }
 
-// openLateral opens the right side once for each left row.
+// openLateral opens the right side once for each left row, or for each batch of them.
 func (r *run) openLateral(node *plan.Join) (source, error) {
 	p := prepared(r, node, func() *lateralPlan { return planLateral(node) })
 	var mutex sync.Mutex
@@ -38,6 +42,7 @@ func (r *run) openLateral(node *plan.Join) (source, error) {
 			Cursor: input, lateralPlan: p, run: r, env: env, kind: node.Kind,
 			leftWidth: len(node.Left.Columns()), out: vector.NewBatch(columnTypes(node.Columns())),
 		}
+		c.ready.account = r.Memory.Account("a LATERAL join")
 		mutex.Lock()
 		defer mutex.Unlock()
 		cursors = append(cursors, c)
@@ -49,6 +54,7 @@ func (r *run) openLateral(node *plan.Join) (source, error) {
 	return &closing{src, func() (err error) {
 		for _, c := range cursors {
 			err = errors.Join(err, c.closeRight())
+			c.ready.account.Release()
 		}
 		return err
 	}}, nil
@@ -67,6 +73,7 @@ type lateralCursor struct {
 	row     int
 	rows    *boundRows // of the current row; nil between rows
 	matched bool
+	ready   lateralBatch
 	origins []int32
 	out     *vector.Batch
 }
@@ -81,6 +88,13 @@ func (c *lateralCursor) Next() (*vector.Batch, error) {
 			}
 			c.row = 0
 			pick(&c.args, c.left, c.places)
+			if err := c.joinBatch(); err != nil {
+				return nil, err
+			}
+		}
+		if c.ready.rows != nil {
+			c.takeReady()
+			continue
 		}
 		for c.row < c.left.Len && len(c.origins) < c.run.BatchRows {
 			if err := c.step(); err != nil {

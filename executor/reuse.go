@@ -67,7 +67,7 @@ func (r *run) probeReusedTable(p *joinPlan, wanted []int) (source, error) {
 	if !r.scope.repeats {
 		return nil, nil
 	}
-	if p.node.Kind == plan.InnerJoin && len(p.keys.strict) > 0 && r.invariantHome(p.build) == nil {
+	if p.node.Kind == plan.InnerJoin && p.node.Limit == 0 && len(p.keys.strict) > 0 && r.invariantHome(p.build) == nil {
 		straight := p
 		p = prepared(r, straight, func() *joinPlan { return planJoin(straight.node, wanted, true) })
 	}
@@ -83,7 +83,6 @@ type lookUpPlan struct {
 	keys     joinKeys
 	build    *plan.Project
 	residual plan.Expr
-	band     *band
 }
 
 func planLookUp(node *plan.Filter) *lookUpPlan {
@@ -93,7 +92,7 @@ func planLookUp(node *plan.Filter) *lookUpPlan {
 	isOuter := func(read []plan.Column) bool { return len(read) > 0 && !input.HasAny(read) }
 	p.keys, p.residual = splitKeys(node.Condition, isOuter,
 		func(read []plan.Column) bool { return len(read) > 0 && input.HasAll(read) })
-	p.band = findBand(p.residual, columns, isOuter)
+	p.keys.search = planSearch(p.residual, columns, isOuter)
 	p.build = projection(node.Input, slices.Concat(p.keys.right, columnRefs(columns)))
 	return p
 }
@@ -105,7 +104,7 @@ func (r *run) lookUp(node *plan.Filter) (source, plan.Expr, error) {
 	}
 	p := prepared(r, node, func() *lookUpPlan { return planLookUp(node) })
 	// With nothing to look up, keeping the input saves only its opening, which matters if it is small.
-	if len(p.keys.strict) == 0 && p.band == nil && r.estimateWidth(node.Input) > 1 {
+	if !p.keys.narrow() && r.estimateWidth(node.Input) > 1 {
 		return nil, node.Condition, nil
 	}
 	table, err := r.reuse(&p.keys, p.build)
@@ -132,16 +131,15 @@ func (r *run) lookUp(node *plan.Filter) (source, plan.Expr, error) {
 // It reports false for a key that fails, which is an error only if the filter gets as far as computing it.
 func (r *run) outerMatches(p *lookUpPlan, table *joinTable) ([]int32, bool) {
 	oneRow := &vector.Batch{Len: 1}
-	list, listErr := eval.CompileList(p.keys.left, nil, &r.env)
-	search, searchErr := newBandSearch(p.band, table, nil, &r.env)
-	if listErr != nil || searchErr != nil {
+	list, err := eval.CompileList(p.keys.left, nil, &r.env)
+	if err != nil {
 		return nil, false
 	}
 	key, err := list.Eval(oneRow)
 	if err != nil {
 		return nil, false
 	}
-	ids := table.find(table.keys.NewProber(), key)
-	search.start(oneRow)
-	return search.narrow(table.matches(ids, 0), ids[0], 0), true
+	search := r.newSearch(p.keys.search, table, nil, &r.env)
+	search.start(oneRow, table.find(table.keys.NewProber(), key))
+	return search.candidates(0, allCandidates), true
 }

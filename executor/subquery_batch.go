@@ -1,7 +1,9 @@
 package executor
 
 import (
+	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/minidb/minidb/internal/shortcut"
@@ -9,7 +11,7 @@ import (
 	"github.com/minidb/minidb/plan"
 )
 
-// A correlated subquery of a simple form runs for a whole batch of outer rows at once: its correlated filter becomes
+// A correlated subquery or a LATERAL query of a simple form runs for a whole batch of outer rows at once: its correlated filter becomes
 // a join with those rows, and the nodes above carry each row's number along.
 var batchedSubqueries = shortcut.Register("batched_subqueries")
 
@@ -23,8 +25,12 @@ type batchedPlan struct {
 	root  plan.Node     // nil if the subquery has another form
 }
 
+func newBatchedPlan(args []plan.Column) *batchedPlan {
+	return &batchedPlan{work: &plan.WorkTable{Name: "outer rows"}, outer: append([]plan.Column{outerNumber}, args...)}
+}
+
 func (s *subquery) planBatched() *batchedPlan {
-	p := &batchedPlan{work: &plan.WorkTable{Name: "outer rows"}, outer: append([]plan.Column{outerNumber}, s.args...)}
+	p := newBatchedPlan(s.args)
 	switch s.Kind {
 	case plan.ScalarSubquery:
 		if lifted := p.lift(s.Plan); lifted != nil {
@@ -49,24 +55,93 @@ func (p *batchedPlan) outerRows() plan.Node { return &plan.WorkScan{Work: p.work
 func (p *batchedPlan) lift(node plan.Node) plan.Node {
 	switch node := node.(type) {
 	case *plan.Filter:
-		if !plan.NewColumnSet(p.outer...).HasAny(plan.OuterColumns(node.Input)) {
-			join := &plan.Join{Kind: plan.InnerJoin, Left: p.outerRows(), Right: node.Input, Condition: node.Condition}
-			if planned := planJoin(join, nil, false); len(planned.keys.strict) > 0 || planned.band != nil {
-				return join
-			}
-		} else if input := p.lift(node.Input); input != nil {
+		if !p.readsOuterRow(node.Input) {
+			return p.joinOuterRows(node.Input, node.Condition, 0)
+		}
+		if input := p.lift(node.Input); input != nil {
 			return &plan.Filter{Input: input, Condition: node.Condition}
 		}
 	case *plan.Project:
 		if input := p.lift(node.Input); input != nil {
-			return &plan.Project{Input: input, Output: slices.Concat(p.outer, node.Output), Exprs: append(columnRefs(p.outer), node.Exprs...)}
+			return p.projected(input, node)
 		}
 	case *plan.Aggregate:
 		if input := p.lift(node.Input); input != nil && len(node.Keys) == 0 {
 			return p.liftAggregate(node, input)
 		}
+	case *plan.Limit:
+		return p.liftLimit(node)
 	}
 	return nil
+}
+
+func (p *batchedPlan) readsOuterRow(node plan.Node) bool {
+	return plan.NewColumnSet(p.outer...).HasAny(plan.OuterColumns(node))
+}
+
+// joinOuterRows returns nil if the join would test every pair.
+func (p *batchedPlan) joinOuterRows(rows plan.Node, condition plan.Expr, limit uint8) plan.Node {
+	join := &plan.Join{Kind: plan.InnerJoin, Left: p.outerRows(), Right: rows, Condition: condition, Limit: limit}
+	if !planJoin(join, nil, false).keys.narrow() {
+		return nil
+	}
+	return join
+}
+
+// smallCount returns the count of a plain LIMIT that a join's limit can hold, or else zero.
+func smallCount(node *plan.Limit) uint8 {
+	count, ok := node.Count.(*plan.Const)
+	if !ok || count.Value.Null || count.Value.Lane < 0 || count.Value.Lane > math.MaxUint8 || node.Offset != nil || node.Ties != nil {
+		return 0
+	}
+	return uint8(count.Value.Lane)
+}
+
+// liftLimit takes "WHERE q.ts <= t.ts ORDER BY q.ts DESC LIMIT 1" for the as-of join that it is:
+// the rows are sorted once, before the filter, and each outer row keeps its first partners.
+func (p *batchedPlan) liftLimit(node *plan.Limit) plan.Node {
+	input, order := node.Input, []plan.SortKey(nil)
+	if sort, ok := input.(*plan.Sort); ok {
+		input, order = sort.Input, sort.Keys
+	}
+	project, ok := input.(*plan.Project)
+	if !ok {
+		project = &plan.Project{Input: input, Output: input.Columns(), Exprs: columnRefs(input.Columns())}
+	}
+	filter, ok := project.Input.(*plan.Filter)
+	if !ok || smallCount(node) == 0 || p.readsOuterRow(filter.Input) {
+		return nil
+	}
+	rows := sortedAs(filter.Input, project, order)
+	if p.readsOuterRow(rows) {
+		return nil
+	}
+	join := p.joinOuterRows(rows, filter.Condition, smallCount(node))
+	if join == nil {
+		return nil
+	}
+	return p.projected(join, project)
+}
+
+// sortedAs returns rows in the order that keys give to a projection of them.
+func sortedAs(rows plan.Node, project *plan.Project, keys []plan.SortKey) plan.Node {
+	if len(keys) == 0 {
+		return rows
+	}
+	columns := rows.Columns()
+	extended := &plan.Project{Input: rows, Output: slices.Clone(columns), Exprs: columnRefs(columns)}
+	keys = slices.Clone(keys)
+	for i, key := range keys {
+		value := project.Exprs[placeOf(key.Column, project.Output)]
+		keys[i].Column = temporaryColumn(i, value)
+		extended.Output, extended.Exprs = append(extended.Output, keys[i].Column), append(extended.Exprs, value)
+	}
+	return &plan.Project{Input: &plan.Sort{Input: extended, Keys: keys}, Output: columns, Exprs: columnRefs(columns)}
+}
+
+// projected applies a projection to lifted rows.
+func (p *batchedPlan) projected(input plan.Node, node *plan.Project) plan.Node {
+	return &plan.Project{Input: input, Output: slices.Concat(p.outer, node.Output), Exprs: append(columnRefs(p.outer), node.Exprs...)}
 }
 
 // liftAggregate groups by outer row. Each gets one more row, which no call counts, so that it has a group.
@@ -122,21 +197,12 @@ func (s *subquery) perBatch() batchFunction {
 
 // runBatched returns results, and the place of each row's among them.
 func (s *subquery) runBatched(p *batchedPlan, args []*vector.Vector, rows []int32) (*vector.Vector, []int32, error) {
-	work := vector.NewBatch(columnTypes(p.outer))
-	work.Len = len(rows)
-	appendProgression(work.Cols[0], 0, 1, len(rows))
-	for i, arg := range args {
-		work.Cols[1+i].Gather(arg, rows)
-	}
-	inner := s.run.scope.child()
-	inner.repeats, inner.work, inner.workRows = true, p.work, work
-
 	// The first result is that of a subquery without rows.
 	results, origins := vector.New(s.Result), make([]int32, len(rows))
 	if err := results.AppendValue(vector.Value{Type: s.Result, Null: s.Kind == plan.ScalarSubquery}); err != nil {
 		return nil, nil, err
 	}
-	err := s.run.within(s.env.Context, inner).readAll(p.root, func(batch *vector.Batch) error {
+	err := s.run.readBatched(s.env.Context, p, args, rows, func(batch *vector.Batch) error {
 		for i, number := range batch.Cols[0].Data {
 			if origins[number] != 0 {
 				return errManyRows
@@ -145,5 +211,18 @@ func (s *subquery) runBatched(p *batchedPlan, args []*vector.Vector, rows []int3
 		}
 		return results.Append(batch.Cols[1])
 	})
-	return results, origins, closeAfter(err, inner.close)
+	return results, origins, err
+}
+
+// readBatched runs p for the listed rows of args, which it numbers from zero.
+func (r *run) readBatched(ctx context.Context, p *batchedPlan, args []*vector.Vector, rows []int32, visit func(*vector.Batch) error) error {
+	work := vector.NewBatch(columnTypes(p.outer))
+	work.Len = len(rows)
+	appendProgression(work.Cols[0], 0, 1, len(rows))
+	for i, arg := range args {
+		work.Cols[1+i].Gather(arg, rows)
+	}
+	inner := r.scope.child()
+	inner.repeats, inner.work, inner.workRows = true, p.work, work
+	return closeAfter(r.within(ctx, inner).readAll(p.root, visit), inner.close)
 }

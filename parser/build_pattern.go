@@ -7,21 +7,17 @@ import (
 	"github.com/minidb/minidb/parser/ast"
 )
 
-// recognition joins MEASURES to the later clauses, and requires PATTERN and DEFINE.
+// recognition joins MEASURES to the later clauses, and requires PATTERN.
 func (p *parser) recognition(measures, clauses, closing yySymType) *ast.Recognition {
 	r := as[*ast.Recognition](clauses)
 	r.Measures = as[[]*ast.Measure](measures)
-	switch {
-	case r.Pattern == nil:
+	if r.Pattern == nil {
 		clause, at := firstClause(r)
 		if clause == "" {
 			clause, at = "MATCH_RECOGNIZE", closing.pos
 		}
 		p.fail(syntaxError(at, "%s requires a PATTERN clause", clause).
 			WithHint("Write PATTERN (...) before DEFINE, as in PATTERN (down+ up+)."))
-	case r.Definitions == nil:
-		p.fail(syntaxError(closing.pos, "PATTERN requires a DEFINE clause").
-			WithHint("Define at least one variable, as in DEFINE up AS price > PREV(price)."))
 	}
 	return r
 }

@@ -34,24 +34,37 @@ func (p *parser) extendQuery(with *ast.With, q, tail *ast.Query) *ast.Query {
 	return q
 }
 
-func values(keyword yySymType, rows []ast.Expr) *ast.Values {
-	v := &ast.Values{Loc: keyword.loc(), Rows: make([][]ast.Expr, len(rows))}
-	for i, expr := range rows {
-		if row, ok := expr.(*ast.Row); ok && len(row.Fields) > 0 {
-			v.Rows[i] = row.Fields
-		} else {
-			v.Rows[i] = rows[i : i+1 : i+1]
-		}
+// valueRow returns the values of a row of VALUES. In (ROW(7, 8)) the parentheses are the row's, which has one value.
+func (p *parser) valueRow(written yySymType) []ast.Expr {
+	row, ok := written.node.(*ast.Row)
+	if ok && len(row.Fields) > 0 && (row.At == written.pos || p.scanner.firstRelease) {
+		return row.Fields
 	}
-	return v
+	return []ast.Expr{written.expr()}
 }
 
-func selectAll(keyword yySymType, table ast.ObjectName) *ast.Select {
-	return &ast.Select{
+func selectAll(keyword yySymType, from ast.TableExpr) *ast.Query {
+	return queryOf(&ast.Select{
 		Loc:   keyword.loc(),
 		Items: []*ast.SelectItem{{Loc: keyword.loc(), Expr: &ast.Star{Loc: keyword.loc()}}},
-		From:  []ast.TableExpr{&ast.TableRef{Loc: table.Loc, Name: table}},
+		From:  []ast.TableExpr{from},
+	})
+}
+
+// excluding builds the select item * EXCLUDE (columns).
+func (p *parser) excluding(at yySymType, star ast.Expr, columns []ast.Expr) *ast.SelectItem {
+	if _, ok := star.(*ast.Star); !ok {
+		p.fail(syntaxError(at.pos, "EXCLUDE can follow only * or table.*"))
 	}
+	item := &ast.SelectItem{Loc: at.loc(), Expr: star}
+	for _, column := range columns {
+		ref, ok := column.(*ast.ColumnRef)
+		if !ok {
+			p.fail(syntaxError(column.Pos(), "EXCLUDE takes only the names of columns"))
+		}
+		item.Exclude = append(item.Exclude, ref)
+	}
+	return item
 }
 
 func setOperation(op ast.SetOp, left, keyword, all, right yySymType) *ast.Query {
@@ -87,6 +100,14 @@ func (p *parser) sortsDescending(op yySymType) bool {
 func join(j *ast.Join, kind ast.JoinKind, left, keyword, right yySymType) *ast.Join {
 	j.Loc, j.Kind, j.Left, j.Right = keyword.loc(), kind, left.table(), right.table()
 	return j
+}
+
+func (p *parser) asOfJoin(j *ast.Join, kind ast.JoinKind, left, keyword, right yySymType) *ast.Join {
+	if kind != ast.InnerJoin && kind != ast.LeftJoin {
+		p.fail(sqlerr.Unsupported("ASOF RIGHT JOIN or ASOF FULL JOIN").At(keyword.pos))
+	}
+	j.AsOf = true
+	return join(j, kind, left, keyword, right)
 }
 
 // withAlias applies the alias after a FROM item in parentheses. Column names given inside stay unless replaced.

@@ -1,13 +1,16 @@
 package parser
 
 import (
+	"maps"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -263,4 +266,17 @@ func leadingDigits(text string, base, most int) (value, digits int) {
 		value = value*base + digit
 	}
 	return value, digits
+}
+
+// ReplaceStrings returns the text of source with new values for the string constants that begin at the given positions.
+func ReplaceStrings(source ast.Source, values map[sqlerr.Pos]string) string {
+	var text strings.Builder
+	copied := 0
+	for _, at := range slices.Sorted(maps.Keys(values)) {
+		s := scanner{text: source.Text, offset: int(at - source.At)}
+		text.WriteString(source.Text[copied:s.offset])
+		text.WriteString(sqltext.QuoteString(values[at]))
+		copied = s.next().end
+	}
+	return text.String() + source.Text[copied:]
 }

@@ -10,8 +10,6 @@ import (
 const clauseOrderHint = "The clauses come in this order: PARTITION BY, ORDER BY, MEASURES, " +
 	"the rows per match or the frame, AFTER MATCH SKIP, PATTERN, WITHIN, SUBSET, DEFINE."
 
-const describeHint = `In the shell, \d describes a table or a file. Elsewhere, read information_schema.columns.`
-
 // hint guesses at what was meant by a statement that the grammar rejected.
 func (p *parser) hint() string {
 	if p.scanner.patternDepth > 0 {
@@ -45,15 +43,12 @@ func (p *parser) dialectHint() string {
 	switch {
 	case previous == "`" || current == "`":
 		return "Quote a name with double quotes."
-	case previous == "" && (current == "describe" || current == "desc"),
-		previous == "show" && current == "create", previous == "columns" && current == "from":
-		return describeHint
+	case previous == "show" && current == "create", previous == "columns" && current == "from":
+		return "DESCRIBE shows the columns of a table, a file or a query."
 	case previous == "top" && p.mendedBy(token{start: p.previous.start, end: p.current.end}, ""):
 		return "Put LIMIT at the end of the query."
 	case current == "," && p.mendedBy(p.current, " OFFSET "):
 		return "Write LIMIT count OFFSET skipped."
-	case previous == "all" && strings.HasSuffix(fold(strings.TrimSpace(p.scanner.text[:p.previous.start])), "group by"):
-		return "List the keys of GROUP BY, by name or by number."
 	case current == "as" && len(p.openers) > 0 && fold(p.spelling(p.openers[len(p.openers)-1])) == "try_cast":
 		return "Write CASE WHEN pg_input_is_valid(x, 'integer') THEN x::integer END."
 	case current == "." && p.mendedBy(token{start: p.previous.start, end: p.current.end}, ""):
@@ -189,7 +184,7 @@ func (p *parser) trial(t token, replacement string) *parser {
 	if len(text) > longestTyped {
 		return nil
 	}
-	return run(p.goal, text[:t.start]+replacement+text[t.end:])
+	return run(p.goal, scanner{text: text[:t.start] + replacement + text[t.end:]})
 }
 
 // mendedBy reports whether the statement parses once t is replaced.

@@ -13,20 +13,32 @@ import (
 
 // Parse parses one statement, which may end in semicolons.
 // Text that holds only spaces, comments and semicolons gives a nil statement and no error.
-func Parse(text string) (ast.Statement, error) { return parseAs[ast.Statement](GOAL_STATEMENT, text) }
+func Parse(text string) (ast.Statement, error) {
+	return parseAs[ast.Statement](GOAL_STATEMENT, scanner{text: text})
+}
+
+// ParseFormat1 parses the query of a view that was stored in file format 1, and must keep the meaning that it had then:
+// asof before JOIN is an alias, and VALUES ((1, 2)) has two columns.
+func ParseFormat1(text string) (ast.Statement, error) {
+	return parseAs[ast.Statement](GOAL_STATEMENT, scanner{text: text, firstRelease: true})
+}
 
 // ParseExpr parses one value expression.
-func ParseExpr(text string) (ast.Expr, error) { return parseAs[ast.Expr](GOAL_EXPR, text) }
+func ParseExpr(text string) (ast.Expr, error) {
+	return parseAs[ast.Expr](GOAL_EXPR, scanner{text: text})
+}
 
 // ParseType parses the name of a type, such as "numeric(10, 2)[]".
-func ParseType(text string) (*ast.TypeName, error) { return parseAs[*ast.TypeName](GOAL_TYPE, text) }
+func ParseType(text string) (*ast.TypeName, error) {
+	return parseAs[*ast.TypeName](GOAL_TYPE, scanner{text: text})
+}
 
-func parseAs[T any](goal int, text string) (tree T, err error) {
+func parseAs[T any](goal int, source scanner) (tree T, err error) {
 	defer sqlerr.Recover(&err)
-	if err := checkText(text); err != nil {
+	if err := checkText(source.text); err != nil {
 		return tree, err
 	}
-	p := run(goal, text)
+	p := run(goal, source)
 	switch {
 	case p.rejected:
 		return tree, p.explainRejection()
@@ -54,8 +66,8 @@ type parser struct {
 	rejected bool          // the grammar had no rule for the current token
 }
 
-func run(goal int, text string) *parser {
-	p := &parser{scanner: scanner{text: text}, goal: goal}
+func run(goal int, source scanner) *parser {
+	p := &parser{scanner: source, goal: goal}
 	p.yacc.Parse(p)
 	return p
 }

@@ -12,6 +12,7 @@ type phrase struct {
 
 // phrases holds the phrases that begin with each word. The first that fits is taken.
 var phrases = map[string][]phrase{
+	"asof":            asOfJoins,
 	"at":              {{kind: AT_TIME_ZONE, rest: []string{"time", "zone"}}, {kind: AT_LOCAL, rest: []string{"local"}}},
 	"bit":             {{kind: BIT_VARYING, rest: []string{"varying"}}},
 	"char":            {{kind: CHARACTER_VARYING, rest: []string{"varying"}}},
@@ -39,6 +40,17 @@ var phrases = map[string][]phrase{
 	"without":  {{kind: WITHOUT_TIME_ZONE, rest: []string{"time", "zone"}}},
 }
 
+var asOfJoins = []phrase{
+	{kind: ASOF, before: []string{"join"}},
+	{kind: ASOF, before: []string{"inner", "join"}},
+	{kind: ASOF, before: []string{"left", "join"}},
+	{kind: ASOF, before: []string{"left", "outer"}},
+	{kind: ASOF, before: []string{"right", "join"}},
+	{kind: ASOF, before: []string{"right", "outer"}},
+	{kind: ASOF, before: []string{"full", "join"}},
+	{kind: ASOF, before: []string{"full", "outer"}},
+}
+
 var nullTreatments = []phrase{
 	{kind: NULL_TREATMENT, rest: []string{"nulls"}, before: []string{"over"}},
 	{kind: INNER_NULL_TREATMENT, rest: []string{"nulls"}, before: []string{")"}},
@@ -59,6 +71,7 @@ func (s *scanner) nextPhrase() token {
 		if ahead := *s; string(word) == "permute" && ahead.skipOver("(") {
 			t.kind = PERMUTE
 		}
+	case string(word) == "asof" && s.firstRelease:
 	case string(word) == "running" || string(word) == "final":
 		if s.callFollows() {
 			t.kind = RUNNING_OR_FINAL

@@ -32,7 +32,7 @@ func (p *parser) explainRejection() *sqlerr.Error {
 
 // startsStatement reports whether the rejected token would be accepted as the first of a statement.
 func (p *parser) startsStatement() bool {
-	again := run(GOAL_STATEMENT, p.spelling(p.current))
+	again := run(GOAL_STATEMENT, scanner{text: p.spelling(p.current)})
 	return !again.rejected || again.current.kind == endOfText
 }
 

@@ -28,6 +28,7 @@ type scanner struct {
 	offset int
 	// patternDepth counts the open parentheses of a PATTERN clause. Inside it, *? is two tokens and A$ is no name.
 	patternDepth int
+	firstRelease bool // see ParseFormat1
 }
 
 func (s *scanner) next() token {

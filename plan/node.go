@@ -84,6 +84,8 @@ type Join struct {
 	Left, Right Node
 	Condition   Expr
 	Lateral     bool // Right reads columns of Left
+	// Limit, unless zero, lets each left row of an inner or a left join have only so many partners: its first in Right.
+	Limit uint8
 }
 
 // Aggregate emits a row for each group, or exactly one if there are no keys. Without calls it is DISTINCT.

@@ -58,3 +58,19 @@ func TestKeptDatabaseOpens(t *testing.T) {
 	require.NoError(t, os.Remove(path+storage.LogSuffix))
 	require.Equal(t, 1, dbtest.One[int](t, dbtest.Open(t, path), "TABLE dropped"), "without its log, the file is the last checkpoint")
 }
+
+func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
+	data, err := os.ReadFile("../testdata/format/v1-definitions.db")
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "kept.db")
+	require.NoError(t, os.WriteFile(path, data, 0o644))
+	// The second opening reads what the migration wrote.
+	for range 2 {
+		db := dbtest.Open(t, path)
+		require.Equal(t, [][]any{{int64(1)}}, dbtest.All(t, db, "TABLE aliased"))
+		require.Equal(t, [][]any{{int64(7), int64(8)}}, dbtest.All(t, db, "TABLE doubled"))
+		require.Equal(t, "2024-03-01 09:00:00+00", dbtest.One[string](t, db, "INSERT INTO t (k) VALUES (5) RETURNING at::text"))
+		dbtest.RequireCode(t, "23514", dbtest.Failure(db, "INSERT INTO t VALUES (5, '2023-12-31')"))
+		require.NoError(t, db.Close())
+	}
+}

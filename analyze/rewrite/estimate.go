@@ -68,7 +68,7 @@ func (r *rewriter) guess(n plan.Node) estimate {
 			return exactly(r.estimate(n.Input).rows * groupsPerRow)
 		}
 	case *plan.Join:
-		if n.Kind != plan.SemiJoin && n.Kind != plan.AntiJoin {
+		if n.Kind != plan.SemiJoin && n.Kind != plan.AntiJoin && n.Limit == 0 {
 			return exactly(max(r.estimate(n.Left).rows, r.estimate(n.Right).rows))
 		}
 	case *plan.SetOperation:

@@ -153,7 +153,11 @@ func pushThroughJoin(join *plan.Join, conditions []plan.Expr) plan.Node {
 	narrowOuterJoin(join, conditions, left, right)
 	on := plan.Conjuncts(join.Condition)
 	var toLeft, toRight []plan.Expr
-	switch join.Kind {
+	kind := join.Kind
+	if join.Limit > 0 {
+		kind = plan.LeftJoin // a condition above the join must not change which partners come first
+	}
+	switch kind {
 	case plan.InnerJoin:
 		toLeft, on = partition(slices.Concat(on, conditions), movable(left))
 		toRight, on = partition(on, movable(right))
@@ -221,7 +225,7 @@ func (*rewriter) pushCorrelations(root plan.Node) plan.Node {
 
 func belowCrossProducts(n plan.Node, conditions []plan.Expr) plan.Node {
 	join, ok := n.(*plan.Join)
-	if !ok || join.Kind != plan.InnerJoin || join.Lateral || len(conditions) == 0 {
+	if !ok || join.Kind != plan.InnerJoin || join.Lateral || join.Limit > 0 || len(conditions) == 0 {
 		return filtered(n, conditions)
 	}
 	left, right := columnSet(join.Left), columnSet(join.Right)

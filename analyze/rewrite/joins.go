@@ -18,7 +18,7 @@ func (r *rewriter) orderJoins(n plan.Node) plan.Node {
 		return g.build()
 	}
 	replaceBelow(n, r.orderJoins)
-	if join, ok := n.(*plan.Join); ok && !join.Lateral && outweighs(r.estimate(join.Right), r.estimate(join.Left)) {
+	if join, ok := n.(*plan.Join); ok && !join.Lateral && join.Limit == 0 && outweighs(r.estimate(join.Right), r.estimate(join.Left)) {
 		mirrored := map[plan.JoinKind]plan.JoinKind{plan.LeftJoin: plan.RightJoin, plan.RightJoin: plan.LeftJoin, plan.FullJoin: plan.FullJoin}
 		if kind, ok := mirrored[join.Kind]; ok {
 			join.Kind, join.Left, join.Right = kind, join.Right, join.Left
@@ -34,7 +34,7 @@ func outweighs(a, b estimate) bool {
 }
 
 func isReorderable(join *plan.Join) bool {
-	return join.Kind == plan.InnerJoin && !join.Lateral && (join.Condition == nil || !plan.IsVolatile(join.Condition))
+	return join.Kind == plan.InnerJoin && !join.Lateral && join.Limit == 0 && (join.Condition == nil || !plan.IsVolatile(join.Condition))
 }
 
 // joinGroup is a tree of inner joins, taken apart.

@@ -4,10 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/minidb/minidb/analyze/rewrite"
+	"github.com/minidb/minidb/internal/sqlerr"
 )
 
 var randomQueries = flag.Int("queries", 200, "how many random queries to compare")
@@ -80,6 +84,13 @@ func (g *generator) from(depth int, outer []string) (text string, scope []string
 			item = "LATERAL (" + g.pick(g.query(depth-1, slices.Concat(outer, scope)),
 				fmt.Sprintf("SELECT n AS a, %s AS b FROM generate_series(1, %s) n", g.value(0, scope), g.value(0, scope))) + ")"
 		}
+		if (join == " JOIN " || join == " LEFT JOIN ") && g.IntN(5) == 0 {
+			// Rows that tie are equal, so it does not matter which is taken.
+			text += fmt.Sprintf(" ASOF%s%s %s ON %s.a = %[3]s.a AND %[4]s.b %s %[3]s.b",
+				join, g.item(depth, outer), r, g.pick(scope...), g.pick(">=", "<"))
+			scope = append(scope, r)
+			continue
+		}
 		scope = append(scope, r)
 		text += join + item + " " + r + " ON " + g.condition(depth/2, slices.Concat(scope, scope, outer))
 	}
@@ -91,7 +102,8 @@ func (g *generator) query(depth int, outer []string) string {
 		inner := func() string { return "(" + g.query(depth-1, outer) + ")" }
 		switch g.IntN(12) {
 		case 0:
-			return inner() + g.pick(" UNION ALL ", " UNION ALL ", " UNION ", " EXCEPT ", " INTERSECT ALL ") + inner()
+			return inner() + g.pick(" UNION ALL ", " UNION ALL ", " UNION ", " EXCEPT ", " INTERSECT ALL ") + inner() +
+				g.pick("", " ORDER BY a, 2")
 		case 1:
 			name, body := g.alias(), inner()
 			g.common = append(g.common, name, name)
@@ -115,13 +127,35 @@ func (g *generator) query(depth int, outer []string) string {
 	return query
 }
 
+const smallTables = `CREATE TABLE s (a integer, b integer); INSERT INTO s VALUES (1, 1), (1, 2), (2, NULL), (3, 1);
+	CREATE TABLE t (a integer, b integer); INSERT INTO t VALUES (NULL, 1), (2, 2), (2, 2), (1, 3), (0, 1)`
+
 func TestRandomQueriesKeepTheirResults(t *testing.T) {
-	d := newDatabase(t, `CREATE TABLE s (a integer, b integer); INSERT INTO s VALUES (1, 1), (1, 2), (2, NULL), (3, 1);
-		CREATE TABLE t (a integer, b integer); INSERT INTO t VALUES (NULL, 1), (2, 2), (2, 2), (1, 3), (0, 1)`)
+	d := newDatabase(t, smallTables)
 	for seed := range *randomQueries {
 		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		query := g.query(3, nil)
 		d.requireSameRows(query)
 		d.requireSameRows(query, g.pick(rewrite.Names()...), g.pick(rewrite.Names()...))
+	}
+}
+
+func TestRandomMisspellingsAreTheUsersError(t *testing.T) {
+	const misspellingsPerQuery = 5
+	d, name := newDatabase(t, smallTables), regexp.MustCompile(`\b[a-z]\w*`)
+	for seed := range *randomQueries {
+		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+		query := g.query(3, nil)
+		names := name.FindAllStringIndex(query, -1)
+		for range misspellingsPerQuery {
+			end := names[g.IntN(len(names))][1]
+			misspelt := query[:end] + "zz" + query[end:]
+			result, err := d.session.Run(t.Context(), "EXPLAIN "+misspelt)
+			if err == nil { // it hit an alias that nothing reads
+				result.Close()
+			} else {
+				require.Regexp(t, "^42", sqlerr.From(err).Code, "%v: %s", err, misspelt)
+			}
+		}
 	}
 }

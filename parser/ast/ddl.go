@@ -6,6 +6,7 @@ type CreateTable struct {
 	Name        ObjectName
 	Temporary   bool
 	IfNotExists bool
+	OrReplace   bool
 	Columns     []*ColumnDef
 	Constraints []*Constraint // those not written on a column
 }
@@ -47,6 +48,7 @@ type CreateTableAs struct {
 	Name        ObjectName
 	Temporary   bool
 	IfNotExists bool
+	OrReplace   bool
 	Columns     []Ident
 	Query       *Query
 	NoData      bool

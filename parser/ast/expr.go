@@ -206,6 +206,7 @@ const (
 	Rollup                           // ROLLUP (Items)
 	Cube                             // CUBE (Items)
 	DistinctSets                     // GROUP BY DISTINCT Items
+	AllOutputs                       // GROUP BY ALL, with no items
 )
 
 // GroupingSets is an item of GROUP BY that stands for several sets of keys. It occurs nowhere else.

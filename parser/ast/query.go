@@ -62,8 +62,9 @@ type Select struct {
 // SelectItem is an output column, or several if Expr is a *Star.
 type SelectItem struct {
 	Loc
-	Expr  Expr
-	Alias Ident
+	Expr    Expr
+	Alias   Ident
+	Exclude []*ColumnRef // that a star leaves out
 }
 
 // Values is a VALUES list. VALUES 1, 2 has two rows of one value.
@@ -171,6 +172,8 @@ type Join struct {
 	Natural     bool
 	On          Expr
 	Using       []Ident
+	UsingAlias  Ident // names the columns of Using
+	AsOf        bool
 	Alias       *Alias // of a join in parentheses
 }
 

@@ -194,6 +194,12 @@ type Vacuum struct {
 	Into    *Literal
 }
 
+// Describe is DESCRIBE Query. A table or a file arrives as the query that reads all of it.
+type Describe struct {
+	Loc
+	Query *Query
+}
+
 // Analyze is ANALYZE [Tables].
 type Analyze struct {
 	Loc
@@ -220,6 +226,7 @@ func (*Discard) statement()        {}
 func (*Set) statement()            {}
 func (*Show) statement()           {}
 func (*Reset) statement()          {}
+func (*Describe) statement()       {}
 func (*Explain) statement()        {}
 func (*Begin) statement()          {}
 func (*SetTransaction) statement() {}

@@ -116,6 +116,9 @@ func (o *Outcome) Tag(count int64) string {
 
 // Run runs a statement. Only a query is still running on return.
 func (c *Command) Run(statement ast.Statement) (Outcome, error) {
+	if describe, ok := statement.(*ast.Describe); ok {
+		return c.describeColumns(describe)
+	}
 	if c.client.Remote != nil {
 		return c.runRemotely(statement)
 	}
@@ -159,6 +162,8 @@ func (c *Command) Describe(statement ast.Statement, declared []types.Type) (*ana
 		return analyze.Describe(statement, declared, c.analysis())
 	case *ast.Explain:
 		inner, fields = statement.Statement, ExplainFields
+	case *ast.Describe:
+		inner, fields = statement.Query, describeFields
 	case *ast.CreateTableAs:
 		inner = statement.Query
 	case *ast.Copy:

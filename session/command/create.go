@@ -20,7 +20,7 @@ func (c *Command) createTable(create *ast.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	if old.exists() {
+	if old.exists() && !create.OrReplace {
 		return c.nameTaken(create.Name, create.IfNotExists)
 	}
 	def := &catalog.Table{Name: create.Name.Name.Name, Temporary: temporary}
@@ -41,7 +41,7 @@ func (c *Command) createTable(create *ast.CreateTable) error {
 	if err := c.defineConstraints(def, create.Constraints, noColumn); err != nil {
 		return err
 	}
-	_, err = c.Tx.CreateTable(def)
+	_, err = c.putTable(def, create.Name)
 	return err
 }
 
@@ -64,7 +64,7 @@ func (c *Command) planTableAs(create *ast.CreateTableAs) (*catalog.Table, plan.N
 	if err != nil {
 		return nil, nil, err
 	}
-	if old.exists() {
+	if old.exists() && !create.OrReplace {
 		return nil, nil, c.nameTaken(create.Name, create.IfNotExists)
 	}
 	node, err := c.planQuery(create.Query)
@@ -83,7 +83,7 @@ func (c *Command) planTableAs(create *ast.CreateTableAs) (*catalog.Table, plan.N
 }
 
 func (c *Command) fillNewTable(create *ast.CreateTableAs, def *catalog.Table, node plan.Node, options executor.Options) (int64, error) {
-	def, err := c.Tx.CreateTable(def)
+	def, err := c.putTable(def, create.Name)
 	if err != nil || create.NoData {
 		return 0, err
 	}
@@ -176,8 +176,9 @@ func (c *Command) setDefault(column *catalog.Column, value *ast.SourceExpr) erro
 	if value == nil {
 		return nil
 	}
-	column.Default = value.Text
-	_, err := c.planDefault(*column, value.Expr)
+	options := c.storedAnalysis()
+	_, err := analyze.DefaultValue(value.Expr, types.Field{Name: column.Name, Type: column.Type}, options)
+	column.Default = options.Pins.Apply(value.Source)
 	return err
 }
 
@@ -188,7 +189,7 @@ func (c *Command) planDefault(column catalog.Column, value ast.Expr) (plan.Expr,
 // storedAnalysis is for text that the catalog keeps, in which a parameter would have no value later.
 func (c *Command) storedAnalysis() analyze.Options {
 	options := c.analysis()
-	options.Params = nil
+	options.Params, options.Pins = nil, analyze.Pins{}
 	return options
 }
 
@@ -213,11 +214,12 @@ func (c *Command) defineConstraints(def *catalog.Table, constraints []*ast.Const
 }
 
 func (c *Command) defineCheck(def *catalog.Table, constraint *ast.Constraint) error {
-	condition, columns, err := analyze.Condition(constraint.Expr.Expr, def.Name, def.Fields(), c.storedAnalysis())
+	options := c.storedAnalysis()
+	condition, columns, err := analyze.Condition(constraint.Expr.Expr, def.Name, def.Fields(), options)
 	if err != nil {
 		return err
 	}
-	check := catalog.Check{SQL: constraint.Expr.Text}
+	check := catalog.Check{SQL: options.Pins.Apply(constraint.Expr.Source)}
 	read := plan.NewColumnSet(plan.ColumnsRead(condition)...)
 	for place, column := range columns {
 		if read[column.ID] {

@@ -79,7 +79,7 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
-		table.View = &analyze.View{SQL: view.SQL, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view}}
+		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view}}
 		return table, nil
 	}
 	def := found.table

@@ -49,7 +49,7 @@ func (c *Command) createView(create *ast.CreateView) error {
 func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transient bool, err error) {
 	names := &scope{command: c}
 	options := c.analysisIn(names)
-	options.Params = nil
+	options.Params, options.Pins = nil, analyze.Pins{}
 	node, err := analyze.Query(create.Query, options)
 	if err != nil {
 		return nil, false, err
@@ -57,7 +57,7 @@ func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transi
 	if len(create.Columns) > len(node.Columns()) {
 		return nil, false, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns").At(create.Name.Pos())
 	}
-	view = &catalog.View{Name: create.Name.Name.Name, SQL: create.Source.Text}
+	view = &catalog.View{Name: create.Name.Name.Name, SQL: options.Pins.Apply(create.Source)}
 	if view.Columns, err = storedFields(node.Columns(), create.Columns); err != nil {
 		return nil, false, sqlerr.Locate(err, create.Name.Pos())
 	}

@@ -60,6 +60,9 @@ func (p *printer) describe(node plan.Node) (d description) {
 		if d.title = joinTitles[node.Kind]; node.Lateral {
 			d.title = "Lateral " + d.title
 		}
+		if node.Limit > 0 {
+			d.title = "As-Of " + d.title
+		}
 		d.add("Condition", p.optional(node.Condition))
 	case *plan.Sort:
 		d.title = "Sort"

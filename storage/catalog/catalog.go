@@ -87,6 +87,7 @@ type View struct {
 	Name           string
 	Temporary      bool
 	SQL            string // the query
+	Format1        bool   // SQL was stored in file format 1, and keeps the meaning that it had then
 	Columns        []types.Field
 	Uses           []Dependency
 	Comment        string

@@ -49,6 +49,7 @@ func (v *View) options() []codec.Option {
 	return []codec.Option{
 		codec.TextOption(1, &v.Comment),
 		codec.ListOption(2, &v.ColumnComments, (*codec.Writer).Text, (*codec.Reader).Text),
+		codec.BoolOption(3, &v.Format1),
 	}
 }
 
@@ -158,6 +159,7 @@ func (v *View) Write(w *codec.Writer) {
 // ReadView reads what View.Write wrote.
 func ReadView(r *codec.Reader) *View {
 	v := &View{Name: r.Text(), SQL: r.Text(), Columns: readFields(r), Uses: readDependencies(r)}
+	v.Format1 = r.Format == 1
 	r.Options(v.options())
 	return v
 }

@@ -23,6 +23,27 @@ var symbols = [...]string{
 
 func (op Op) String() string { return symbols[op] }
 
+// Mirrored returns the comparison that says the same with its operands exchanged: > for <.
+func (op Op) Mirrored() Op {
+	switch op {
+	case Less:
+		return Greater
+	case LessOrEqual:
+		return GreaterOrEqual
+	case Greater:
+		return Less
+	case GreaterOrEqual:
+		return LessOrEqual
+	}
+	return op
+}
+
+// IsLess reports whether op is < or <=.
+func (op Op) IsLess() bool { return op == Less || op == LessOrEqual }
+
+// IsGreater reports whether op is > or >=.
+func (op Op) IsGreater() bool { return op == Greater || op == GreaterOrEqual }
+
 // Direction is the sense of an ordering.
 type Direction struct{ Desc, NullsFirst bool }
 

@@ -68,3 +68,6 @@ INSERT INTO l VALUES (1, 'x', 3);
 INSERT INTO l (k, a) VALUES (1);
 INSERT INTO l (k) VALUES (true);
 UPDATE l SET k = 1, k = 2;
+-- An alias for the columns of USING.
+SELECT j.*, l.a FROM l FULL JOIN r USING (k) AS j WHERE j.k > 2 ORDER BY 1;
+SELECT j.a FROM l JOIN r USING (k) AS j;

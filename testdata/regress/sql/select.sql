@@ -93,3 +93,12 @@ CREATE TABLE notes AS SELECT * FROM (VALUES ('number', '1', 1), ('word', 'x', 0)
 SELECT body FROM (SELECT *, upper(kind) AS label FROM notes) WHERE label = 'NUMBER' AND body::integer = n;
 SELECT body FROM (SELECT body FROM notes GROUP BY body HAVING max(n) > 0) WHERE body::integer = 1;
 SELECT body FROM (SELECT *, rank() OVER (PARTITION BY body) FROM notes) WHERE n > 0 AND body::integer = 1;
+-- A row in the parentheses of VALUES is one value.
+VALUES ROW(7, 8);
+SELECT x FROM (VALUES (ROW(7, 8))) t(x);
+VALUES ((7, 8));
+SELECT ROW(NULL) IS DISTINCT FROM NULL;
+SELECT a FROM nosuch UNION SELECT 1 ORDER BY 1;
+-- With ORDER BY, DISTINCT ON comes before the sets that no key reads.
+SELECT DISTINCT ON (a) a, b, generate_series(1, 2) FROM (VALUES (2, 1), (1, 1), (1, 5)) t(a, b) ORDER BY a, b DESC LIMIT 3;
+SELECT DISTINCT ON (a) a, generate_series(1, 2) AS g FROM (VALUES (2), (1), (1)) t(a) ORDER BY a, g DESC;

@@ -138,6 +138,11 @@ func (t *translator) patternClauses(p *patternText) (measures, rules string) {
 			definitions = append(definitions, p.names[i]+" AS "+strings.Join(conditions, " AND "))
 		}
 	}
+	if len(p.names) == 0 {
+		t.refuse("a pattern without variables", "Trino needs one to define.")
+	} else if definitions == nil {
+		definitions = []string{p.names[0] + " AS true"} // Trino requires the clause
+	}
 	skip := [...]string{plan.SkipPastLastRow: "PAST LAST ROW", plan.SkipToNextRow: "TO NEXT ROW", plan.SkipToFirst: "TO FIRST ", plan.SkipToLast: "TO LAST "}[n.Skip.Kind]
 	if n.Skip.Kind >= plan.SkipToFirst {
 		skip += p.names[n.Skip.Variable]

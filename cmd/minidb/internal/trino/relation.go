@@ -191,6 +191,9 @@ func (t *translator) project(n *plan.Project) relation {
 func (t *translator) join(n *plan.Join) relation {
 	keywords := map[plan.JoinKind]string{plan.InnerJoin: "JOIN", plan.LeftJoin: "LEFT JOIN", plan.RightJoin: "RIGHT JOIN", plan.FullJoin: "FULL JOIN"}
 	left, right, on := t.relation(n.Left).item(), t.relation(n.Right).item(), "true"
+	if n.Limit > 0 {
+		t.refuse("ASOF JOIN", "Trino has no such join. Use lag or last_value over the union of both sides.")
+	}
 	if n.Lateral {
 		right = "LATERAL " + right
 	}
