@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
 )
@@ -36,12 +37,14 @@ func (t *translator) aggregate(call *plan.AggregateCall, site aggregateSite) str
 		return "CAST(" + apply(name, t.cast(args[0], types.Int8, types.Numeric)) + " AS bigint)"
 	case name == "avg" && !of.IsFloat():
 		value := t.cast(args[0], of, types.Numeric)
-		return fill(quotient, apply("sum", value), apply("count", value))
+		return fill(mean, apply("sum", value), apply("count", value))
 	case name == "avg":
 		return apply(name, t.cast(args[0], of, types.Float8))
 	case name == "max" && of.IsFloat():
 		// NaN is the greatest value in minidb.
 		return fmt.Sprintf("IF(%s, CAST(nan() AS %s), %s)", apply("bool_or", "is_nan("+args[0]+")"), t.typeName(of), apply(name, args[0]))
+	case name == "max_by" && call.Args[1].Type().IsFloat():
+		return apply(name, args[0], fill("IF($1 IS NOT NULL, ROW(is_nan($1), IF(is_nan($1), 0, $1)))", args[1]))
 	case name == "string_agg":
 		if separator, ok := call.Args[1].(*plan.Const); ok {
 			return fmt.Sprintf("IF(%s > 0, array_join(%s, %s))", apply("count", args[0]), apply("array_agg", args[0]), textLiteral(separator.Value.Text))
@@ -55,7 +58,14 @@ func (t *translator) aggregate(call *plan.AggregateCall, site aggregateSite) str
 // aggregateParts returns the arguments of a call, and what writes a call of any aggregate over the same rows.
 func (t *translator) aggregateParts(call *plan.AggregateCall, site aggregateSite) ([]string, func(name string, args ...string) string) {
 	args, distinct, filter := mapSlice(call.Args, t.expr), "", ""
-	order := mapSlice(call.OrderBy, func(key plan.OrderExpr) sortKey { return sortKey{t.expr(key.Expr), key.Direction} })
+	order := mapSlice(call.OrderBy, func(key plan.OrderExpr) sortKey {
+		// With DISTINCT, Trino sorts only by the arguments themselves.
+		isFloat := key.Expr.Type().IsFloat()
+		if call.Distinct && isFloat && key.Direction != (compare.Direction{}) {
+			t.refuse("this order of DISTINCT floats", "Trino would put NaN elsewhere.")
+		}
+		return sortKey{t.expr(key.Expr), key.Direction, isFloat && !call.Distinct}
+	})
 	switch {
 	case site.grouped && call.Distinct:
 		// minidb gives distinct values in sorted order.

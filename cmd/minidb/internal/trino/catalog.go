@@ -112,7 +112,7 @@ var (
 	}{
 		"boolean": {types.Bool, "%s"}, "tinyint": {types.Int2, "CAST(%s AS smallint)"}, "smallint": {types.Int2, "%s"},
 		"integer": {types.Int4, "%s"}, "bigint": {types.Int8, "%s"}, "real": {types.Float4, "%s"}, "double": {types.Float8, "%s"},
-		"decimal": {types.Numeric, "%s"}, "varchar": {types.Text, "%s"}, "char": {types.Text, "CAST(%s AS varchar)"},
+		"decimal": {types.Numeric, "%s"}, "varchar": {types.Text, "%s"}, "char": {types.Text, "rtrim(CAST(%s AS varchar), ' ')"},
 		"uuid": {types.Text, "CAST(%s AS varchar)"}, "date": {types.Date, "%s"}, "time": {types.Time, "CAST(%s AS time(6))"},
 		"timestamp":                {types.Timestamp, "CAST(%s AS timestamp(6))"},
 		"timestamp with time zone": {types.TimestampTZ, "CAST(%s AT TIME ZONE 'UTC' AS timestamp(6))"},

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"net/http/httptrace"
 	"net/url"
 	"time"
 
@@ -17,8 +19,11 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/session/command"
 )
+
+const connectTimeout = 5 * time.Second
 
 // Client is a connection to a Trino cluster.
 type Client struct {
@@ -48,10 +53,8 @@ func Connect(address, password string) (*Client, error) {
 		return nil, errors.New("the address of Trino must name a user, a catalog and a schema: http://user@host:port?catalog=NAME&schema=NAME")
 	}
 	config.Source, config.TimeZone = "minidb", "UTC"
-	if config.RequestRetryTimeout == nil {
-		// The driver would try an unreachable server for minutes.
-		config.RequestRetryTimeout = new(5 * time.Second)
-	}
+	// A busy server may ask for many short waits. The driver's limit of time, two minutes, ends them.
+	config.RequestRetryMaxAttempts = cmp.Or(config.RequestRetryMaxAttempts, new(math.MaxInt32))
 	connector, err := client.NewConnector(config)
 	if err != nil {
 		return nil, err
@@ -69,27 +72,60 @@ func (c *Client) Catalog(ctx context.Context) analyze.Catalog {
 
 // Run translates a query and starts it. When ctx ends, or the rows are closed early, it is cancelled on Trino.
 func (c *Client) Run(ctx context.Context, query plan.Node, env *function.Env) (command.Rows, error) {
-	columns := mapSlice(query.Columns(), func(c plan.Column) types.Type { return c.Type })
-	text, err := translate(query, env)
+	if c.PrintTo != nil {
+		// What is printed must give the whole result by itself.
+		text, err := translate(query, env)
+		if err == nil {
+			_, err = fmt.Fprintf(c.PrintTo, "%s;\n", text)
+		}
+		return nil, err
+	}
+	resultTypes := typesOf(query.Columns())
+	remote, results, err := splitOff(simplify(query, env))
 	if err != nil {
 		return nil, err
 	}
-	if c.PrintTo != nil {
-		_, err := fmt.Fprintf(c.PrintTo, "%s;\n", text)
+	sent := remote.Columns()
+	finish, err := eval.CompileList(results, sent, &eval.Env{Context: ctx, Functions: env, Memory: env.Memory})
+	if err != nil {
 		return nil, err
 	}
-	source, err := c.db.QueryContext(ctx, text)
+	text, err := translate(remote, env)
+	if err != nil {
+		return nil, err
+	}
+	source, err := c.query(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	return newRows(ctx, source, typesOf(sent), finish, resultTypes), nil
+}
+
+func typesOf(columns []plan.Column) []types.Type {
+	return mapSlice(columns, func(c plan.Column) types.Type { return c.Type })
+}
+
+// query starts a query. The driver's patience is meant for a server that is busy, so one that cannot be reached gets less.
+func (c *Client) query(ctx context.Context, text string) (*sql.Rows, error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	unreachable := time.AfterFunc(connectTimeout, func() {
+		giveUp(sqlerr.New(sqlerr.ConnectionFailure, "could not connect to Trino within %v", connectTimeout).
+			WithHint("Check the address, and that the server is running."))
+	})
+	defer unreachable.Stop()
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { unreachable.Stop() }}
+	source, err := c.db.QueryContext(httptrace.WithClientTrace(ctx, trace), text)
 	if err != nil {
 		return nil, failure(ctx, err)
 	}
-	return newRows(ctx, source, columns), nil
+	return source, nil
 }
 
 // texts runs a query whose columns are all text.
 func (c *Client) texts(ctx context.Context, query string) ([][]string, error) {
-	source, err := c.db.QueryContext(ctx, query)
+	source, err := c.query(ctx, query)
 	if err != nil {
-		return nil, failure(ctx, err)
+		return nil, err
 	}
 	names, err := source.Columns()
 	var rows [][]string

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,7 @@ type answer struct {
 	data    [][]any
 	failure map[string]any
 	endless bool
+	busy    time.Duration // for which the page is answered with 503
 }
 
 var mixedColumns = [][]any{
@@ -42,6 +44,7 @@ var mixedColumns = [][]any{
 type standIn struct {
 	*httptest.Server
 	answer    answer
+	started   time.Time
 	polled    chan struct{}
 	cancelled chan struct{}
 }
@@ -73,6 +76,10 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		page["nextUri"] = s.URL + "/page?" + url.Values{"query": {string(query)}}.Encode()
 	default:
 		a := s.answerTo(r.FormValue("query"))
+		if time.Since(s.started) < a.busy {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		page["columns"] = mapSlice(a.types, func(name string) any {
 			return map[string]any{"name": "c", "type": name, "typeSignature": map[string]any{"rawType": name}}
 		})
@@ -93,7 +100,7 @@ func notify(c chan struct{}) {
 }
 
 func connectToStandIn(t *testing.T, a answer) (*Client, *standIn) {
-	s := &standIn{answer: a, polled: make(chan struct{}, 1), cancelled: make(chan struct{}, 1)}
+	s := &standIn{answer: a, started: time.Now(), polled: make(chan struct{}, 1), cancelled: make(chan struct{}, 1)}
 	s.Server = httptest.NewServer(s)
 	t.Cleanup(s.Close)
 	return connect(t, "http://test@"+s.Listener.Addr().String()+"?catalog=hive&schema=web"), s
@@ -178,6 +185,30 @@ func TestCancellingReachesTrino(t *testing.T) {
 	require.Error(t, err)
 	require.Equal(t, sqlerr.QueryCanceled, sqlerr.From(err).Code)
 	require.Len(t, server.cancelled, 1)
+}
+
+func TestQuotientsAreComputedHere(t *testing.T) {
+	client, _ := connectToStandIn(t, answer{
+		types: []string{"decimal", "bigint", "decimal", "bigint"},
+		data:  [][]any{{"1700000000000499500", 1000, "0.01", 3_000_000_000_000_000}},
+	})
+	term := newTerminal(t, console.Options{Remote: client})
+	require.Equal(t, "a,b\n1700000000000499.5,0.000000000000000003333333333333333333\n",
+		term.run(t, "\\pset format csv\nSELECT avg(big) AS a, avg(amount) AS b FROM mixed"))
+}
+
+func TestPagingOutlastsABusyServer(t *testing.T) {
+	t.Parallel()
+	client, _ := connectToStandIn(t, answer{types: []string{"integer"}, data: [][]any{{7}}, busy: connectTimeout + time.Second/2})
+	term := newTerminal(t, console.Options{Remote: client})
+	require.Equal(t, "id\n7\n", term.run(t, "\\pset format csv\nSELECT id FROM mixed"))
+}
+
+func TestUnreachableServerIsGivenUp(t *testing.T) {
+	t.Parallel()
+	client, server := connectToStandIn(t, answer{})
+	server.Close()
+	require.Contains(t, newTerminal(t, console.Options{Remote: client}).run(t, "SELECT id FROM mixed"), "could not connect to Trino")
 }
 
 func TestBadAddressesHideThePassword(t *testing.T) {

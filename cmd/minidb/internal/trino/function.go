@@ -2,6 +2,7 @@ package trino
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,10 +11,6 @@ import (
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 )
-
-// quotient keeps as many decimals as minidb does: 16 or more significant digits, in groups of four.
-const quotient = "round(CAST($1 AS decimal(38,20)) / $2, " +
-	"16 - 4 * CAST(floor(log10(abs(CAST($1 AS double) / CAST($2 AS double)) + 1e-30) / 4) AS integer))"
 
 // failing returns a template that raises an error where minidb does and Trino would give NaN or an infinity.
 func failing(condition, message, otherwise string) string {
@@ -86,7 +83,14 @@ func (t *translator) call(e *plan.Call) string {
 	name := e.Func.Name
 	classes := strings.Join(mapSlice(e.Func.Args, classOf), " ")
 	if template, ok := templates[name+" "+classes]; ok {
-		return fill(template, mapSlice(e.Args, t.expr)...)
+		args := mapSlice(e.Args, t.expr)
+		switch {
+		case strings.Contains(name, "~~"):
+			args[1] = likePattern(e.Args[1], args[1])
+		case name == "*" && classes == "n n" && t.quotients.reach(e.Args[0]) && t.quotients.reach(e.Args[1]):
+			template = longProduct
+		}
+		return fill(template, args...)
 	}
 	switch {
 	case e.IsCast():
@@ -109,6 +113,22 @@ func (t *translator) call(e *plan.Call) string {
 		return t.refuse("the volatile function "+name, "Trino may call it more often, or less.")
 	}
 	return t.refuseCall(name, e.Func.Args)
+}
+
+// likeEscapes finds a backslash before an ordinary character, which Trino refuses, or else one that it needs.
+var likeEscapes = regexp.MustCompile(`\\([^%_\\])|(\\[%_\\])`)
+
+// likePattern drops the backslashes that change nothing from a pattern, which has been written as text.
+func likePattern(pattern plan.Expr, text string) string {
+	const kept = "${1}${2}"
+	constant, ok := pattern.(*plan.Const)
+	switch {
+	case !ok:
+		return "regexp_replace(" + text + ", '" + likeEscapes.String() + "', '$1$2')"
+	case constant.Value.Null:
+		return text
+	}
+	return textLiteral(likeEscapes.ReplaceAllString(constant.Value.Text, kept))
 }
 
 func (t *translator) refuseCall(name string, args []types.Type) string {

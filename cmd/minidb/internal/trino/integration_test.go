@@ -98,6 +98,19 @@ func TestOnTrinoMeaningIsKept(t *testing.T) {
 	require.Equal(t, len(queries), p.compare(t, queries, always))
 }
 
+func TestOnTrinoWhatWouldDifferFails(t *testing.T) {
+	p := newPair(t)
+	p.onTrino(t, "CREATE TABLE odd AS SELECT CAST('ab' AS char(5)) AS code, '12-05-24' AS day, '1d' AS ratio, BIGINT '3000000000000000000' AS big")
+	assert.Equal(t, "ab|,2,t\n", p.remote.run(t, "\\pset format csv\n\\t\nSELECT code || '|', length(code), code = 'ab' FROM odd"))
+	for query, message := range map[string]string{
+		"SELECT day::date FROM odd":                  "plain form of type date",
+		"SELECT ratio::float8 FROM odd":              "plain form of type double",
+		"SELECT code FROM odd WHERE 0.001 / big > 0": "too small",
+	} {
+		assert.Contains(t, p.remote.run(t, query), message, query)
+	}
+}
+
 const workloads = 9
 
 func TestOnTrinoWorkloads(t *testing.T) {

@@ -76,6 +76,8 @@ func (t *translator) recognize(n *plan.Recognize) relation {
 		// The matcher must see ties in the order in which lag and lead saw them.
 		order = []sortKey{{column: p.added("place", "row_number() OVER ("+orderedSpec(partitionBy, p.order)+")")}}
 	}
+	// A pattern is ordered by columns alone.
+	order = plainKeys(order, func(value string) string { return p.added("key", value) })
 	if len(p.extra) > 0 {
 		from = nested(selectFrom(append([]string{"*"}, p.extra...), from))
 	}

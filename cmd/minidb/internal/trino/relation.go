@@ -24,6 +24,7 @@ type relation struct {
 type sortKey struct {
 	column string
 	compare.Direction
+	isFloat bool
 }
 
 func (r relation) item() string { return nested(r.query) }
@@ -50,11 +51,30 @@ func thenBy(keys, more []sortKey) []sortKey {
 }
 
 func (t *translator) sortKeys(keys []plan.SortKey) []sortKey {
-	return mapSlice(keys, func(key plan.SortKey) sortKey { return sortKey{t.nameOf(key.Column), key.Direction} })
+	return mapSlice(keys, func(key plan.SortKey) sortKey {
+		return sortKey{t.nameOf(key.Column), key.Direction, key.Column.Type.IsFloat()}
+	})
+}
+
+// plainKeys replaces each key that is a float by two, since in Trino NaN goes where NULL does, and -0 is less than 0.
+// The function column returns how a computed key is read.
+func plainKeys(keys []sortKey, column func(value string) string) []sortKey {
+	var plain []sortKey
+	for _, key := range keys {
+		if !key.isFloat {
+			plain = append(plain, key)
+			continue
+		}
+		for _, part := range []string{"is_nan($1)", "IF(is_nan($1), 0, $1 + 0)"} {
+			plain = append(plain, sortKey{column: column(fill(part, key.column)), Direction: key.Direction})
+		}
+	}
+	return plain
 }
 
 // orderList spells out where NULLs go, since Trino puts them last in both directions.
 func orderList(keys []sortKey) string {
+	keys = plainKeys(keys, func(value string) string { return value })
 	return list(mapSlice(keys, func(key sortKey) string {
 		text := key.column
 		if key.Desc {
@@ -274,7 +294,8 @@ func (t *translator) commonScan(n *plan.CommonScan) relation {
 	order := mapSlice(table.order, func(key sortKey) sortKey {
 		name := t.newName("key")
 		items = append(items, key.column+" AS "+name)
-		return sortKey{name, key.Direction}
+		key.column = name
+		return key
 	})
 	return relation{selectFrom(items, table.name), order}
 }

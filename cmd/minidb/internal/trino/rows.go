@@ -10,6 +10,7 @@ import (
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/plan/eval"
 )
 
 // rows reads Trino's answer into batches.
@@ -18,11 +19,14 @@ type rows struct {
 	source *sql.Rows
 	batch  *vector.Batch
 	cells  []any
+	finish *eval.List // makes the result from batch
+	result *vector.Batch
 }
 
-func newRows(ctx context.Context, source *sql.Rows, columns []types.Type) *rows {
+func newRows(ctx context.Context, source *sql.Rows, sent []types.Type, finish *eval.List, result []types.Type) *rows {
 	// A result without columns has one all the same in Trino.
-	return &rows{ctx: ctx, source: source, batch: vector.NewBatch(columns), cells: make([]any, max(len(columns), 1))}
+	cells := make([]any, max(len(sent), 1))
+	return &rows{ctx: ctx, source: source, batch: vector.NewBatch(sent), cells: cells, finish: finish, result: vector.NewBatch(result)}
 }
 
 func (r *rows) Next() (*vector.Batch, error) {
@@ -48,7 +52,13 @@ func (r *rows) Next() (*vector.Batch, error) {
 	if r.batch.Len == 0 {
 		return nil, nil
 	}
-	return r.batch, nil
+	finished, err := r.finish.Eval(r.batch)
+	if err != nil {
+		return nil, err
+	}
+	// The views keep the types that the query declared, which tell how a numeric is printed.
+	r.result.View(finished, 0, finished.Len)
+	return r.result, nil
 }
 
 // Close cancels a query that is still running. A failure to do so changes nothing for the caller, and Trino drops

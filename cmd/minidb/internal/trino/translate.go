@@ -24,25 +24,31 @@ var leftToTrino = []string{"semi_joins", "push_filters", "order_joins", "push_co
 
 // translator writes one plan. After a refusal, which it keeps, the text that it returns means nothing.
 type translator struct {
-	env     *function.Env
-	refusal error
-	lastID  int
-	names   map[plan.ColumnID]string
-	bound   map[plan.ColumnID]string // the text that stands for a column of a Let
-	common  map[*plan.CommonTable]commonTable
-	pattern *patternText // while a measure or a condition is written
+	env       *function.Env
+	refusal   error
+	lastID    int
+	names     map[plan.ColumnID]string
+	bound     map[plan.ColumnID]string // the text that stands for a column of a Let
+	common    map[*plan.CommonTable]commonTable
+	quotients *quotients
+	pattern   *patternText // while a measure or a condition is written
 }
 
 // translate returns the Trino query that computes an analyzed plan.
 func translate(node plan.Node, env *function.Env) (string, error) {
 	t := &translator{env: env, names: map[plan.ColumnID]string{}, bound: map[plan.ColumnID]string{}, common: map[*plan.CommonTable]commonTable{}}
-	node = rewrite.Plan(node, rewrite.Options{Env: env, Off: leftToTrino})
+	node = simplify(node, env)
+	t.quotients = findQuotients(node)
 	input := t.relation(node)
 	items := mapSlice(node.Columns(), func(c plan.Column) string { return t.nameOf(c) + " AS " + quoteName(c.Name) })
 	// The qualifier keeps a key from meaning an output column of the same name.
-	order := mapSlice(input.order, func(key sortKey) sortKey { return sortKey{"result." + key.column, key.Direction} })
+	order := mapSlice(input.order, func(key sortKey) sortKey { return sortKey{"result." + key.column, key.Direction, key.isFloat} })
 	text := selectFrom(items, input.item()+" AS result") + clause("ORDER BY", orderList(order))
 	return t.bounded(text), t.refusal
+}
+
+func simplify(node plan.Node, env *function.Env) plan.Node {
+	return rewrite.Plan(node, rewrite.Options{Env: env, Off: leftToTrino})
 }
 
 // refuse records why the query cannot run on Trino.

@@ -118,6 +118,12 @@ const (
 	trimFraction = `regexp_replace(CAST($1 AS varchar), '\.?0*$')`
 )
 
+// sameSpellings are the texts that both engines read alike. Trino takes '12-05-24' for the year 12, and '1d' for a double.
+var sameSpellings = map[types.Type]string{
+	types.Date:   `^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}$`,
+	types.Float8: `^([-+]?([0-9.]+([eE][-+]?[0-9]+)?|Infinity)|NaN)$`,
+}
+
 func (t *translator) cast(value string, from, to types.Type) string {
 	if from.Base() != to.Base() && (from.Kind == types.TimestampTZKind || to.Kind == types.TimestampTZKind) {
 		t.inUTC("a cast of timestamptz")
@@ -138,7 +144,11 @@ func (t *translator) cast(value string, from, to types.Type) string {
 		return "CAST(" + fill(roundHalfEven, value) + " AS " + t.typeName(to) + ")"
 	case from == types.Float8 && base == types.Numeric:
 		// minidb keeps 15 digits.
-		return t.cast(fill("CAST(IF($1 IS NOT NULL, format('%.14e', $1)) AS decimal(38,20))", value), types.Numeric, to)
+		template := "CAST(IF($1 IS NOT NULL, format('%.14e', $1)) AS decimal(38,20))"
+		if to.Precision == 0 || to.Scale > 20 {
+			template = accurate(template, "$1")
+		}
+		return t.cast(fill(template, value), types.Numeric, to)
 	case from.IsNumber() && to.IsNumber() && (from != types.Float4 || base != types.Numeric),
 		from == types.Bool && to.IsInteger(), from.IsInteger() && to == types.Bool,
 		isMoment(from) && isMoment(to),
@@ -147,7 +157,10 @@ func (t *translator) cast(value string, from, to types.Type) string {
 	case isMoment(from) && to == types.Time:
 		// Trino's own cast is a second out before 1970.
 		return "CAST(substr(CAST(" + value + " AS varchar), -15) AS time(6))"
-	case from.Base() == types.Text && (to.IsInteger() || to == types.Float8 || to == types.Date || to.Precision > 0 && !to.Array):
+	case from.Base() == types.Text && sameSpellings[to] != "":
+		message := "the text is not in the plain form of type " + to.String() + ", the only one that Trino reads as minidb does"
+		return fill(failing("NOT regexp_like(trim($1), '"+sameSpellings[to]+"')", message, "CAST(trim($1) AS "+t.typeName(to)+")"), value)
+	case from.Base() == types.Text && (to.IsInteger() || to.Precision > 0 && !to.Array):
 		return "CAST(trim(" + value + ") AS " + t.typeName(to) + ")"
 	}
 	return t.refuseCast(from, to)

@@ -3,6 +3,7 @@ package trino
 import (
 	"strings"
 
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
 )
@@ -54,6 +55,12 @@ func (t *translator) windowFor(call *plan.WindowCall, keys plan.Partitioning, ti
 	case frame.Unit == plan.Range && (frame.Start.Offset != nil || frame.End.Offset != nil):
 		if key := keys.OrderBy[0].Column.Type; key == types.Time {
 			return t.refuse("RANGE with an offset over type time", "Trino's times wrap round at midnight.")
+		} else if key.IsFloat() {
+			// Such a frame takes a single key.
+			if order[0].Direction != (compare.Direction{}) {
+				return t.refuse("RANGE with an offset over floats in this order", "Trino would put NaN elsewhere.")
+			}
+			order[0].isFloat = false
 		} else if isMoment(key) {
 			if key == types.TimestampTZ {
 				t.inUTC("RANGE with an offset")

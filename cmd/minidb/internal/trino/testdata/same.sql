@@ -30,3 +30,17 @@ SELECT id, missing, third, first_b, label FROM mixed MATCH_RECOGNIZE (ORDER BY i
 SELECT * FROM mixed MATCH_RECOGNIZE (PARTITION BY grp ORDER BY at MEASURES FIRST(id) AS began, count(*) AS n, count(*) FILTER (WHERE u.flag) AS flagged, avg(u.amount) AS mean, MATCH_STATUS() AS status PATTERN (a b*) WITHIN INTERVAL '5 minutes' SUBSET u = (a, b) DEFINE a AS true) ORDER BY began;
 SELECT * FROM mixed MATCH_RECOGNIZE (ORDER BY big DESC, id MEASURES FIRST(id) AS began, array_agg(id) AS ids AFTER MATCH SKIP TO NEXT ROW PATTERN (a+) WITHIN 4 DEFINE a AS id IN (SELECT id FROM mixed)) ORDER BY began;
 SELECT id, twin, n, ARRAY[big] = ARRAY[NULL::bigint] FROM (SELECT id, id AS twin, big FROM mixed ORDER BY big) MATCH_RECOGNIZE (ORDER BY id MEASURES count(*) AS n ALL ROWS PER MATCH PATTERN (a+) WITHIN 3 DEFINE a AS true) ORDER BY id;
+SELECT id, x FROM floats ORDER BY x DESC, id;
+SELECT id, x FROM floats ORDER BY x DESC NULLS LAST, id DESC LIMIT 4;
+SELECT id, x FROM floats ORDER BY x NULLS FIRST, id;
+SELECT id, rank() OVER (ORDER BY x DESC), dense_rank() OVER (ORDER BY x), count(*) OVER (ORDER BY x DESC), lag(id) OVER (ORDER BY x DESC, id) FROM floats ORDER BY id;
+SELECT max_by(id, x), min_by(id, x), array_agg(id ORDER BY x DESC, id) FROM floats WHERE id <> 6;
+SELECT ids FROM floats MATCH_RECOGNIZE (ORDER BY x DESC, id MEASURES array_agg(id) AS ids PATTERN (a+) DEFINE a AS id > 0);
+SELECT id, 'a.com' LIKE pattern, 'a%' LIKE pattern, 'a\' ILIKE pattern, pattern LIKE '%\.com', pattern NOT LIKE '%\\.\c%' FROM floats ORDER BY id;
+SELECT avg(micros), avg(id) * avg(price), avg(tiny), round(avg(price) / avg(id) * avg(micros), 3) FROM extremes;
+SELECT id, tiny / 3, tiny / micros, price / micros, CASE WHEN id = 1 THEN NULL ELSE price / id END, coalesce(tiny / nullif(id, 2), 0) FROM extremes ORDER BY id LIMIT 3;
+SELECT id, avg(tiny) OVER (ORDER BY id) * 2, 1.0 / sum(micros) OVER (ORDER BY id) FROM extremes ORDER BY id LIMIT 3;
+SELECT * FROM extremes MATCH_RECOGNIZE (ORDER BY id MEASURES avg(a.micros) AS mean, avg(price) * avg(id) AS product, FIRST(tiny) / 7 AS part PATTERN (a{400}) DEFINE a AS price > 0) ORDER BY mean;
+SELECT id % 4 AS k, avg(price) FROM extremes GROUP BY 1 HAVING avg(id) * avg(price) > 342000 AND avg(-id) * avg(price) < 0 ORDER BY avg(micros) DESC;
+SELECT count(*) FROM extremes WHERE micros > (SELECT avg(micros) FROM extremes) AND tiny / 0.000000000000000000000000002 >= 400;
+SELECT id, (day::text)::date, (id || '.5e1')::float8 FROM mixed ORDER BY id;

@@ -8,3 +8,7 @@ INSERT INTO mixed VALUES
   (6, 'b', 0, -2.50, 1e10, ' é,ü ', '1969-07-20', '1969-07-20 20:17:40.5', false),
   (7, 'b', 3, 0.01, 0.1, '42', '2000-01-01', '2000-01-01 00:00:10', true),
   (8, NULL, 4, 3.00, 0, 'a,b,,c', '2000-01-02', '2000-01-01 00:00:20', true);
+CREATE TABLE floats (id integer, x double precision, pattern text);
+INSERT INTO floats VALUES (1, 0, '%\.com'), (2, 'NaN', 'a\%'), (3, NULL, '\a\\'), (4, '-0', NULL), (5, 'Infinity', '%'), (6, 'NaN', '\_'), (7, -1, 'a');
+CREATE TABLE extremes (id integer, micros bigint, tiny numeric(38,30), price numeric(10,2));
+INSERT INTO extremes SELECT n, 1700000000000000 + n * 7, n * 0.000000000000000000000000001, n * 1.37 FROM generate_series(1, 1000) AS n;
