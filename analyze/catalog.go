@@ -39,6 +39,8 @@ type Table struct {
 	// Relation gives the rows, and the columns' names and types. It is nil for a view.
 	Relation rowsource.Relation
 	View     *View
+	// Unstarred is how many of the last columns are left out of *.
+	Unstarred int
 
 	// Writable allows INSERT, UPDATE and DELETE, which alone read Defaults and Checks.
 	Writable bool

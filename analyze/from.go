@@ -167,6 +167,9 @@ func (a *analyzer) tableRef(ref *ast.TableRef, env environment) relation {
 func (a *analyzer) tableRelation(node plan.Node, table *Table, ref *ast.TableRef) relation {
 	rel := a.aliased(node, ref.Name.Name.Name, ref.Alias)
 	named := rel.scope.tables[0]
+	if table.Unstarred > 0 {
+		rel.scope.unstarred = named.columns[len(named.columns)-table.Unstarred:]
+	}
 	if ref.Alias == nil {
 		named.schema = cmp.Or(ref.Name.Schema.Name, table.Schema, "public")
 	}

@@ -54,13 +54,16 @@ func (a *analyzer) joinScopes(left, right *scope, at ast.Node) *scope {
 	if len(left.columns)+len(right.columns) > maxJoinColumns {
 		a.failf(at, sqlerr.ProgramLimitExceeded, "joins can have at most %d columns", maxJoinColumns)
 	}
-	return &scope{columns: slices.Concat(left.columns, right.columns), tables: slices.Concat(left.tables, right.tables)}
+	return &scope{
+		columns: slices.Concat(left.columns, right.columns), tables: slices.Concat(left.tables, right.tables),
+		unstarred: slices.Concat(left.unstarred, right.unstarred),
+	}
 }
 
 func commonNames(left, right *scope, at ast.Loc) []ast.Ident {
 	var names []ast.Ident
-	for _, column := range left.columns {
-		if slices.ContainsFunc(right.columns, func(other plan.Column) bool { return other.Name == column.Name }) {
+	for _, column := range left.starred(left.columns) {
+		if slices.ContainsFunc(right.starred(right.columns), func(other plan.Column) bool { return other.Name == column.Name }) {
 			names = append(names, ast.Ident{Loc: at, Name: column.Name})
 		}
 	}

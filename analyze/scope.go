@@ -11,9 +11,10 @@ import (
 
 // scope holds the names that a FROM clause brings in.
 type scope struct {
-	columns []plan.Column // what a bare name or * can mean
-	tables  []*namedTable
-	dropped []plan.Column // the input of ONE ROW PER MATCH; for a hint
+	columns   []plan.Column // what a bare name or * can mean
+	tables    []*namedTable
+	unstarred []plan.Column // those of columns that * leaves out
+	dropped   []plan.Column // the input of ONE ROW PER MATCH; for a hint
 }
 
 // namedTable is an item of FROM that can qualify a column.
@@ -191,16 +192,24 @@ func (b *binder) starColumns(star *ast.Star) []plan.Column {
 		if len(b.scope.columns) == 0 && len(b.scope.tables) == 0 {
 			b.failf(star, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
 		}
-		return b.scope.columns
+		return b.scope.starred(b.scope.columns)
 	}
 	for level := b; level != nil; level = level.outer {
 		if table := level.scope.table(star.Qualifier); table != nil {
 			b.reach(level, star)
-			return table.columns
+			return level.scope.starred(table.columns)
 		}
 	}
 	b.fail(star, b.noSuchTable(star.Qualifier))
 	return nil
+}
+
+func (s *scope) starred(columns []plan.Column) []plan.Column {
+	if s.unstarred == nil {
+		return columns
+	}
+	left := plan.NewColumnSet(s.unstarred...)
+	return slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return left[c.ID] })
 }
 
 func noSuchColumn(ref *ast.ColumnRef, candidates []plan.Column) *sqlerr.Error {

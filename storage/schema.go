@@ -28,8 +28,12 @@ func (tx *Tx) Find(name string) (*catalog.Table, *catalog.View) {
 	return tx.Lookup(name, false)
 }
 
-// Tables lists the temporary tables and then the others, each by name.
+// Tables lists the temporary tables and then the others, each by name. It leaves out the hidden ones.
 func (tx *Tx) Tables() []*catalog.Table {
+	return slices.DeleteFunc(tx.allTables(), func(def *catalog.Table) bool { return def.Hidden })
+}
+
+func (tx *Tx) allTables() []*catalog.Table {
 	var defs []*catalog.Table
 	for _, t := range slices.Concat(tx.version(true).tables, tx.version(false).tables) {
 		defs = append(defs, t.Def)

@@ -41,7 +41,7 @@ func (c *Conn) rewrite(ctx context.Context, timeout time.Duration, names []strin
 	}
 	var defs []*catalog.Table
 	if len(names) == 0 {
-		defs = tx.Tables()
+		defs = tx.allTables()
 	}
 	for _, name := range names {
 		if def, view := tx.Find(name); def != nil {

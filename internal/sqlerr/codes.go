@@ -6,6 +6,7 @@ type Code string
 // The codes are PostgreSQL's, in the order of their values.
 const (
 	SuccessfulCompletion          Code = "00000"
+	Warning                       Code = "01000"
 	ConnectionDoesNotExist        Code = "08003"
 	ConnectionFailure             Code = "08006"
 	ProtocolViolation             Code = "08P01"

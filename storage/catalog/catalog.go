@@ -29,6 +29,9 @@ type Table struct {
 	Keys      []Key
 	Indexes   []Index
 	Comment   string
+	// Hidden marks a table of a live view. SQL cannot name it. State is what the view keeps beside its rows.
+	Hidden bool
+	State  string
 }
 
 // Column is a column of a table.
@@ -91,7 +94,8 @@ type View struct {
 	Columns        []types.Field
 	Uses           []Dependency
 	Comment        string
-	ColumnComments []string // by place; may be shorter than Columns
+	ColumnComments []string  // by place; may be shorter than Columns
+	Live           *LiveView // nil for an ordinary view
 }
 
 // Dependency is a table or view that a view's query names.

@@ -14,6 +14,8 @@ func (t *Table) options() []codec.Option {
 	return []codec.Option{
 		codec.TextOption(1, &t.Comment),
 		codec.ListOption(2, &t.Indexes, writeIndex, t.readIndex),
+		codec.BoolOption(3, &t.Hidden),
+		codec.TextOption(4, &t.State),
 	}
 }
 
@@ -50,6 +52,7 @@ func (v *View) options() []codec.Option {
 		codec.TextOption(1, &v.Comment),
 		codec.ListOption(2, &v.ColumnComments, (*codec.Writer).Text, (*codec.Reader).Text),
 		codec.BoolOption(3, &v.Format1),
+		codec.PointerOption(4, &v.Live, writeLiveView, readLiveView),
 	}
 }
 
