@@ -1,6 +1,7 @@
 package minidb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -15,17 +16,10 @@ import (
 // otherwise the others get their defaults. Constraints are enforced.
 //
 // The load is one statement: if a row is refused, fill returns an error or panics, or ctx is canceled,
-// nothing is added. On a [sql.Conn] with an open transaction it is part of that transaction, and otherwise it commits.
-// Other writers wait until Append returns, so fill must not write to the database, nor use that sql.Conn at all.
-func Append[DB *sql.DB | *sql.Conn](ctx context.Context, db DB, table string, columns []string, fill func(*Appender) error) (err error) {
-	pooled, isConn := any(db).(*sql.Conn)
-	if !isConn {
-		if pooled, err = any(db).(*sql.DB).Conn(ctx); err != nil {
-			return err
-		}
-		defer func() { _ = pooled.Close() }() // only returns it to the pool
-	}
-	return pooled.Raw(func(raw any) error {
+// nothing is added. On a [sql.Tx], or a [sql.Conn] with an open transaction, it is part of that, and otherwise it commits.
+// Other writers wait until Append returns, so fill must not write to the database, nor use that sql.Tx or sql.Conn at all.
+func Append[DB *sql.DB | *sql.Conn | *sql.Tx](ctx context.Context, db DB, table string, columns []string, fill func(*Appender) error) error {
+	return borrow(ctx, db, func(raw any) error {
 		a, err := startAppender(ctx, raw, table, columns)
 		if err != nil {
 			return err
@@ -36,6 +30,28 @@ func Append[DB *sql.DB | *sql.Conn](ctx context.Context, db DB, table string, co
 		}
 		return a.commit()
 	})
+}
+
+// borrower is an argument that a statement calls with its connection, in place of running.
+// It is the way to the connection of a sql.Tx, which has no Raw.
+type borrower func(*conn)
+
+// borrow calls use with a driver's connection of a sql.DB, a sql.Conn or a sql.Tx.
+func borrow(ctx context.Context, db any, use func(raw any) error) error {
+	switch db := db.(type) {
+	case *sql.Conn:
+		return db.Raw(use)
+	case *sql.Tx:
+		var useErr error
+		_, err := db.ExecContext(ctx, "", borrower(func(c *conn) { useErr = use(c) }))
+		return cmp.Or(err, useErr)
+	}
+	pooled, err := db.(*sql.DB).Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pooled.Close() }() // only returns it to the pool
+	return pooled.Raw(use)
 }
 
 // Appender takes the rows of one call of [Append]. It is not safe for concurrent use.

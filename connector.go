@@ -6,14 +6,11 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session"
 	"github.com/minidb/minidb/session/settings"
 )
@@ -80,21 +77,11 @@ type sqlDriver struct{}
 
 func (sqlDriver) OpenConnector(name string) (_ driver.Connector, err error) {
 	defer export(&err, "")
-	path, query, _ := strings.Cut(name, "?")
-	if path == ":memory:" { // SQLite's spelling, which nobody means as a file
-		path = ""
+	path, named, err := parseSourceName(name)
+	if err != nil {
+		return nil, err
 	}
-	options := Options{Settings: map[string]string{}}
-	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
-		setting, escaped, hasValue := strings.Cut(pair, "=")
-		value, err := url.PathUnescape(escaped)
-		if err != nil || !hasValue {
-			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "invalid setting %q in the data source name", pair).
-				WithHint("Write path?name=value&name=value, with %%26 for & and %%25 for %% in a value.")
-		}
-		options.Settings[setting] = value
-	}
-	return NewConnector(path, options)
+	return NewConnector(path, Options{Settings: named})
 }
 
 // Open serves code that wraps drivers without connectors. Each such connection has the database to itself.
@@ -120,6 +107,8 @@ type connector struct {
 	mu     sync.RWMutex
 	db     *session.Database // nil until first used
 	closed atomic.Bool
+	// abandoned tells that a connection came back to the pool in a transaction, and nobody has been told yet.
+	abandoned atomic.Bool
 }
 
 func (c *connector) Driver() driver.Driver { return sqlDriver{} }

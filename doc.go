@@ -4,7 +4,7 @@
 //
 //	db, err := sql.Open("minidb", "events.db?shared_buffers=1GB")
 //
-// The data source name is a path, and then any settings after a question mark. An empty path gives a temporary
+// The data source name is a path or a file: URI, and then any settings after a question mark. An empty path gives a temporary
 // database, which all connections of that sql.DB share. [NewConnector] takes the same as typed [Options].
 // The file is opened by the first use, and released by closing the sql.DB.
 //
@@ -25,8 +25,9 @@
 //	arrays                         a slice                  a slice of the above, or []any if it holds a NULL; see [Array]
 //
 // A string is read like a literal, so it can stand for any type. Nil, a nil pointer and a nil slice are NULL.
-// A [database/sql/driver.Valuer] stands for its value. A time.Time is an instant, cut to microseconds; a date or a timestamp is
-// its reading on the clock of the timezone setting, UTC by default. Results are copies that the caller may keep.
+// A [database/sql/driver.Valuer] stands for its value. A time.Time is an instant, cut to microseconds. As a date it is
+// the day in its own zone, and as a timestamp its reading on the clock of the timezone setting, UTC by default.
+// Results are copies that the caller may keep.
 //
 // # Concurrency
 //

@@ -15,6 +15,8 @@ type Error struct {
 	Hint    string
 	// Position is the character of the query that the error points at, counted from one, or zero if there is none.
 	Position int
+	// Table, and Column for NOT NULL or Constraint for a key or a check, name what a row has violated. Otherwise they are empty.
+	Table, Column, Constraint string
 
 	cause error
 }
@@ -37,7 +39,10 @@ func export(err *error, query string) {
 		return
 	}
 	e := sqlerr.From(*err)
-	exported := &Error{Code: string(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint, cause: e.Unwrap()}
+	exported := &Error{
+		Code: string(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint,
+		Table: e.Table, Column: e.Column, Constraint: e.Constraint, cause: e.Unwrap(),
+	}
 	if offset := int(e.Pos) - 1; 0 <= offset && offset <= len(query) && query != "" {
 		exported.Position = utf8.RuneCountInString(query[:offset]) + 1
 	}

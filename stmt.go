@@ -104,6 +104,9 @@ func (s *stmt) execute(ctx context.Context, params []vector.Value) (result *sess
 				return nil, err
 			}
 		}
+		if err := s.conn.checkAbandoned(statement); err != nil {
+			return nil, err
+		}
 		if result, err = s.conn.session.Execute(ctx, statement, params); err != nil {
 			return nil, err
 		}
@@ -112,6 +115,12 @@ func (s *stmt) execute(ctx context.Context, params []vector.Value) (result *sess
 }
 
 func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (_ driver.Result, err error) {
+	if len(args) == 1 {
+		if use, isBorrower := args[0].Value.(borrower); isBorrower {
+			use(s.conn)
+			return driver.ResultNoRows, nil
+		}
+	}
 	defer export(&err, s.query)
 	result, err := s.start(ctx, args)
 	if err != nil {

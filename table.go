@@ -16,8 +16,9 @@ type TableArg struct {
 // are closed.
 //
 // Each exported field is a column, as are those of embedded structs. A column has its field's name in lower case,
-// or the name in a tag such as `minidb:"user_id"`; the tag `minidb:"-"` leaves a field out.
-// Pointers and the sql.Null types can be NULL. Any other driver.Valuer gives a column of text.
+// or the name in a tag such as `minidb:"user_id"` or else `db:"user_id"`; the name "-" leaves a field out.
+// A time.Time is a timestamptz, or with a tag such as `minidb:"day,date"` the date of its own calendar.
+// Pointers and the sql.Null types can be NULL. Any other driver.Valuer has the type of what it gives, and a decimal type is numeric.
 func Table[T any](name string, rows []T) TableArg { return TableArg{name, rows} }
 
 func (t TableArg) relation() (*gotypes.Slice, error) {

@@ -77,6 +77,9 @@ type castKey struct {
 
 // convert casts e to a type. A constant is cast at once, and a literal that does not fit is an error here.
 func (a *analyzer) convert(e plan.Expr, to types.Type, context function.CastContext, at ast.Node) plan.Expr {
+	if to.Kind == types.DateKind {
+		e = onOwnClock(e)
+	}
 	from := e.Type()
 	if from == to {
 		return e
@@ -157,6 +160,7 @@ func (a *analyzer) assign(e plan.Expr, column types.Field, at ast.Node) plan.Exp
 
 // unify casts exprs, in place, to the one type of a construct such as CASE. The position of each is at(i).
 func (a *analyzer) unify(construct string, exprs []plan.Expr, at func(i int) ast.Node) types.Type {
+	meetDates(exprs)
 	list := typesOf(exprs)
 	common, err := function.CommonType(construct, list)
 	if err != nil {

@@ -52,6 +52,9 @@ func (a *analyzer) compare(op string, at ast.Node, left, right operand) plan.Exp
 
 // comparable casts two values to one kind.
 func (a *analyzer) comparable(op string, at ast.Node, left, right operand) (plan.Expr, plan.Expr) {
+	pair := []plan.Expr{left.Expr, right.Expr}
+	meetDates(pair)
+	left.Expr, right.Expr = pair[0], pair[1]
 	leftType, rightType, err := function.ComparisonTypes(op, left.Type(), right.Type())
 	a.fail(at, withAdvice(err, op, left, right))
 	return a.convert(left.Expr, leftType, function.Implicit, left.at), a.convert(right.Expr, rightType, function.Implicit, right.at)
@@ -156,13 +159,14 @@ func (b *binder) inList(e *ast.InList) plan.Expr {
 // ofOneKind casts the values to a kind in which all can be compared, if there is one.
 func (a *analyzer) ofOneKind(values []operand) ([]plan.Expr, bool) {
 	exprs := exprsOf(values)
+	meetDates(exprs)
 	common, err := function.CommonType("IN", typesOf(exprs))
 	if err != nil || common.Kind == types.JSONKind {
 		return nil, false
 	}
 	for i, value := range values {
-		if t := value.Type(); t.Base() != common.Base() && (!t.IsInteger() || !common.IsInteger()) {
-			exprs[i] = a.convert(value.Expr, common.Base(), function.Implicit, value.at)
+		if t := exprs[i].Type(); t.Base() != common.Base() && (!t.IsInteger() || !common.IsInteger()) {
+			exprs[i] = a.convert(exprs[i], common.Base(), function.Implicit, value.at)
 		}
 	}
 	return exprs, true
@@ -179,6 +183,9 @@ func (b *binder) quantified(e *ast.Quantified) plan.Expr {
 	}
 	if !array.Type().Array {
 		return b.failf(e, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	}
+	if left.Type().Is(types.DateKind) {
+		array = onOwnClock(array)
 	}
 	element := b.column("element", array.Type().Elem())
 	return b.share(left, func(left operand) plan.Expr {

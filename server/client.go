@@ -265,6 +265,7 @@ func errorResponse(severity string, err *sqlerr.Error, source string) *pgproto3.
 	response := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(err.Code),
 		Message: clean(err.Message), Detail: clean(err.Detail), Hint: clean(err.Hint),
+		TableName: clean(err.Table), ColumnName: clean(err.Column), ConstraintName: clean(err.Constraint),
 	}
 	if offset := int(err.Pos) - 1; offset >= 0 && offset <= len(source) && source != "" {
 		response.Position = int32(utf8.RuneCountInString(source[:offset]) + 1)

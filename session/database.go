@@ -12,8 +12,8 @@ import (
 	"maps"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,7 +37,6 @@ type Database struct {
 	store   *storage.DB
 	initial settings.Values
 	memory  *memory.Pool
-	files   []string // the database file and its log
 
 	mu       sync.Mutex
 	sessions map[*Session]bool // nil once closed
@@ -48,6 +47,10 @@ type Database struct {
 // Its sessions start with the given settings.
 func Open(path string, values settings.Values) (db *Database, err error) {
 	defer sqlerr.Recover(&err)
+	if strings.HasPrefix(path, "file:") {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "%q is a URI, where the path of a database is needed", path).
+			WithHint("Leave out file:, or for a file that has such a name write ./%s.", path)
+	}
 	if values.TempDirectory != "" {
 		if info, err := os.Stat(values.TempDirectory); err != nil || !info.IsDir() {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "temp_directory %q is not a directory", values.TempDirectory)
@@ -61,22 +64,7 @@ func Open(path string, values settings.Values) (db *Database, err error) {
 		return nil, err
 	}
 	db = &Database{store: store, initial: values, memory: memory.NewPool(values.TotalMemoryLimit), sessions: map[*Session]bool{}}
-	if path != "" {
-		db.files = filesOf(path)
-	}
 	return db, nil
-}
-
-// filesOf names a database file and its log in ways that outlast a change of directory.
-func filesOf(path string) []string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	files := []string{path, path + storage.LogSuffix}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		files = append(files, resolved+storage.LogSuffix)
-	}
-	return files
 }
 
 // Close cancels what is running, closes every session and releases the database. A second call does nothing.
@@ -157,13 +145,12 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 	}
 	s.adopt(s.initial)
 	s.client = command.Client{
-		Files:         options.Files,
-		DatabaseFiles: db.files,
-		CopyIn:        options.CopyIn,
-		CopyOut:       options.CopyOut,
-		Notify:        func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
-		Registered:    map[string]rowsource.Relation{},
-		Remote:        options.Remote,
+		Files:      options.Files,
+		CopyIn:     options.CopyIn,
+		CopyOut:    options.CopyOut,
+		Notify:     func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
+		Registered: map[string]rowsource.Relation{},
+		Remote:     options.Remote,
 	}
 
 	db.mu.Lock()

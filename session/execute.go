@@ -32,6 +32,15 @@ func (st *Statement) IsEmpty() bool { return st.tree == nil }
 // LeavesFailure reports whether the statement may run in a failed transaction block.
 func (st *Statement) LeavesFailure() bool { return leavesFailure(st.tree) }
 
+// EndsTransaction reports whether the statement is COMMIT or ROLLBACK.
+func (st *Statement) EndsTransaction() bool {
+	switch st.tree.(type) {
+	case *ast.Commit, *ast.Rollback:
+		return true
+	}
+	return false
+}
+
 // locate makes the position of an error count from the start of Source.
 func (st *Statement) locate(err error) error {
 	if err == nil {
@@ -190,7 +199,24 @@ func (s *Session) runCommand(ctx context.Context, tree ast.Statement, params []v
 		// From here on, positions would point into the text of the PREPARE.
 		result.statement = nil
 	}
-	return c.Run(tree)
+	return s.runOnDurableData(c, tree)
+}
+
+// runOnDurableData runs a statement so that it shows no commit before that is durable. A change of rows may build on
+// such commits, to share their sync. If it is a transaction by itself, its own commit waits for them.
+func (s *Session) runOnDurableData(c *command.Command, tree ast.Statement) (command.Outcome, error) {
+	switch tree.(type) {
+	case *ast.Insert, *ast.Update, *ast.Delete:
+	default:
+		if err := c.Tx.AwaitSnapshot(); err != nil {
+			return command.Outcome{}, err
+		}
+	}
+	outcome, err := c.Run(tree)
+	if err == nil && s.txn.block != noBlock && !outcome.Blind {
+		err = c.Tx.AwaitSnapshot()
+	}
+	return outcome, err
 }
 
 func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*command.Command, error) {

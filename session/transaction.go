@@ -184,8 +184,11 @@ func (s *Session) abort() {
 	case t.block < explicitBlock:
 		s.rollback()
 	default:
-		if t.block = failedBlock; len(t.savepoints) == 0 {
+		t.block = failedBlock
+		if len(t.savepoints) == 0 {
 			s.release()
+		} else {
+			_ = t.tx.AwaitSnapshot() // the error may tell of those commits; if they fail, so will the next statement
 		}
 	}
 }

@@ -36,6 +36,9 @@ func (s *Session) vacuum(ctx context.Context, vacuum *ast.Vacuum) error {
 // backUp is VACUUM INTO. Storage can write anywhere, so a client with fewer rights gets a copy of a temporary file.
 func (s *Session) backUp(ctx context.Context, path string) error {
 	files := s.options.Files
+	if err := fileio.SpareDatabase(files, path); err != nil {
+		return err
+	}
 	if _, unconfined := files.(fileio.Anywhere); unconfined {
 		return s.db.store.VacuumInto(ctx, path)
 	}

@@ -89,7 +89,7 @@ func (q *commitQueue) endWrite(err error) {
 	q.writing = nil
 }
 
-// flush makes a group durable and then visible. The group gathers members for as long as the one before holds the lock.
+// flush makes a group durable and then visible.
 func (s *store) flush(group *commitGroup) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -130,21 +130,4 @@ func (s *store) log(v *version) (err error) {
 	}
 	j.pages.WriteReceipt(j.saved.header.Salt, j.log.Records())
 	return nil
-}
-
-// syncFresh makes the write transaction's pages durable, which they must be before a record refers to them.
-func (s *store) syncFresh() error {
-	if !s.hasFresh.Load() {
-		return nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.prepare(); err != nil || s.journal == nil {
-		return err
-	}
-	// A sync that failed for a checkpoint may have lost these pages too, and the next would not say so.
-	if failure := s.heap.Pager.LastSyncFailure(); failure != s.failureBeforeFresh {
-		return failure
-	}
-	return s.heap.Pager.Sync()
 }

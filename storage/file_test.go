@@ -230,3 +230,57 @@ func TestBackupIsWholeOrNoDatabase(t *testing.T) {
 	}
 	requireContents(t, openAt(t, "backup", Options{FS: files.PowerCut()}), want)
 }
+
+// TestVacuumLetsWritersIn commits in the middle of each rewrite, which would never return if the vacuum were the writer then.
+func TestVacuumLetsWritersIn(t *testing.T) {
+	files, w := crashfs.New(1), newWorkload(1)
+	db := open(t, files)
+	m := model{}
+	run := func(s step) {
+		require.NoError(t, s.run(db))
+		m = s.after(m)
+	}
+	run(commit(creating("b"), appending("b", w.rows(3*rewriteGroups*table.GroupRows/2))))
+	run(commit(deleting("b", func(r row) bool { return r.id%10 == 0 })))
+	commits := 0
+	observed := func(s *store) rewriter {
+		compact := vacuum{ctx: background}.compacting(s)
+		return func(tbl *table.Table, heap *table.Heap, span table.Span) (*table.Rewrite, error) {
+			if span.Most == rewriteGroups {
+				commits++
+				run(commit(appending("b", w.rows(3))))
+				if commits == 1 {
+					run(commit(deleting("b", func(r row) bool { return r.id == 1 })))
+				}
+			}
+			return compact(tbl, heap, span)
+		}
+	}
+	tx := begin(t, db)
+	def := find(tx, "b")
+	tx.Rollback()
+	require.NoError(t, vacuum{ctx: background, conn: connect(db)}.rewriteTable(db.main, def, observed(db.main)))
+	require.Greater(t, commits, 2)
+	requireContents(t, open(t, files.PowerCut()), m)
+	tx = begin(t, db)
+	_, ids, err := readRows(tx, "b")
+	require.NoError(t, err)
+	groups := slices.CompactFunc(ids, func(a, b int64) bool { return a/table.GroupRows == b/table.GroupRows })
+	require.Len(t, groups, len(m["b"])/table.GroupRows+2, "all are full but the last of the old rows, and that of the new")
+}
+
+func TestFileLevelsOffWhenOldRowsAreDeleted(t *testing.T) {
+	const each, kept = 10_000, 15
+	files, w := crashfs.New(1), newWorkload(1)
+	db := open(t, files)
+	require.NoError(t, commit(creating("b")).run(db))
+	var peaks [3]int64
+	for i := range len(peaks) * 3 * kept {
+		rows := w.rows(each)
+		require.NoError(t, commit(appending("b", rows), deleting("b", func(r row) bool { return r.id < w.nextID-kept*each })).run(db))
+		size, err := db.main.heap.Pager.Size()
+		require.NoError(t, err)
+		peaks[i/(3*kept)] = max(peaks[i/(3*kept)], size)
+	}
+	require.LessOrEqual(t, peaks[2], max(peaks[0], peaks[1])*11/10)
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/minidb/minidb/internal/dbfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
@@ -14,7 +15,7 @@ import (
 )
 
 // LogSuffix turns the name of a database file into that of its log.
-const LogSuffix = "-wal"
+const LogSuffix = dbfile.LogSuffix
 
 // openPages opens and locks a database file, as a store that is still empty.
 func (db *DB) openPages(path string, mode vfs.Mode) (*store, error) {

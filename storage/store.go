@@ -5,9 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/pager"
 	"github.com/minidb/minidb/storage/table"
@@ -15,24 +13,20 @@ import (
 
 // store is a file of pages and the versions that live in it: the database, or one connection's temporary tables.
 //
-// There is no free list to keep right. A page is in use if a snapshot, the write transaction or the last checkpoint
+// There is no free list to keep right. A page is in use if a snapshot, an allotment or the last checkpoint
 // refers to it, and sweep works that out afresh. So no crash or failure can leak a page, or free one twice.
 type store struct {
 	heap      table.Heap
 	snapshots snapshots
 	queue     commitQueue
-	// hasFresh tells whether fresh is set. It lets a small commit join the queue while a sync holds mu.
-	hasFresh atomic.Bool
+	fresh     *allotment // of the write transaction, which alone touches this field; nil until it writes a page
 
-	// mu orders allocation, commits and checkpoints. Readers never take it.
-	mu      sync.Mutex
-	journal *journal  // nil for a temporary store
-	used    pager.Set // as of the last sweep, and what was allocated since
-	fresh   pager.Set // allocated by the write transaction
-	ring    *buffer.Ring
-	closed  bool
-
-	failureBeforeFresh *sqlerr.Error // the last failed sync before the first of fresh was written
+	// mu orders allocation, records and checkpoints. Readers never take it, nor does a small commit that joins a group.
+	mu         sync.Mutex
+	journal    *journal  // nil for a temporary store
+	used       pager.Set // as of the last sweep, and what was allocated since
+	allotments map[*allotment]bool
+	closed     bool
 }
 
 // snapshots knows the latest version, and the older ones that are still read.
@@ -88,6 +82,7 @@ var headerPage = pager.Extent{First: 0, End: 1}
 
 func (db *DB) newStore(pages *pager.Pager) *store {
 	s := &store{snapshots: snapshots{latest: &version{}, pins: map[*version]int{}}, used: pager.Set{headerPage}}
+	s.allotments = map[*allotment]bool{}
 	s.heap = table.Heap{Pager: pages, Dictionaries: &db.dictionaries, Store: s.storeFresh}
 	return s
 }
@@ -119,7 +114,10 @@ func (s *store) prepare() error {
 
 // sweep frees the pages that nothing refers to.
 func (s *store) sweep() {
-	used := slices.Concat(pager.Set{headerPage}, pagesOf(s.snapshots.live()...), s.fresh)
+	used := slices.Concat(pager.Set{headerPage}, pagesOf(s.snapshots.live()...))
+	for a := range s.allotments {
+		used = append(used, a.pages...)
+	}
 	if s.journal != nil {
 		used = append(used, s.journal.saved.pages...)
 	}
@@ -133,38 +131,6 @@ func (s *store) write(data []byte, access buffer.Access) (pager.Blob, error) {
 	extent := s.used.FirstGap(pager.PagesFor(len(data)))
 	s.used = pager.NewSet(append(s.used, extent))
 	return s.heap.Pager.Store(extent.First, data, access)
-}
-
-// storeFresh writes a blob for the write transaction.
-func (s *store) storeFresh(data []byte, owner buffer.Owner) (pager.Blob, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.prepare(); err != nil {
-		return pager.Blob{}, err
-	}
-	if s.fresh == nil {
-		s.sweep()
-		s.failureBeforeFresh = s.heap.Pager.LastSyncFailure()
-		s.hasFresh.Store(true)
-	}
-	if s.ring == nil {
-		s.ring = s.heap.Pager.Pool.RingFor(s.fresh.Pages())
-	}
-	blob, err := s.write(data, buffer.Access{Owner: owner, Ring: s.ring})
-	s.fresh = pager.NewSet(append(s.fresh, blob.Extent()))
-	return blob, err
-}
-
-// releaseFresh ends the write transaction's hold on its pages, and reports whether it had any.
-// Those that it commits are by now held by its pinned version.
-func (s *store) releaseFresh() bool {
-	if !s.hasFresh.Swap(false) {
-		return false
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.fresh, s.ring = nil, nil
-	return true
 }
 
 // collectGarbage follows a transaction that may have left pages without a use.
@@ -196,7 +162,7 @@ func (s *store) close() error {
 	var err error
 	if j := s.journal; j != nil {
 		if !j.readOnly {
-			s.fresh = nil
+			clear(s.allotments)
 			err = s.closeLog()
 		}
 		err = errors.Join(err, j.log.Close())

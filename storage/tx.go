@@ -70,7 +70,7 @@ func (b *branch) commit(ahead *commitGroup, queued func()) error {
 		return ahead.wait()
 	}
 	s := b.store
-	if err := s.syncFresh(); err != nil {
+	if err := s.secure(s.fresh); err != nil {
 		return err
 	}
 	s.snapshots.pin(b.now)
@@ -81,6 +81,7 @@ func (b *branch) commit(ahead *commitGroup, queued func()) error {
 	}
 	queued()
 	if leads {
+		_ = ahead.wait() // the group gathers members meanwhile, and shares a failure
 		s.flush(group)
 	}
 	return group.wait()

@@ -13,14 +13,40 @@ import (
 	"github.com/minidb/minidb/storage/vfs"
 )
 
-// Vacuum compacts the named tables, or all, and shrinks the file. It runs outside a transaction.
-func (c *Conn) Vacuum(ctx context.Context, timeout time.Duration, tables ...string) error {
-	compact := func(_ *branch, t *table.Table) (*table.Table, error) { return t.Compacted(ctx) }
-	moveDown := func(b *branch, t *table.Table) (*table.Table, error) { return t.MovedDown(ctx, b.store.worthMoving) }
-	// The pages that one step frees can be used only after a checkpoint. The last one brings the catalog itself down.
-	for _, step := range []func(*branch, *table.Table) (*table.Table, error){compact, moveDown} {
-		if err := c.rewrite(ctx, timeout, tables, step); err != nil {
-			return err
+const (
+	// rewriteGroups is how many row groups a vacuum rewrites between two commits.
+	rewriteGroups = 12
+	// contendedGroups is how many it rewrites as the writer, after another writer has changed the groups that it was at.
+	contendedGroups = 2
+)
+
+// vacuum is one VACUUM statement.
+type vacuum struct {
+	ctx     context.Context
+	conn    *Conn
+	timeout time.Duration
+}
+
+// rewriter makes the next rewrite of a table, or returns nil if none is left.
+type rewriter func(t *table.Table, heap *table.Heap, span table.Span) (*table.Rewrite, error)
+
+// Vacuum compacts the named tables, or all, and shrinks the file. It runs outside a transaction, and is the writer only in short turns.
+func (c *Conn) Vacuum(ctx context.Context, timeout time.Duration, names ...string) error {
+	v := vacuum{ctx: ctx, conn: c, timeout: timeout}
+	defs, err := v.tables(names)
+	if err != nil {
+		return err
+	}
+	// The pages that one pass frees can be used only after a checkpoint. The last one brings the catalog itself down.
+	for _, pass := range []func(*store) rewriter{v.compacting, v.movingDown} {
+		for _, def := range defs {
+			s := c.db.main
+			if def.Temporary {
+				s = c.private
+			}
+			if err := v.rewriteTable(s, def, pass(s)); err != nil {
+				return err
+			}
 		}
 		if err := c.db.main.checkpoint(true); err != nil {
 			return err
@@ -29,15 +55,14 @@ func (c *Conn) Vacuum(ctx context.Context, timeout time.Duration, tables ...stri
 	return c.db.main.checkpoint(true)
 }
 
-// rewrite applies edit to the named tables, or all, in one transaction.
-func (c *Conn) rewrite(ctx context.Context, timeout time.Duration, names []string, edit func(*branch, *table.Table) (*table.Table, error)) error {
-	tx, err := c.Begin()
+func (v vacuum) tables(names []string) ([]*catalog.Table, error) {
+	tx, err := v.conn.Begin()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer tx.Rollback()
-	if err := tx.Lock(ctx, timeout); err != nil {
-		return err
+	if err := tx.Lock(v.ctx, v.timeout); err != nil {
+		return nil, err
 	}
 	var defs []*catalog.Table
 	if len(names) == 0 {
@@ -47,28 +72,114 @@ func (c *Conn) rewrite(ctx context.Context, timeout time.Duration, names []strin
 		if def, view := tx.Find(name); def != nil {
 			defs = append(defs, def)
 		} else if view == nil {
-			return errMissing(name)
+			return nil, errMissing(name)
 		}
 	}
-	for _, def := range defs {
-		if err := tx.changeTable(def, edit); err != nil {
-			return err
-		}
-	}
-	return tx.Commit()
+	return defs, nil
 }
 
-// worthMoving reports whether an extent lies beyond where a file without gaps would end, and fits in an earlier gap.
-func (s *store) worthMoving(e pager.Extent) bool {
+func (v vacuum) compacting(*store) rewriter {
+	return func(t *table.Table, heap *table.Heap, span table.Span) (*table.Rewrite, error) {
+		return t.Compact(v.ctx, heap, span)
+	}
+}
+
+// movingDown moves the groups that lie beyond where a file without gaps would end, and fit in an earlier gap.
+func (v vacuum) movingDown(s *store) rewriter {
+	end := s.pagesInUse()
+	worthMoving := func(e pager.Extent) bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return e.End > end && s.used.FirstGap(e.Pages()).First < e.First
+	}
+	return func(t *table.Table, heap *table.Heap, span table.Span) (*table.Rewrite, error) {
+		return t.MoveDown(v.ctx, heap, span, worthMoving)
+	}
+}
+
+func (s *store) pagesInUse() buffer.PageNo {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.prepare() != nil {
-		return false
-	}
-	if s.fresh == nil {
+	if s.prepare() == nil {
 		s.sweep()
 	}
-	return e.End > buffer.PageNo(s.used.Pages()-s.fresh.Pages()) && s.used.FirstGap(e.Pages()).First < e.First
+	return buffer.PageNo(s.used.Pages())
+}
+
+// rewriteTable goes through the groups that a table has at the start.
+func (v vacuum) rewriteTable(s *store, def *catalog.Table, rewrite rewriter) error {
+	snapshot := s.snapshots.pinLatest()
+	span, err := table.Span{Last: -1}, error(nil)
+	if t := snapshot.table(def); t != nil {
+		span, err = t.WholeSpan()
+	}
+	s.snapshots.unpin(snapshot)
+	for contended := false; err == nil && span.From <= span.Last; {
+		var next int64
+		next, err = v.step(s, def, rewrite, span, contended)
+		contended = errors.Is(err, errContended)
+		if contended {
+			err = nil
+		} else {
+			span.From = next
+		}
+	}
+	return err
+}
+
+var errContended = errors.New("the row groups have changed")
+
+// step commits one rewrite, and returns the number of the group with which to go on.
+// It becomes the writer only to put the rewrite in place or, where the last attempt was contended, from the start.
+func (v vacuum) step(s *store, def *catalog.Table, rewrite rewriter, span table.Span, contended bool) (next int64, err error) {
+	tx, err := v.conn.Begin()
+	if err != nil {
+		return 0, err
+	}
+	defer tx.Rollback()
+	span.Most = rewriteGroups
+	if contended {
+		span.Most = contendedGroups
+		if err := tx.Lock(v.ctx, v.timeout); err != nil {
+			return 0, err
+		}
+	}
+	t := tx.version(def.Temporary).table(def)
+	if t == nil {
+		return span.Last + 1, nil
+	}
+	pages, heap := &allotment{}, s.heap
+	defer s.release(pages)
+	heap.Store = func(data []byte, owner buffer.Owner) (pager.Blob, error) { return s.allot(pages, data, owner) }
+	r, err := rewrite(t, &heap, span)
+	if r == nil {
+		return span.Last + 1, err
+	}
+	if err := s.secure(pages); err != nil {
+		return 0, err
+	}
+	if err := tx.Lock(v.ctx, v.timeout); err != nil {
+		return 0, err
+	}
+	if err := tx.apply(def, r); err != nil {
+		return 0, err
+	}
+	return r.Next, tx.Commit()
+}
+
+// apply puts a rewrite in place, unless the table has been dropped.
+func (tx *Tx) apply(def *catalog.Table, r *table.Rewrite) error {
+	if tx.version(def.Temporary).table(def) == nil {
+		return nil
+	}
+	return tx.changeTable(def, func(b *branch, t *table.Table) (*table.Table, error) {
+		b.garbage = true
+		rewritten, err := t.Apply(r)
+		if rewritten == nil && err == nil {
+			return nil, errContended
+		}
+		return rewritten, err
+	})
 }
 
 // VacuumInto writes what is committed to a new, compact database file. It waits for no transaction.

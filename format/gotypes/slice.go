@@ -40,17 +40,25 @@ func NewSlice(name string, rows any) (*Slice, error) {
 		inside := func(outer []int) bool {
 			return len(outer) < len(field.Index) && slices.Equal(outer, field.Index[:len(outer)])
 		}
-		tag := field.Tag.Get(tagName)
-		if slices.ContainsFunc(closed, inside) || field.Anonymous && tag == "" && structOf(field.Type) != nil {
+		name, option := tagOf(field)
+		if slices.ContainsFunc(closed, inside) || field.Anonymous && name == "" && structOf(field.Type) != nil {
 			continue
 		}
-		if closed = append(closed, field.Index); tag != "-" && field.IsExported() {
-			if err := s.addField(cmp.Or(tag, strings.ToLower(field.Name)), field); err != nil {
+		closed = append(closed, field.Index)
+		if name != "-" && field.IsExported() {
+			if err := s.addField(cmp.Or(name, strings.ToLower(field.Name)), option, field); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return s, nil
+}
+
+// tagOf returns the column's name in a field's own tag or else its db tag, and what follows a comma in its own.
+func tagOf(field reflect.StructField) (name, option string) {
+	name, option, _ = strings.Cut(field.Tag.Get(tagName), ",")
+	shared, _, _ := strings.Cut(field.Tag.Get("db"), ",")
+	return cmp.Or(name, shared), option
 }
 
 // structOf returns the struct that t is or points to, or nil if it is none or stands for one SQL value.
@@ -64,8 +72,18 @@ func structOf(t reflect.Type) reflect.Type {
 	return t
 }
 
-func (s *Slice) addField(name string, field reflect.StructField) error {
+func (s *Slice) addField(name, option string, field reflect.StructField) error {
 	t := typeOf(field.Type, 0)
+	if t == types.Text && isValuer(field.Type) {
+		t = s.typeOfValuers(field.Index)
+	}
+	switch {
+	case option == "date" && t.Kind == types.TimestampTZKind:
+		t.Kind = types.DateKind
+	case option != "":
+		return sqlerr.New(sqlerr.InvalidParameterValue, `invalid option "%s" in the tag of field %s`, option, field.Name).
+			WithHint(`The only option is "date", for a time.Time.`)
+	}
 	if t == types.Unknown {
 		return errUnsupported(field.Type).WithDetail(`It is the type of field %s of table "%s".`, field.Name, s.name).
 			WithHint("Tag the field `%s:\"-\"` to leave it out.", tagName)
@@ -136,7 +154,19 @@ func (c *sliceCursor) Next() (*vector.Batch, error) {
 	return &c.batch, nil
 }
 
-// fill converts one field of the next rows. Behind a nil pointer every field is NULL.
+// fieldOf returns a field of a struct. Behind a nil pointer it is not valid, which is NULL.
+func fieldOf(x reflect.Value, path []int) reflect.Value {
+	for _, step := range path {
+		x = reflect.Indirect(x)
+		if !x.IsValid() {
+			break
+		}
+		x = x.Field(step)
+	}
+	return x
+}
+
+// fill converts one field of the next rows.
 func (c *sliceCursor) fill(b *Builder, field int) error {
 	rows, path, set := c.slice.rows, c.slice.paths[field], b.setPlain
 	if reflect.PointerTo(structOf(rows.Type().Elem()).FieldByIndex(path).Type).Implements(valuerType) {
@@ -144,14 +174,7 @@ func (c *sliceCursor) fill(b *Builder, field int) error {
 	}
 	b.Start(c.batch.Len)
 	for row := range c.batch.Len {
-		x := rows.Index(c.next + row)
-		for _, step := range path {
-			if x = reflect.Indirect(x); !x.IsValid() {
-				break
-			}
-			x = x.Field(step)
-		}
-		if err := set(row, x); err != nil {
+		if err := set(row, fieldOf(rows.Index(c.next+row), path)); err != nil {
 			return sqlerr.From(err).WithDetail(`The value is in column "%s" of %s[%d].`, c.slice.fields[field].Name, c.slice.name, c.next+row)
 		}
 	}

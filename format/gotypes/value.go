@@ -4,6 +4,7 @@ package gotypes
 import (
 	"cmp"
 	"database/sql/driver"
+	"encoding/json"
 	"math"
 	"reflect"
 	"strings"
@@ -55,7 +56,11 @@ func typeOf(t reflect.Type, depth int) types.Type {
 		return typeOf(t.Field(0).Type, depth+1)
 	case t.Kind() == reflect.Pointer:
 		return typeOf(t.Elem(), depth+1)
-	case isBytes(t), t.Implements(valuerType), reflect.PointerTo(t).Implements(valuerType):
+	case t == reflect.TypeFor[json.Number]():
+		return types.Numeric
+	case isValuer(t):
+		return cmp.Or(valuerTypeOf(t, depth), types.Text)
+	case isBytes(t):
 		return types.Text
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
 		if elem := typeOf(t.Elem(), depth+1); elem != types.Unknown && !elem.Array {
@@ -88,7 +93,8 @@ func valueOf(x reflect.Value, depth int) (vector.Value, error) {
 	case t == timeType:
 		instant, _ := reflect.TypeAssert[time.Time](x)
 		micros, err := microsOf(instant)
-		return vector.Value{Type: types.TimestampTZ, Lane: micros}, err
+		_, offset := instant.Zone()
+		return vector.Value{Type: types.TimestampTZ, Lane: micros, OwnClock: true, ClockOffset: int32(offset)}, err
 	case t == durationType:
 		return vector.Value{Type: types.Interval, Lane: time.Duration(x.Int()).Microseconds()}, nil
 	case isNullable(t):
@@ -207,6 +213,9 @@ type converter struct {
 }
 
 func (c *converter) convert(x vector.Value) (vector.Value, error) {
+	if c.to.Kind == types.DateKind {
+		x, _ = x.OnOwnClock()
+	}
 	if x.Null || x.Type == c.to || x.Type == types.Unknown && c.to == types.Text {
 		x.Type = c.to
 		return x, nil

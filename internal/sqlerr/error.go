@@ -20,7 +20,10 @@ type Error struct {
 	Detail  string
 	Hint    string
 	Pos     Pos
-	cause   error
+	// Table, Column and Constraint name what a row has violated.
+	Table, Column, Constraint string
+
+	cause error
 }
 
 // New returns an error with a formatted message. A %w verb records the cause.
@@ -84,6 +87,20 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	hinted := *e
 	hinted.Hint = fmt.Sprintf(format, args...)
 	return &hinted
+}
+
+// OnColumn returns a copy of e that names a table and its column.
+func (e *Error) OnColumn(table, column string) *Error {
+	named := *e
+	named.Table, named.Column = table, column
+	return &named
+}
+
+// OnConstraint returns a copy of e that names a table and its constraint.
+func (e *Error) OnConstraint(table, constraint string) *Error {
+	named := *e
+	named.Table, named.Constraint = table, constraint
+	return &named
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s (SQLSTATE %s)", e.Message, e.Code) }

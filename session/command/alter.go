@@ -110,7 +110,8 @@ func (c *Command) verifyCheck(def *catalog.Table, check catalog.Check) error {
 	}
 	scan := &plan.Scan{Relation: relation, Output: columns, Fields: places(len(columns))}
 	err = c.each(&plan.Filter{Input: scan, Condition: &plan.Not{Operand: condition}}, c.execution(), func(*vector.Batch) error {
-		return sqlerr.New(sqlerr.CheckViolation, "check constraint %q of relation %q is violated by some row", check.Name, def.Name)
+		return sqlerr.New(sqlerr.CheckViolation, "check constraint %q of relation %q is violated by some row", check.Name, def.Name).
+			OnConstraint(def.Name, check.Name)
 	})
 	if err != nil {
 		return sqlerr.From(err).At(0)

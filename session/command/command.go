@@ -25,13 +25,12 @@ import (
 
 // Client is what stays the same for all statements of a session.
 type Client struct {
-	Files         fileio.Access
-	DatabaseFiles []string                            // which COPY must not overwrite
-	CopyIn        func(CopyFormat) (io.Reader, error) // nil to refuse COPY FROM STDIN
-	CopyOut       func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
-	Notify        func(*sqlerr.Error)
-	Registered    map[string]rowsource.Relation // read like temporary tables
-	Remote        Remote                        // nil unless queries run elsewhere
+	Files      fileio.Access
+	CopyIn     func(CopyFormat) (io.Reader, error) // nil to refuse COPY FROM STDIN
+	CopyOut    func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
+	Notify     func(*sqlerr.Error)
+	Registered map[string]rowsource.Relation // read like temporary tables
+	Remote     Remote                        // nil unless queries run elsewhere
 }
 
 // CopyFormat describes the data of a COPY.
@@ -102,6 +101,8 @@ type Outcome struct {
 	Rows    Rows // nil unless the statement returns rows
 	// Streaming means that the statement runs as its rows are read, and that they are its count.
 	Streaming bool
+	// Blind means that the outcome tells nothing of the rows in the database.
+	Blind bool
 	// Endless means that rows come as things happen, perhaps for ever, so that each batch is to be sent on at once.
 	Endless bool
 }

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -166,8 +165,6 @@ func (c *Command) writeOut(statement *ast.Copy, source Outcome, binary bool) (co
 
 func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary bool, start func() (io.Writer, error)) (rowWriter, error) {
 	switch file := statement.File; {
-	case file != nil && c.isDatabaseFile(file.Text):
-		return nil, sqlerr.New(sqlerr.ObjectInUse, "cannot overwrite %q, which belongs to the open database", file.Text).At(file.Pos())
 	case file != nil:
 		out, err := fileformat.Create(c.fileEnv(), file.Text, fields, copyOptions(statement))
 		return out, sqlerr.Locate(err, file.Pos())
@@ -176,12 +173,4 @@ func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary b
 	}
 	stream, err := start()
 	return pgwire.NewCopyWriter(stream, fields), err
-}
-
-func (c *Command) isDatabaseFile(path string) bool {
-	target, err := c.client.Files.Stat(path)
-	return err == nil && slices.ContainsFunc(c.client.DatabaseFiles, func(own string) bool {
-		info, err := os.Stat(own)
-		return err == nil && os.SameFile(info, target)
-	})
 }

@@ -117,6 +117,10 @@ func (c *Command) becomeWriter(verb string) error {
 	if c.Settings.TransactionReadOnly && !c.Settings.ReadOnly {
 		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", verb)
 	}
+	// The session sees to it that what these read is not shown before it is durable.
+	if verb == "INSERT" || verb == "UPDATE" || verb == "DELETE" {
+		return c.Tx.LockAhead(c.Context, c.Settings.LockTimeout)
+	}
 	return c.Tx.Lock(c.Context, c.Settings.LockTimeout)
 }
 

@@ -41,6 +41,7 @@ func (c *Command) modify(statement ast.Statement) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome := Outcome{Verb: writeVerbs[w.Kind], Count: w.count, Counted: true, Fields: w.Fields}
+	outcome.Blind = w.Kind == analyze.Insert && w.Conflict == nil && w.returned == nil && len(c.inputs) == 1 // which is its own table
 	if w.returned != nil {
 		outcome.Rows = w.returned
 	}
@@ -163,7 +164,7 @@ func (w *writer) check(rows *vector.Batch) error {
 		}
 		if row := slices.Index(rows.Cols[i].Nulls, true); row >= 0 {
 			return w.failing(rows, row, sqlerr.New(sqlerr.NotNullViolation,
-				"null value in column %q of relation %q violates not-null constraint", column.Name, w.def.Name))
+				"null value in column %q of relation %q violates not-null constraint", column.Name, w.def.Name).OnColumn(w.def.Name, column.Name))
 		}
 	}
 	for i, violation := range w.violations {
@@ -174,7 +175,7 @@ func (w *writer) check(rows *vector.Batch) error {
 		}
 		if broken.Count() > 0 {
 			return w.failing(rows, int(broken.AppendRows(nil)[0]), sqlerr.New(sqlerr.CheckViolation,
-				"new row for relation %q violates check constraint %q", w.def.Name, w.Checks[i].Name))
+				"new row for relation %q violates check constraint %q", w.def.Name, w.Checks[i].Name).OnConstraint(w.def.Name, w.Checks[i].Name))
 		}
 	}
 	return nil

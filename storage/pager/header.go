@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/minidb/minidb/internal/dbfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
@@ -18,7 +19,7 @@ const (
 	// HeaderCopies is the number of copies of the header. They lie in page zero, a disk sector apart.
 	HeaderCopies = 2
 
-	magic         = "minidb\x00\x1a"
+	magic         = dbfile.Magic
 	headerSize    = 60
 	headerSpacing = 4096
 	headersSize   = headerSpacing + headerSize

@@ -64,6 +64,7 @@ type Pager struct {
 	path  string
 	fs    vfs.FS // makes the file of a temporary pager
 
+	syncing     sync.Mutex // makes a failure known before the next sync can succeed
 	syncFailure atomic.Pointer[sqlerr.Error]
 
 	mu   sync.Mutex
@@ -132,6 +133,8 @@ func (p *Pager) Discard(pages Set) {
 
 // Sync makes what was stored durable. The pager must not be temporary.
 func (p *Pager) Sync() error {
+	p.syncing.Lock()
+	defer p.syncing.Unlock()
 	err := vfs.Failure("sync", p.path, p.file.Sync())
 	if err != nil {
 		p.syncFailure.Store(sqlerr.From(err))

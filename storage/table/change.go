@@ -71,7 +71,7 @@ func (t *Table) checkColumns(rows *vector.Batch) error {
 			return sqlerr.Internal(`%d values of type %s were given for column "%s"`, v.Len(), v.Type, c.Name)
 		case c.NotNull && v.HasNulls():
 			return sqlerr.New(sqlerr.NotNullViolation,
-				`null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, t.Def.Name)
+				`null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, t.Def.Name).OnColumn(t.Def.Name, c.Name)
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 // DuplicateKey is the error for two rows with one key. Whoever can print values turns it into a full one.
 type DuplicateKey struct {
+	table   string
 	key     catalog.Key
 	columns []string
 	values  []vector.Value
@@ -20,7 +21,7 @@ type DuplicateKey struct {
 }
 
 func (t *Table) duplicateKey(key catalog.Key, k keyValues, row int) *DuplicateKey {
-	d := &DuplicateKey{key: key}
+	d := &DuplicateKey{table: t.Def.Name, key: key}
 	for i, place := range key.Columns {
 		d.columns, d.values = append(d.columns, t.Def.Columns[place].Name), append(d.values, k.columns[i].Value(row))
 	}
@@ -39,7 +40,7 @@ func (d *DuplicateKey) Describe(format func(vector.Value) string) error {
 	if d.stored {
 		message, detail = `could not create unique index "%s"`, "Key (%s)=(%s) is duplicated."
 	}
-	return sqlerr.New(sqlerr.UniqueViolation, message, d.key.Name).
+	return sqlerr.New(sqlerr.UniqueViolation, message, d.key.Name).OnConstraint(d.table, d.key.Name).
 		WithDetail(detail, strings.Join(d.columns, ", "), strings.Join(values, ", "))
 }
 
@@ -110,8 +111,9 @@ func (t *Table) verifyNotNull(ctx context.Context, places []int) error {
 	}
 	return t.each(ctx, places, func(rows *vector.Batch) error {
 		if i := slices.IndexFunc(rows.Cols, (*vector.Vector).HasNulls); i >= 0 {
-			return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`,
-				t.Def.Columns[places[i]].Name, t.Def.Name)
+			name := t.Def.Columns[places[i]].Name
+			return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, t.Def.Name).
+				OnColumn(t.Def.Name, name)
 		}
 		return nil
 	})

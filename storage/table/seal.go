@@ -1,7 +1,6 @@
 package table
 
 import (
-	"context"
 	"slices"
 
 	"github.com/minidb/minidb/internal/value/types"
@@ -9,7 +8,6 @@ import (
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/column"
-	"github.com/minidb/minidb/storage/pager"
 )
 
 // A commit moves a long tail into its group's pages, by writing the whole group again. So small commits never leave
@@ -182,67 +180,4 @@ func (t *Table) store(blocks []*vector.Batch) (*part, error) {
 	var err error
 	p.blob, err = t.heap.Store(w.Bytes, buffer.Owner(t.Def.ID))
 	return p, err
-}
-
-// Compacted returns t without deleted rows and dropped columns, in groups that are full.
-// It keeps the groups before the first that is not so already.
-func (t *Table) Compacted(ctx context.Context) (*Table, error) {
-	groups, err := t.groups()
-	if err != nil {
-		return nil, err
-	}
-	all := groups.all()
-	dropped := func(c chunk) bool { return t.placeOf(c.column) < 0 }
-	first := slices.IndexFunc(all, func(g *group) bool {
-		return g.dead > 0 || g != groups.last && !g.full() || g.stored != nil && slices.ContainsFunc(g.stored.chunks, dropped)
-	})
-	if first < 0 {
-		return t, nil
-	}
-	return t.with(listOf(all[first:])).copyRows(ctx, t.with(listOf(all[:first])))
-}
-
-// CopyTo returns a compact copy of t in another heap.
-func (t *Table) CopyTo(ctx context.Context, heap *Heap) (*Table, error) {
-	empty := t.Truncate(false)
-	empty.heap = heap
-	return t.copyRows(ctx, empty)
-}
-
-func (t *Table) copyRows(ctx context.Context, to *Table) (*Table, error) {
-	err := t.each(ctx, t.allPlaces(), func(rows *vector.Batch) (err error) {
-		to, err = to.extend(rows)
-		return err
-	})
-	return to, err
-}
-
-// MovedDown returns t with its groups moved to earlier pages, wherever worthMoving says so.
-func (t *Table) MovedDown(ctx context.Context, worthMoving func(pager.Extent) bool) (*Table, error) {
-	groups, err := t.groups()
-	if err != nil {
-		return nil, err
-	}
-	reader, all := t.pageReader(), groups.all()
-	for i, g := range all {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		old := g.stored
-		if old == nil || old.blob.Size == 0 || !worthMoving(old.blob.Extent()) {
-			continue
-		}
-		var data []byte
-		if err := reader.Decode(old.blob, func(r *codec.Reader) { data = slices.Clone(r.Take(old.blob.Size)) }); err != nil {
-			return nil, err
-		}
-		moved := *g
-		moved.lineage = new(lineage)
-		moved.stored = &part{rows: old.rows, bytes: old.bytes, blockEnds: old.blockEnds, chunks: old.chunks, summaries: old.summaries}
-		if moved.stored.blob, err = t.heap.Store(data, reader.Access.Owner); err != nil {
-			return nil, err
-		}
-		all[i] = &moved
-	}
-	return t.with(listOf(all)), nil
 }

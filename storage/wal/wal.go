@@ -20,13 +20,14 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/minidb/minidb/internal/dbfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/storage/vfs"
 )
 
 const (
-	magic = "minidb\x00\x1b"
+	magic = dbfile.LogMagic
 	// RecordsAt is where the first record begins. In format 1, which had no header, it began at zero.
 	RecordsAt = 512
 

@@ -56,6 +56,9 @@ func Create(access Access, name string, compression Compression) (*Output, error
 }
 
 func (o *Output) open() error {
+	if err := SpareDatabase(o.access, o.name); err != nil {
+		return err
+	}
 	existing, err := o.access.Stat(o.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -67,7 +70,7 @@ func (o *Output) open() error {
 	case existing.Mode()&0o222 == 0:
 		return syscall.EACCES
 	}
-	o.target = o.followLinks()
+	o.target = followLinks(o.access, o.name)
 	dir, _ := filepath.Split(o.target)
 	o.temporary = dir + ".minidb-" + rand.Text() + ".tmp"
 	perm := fs.FileMode(0o666)
@@ -85,11 +88,10 @@ func isDescriptor(name string) bool {
 	return name == "/dev/stdout" || name == "/dev/stderr" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/")
 }
 
-func (o *Output) followLinks() string {
+func followLinks(access Access, name string) string {
 	const maxLinks = 40
-	name := o.name
 	for range maxLinks {
-		target, err := o.access.Readlink(name)
+		target, err := access.Readlink(name)
 		if err != nil {
 			break
 		}

@@ -2,19 +2,40 @@ package vector
 
 import (
 	"math"
+	"slices"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
 
 // Value is one value that owns its contents: a constant, a parameter or a statistic. Rows never travel as Values.
 type Value struct {
-	Type  types.Type
-	Null  bool
-	Scale int16
-	Lane  int64
-	High  int64 // for a numeric always the upper half, so -1 where Lane alone holds a negative one
-	Text  string
-	Elems []Value
+	Type types.Type
+	Null bool
+	// A timestamptz that came from Go has a clock of its own, ClockOffset seconds east of UTC. A vector does not keep it.
+	OwnClock    bool
+	Scale       int16
+	ClockOffset int32
+	Lane        int64
+	High        int64 // for a numeric always the upper half, so -1 where Lane alone holds a negative one
+	Text        string
+	Elems       []Value
+}
+
+// OnOwnClock returns the timestamp that x's own clock shows, or the array of them. If x has no such clock, it returns x and false.
+func (x Value) OnOwnClock() (Value, bool) {
+	const microsPerSecond = 1e6
+	if x.OwnClock {
+		return Value{Type: types.Timestamp, Lane: x.Lane + int64(x.ClockOffset)*microsPerSecond}, true
+	}
+	if !slices.ContainsFunc(x.Elems, func(elem Value) bool { return elem.OwnClock }) {
+		return x, false
+	}
+	array := Value{Type: types.Timestamp.ArrayOf(), Elems: make([]Value, len(x.Elems))}
+	for i, elem := range x.Elems {
+		array.Elems[i], _ = elem.OnOwnClock()
+		array.Elems[i].Type = types.Timestamp // also for a NULL
+	}
+	return array, true
 }
 
 // Null returns the NULL of a type.

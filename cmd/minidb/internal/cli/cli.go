@@ -16,6 +16,7 @@ import (
 
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
+	"github.com/minidb/minidb/internal/dbfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session/settings"
 )
@@ -108,6 +109,29 @@ func (p process) printf(format string, args ...any) error {
 	return err
 }
 
+// spareDatabase refuses to run with standard output or standard error redirected to the database or its log.
+func (p process) spareDatabase(path string) error {
+	for _, name := range []string{path, path + dbfile.LogSuffix} {
+		switch {
+		case writesTo(p.stderr, name):
+			return errFailed // and there is nowhere to say why
+		case writesTo(p.stdout, name):
+			return usageErrorf("the output is redirected to %q, which belongs to the database", name)
+		}
+	}
+	return nil
+}
+
+func writesTo(stream console.Stream, name string) bool {
+	file, isFile := stream.Writer.(*os.File)
+	if !isFile {
+		return false
+	}
+	open, openErr := file.Stat()
+	named, namedErr := os.Stat(name)
+	return openErr == nil && namedErr == nil && named.Mode().IsRegular() && os.SameFile(open, named)
+}
+
 // flagSet is the flags of the command or of a subcommand. Each has --help and --set.
 type flagSet struct {
 	*pflag.FlagSet
@@ -129,6 +153,9 @@ func (p process) parse(flags *flagSet, args []string) (settings.Values, error) {
 	values := settings.Defaults()
 	if err := flags.Parse(args); err != nil {
 		return values, usageError{err}
+	}
+	if err := p.spareDatabase(flags.Arg(0)); err != nil {
+		return values, err
 	}
 	if *help {
 		const optionalValue = "[=true|false]" // which pflag shows after every switch

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
+	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session/settings"
 )
@@ -246,6 +247,9 @@ func (c *Console) redirect(in invocation) error {
 		return err
 	}
 	path := filePath(in.args[0])
+	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+		return err
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return fileError("create", path, err)
@@ -328,7 +332,11 @@ func (c *Console) edit(in invocation) error {
 	if c.options.Screen == nil {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `\e works only in the shell`)
 	}
-	text, err := c.options.Screen.Edit(filePath(in.arg(0)), c.currentStatement())
+	path := filePath(in.arg(0))
+	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+		return err
+	}
+	text, err := c.options.Screen.Edit(path, c.currentStatement())
 	if err != nil {
 		return sqlerr.New(sqlerr.SystemError, "could not edit: %w", err)
 	}

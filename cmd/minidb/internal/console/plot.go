@@ -10,6 +10,7 @@ import (
 
 	"github.com/minidb/minidb/cmd/minidb/internal/plot"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
+	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/session"
@@ -102,6 +103,9 @@ func (c *Console) showChart(chart *plot.Chart, path string) error {
 		return sqlerr.New(sqlerr.DataException, "there are no points to plot")
 	}
 	if path != "" {
+		if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+			return err
+		}
 		if err := os.WriteFile(path, []byte(chart.SVG()), 0o666); err != nil {
 			return fileError("write", path, err)
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/chzyer/readline"
+
+	"github.com/minidb/minidb/format/fileformat/fileio"
 )
 
 const (
@@ -68,14 +70,21 @@ func (h *history) withFile(use func(*os.File) error) {
 	if h.path == "" || h.path == os.DevNull {
 		return
 	}
-	file, err := os.OpenFile(h.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
-	if err == nil {
-		err = errors.Join(file.Chmod(0o600), use(file), file.Close())
-	}
-	if err != nil {
+	if err := useFile(h.path, use); err != nil {
 		h.warn("The history will not be saved: " + err.Error() + "\n")
 		h.path = ""
 	}
+}
+
+func useFile(path string, use func(*os.File) error) error {
+	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Chmod(0o600), use(file), file.Close())
 }
 
 func (h *history) add(entry string) {
