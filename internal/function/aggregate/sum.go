@@ -15,10 +15,23 @@ var errBigintRange = sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of ra
 // nor the removal of one from a window's frame can change a result: what does not fit total at its scale is kept in rest.
 type exactSum struct {
 	total decimal.Int128
-	count int64
+	tally tally
 	rest  *bigSum
-	scale int16
 }
+
+// tally holds a count of rows above a scale. One word for both keeps a state within half a cache line,
+// which makes a sum over many groups markedly faster.
+type tally int64
+
+const (
+	scaleBits       = 14 // enough for decimal.MaxScale
+	oneRow    tally = 1 << scaleBits
+)
+
+func newTally(count int64, scale int) tally { return tally(count)*oneRow + tally(scale) }
+
+func (t tally) count() int64 { return int64(t >> scaleBits) }
+func (t tally) scale() int   { return int(t & (oneRow - 1)) }
 
 // bigSum is coef divided by 10^scale. It never changes, so that copies of a state may share it. Nil is zero.
 type bigSum struct {
@@ -40,18 +53,17 @@ func (a *bigSum) plus(b *bigSum) *bigSum {
 }
 
 func (s *exactSum) inPlace() decimal.Decimal {
-	return decimal.Decimal{Coef: s.total, Scale: int(s.scale)}
+	return decimal.Decimal{Coef: s.total, Scale: s.tally.scale()}
 }
 
-func (s *exactSum) whole() *bigSum { return s.rest.plus(&bigSum{s.total.Big(), int(s.scale)}) }
+func (s *exactSum) whole() *bigSum { return s.rest.plus(&bigSum{s.total.Big(), s.tally.scale()}) }
 
 func (s *exactSum) addDecimal(d decimal.Decimal, count int64) {
 	sum, exact := decimal.AddExactly(s.inPlace(), d)
 	if !exact {
 		s.rest, sum = s.whole(), d
 	}
-	s.total, s.scale = sum.Coef, int16(sum.Scale)
-	s.count += count
+	s.total, s.tally = sum.Coef, newTally(s.tally.count()+count, sum.Scale)
 }
 
 type exactSumFold struct{ average bool }
@@ -64,15 +76,15 @@ func (exactSumFold) add(states []exactSum, groups []int32, args []*vector.Vector
 		}
 		return
 	}
-	scale := int16(v.Scale)
+	scale := int(v.Scale)
 	for row, lane := range v.Data[:len(groups)] {
 		s := &states[groups[row]]
-		if s.scale != scale {
-			s.addDecimal(decimal.Decimal{Coef: decimal.Widen(lane), Scale: int(scale)}, 1)
+		if s.tally.scale() != scale {
+			s.addDecimal(decimal.Decimal{Coef: decimal.Widen(lane), Scale: scale}, 1)
 			continue
 		}
 		s.total = s.total.AddInt64(lane)
-		s.count++
+		s.tally += oneRow
 	}
 }
 
@@ -121,7 +133,7 @@ func (exactSumFold) subtractPrefixes(states []exactSum, sums []int64, spans Span
 	for i, start := range spans.Starts {
 		states[i] = exactSum{}
 		if end := spans.Ends[i]; start < end {
-			states[i] = exactSum{total: decimal.Widen(sums[end] - sums[start]), count: int64(end - start), scale: int16(scale)}
+			states[i] = exactSum{total: decimal.Widen(sums[end] - sums[start]), tally: newTally(int64(end-start), int(scale))}
 		}
 	}
 }
@@ -131,8 +143,8 @@ func (exactSumFold) remove(state *exactSum, args []*vector.Vector, row int) {
 }
 
 func (exactSumFold) merge(into, later *exactSum) {
-	if later.count > 0 {
-		into.addDecimal(later.inPlace(), later.count)
+	if later.tally.count() > 0 {
+		into.addDecimal(later.inPlace(), later.tally.count())
 		into.rest = into.rest.plus(later.rest)
 	}
 }
@@ -141,9 +153,9 @@ func (f exactSumFold) finish(states []exactSum, out *vector.Vector) error {
 	decimal.Prepare(out, len(states))
 	for i := range states {
 		switch s := &states[i]; {
-		case s.count == 0:
+		case s.tally.count() == 0:
 			out.SetNull(i)
-		case !f.average && s.total.IsInt64() && s.scale == int16(out.Scale) && out.IsNarrow() && s.rest == nil:
+		case !f.average && s.total.IsInt64() && s.tally.scale() == int(out.Scale) && out.IsNarrow() && s.rest == nil:
 			out.Data[i] = int64(s.total.Lo)
 		case out.Type.Kind == types.Int8Kind:
 			return errBigintRange
@@ -167,11 +179,11 @@ func (f exactSumFold) result(s *exactSum, minScale int8) (sum decimal.Decimal, e
 		if err != nil && f.average {
 			// The sum is too large, which its average cannot be.
 			quotient := new(big.Int).Mul(whole.coef, decimal.BigPow10(decimal.MaxDigits))
-			return decimal.FromBig(quotient.Quo(quotient, big.NewInt(s.count)), whole.scale+decimal.MaxDigits)
+			return decimal.FromBig(quotient.Quo(quotient, big.NewInt(s.tally.count())), whole.scale+decimal.MaxDigits)
 		}
 	}
 	if err != nil || !f.average {
 		return sum, err
 	}
-	return decimal.Div(sum, decimal.FromInt(s.count), minScale)
+	return decimal.Div(sum, decimal.FromInt(s.tally.count()), minScale)
 }
