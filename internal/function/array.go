@@ -35,17 +35,15 @@ func (r registry) defineArrays() {
 	r.define("|| array_cat", "two arrays joined", takes(array, array).gives(array, joined).nonStrict())
 	r.define("|| array_append", "an array with an element at its end", takes(array, element).gives(array, joined).nonStrict())
 	r.define("|| array_prepend", "an array with an element at its start", takes(element, array).gives(array, joined).nonStrict())
-	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, strictInFirst(substitute)).nonStrict())
-	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, strictInFirst(substitute)).nonStrict())
+	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
+	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
 	r.define("array_position", "where a value first occurs, or NULL",
 		takes(array, element).gives(i, strictInFirst(firstPosition)).nonStrict(), takes(array, element, i).gives(i, strictInFirst(firstPosition)).nonStrict())
 	r.define("width_bucket", "", takes(element, array).gives(i, perRow(intResult(thresholdsReached))))
 	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), strictInFirst(allPositions)).nonStrict())
-	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, reordering(func(_ arguments, _ int, order []int32) {
-		slices.Reverse(order)
-	})))
+	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, perRowWith(reversing)))
 	for _, params := range [][]types.Type{{array}, {array, b}, {array, b, b}} {
-		r.define("array_sort", "the elements in order; the flags are descending and NULLs first", takes(params...).gives(array, reordering(sortElements)))
+		r.define("array_sort", "the elements in order; the flags are descending and NULLs first", takes(params...).gives(array, perRowWith(sorting)))
 	}
 	r.define("@>", "whether an array has every element of another, or a JSON value contains another", takes(array, array).gives(b, containment(0, 1, true)).safe())
 	r.define("<@", "whether every element of an array is in another, or a JSON value is contained in another", takes(array, array).gives(b, containment(1, 0, true)).safe())
@@ -55,7 +53,7 @@ func (r registry) defineArrays() {
 		takes(array, s).gives(s, everyRow(joinElements)).stable(), takes(array, s, s).gives(s, everyRow(joinElements)).nonStrict().stable())
 	for _, signature := range []overload{takes(s, s), takes(s, s, s)} {
 		const doc = "the fields between delimiters, with an optional text for NULL"
-		split := signature.gives(s.ArrayOf(), strictInFirst(splitText)).nonStrict()
+		split := signature.gives(s.ArrayOf(), strictInFirstWith(withEnv(splitText))).nonStrict()
 		r.define("string_to_array", doc, split)
 		r.define("string_to_table", doc, split.asSet(s))
 	}
@@ -69,17 +67,14 @@ func addRow(v *vector.Vector) int {
 	return v.Len() - 1
 }
 
-// maxBatchElements holds the elements that a kernel makes to about as many bytes as its texts.
-const maxBatchElements = vector.MaxLength / 8
-
 // finishArray gives a row the elements that were added from the first on.
 func finishArray(out *vector.Vector, row, first int) error {
 	out.Data[row] = vector.Span(first, out.Elems.Len()-first)
 	return errorIf(out.Elems.Len() > maxBatchElements || len(out.Elems.Bytes) > vector.MaxLength, vector.ErrTooLong)
 }
 
-func constructArrays(*Env) Kernel {
-	var pool argumentPool
+func constructArrays(env *Env) Kernel {
+	pool := argumentPool{env: env}
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if err := pool.load(args, n); err != nil {
 			return err
@@ -112,7 +107,7 @@ func subscript(*Env) Kernel {
 
 // sharingElements makes the kernel of a function that gives a stretch of its first argument.
 func sharingElements(span func(args arguments, row int) (int64, error)) func(*Env) Kernel {
-	spans := strictRows(intResult(span))
+	spans := strictRows(nil, intResult(span))
 	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
 		err := spans(args, n, out)
 		out.ShareHeap(args[0])
@@ -169,20 +164,31 @@ func concatenateArrays(args arguments, row int, out *vector.Vector) error {
 }
 
 // substitute replaces the elements that equal the second argument by the third, or by nothing.
-func substitute(args arguments, row int, out *vector.Vector) (err error) {
+func substitute(env *Env, args arguments, row int, out *vector.Vector) (err error) {
 	from, to := args.bounds(0, row)
-	first := out.Elems.Len()
+	first, w := out.Elems.Len(), watch{env: env}
 	for i := from; i < to && err == nil; i++ {
 		if vector.Compare(args[0].Elems, i, args[1], row) != 0 {
 			err = out.Elems.AppendRange(args[0].Elems, i, i+1)
 		} else if len(args) > 2 {
-			err = out.Elems.AppendRange(args[2], row, row+1)
+			err = appendElement(env, out.Elems, args[2], row)
+		}
+		if err == nil {
+			err = w.spend(laneBytes)
 		}
 	}
 	if err != nil {
 		return err
 	}
 	return finishArray(out, row, first)
+}
+
+// appendElement copies a row that may be copied many times.
+func appendElement(env *Env, elements, src *vector.Vector, row int) error {
+	if err := env.claim(int64(laneBytes*elements.Len()+len(elements.Bytes)) + src.Width(row, row+1)); err != nil {
+		return err
+	}
+	return elements.AppendRange(src, row, row+1)
 }
 
 func firstPosition(args arguments, row int, out *vector.Vector) error {
@@ -212,74 +218,25 @@ func allPositions(args arguments, row int, out *vector.Vector) error {
 	return finishArray(out, row, first)
 }
 
-// reordering makes the kernel of a function that permutes the numbers of an array's elements.
-func reordering(permute func(args arguments, row int, order []int32)) func(*Env) Kernel {
-	return perRowWith(func(*Env) rowFunc {
-		var order []int32
-		return func(args arguments, row int, out *vector.Vector) error {
-			from, to := args.bounds(0, row)
-			order = vector.Sized(order, to-from)
-			for i := range order {
-				order[i] = int32(from + i)
-			}
-			permute(args, row, order)
-			first := out.Elems.Len()
-			if err := out.Elems.AppendRows(args[0].Elems, order); err != nil {
-				return err
-			}
-			return finishArray(out, row, first)
-		}
-	})
-}
-
-func sortElements(args arguments, row int, order []int32) {
-	elements, descending := args[0].Elems, args.intOr(1, row, 0)
-	nullsFirst := args.intOr(2, row, descending)
-	slices.SortStableFunc(order, func(i, j int32) int {
-		reversed := descending
-		if elements.IsNull(int(i)) || elements.IsNull(int(j)) {
-			reversed = nullsFirst
-		}
-		return vector.Compare(elements, int(i), elements, int(j)) * int(1-2*reversed)
-	})
-}
-
-// containment tests whether all or any of the elements of one argument are in another. NULL is in no array.
-func containment(whole, part int, all bool) func(*Env) Kernel {
-	return perRow(intResult(func(args arguments, row int) (int64, error) {
-		wholeFrom, wholeTo := args.bounds(whole, row)
-		from, to := args.bounds(part, row)
-		for i := from; i < to; i++ {
-			found := false
-			for j := wholeFrom; j < wholeTo && !found && !args[part].Elems.IsNull(i); j++ {
-				found = vector.Compare(args[part].Elems, i, args[whole].Elems, j) == 0
-			}
-			if found != all {
-				return vector.BoolLane(found), nil
-			}
-		}
-		return vector.BoolLane(all), nil
-	}))
-}
-
 func joinElements(env *Env) rowFunc {
-	join := textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+	join := textResult(func(dst []byte, args arguments, row int) (_ []byte, err error) {
 		from, to := args.bounds(0, row)
-		lead, showNulls := "", len(args) > 2 && !args[2].IsNull(row)
-		for i := from; i < to; i++ {
-			switch {
-			case !args[0].Elems.IsNull(i):
-				dst = textio.AppendElement(append(dst, lead...), args[0], i, env.Zone)
-			case showNulls:
-				dst = append(append(dst, lead...), args.text(2, row)...)
-			default:
+		elements, lead, showNulls := args[0].Elems, "", len(args) > 2 && !args[2].IsNull(row)
+		for i := from; i < to && err == nil; i++ {
+			if elements.IsNull(i) && !showNulls {
 				continue
 			}
-			if lead = args.text(1, row); checkRoom(dst, 0) != nil {
-				return nil, vector.ErrTooLong
+			if dst, err = env.makeRoom(dst, int64(len(lead))+elements.Width(i, i+1)); err != nil {
+				break
+			}
+			dst, lead = append(dst, lead...), args.text(1, row)
+			if elements.IsNull(i) {
+				dst, err = env.appendText(dst, args.text(2, row))
+			} else {
+				dst = textio.AppendElement(dst, args[0], i, env.Zone)
 			}
 		}
-		return dst, nil
+		return dst, err
 	})
 	return func(args arguments, row int, out *vector.Vector) error {
 		if args[0].IsNull(row) || args[1].IsNull(row) {
@@ -291,26 +248,31 @@ func joinElements(env *Env) rowFunc {
 }
 
 // splitText splits into characters at a NULL delimiter, and not at all at an empty one.
-func splitText(args arguments, row int, out *vector.Vector) error {
+func splitText(env *Env, args arguments, row int, out *vector.Vector) error {
 	text, first := args.text(0, row), out.Elems.Len()
 	if text == "" {
 		return nil
 	}
-	fields := strings.SplitSeq(text, "")
-	if !args[1].IsNull(row) {
-		if delimiter := args.text(1, row); delimiter == "" {
-			fields = slices.Values([]string{text})
-		} else {
-			fields = strings.SplitSeq(text, delimiter)
-		}
+	fields, count := slices.Values([]string{text}), 1
+	switch {
+	case args[1].IsNull(row):
+		fields, count = strings.SplitSeq(text, ""), int(characterCount(text))
+	case args.text(1, row) != "":
+		fields, count = strings.SplitSeq(text, args.text(1, row)), strings.Count(text, args.text(1, row))+1
 	}
+	if err := env.makeElementRoom(out.Elems, count, len(text)); err != nil {
+		return err
+	}
+	w := watch{env: env}
 	for field := range fields {
-		if element := addRow(out.Elems); element > maxBatchElements {
-			return vector.ErrTooLong
-		} else if len(args) > 2 && !args[2].IsNull(row) && field == args.text(2, row) {
+		element := addRow(out.Elems)
+		if len(args) > 2 && !args[2].IsNull(row) && field == args.text(2, row) {
 			out.Elems.SetNull(element)
 		} else {
 			out.Elems.SetString(element, field)
+		}
+		if err := w.spend(laneBytes + len(field)); err != nil {
+			return err
 		}
 	}
 	return finishArray(out, row, first)
@@ -323,4 +285,22 @@ func thresholdsReached(args arguments, row int) (int64, error) {
 		return 0, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 	}
 	return int64(sort.Search(to-from, func(i int) bool { return vector.Compare(args[0], row, thresholds, from+i) < 0 })), nil
+}
+
+// splitLiteral reads the text of an array as an array of texts.
+func splitLiteral(env *Env, args arguments, row int, out *vector.Vector) error {
+	first, w := out.Elems.Len(), watch{env: env}
+	err := textio.SplitArray(args.text(0, row), func(element string, null bool) error {
+		if err := env.addElement(out.Elems, element); err != nil {
+			return err
+		}
+		if null {
+			out.Elems.SetNull(out.Elems.Len() - 1)
+		}
+		return w.spend(parseCost + len(element))
+	})
+	if err != nil {
+		return err
+	}
+	return finishArray(out, row, first)
 }

@@ -124,15 +124,23 @@ func appendAsText(dst []byte, v *vector.Vector, row int, env *Env) []byte {
 	return textio.Append(dst, v, row, env.Zone)
 }
 
+// parseCost is the work of reading a short text as a value, in bytes scanned.
+const parseCost = 64
+
 func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
-	if to.Array && to.Length > 0 && context == Explicit {
-		return chained(castFromText(to.Base(), context), to.Base(), conversion(to.Base(), to, context).newKernel)
+	if to.Array {
+		texts := types.Text.ArrayOf()
+		return chained(perRowWith(withEnv(splitLiteral)), texts, conversion(texts, to, context).newKernel)
 	}
 	return func(env *Env) Kernel {
 		return overDictionary(func(args []*vector.Vector, n int, out *vector.Vector) error {
 			out.Reset()
 			out.Grow(n)
+			w := watch{env: env}
 			for row := range n {
+				if err := w.spend(parseCost + len(args[0].Text(row))); err != nil {
+					return err
+				}
 				if args[0].IsNull(row) {
 					out.AppendNulls(1)
 				} else if err := textio.AppendParsed(out, args[0].BorrowString(row), env.Zone); err != nil {

@@ -55,22 +55,18 @@ func (r registry) defineFormatting() {
 }
 
 // printing is strictInFirst for a text function that prints values, and so needs the time zone.
-func printing(f func(dst []byte, args arguments, row int, env *Env) ([]byte, error)) func(*Env) Kernel {
-	return func(env *Env) Kernel {
-		return strictInFirst(textResult(func(dst []byte, args arguments, row int) ([]byte, error) { return f(dst, args, row, env) }))(env)
-	}
-}
+func printing(f builder) func(*Env) Kernel { return strictInFirstWith(building(f)) }
 
-func appendJoined(dst []byte, separator string, args arguments, row int, env *Env) ([]byte, error) {
+func appendJoined(dst []byte, separator string, args arguments, row int, env *Env) (_ []byte, err error) {
 	lead := ""
 	for _, arg := range args {
 		if arg.IsNull(row) {
 			continue
 		}
-		dst, lead = textio.Append(append(dst, lead...), arg, row, env.Zone), separator
-		if err := checkRoom(dst, 0); err != nil {
+		if dst, err = env.makeRoom(dst, int64(len(lead))+arg.Width(row, row+1)); err != nil {
 			return nil, err
 		}
+		dst, lead = textio.Append(append(dst, lead...), arg, row, env.Zone), separator
 	}
 	return dst, nil
 }
@@ -124,12 +120,15 @@ func format(dst []byte, args arguments, row int, env *Env) (_ []byte, err error)
 		case strings.HasPrefix(rest, "s"):
 			var text string
 			text, err = f.convert("", "s")
-			dst, template = append(dst, text...), rest[1:]
+			if err == nil {
+				dst, err = env.appendText(dst, text)
+			}
+			template = rest[1:]
 		default:
 			dst, template, err = f.appendSpecified(dst, rest)
 		}
 		if err == nil {
-			err = checkRoom(dst, 0)
+			err = env.Err()
 		}
 	}
 	return nil, err
@@ -157,11 +156,14 @@ func (f *formatter) appendSpecified(dst []byte, template string) (_ []byte, rest
 	if err != nil {
 		return nil, "", err
 	}
+	if dst, err = f.env.makeRoom(dst, int64(len(text))); err != nil {
+		return nil, "", err
+	}
 	before, after := text, ""
 	if !leftAligned && width.Lane > 0 {
 		before, after = "", text
 	}
-	dst, err = appendRepeated(append(dst, before...), " ", max(width.Lane, -width.Lane)-characterCount(text))
+	dst, err = appendRepeated(append(dst, before...), " ", max(width.Lane, -width.Lane)-characterCount(text), f.env)
 	return append(dst, after...), template[len(parts[0]):], err
 }
 

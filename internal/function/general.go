@@ -47,8 +47,8 @@ func countingNulls(counted bool) overload {
 
 // extreme makes the kernel of greatest, with the sign 1, or of least.
 func extreme(sign int) func(*Env) Kernel {
-	return func(*Env) Kernel {
-		var pool argumentPool
+	return func(env *Env) Kernel {
+		pool := argumentPool{env: env}
 		return func(args []*vector.Vector, n int, out *vector.Vector) error {
 			if prepare(args, n, out); out.Type.OrdersAsInteger() && !out.HasNulls() {
 				extremeLanes(args, sign, out.Data)
@@ -85,6 +85,7 @@ func extremeLanes(args []*vector.Vector, sign int, out []int64) {
 
 // argumentPool copies rows from several arguments of one type in any order.
 type argumentPool struct {
+	env    *Env
 	all    *vector.Vector
 	rows   int
 	picked []int32
@@ -93,6 +94,13 @@ type argumentPool struct {
 func (p *argumentPool) load(args []*vector.Vector, n int) error {
 	if int64(n)*int64(len(args)) > vector.MaxLength {
 		return vector.ErrTooLong
+	}
+	var width int64
+	for _, arg := range args {
+		width += arg.Width(0, n)
+	}
+	if err := p.env.claim(width); err != nil {
+		return err
 	}
 	if p.all == nil {
 		p.all = vector.New(args[0].Type)

@@ -44,14 +44,14 @@ func perRow(f rowFunc) func(*Env) Kernel { return perRowWith(func(*Env) rowFunc 
 
 // perRowWith is perRow for a function with state.
 func perRowWith(newFunc func(env *Env) rowFunc) func(*Env) Kernel {
-	return func(env *Env) Kernel { return overDictionary(strictRows(newFunc(env))) }
+	return func(env *Env) Kernel { return overDictionary(strictRows(env, newFunc(env))) }
 }
 
-func strictRows(f rowFunc) Kernel {
+func strictRows(env *Env, f rowFunc) Kernel {
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		prepare(args, n, out)
 		clearLanes(out)
-		return eachRow(f, args, out)
+		return eachRow(env, f, args, out)
 	}
 }
 
@@ -62,18 +62,33 @@ func everyRow(newFunc func(env *Env) rowFunc) func(*Env) Kernel {
 		return func(args []*vector.Vector, n int, out *vector.Vector) error {
 			out.Resize(n)
 			clearLanes(out)
-			return eachRow(f, args, out)
+			return eachRow(env, f, args, out)
 		}
 	}
 }
 
 // strictInFirst makes the kernel of a function that is NULL only where its first argument is.
 func strictInFirst(f rowFunc) func(*Env) Kernel {
-	return stateless(func(args []*vector.Vector, n int, out *vector.Vector) error {
-		prepare(args[:1], n, out)
-		clearLanes(out)
-		return eachRow(f, args, out)
-	})
+	return strictInFirstWith(func(*Env) rowFunc { return f })
+}
+
+// strictInFirstWith is strictInFirst for a function with state.
+func strictInFirstWith(newFunc func(env *Env) rowFunc) func(*Env) Kernel {
+	return func(env *Env) Kernel {
+		f := newFunc(env)
+		return func(args []*vector.Vector, n int, out *vector.Vector) error {
+			prepare(args[:1], n, out)
+			clearLanes(out)
+			return eachRow(env, f, args, out)
+		}
+	}
+}
+
+// withEnv adapts a row function whose only state is the statement's environment.
+func withEnv(f func(env *Env, args arguments, row int, out *vector.Vector) error) func(*Env) rowFunc {
+	return func(env *Env) rowFunc {
+		return func(args arguments, row int, out *vector.Vector) error { return f(env, args, row, out) }
+	}
 }
 
 // prepare gives out n rows, which are NULL where an argument is.
@@ -90,13 +105,19 @@ func clearLanes(out *vector.Vector) {
 }
 
 // eachRow computes the rows of out that are not NULL.
-func eachRow(f rowFunc, args arguments, out *vector.Vector) error {
-	for row := range out.Len() {
-		if out.IsNull(row) {
-			continue
-		}
-		if err := f(args, row, out); err != nil {
+func eachRow(env *Env, f rowFunc, args arguments, out *vector.Vector) error {
+	n, stride := out.Len(), rowsPerLook(args)
+	for first := 0; first < n; first += stride {
+		if err := env.Err(); err != nil {
 			return err
+		}
+		for row := first; row < min(first+stride, n); row++ {
+			if out.IsNull(row) {
+				continue
+			}
+			if err := f(args, row, out); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -108,7 +129,7 @@ type fastLoop func(args arguments, out *vector.Vector) bool
 
 // withFallback makes a strict kernel that goes row by row only if its fast loop fails.
 func withFallback(fast fastLoop, exact rowFunc) Kernel {
-	slow := strictRows(exact)
+	slow := strictRows(nil, exact)
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
 		if prepare(args, n, out); n == 0 || fast(args, out) {
 			return nil
@@ -143,15 +164,6 @@ func textResult(f func(dst []byte, args arguments, row int) ([]byte, error)) row
 		out.Bytes, out.Data[row] = extended, vector.Span(from, len(extended)-from)
 		return checkRoom(extended, 0)
 	}
-}
-
-// checkRoom must precede a step that can multiply the length of a text. It holds a whole batch of results
-// to the limit of one, since kernels are not charged to the memory budget until they return.
-func checkRoom(dst []byte, more int64) error {
-	if more > int64(vector.MaxLength-len(dst)) {
-		return vector.ErrTooLong
-	}
-	return nil
 }
 
 // stringResult adapts a function whose result is at hand, such as a part of an argument.

@@ -3,7 +3,9 @@ package function
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
+	"github.com/minidb/minidb/internal/regex"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -21,7 +23,10 @@ type likePiece struct {
 	literal    bool // it has no anyCharacter
 }
 
-func compileLike(pattern string) (likePattern, error) {
+func compileLike(pattern string, env *Env) (likePattern, error) {
+	if err := env.Reserve(int64(strings.Count(pattern, "%")) * int64(unsafe.Sizeof(likePiece{}))); err != nil {
+		return nil, err
+	}
 	var pieces likePattern
 	var text []byte
 	endPiece := func() {
@@ -31,7 +36,9 @@ func compileLike(pattern string) (likePattern, error) {
 	for i := 0; i < len(pattern); i++ {
 		switch pattern[i] {
 		case '%':
-			endPiece()
+			if len(pieces) == 0 || len(text) > 0 {
+				endPiece()
+			}
 		case '_':
 			text = append(text, anyCharacter)
 		case '\\':
@@ -48,23 +55,23 @@ func compileLike(pattern string) (likePattern, error) {
 }
 
 // matches needs no backtracking: the earliest place for each inner piece leaves the most room for the rest.
-func (p likePattern) matches(text string) bool {
-	text, found := p[0].cutPrefix(text)
+func (p likePattern) matches(text string, w *watch) (found bool, err error) {
+	text, found = p[0].cutPrefix(text)
 	if !found || len(p) == 1 {
-		return found && text == ""
+		return found && text == "", nil
 	}
 	for _, piece := range p[1 : len(p)-1] {
-		if text, found = piece.cutFirst(text); !found {
-			return false
+		if text, found, err = piece.cutFirst(text, w); !found {
+			return false, err
 		}
 	}
 	last := p[len(p)-1]
 	if last.literal {
-		return strings.HasSuffix(text, last.text)
+		return strings.HasSuffix(text, last.text), nil
 	}
 	_, tail := splitAt(text, characterCount(text)-last.characters)
 	_, found = last.cutPrefix(tail)
-	return found
+	return found, nil
 }
 
 func (p likePiece) cutPrefix(text string) (rest string, found bool) {
@@ -86,25 +93,37 @@ func (p likePiece) cutPrefix(text string) (rest string, found bool) {
 	return text, true
 }
 
-func (p likePiece) cutFirst(text string) (rest string, found bool) {
+// cutFirst returns what follows the first place where the piece matches.
+func (p likePiece) cutFirst(text string, w *watch) (rest string, found bool, err error) {
 	if p.literal {
 		_, rest, found = strings.Cut(text, p.text)
-		return rest, found
+		return rest, found, nil
 	}
-	for start := range text {
-		if rest, found = p.cutPrefix(text[start:]); found {
+	lead := p.text[:strings.IndexByte(p.text, anyCharacter)]
+	for text != "" && err == nil {
+		start := strings.Index(text, lead)
+		if start < 0 {
 			break
 		}
+		if rest, found = p.cutPrefix(text[start:]); found {
+			return rest, true, nil
+		}
+		_, size := utf8.DecodeRuneInString(text[start:])
+		text, err = text[start+size:], w.spend(start+len(p.text))
 	}
-	return rest, found
+	return "", false, err
 }
 
 func like(ignoreCase, negated bool) overload {
-	return takes(types.Text, types.Text).gives(types.Bool, perRowWith(func(*Env) rowFunc {
-		patterns := lastUsed[likePattern]{build: compileLike}
-		if ignoreCase {
-			patterns.build = func(pattern string) (likePattern, error) { return compileLike(strings.ToLower(pattern)) }
-		}
+	return takes(types.Text, types.Text).gives(types.Bool, perRowWith(func(env *Env) rowFunc {
+		patterns := lastUsed[likePattern]{build: func(pattern string) (likePattern, error) {
+			if ignoreCase {
+				pattern = strings.ToLower(pattern)
+			}
+			return compileLike(pattern, env)
+		}}
+		w := watch{env: env}
+		var lowered []byte
 		return func(args arguments, row int, out *vector.Vector) error {
 			pattern, err := patterns.get(args.text(1, row))
 			if err != nil {
@@ -112,10 +131,14 @@ func like(ignoreCase, negated bool) overload {
 			}
 			text := args.text(0, row)
 			if ignoreCase {
-				text = strings.ToLower(text)
+				if lowered, err = lowerCase.build(lowered[:0], args, row, env); err != nil {
+					return err
+				}
+				text = unsafe.String(unsafe.SliceData(lowered), len(lowered))
 			}
-			out.Data[row] = vector.BoolLane(pattern.matches(text) != negated)
-			return nil
+			found, err := pattern.matches(text, &w)
+			out.Data[row] = vector.BoolLane(found != negated)
+			return err
 		}
 	})).refined(func(call *Scalar, args []Arg) {
 		call.Infallible = args[1].Const != nil && !strings.HasSuffix(args[1].Const.Text, `\`)
@@ -158,6 +181,9 @@ func similarToRegexp(pattern, escapeText string) (string, error) {
 	escape, err := escapeCharacter(escapeText)
 	if err != nil {
 		return "", err
+	}
+	if len(pattern) > regex.MaxSize {
+		return "", regex.ErrTooComplex
 	}
 	separators := []string{beforeCapture, afterCapture}
 	out, escaped, brackets := []byte("^(?:"), false, 0

@@ -1,10 +1,12 @@
 package function
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/internal/regex"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
@@ -22,7 +24,6 @@ func (r registry) definePatterns() {
 		return similarToRegexp(args.text(0, row), args.textOr(1, row, `\`))
 	}
 	r.define("similar_to_escape", "a SIMILAR TO pattern as a regular expression", takes(s).cuts(similar), takes(s, s).cuts(similar))
-
 }
 
 func (r registry) defineRegexCalls() {
@@ -36,7 +37,8 @@ func (r registry) defineRegexCalls() {
 	r.define("regexp_like", "whether a regular expression matches", regexCall{do: testMatch(true)}.overloads(b, flags)...)
 	r.define("regexp_match", "the groups of the first match", regexCall{do: captureGroups}.overloads(list, flags)...)
 	r.define("regexp_count", "the number of matches from a position on", regexCall{do: countMatches}.overloads(i, start, flags)...)
-	r.define("regexp_instr", "where the nth match, or a group of it, begins or ends", regexCall{do: locateMatch}.overloads(i, start, nth, end, flags, group)...)
+	r.define("regexp_instr", "where the nth match, or a group of it, begins or ends",
+		regexCall{do: locateMatch}.overloads(i, start, nth, end, flags, group)...)
 	r.define("regexp_substr", "the nth match, or a group of it", regexCall{do: cutMatch}.overloads(s, start, nth, flags, group)...)
 	r.define("regexp_split_to_array", "the parts between matches", regexCall{do: splitAtMatches}.overloads(list, flags)...)
 	for _, o := range (regexCall{do: captureAll, mayBeGlobal: true}).overloads(list, flags) {
@@ -54,7 +56,7 @@ func (r registry) defineRegexCalls() {
 
 // regexCall is a function whose first arguments are a text and a regular expression.
 type regexCall struct {
-	do          func(re *regex, args arguments, row int, out *vector.Vector) error
+	do          func(re *matcher, args arguments, row int, out *vector.Vector) error
 	thirdText   bool
 	similar     bool // the expression is a SIMILAR pattern, and the third text its escape
 	flags       string
@@ -99,102 +101,157 @@ func (c *regexCall) checkOptions(args arguments, row int) (flags string, err err
 	return flags, nil
 }
 
-func (c regexCall) newRowFunc(*Env) rowFunc {
-	var flags string
-	compiled := lastUsed[*regex]{build: func(pattern string) (*regex, error) { return compileRegex(pattern, flags) }}
+// matcher is a compiled expression at work in one kernel.
+type matcher struct {
+	*regex.Regexp
+	env            *Env
+	pattern, flags string
+	global         bool
+}
+
+// matcherCache keeps the expressions last used, the latest first, so that a join with a table of rules compiles each once.
+type matcherCache []*matcher
+
+func (c *matcherCache) get(pattern, flags string, env *Env) (*matcher, error) {
+	const capacity = 32
+	for i, m := range *c {
+		if m.pattern == pattern && m.flags == flags {
+			copy((*c)[1:], (*c)[:i])
+			(*c)[0] = m
+			return m, nil
+		}
+	}
+	var options regex.Options
+	if err := options.Set(strings.ReplaceAll(flags, "g", "")); err != nil {
+		return nil, err
+	}
+	compiled, err := regex.Compile(pattern, options, env.Err)
+	if err != nil {
+		return nil, err
+	}
+	m := &matcher{compiled, env, strings.Clone(pattern), strings.Clone(flags), strings.Contains(flags, "g")}
+	*c = slices.Insert((*c)[:min(len(*c), capacity-1)], 0, m)
+	return m, nil
+}
+
+func (c regexCall) newRowFunc(env *Env) rowFunc {
+	var cache matcherCache
 	return func(args arguments, row int, out *vector.Vector) error {
 		pattern := args.text(1, row)
-		rowFlags, err := c.checkOptions(args, row)
+		flags, err := c.checkOptions(args, row)
 		if err == nil && c.similar {
 			pattern, err = similarToRegexp(pattern, args.text(2, row))
-			// What precedes the capture takes as little as it can.
-			if strings.Contains(pattern, beforeCapture) {
-				pattern = strings.Replace(pattern, "(?:", "(?U:", 1)
-			}
 		}
 		if err != nil {
 			return err
 		}
-		if rowFlags != flags {
-			flags, compiled.valid = strings.Clone(rowFlags), false
-		}
-		re, err := compiled.get(pattern)
+		re, err := cache.get(pattern, flags, env)
 		if err != nil {
 			return err
 		}
-		return c.do(re, args, row, out)
+		err = c.do(re, args, row, out)
+		return cmp.Or(re.Err(), err)
 	}
 }
 
-func testMatch(wanted bool) func(*regex, arguments, int, *vector.Vector) error {
-	return func(re *regex, args arguments, row int, out *vector.Vector) error {
-		out.Data[row] = vector.BoolLane(re.MatchString(args.text(0, row)) == wanted)
+func testMatch(wanted bool) func(*matcher, arguments, int, *vector.Vector) error {
+	return func(re *matcher, args arguments, row int, out *vector.Vector) error {
+		out.Data[row] = vector.BoolLane(re.Matches(args.text(0, row)) == wanted)
 		return nil
 	}
 }
 
-// setGroup stores a group of a match, or NULL if there is none.
-func setGroup(out *vector.Vector, row int, text string, match []int, group int64) {
-	if 2*group >= int64(len(match)) || match[2*group] < 0 {
+// nth returns the bounds of a group of the nth match from a byte on, or -1. Group 0 is the whole match.
+func (re *matcher) nth(text string, from int, n, group int64) (start, end int) {
+	for start, end := range re.All(text, from) {
+		n--
+		switch {
+		case n > 0:
+			continue
+		case group == 0:
+			return start, end
+		case group <= int64(re.Groups()):
+			bounds := re.Captures(start, end)
+			return bounds[2*group], bounds[2*group+1]
+		}
+		break
+	}
+	return -1, -1
+}
+
+// setPart stores a part of a text, or NULL if its start is -1.
+func setPart(out *vector.Vector, row int, text string, start, end int) {
+	if start < 0 {
 		out.SetNull(row)
 		return
 	}
-	out.SetString(row, text[match[2*group]:match[2*group+1]])
+	out.SetString(row, text[start:end])
 }
 
-func firstCapture(re *regex, args arguments, row int, out *vector.Vector) error {
+func firstCapture(re *matcher, args arguments, row int, out *vector.Vector) error {
 	text := args.text(0, row)
-	setGroup(out, row, text, re.findFrom(text, 0), int64(min(re.NumSubexp(), 1)))
+	start, end := re.nth(text, 0, 1, int64(min(re.Groups(), 1)))
+	setPart(out, row, text, start, end)
 	return nil
 }
 
-func captureGroups(re *regex, args arguments, row int, out *vector.Vector) error {
+func captureGroups(re *matcher, args arguments, row int, out *vector.Vector) error {
 	text := args.text(0, row)
-	match := re.findFrom(text, 0)
-	if match == nil {
+	start, end := re.nth(text, 0, 1, 0)
+	if start < 0 {
 		out.SetNull(row)
 		return nil
 	}
-	return setGroups(re, text, match, out, row)
+	return setGroups(re, text, re.Captures(start, end), out, row)
 }
 
 // captureAll gives each match's array as its text, since an array cannot hold arrays.
-func captureAll(re *regex, args arguments, row int, out *vector.Vector) error {
+func captureAll(re *matcher, args arguments, row int, out *vector.Vector) error {
 	text, first, groups := args.text(0, row), out.Elems.Len(), vector.New(out.Type)
-	for match := range re.matches(text, 0) {
+	var printed []byte
+	for start, end := range re.All(text, 0) {
 		groups.Resize(1)
-		if err := setGroups(re, text, match, groups, 0); err != nil {
+		if err := setGroups(re, text, re.Captures(start, end), groups, 0); err != nil {
 			return err
 		}
-		out.Elems.SetText(addRow(out.Elems), textio.Append(nil, groups, 0, nil))
-		if err := finishArray(out, row, first); err != nil || !re.global {
+		printed = textio.Append(printed[:0], groups, 0, nil)
+		if err := re.env.addElement(out.Elems, string(printed)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func setGroups(re *regex, text string, match []int, out *vector.Vector, row int) error {
-	first := out.Elems.Len()
-	for group := min(re.NumSubexp(), 1); group <= re.NumSubexp(); group++ {
-		setGroup(out.Elems, addRow(out.Elems), text, match, int64(group))
-		if err := checkRoom(out.Elems.Bytes, 0); err != nil {
-			return err
+		if !re.global {
+			break
 		}
 	}
 	return finishArray(out, row, first)
 }
 
-func splitAtMatches(re *regex, args arguments, row int, out *vector.Vector) error {
-	text, first, done := args.text(0, row), out.Elems.Len(), 0
-	for match := range re.matches(text, 0) {
-		// An empty match splits nothing at either end of the text, or right after another match.
-		if match[0] < len(text) && match[1] > done {
-			out.Elems.SetString(addRow(out.Elems), text[done:match[0]])
-			done = match[1]
+func setGroups(re *matcher, text string, bounds []int, out *vector.Vector, row int) error {
+	first := out.Elems.Len()
+	for group := min(re.Groups(), 1); group <= re.Groups(); group++ {
+		start, end := bounds[2*group], bounds[2*group+1]
+		if err := re.env.makeElementRoom(out.Elems, 1, end-start); err != nil {
+			return err
 		}
+		setPart(out.Elems, addRow(out.Elems), text, start, end)
 	}
-	out.Elems.SetString(addRow(out.Elems), text[done:])
+	return finishArray(out, row, first)
+}
+
+func splitAtMatches(re *matcher, args arguments, row int, out *vector.Vector) error {
+	text, first, done := args.text(0, row), out.Elems.Len(), 0
+	for start, end := range re.All(text, 0) {
+		// An empty match splits nothing at either end of the text, or right after another match.
+		if start == len(text) || end <= done {
+			continue
+		}
+		if err := re.env.addElement(out.Elems, text[done:start]); err != nil {
+			return err
+		}
+		done = end
+	}
+	if err := re.env.addElement(out.Elems, text[done:]); err != nil {
+		return err
+	}
 	return finishArray(out, row, first)
 }
 
@@ -210,52 +267,59 @@ func searchStart(args arguments, arg, row int) int {
 	return textio.PrefixLength(text, skipped)
 }
 
-func countMatches(re *regex, args arguments, row int, out *vector.Vector) error {
-	for range re.matches(args.text(0, row), searchStart(args, 2, row)) {
+func countMatches(re *matcher, args arguments, row int, out *vector.Vector) error {
+	for range re.All(args.text(0, row), searchStart(args, 2, row)) {
 		out.Data[row]++
 	}
 	return nil
 }
 
-// nthMatch finds the match that the third and fourth arguments ask for, and the group that another does.
-func nthMatch(re *regex, args arguments, row, groupArg int) (match []int, group int64) {
-	n, group := args.intOr(3, row, 1), args.intOr(groupArg, row, 0)
-	if group == 1 && re.NumSubexp() == 0 {
+// nthMatch finds the match that the third and fourth arguments ask for, or the group of it that another does.
+func nthMatch(re *matcher, args arguments, row, groupArg int) (start, end int) {
+	group := args.intOr(groupArg, row, 0)
+	if group == 1 && re.Groups() == 0 {
 		group = 0
 	}
-	for match := range re.matches(args.text(0, row), searchStart(args, 2, row)) {
-		if n--; n == 0 {
-			return match, group
-		}
-	}
-	return nil, group
+	return re.nth(args.text(0, row), searchStart(args, 2, row), args.intOr(3, row, 1), group)
 }
 
-func cutMatch(re *regex, args arguments, row int, out *vector.Vector) error {
-	match, group := nthMatch(re, args, row, 5)
-	setGroup(out, row, args.text(0, row), match, group)
+func cutMatch(re *matcher, args arguments, row int, out *vector.Vector) error {
+	start, end := nthMatch(re, args, row, 5)
+	setPart(out, row, args.text(0, row), start, end)
 	return nil
 }
 
-func locateMatch(re *regex, args arguments, row int, out *vector.Vector) error {
-	match, group := nthMatch(re, args, row, 6)
-	if bound := 2*group + args.intOr(4, row, 0); bound < int64(len(match)) && match[bound] >= 0 {
-		out.Data[row] = characterCount(args.text(0, row)[:match[bound]]) + 1
+func locateMatch(re *matcher, args arguments, row int, out *vector.Vector) error {
+	place, end := nthMatch(re, args, row, 6)
+	if args.intOr(4, row, 0) == 1 {
+		place = end
+	}
+	if place >= 0 {
+		out.Data[row] = characterCount(args.text(0, row)[:place]) + 1
 	}
 	return nil
 }
 
-func replaceMatches(re *regex, args arguments, row int, out *vector.Vector) (err error) {
+func replaceMatches(re *matcher, args arguments, row int, out *vector.Vector) (err error) {
 	wanted := args.intOr(4, row, 1-vector.BoolLane(re.global)) // zero means all
-	text, from, done, seen := args.text(0, row), len(out.Bytes), 0, int64(0)
-	for match := range re.matches(text, searchStart(args, 3, row)) {
-		if seen++; seen < wanted {
+	text, replacement := args.text(0, row), args.text(2, row)
+	from, done, seen := len(out.Bytes), 0, int64(0)
+	hasEscapes, w := strings.Contains(replacement, `\`), watch{env: re.env}
+	for start, end := range re.All(text, searchStart(args, 3, row)) {
+		seen++
+		if seen < wanted {
 			continue
 		}
-		if out.Bytes, err = appendReplacement(append(out.Bytes, text[done:match[0]]...), args.text(2, row), text, match); err != nil {
+		out.Bytes, done = append(out.Bytes, text[done:start]...), end
+		if hasEscapes {
+			out.Bytes, err = appendReplacement(out.Bytes, replacement, text, re.Captures(start, end), re.env)
+		} else {
+			out.Bytes, err = re.env.appendText(out.Bytes, replacement)
+		}
+		if err = cmp.Or(err, w.spend(len(replacement))); err != nil {
 			return err
 		}
-		if done = match[1]; seen == wanted {
+		if seen == wanted {
 			break
 		}
 	}
@@ -264,21 +328,21 @@ func replaceMatches(re *regex, args arguments, row int, out *vector.Vector) (err
 }
 
 // appendReplacement expands \1 to \9, \& and \\.
-func appendReplacement(dst []byte, replacement, text string, match []int) ([]byte, error) {
-	for {
+func appendReplacement(dst []byte, replacement, text string, bounds []int, env *Env) (_ []byte, err error) {
+	for err == nil {
 		literal, rest, found := strings.Cut(replacement, `\`)
-		dst = append(dst, literal...)
-		if err := checkRoom(dst, 0); err != nil || !found {
-			return dst, err
+		if dst, err = env.appendText(dst, literal); err != nil || !found {
+			break
 		}
 		group := strings.Index("&123456789", rest[:min(len(rest), 1)])
-		switch {
-		case rest == "" || group < 0:
+		if rest == "" || group < 0 {
 			dst, replacement = append(dst, '\\'), strings.TrimPrefix(rest, `\`)
-		case 2*group < len(match) && match[2*group] >= 0:
-			dst, replacement = append(dst, text[match[2*group]:match[2*group+1]]...), rest[1:]
-		default:
-			replacement = rest[1:]
+			continue
 		}
+		if 2*group < len(bounds) && bounds[2*group] >= 0 {
+			dst, err = env.appendText(dst, text[bounds[2*group]:bounds[2*group+1]])
+		}
+		replacement = rest[1:]
 	}
+	return dst, err
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
@@ -20,15 +21,31 @@ func (r registry) defineTemplates() {
 	r.define("to_number", "a number read by a template", takes(s, s).gives(types.Numeric, scanNumbers))
 }
 
+// maxTemplateLength keeps a compiled template, which is many times as large, small beside any memory limit.
+const maxTemplateLength = 10_000
+
+func cachedTemplates[T any](compile func(text string) (T, error)) *lastUsed[T] {
+	return &lastUsed[T]{build: func(text string) (none T, _ error) {
+		if len(text) > maxTemplateLength {
+			return none, sqlerr.New(sqlerr.ProgramLimitExceeded, "a template may have at most %d bytes", maxTemplateLength)
+		}
+		return compile(text)
+	}}
+}
+
 func timeTemplates() *lastUsed[datetime.Template] {
-	return &lastUsed[datetime.Template]{build: func(text string) (datetime.Template, error) { return datetime.CompileTemplate(text), nil }}
+	return cachedTemplates(func(text string) (datetime.Template, error) { return datetime.CompileTemplate(text), nil })
 }
 
 func formatTimes(t types.Type) func(*Env) Kernel {
 	return perRowWith(func(env *Env) rowFunc {
 		templates, zone := timeTemplates(), zoneOf(t, env)
 		write := textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
-			switch template, _ := templates.get(args.text(1, row)); t {
+			template, err := templates.get(args.text(1, row))
+			if err != nil {
+				return nil, err
+			}
+			switch t {
 			case types.Interval:
 				return template.AppendInterval(dst, args.interval(0, row))
 			case types.Timestamp:
@@ -49,15 +66,18 @@ func formatTimes(t types.Type) func(*Env) Kernel {
 
 var scanTimes = perRowWith(func(env *Env) rowFunc {
 	templates, zone := timeTemplates(), datetime.NewZone(env.Zone)
-	return func(args arguments, row int, out *vector.Vector) (err error) {
-		template, _ := templates.get(args.text(1, row))
+	return func(args arguments, row int, out *vector.Vector) error {
+		template, err := templates.get(args.text(1, row))
+		if err != nil {
+			return err
+		}
 		out.Data[row], err = template.Scan(args.text(0, row), out.Type.Kind, zone)
 		return err
 	}
 })
 
 var formatNumbers = perRowWith(func(*Env) rowFunc {
-	templates := lastUsed[*decimal.Template]{build: decimal.CompileTemplate}
+	templates := cachedTemplates(decimal.CompileTemplate)
 	return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
 		template, err := templates.get(args.text(1, row))
 		switch t := args[0].Type; {
@@ -73,7 +93,7 @@ var formatNumbers = perRowWith(func(*Env) rowFunc {
 })
 
 var scanNumbers = perRowWith(func(*Env) rowFunc {
-	templates := lastUsed[*decimal.Template]{build: decimal.CompileTemplate}
+	templates := cachedTemplates(decimal.CompileTemplate)
 	scan := numericResult(func(args arguments, row int) (decimal.Decimal, error) {
 		template, err := templates.get(args.text(1, row))
 		if err != nil {

@@ -20,6 +20,17 @@ type appender = func(dst []byte, args arguments, row int) ([]byte, error)
 // Shorthands for signatures that give text.
 func (o overload) appends(f appender) overload { return o.gives(types.Text, perRow(textResult(f))) }
 
+// builder is an appender whose result may be long, or long in the making.
+type builder = func(dst []byte, args arguments, row int, env *Env) ([]byte, error)
+
+func building(f builder) func(*Env) rowFunc {
+	return func(env *Env) rowFunc {
+		return textResult(func(dst []byte, args arguments, row int) ([]byte, error) { return f(dst, args, row, env) })
+	}
+}
+
+func (o overload) builds(f builder) overload { return o.gives(types.Text, perRowWith(building(f))) }
+
 func (o overload) cuts(f func(args arguments, row int) (string, error)) overload {
 	return o.gives(types.Text, perRow(stringResult(f)))
 }
@@ -30,22 +41,22 @@ func (r registry) defineText() {
 	r.define("octet_length", "the number of bytes", measuring(func(text string) int { return len(text) }))
 	r.define("ascii", "the code point of the first character", measuring(firstCodePoint))
 	r.define("chr", "the character with a code point", takes(i).appends(character))
-	r.define("lower", "a text in lower case", takes(s).appends(changingCase(unicode.ToLower)).safe())
-	r.define("upper", "a text in upper case", takes(s).appends(changingCase(unicode.ToUpper)).safe())
-	r.define("initcap", "a text with each word capitalised", takes(s).appends(capitalise).safe())
+	r.define("lower", "a text in lower case", takes(s).builds(lowerCase.build).safe())
+	r.define("upper", "a text in upper case", takes(s).builds(upperCase.build).safe())
+	r.define("initcap", "a text with each word capitalised", takes(s).builds(capitalise).safe())
 	r.define("substring", "the characters from a position on, or what a regular expression or a SIMILAR pattern captures")
 	r.define("substring substr", "the characters from a position on", takes(s, i).cuts(substring).safe(), takes(s, i, i).cuts(substring))
 	r.define("left", "the first n characters, or all but the last -n", takes(s, i).cuts(left).safe())
 	r.define("right", "the last n characters, or all but the first -n", takes(s, i).cuts(right).safe())
-	r.define("btrim", "a text without spaces, or the given characters, at its ends", trimming(strings.Trim)...)
-	r.define("ltrim", "the same as btrim, at the start alone", trimming(strings.TrimLeft)...)
-	r.define("rtrim", "the same as btrim, at the end alone", trimming(strings.TrimRight)...)
-	r.define("lpad", "a text filled on the left, or cut, to a length", takes(s, i).appends(padding(true)), takes(s, i, s).appends(padding(true)))
-	r.define("rpad", "a text filled on the right, or cut, to a length", takes(s, i).appends(padding(false)), takes(s, i, s).appends(padding(false)))
-	r.define("repeat", "a text so many times", takes(s, i).appends(repeat))
-	r.define("replace", "a text with every occurrence of a part replaced", takes(s, s, s).appends(replace))
-	r.define("translate", "a text with each character of one list replaced by that of another", takes(s, s, s).appends(translate).safe())
-	r.define("reverse", "the characters in reverse order", takes(s).appends(reverse).safe())
+	r.define("btrim", "a text without spaces, or the given characters, at its ends", trimming(true, true)...)
+	r.define("ltrim", "the same as btrim, at the start alone", trimming(true, false)...)
+	r.define("rtrim", "the same as btrim, at the end alone", trimming(false, true)...)
+	r.define("lpad", "a text filled on the left, or cut, to a length", takes(s, i).builds(padding(true)), takes(s, i, s).builds(padding(true)))
+	r.define("rpad", "a text filled on the right, or cut, to a length", takes(s, i).builds(padding(false)), takes(s, i, s).builds(padding(false)))
+	r.define("repeat", "a text so many times", takes(s, i).builds(repeat))
+	r.define("replace", "a text with every occurrence of a part replaced", takes(s, s, s).builds(replace))
+	r.define("translate", "a text with each character of one list replaced by that of another", takes(s, s, s).gives(s, perRowWith(translating)).safe())
+	r.define("reverse", "the characters in reverse order", takes(s).builds(reverse).safe())
 	r.define("overlay", "a text with the characters at a position replaced", takes(s, s, i).appends(overlay), takes(s, s, i, i).appends(overlay))
 	r.define("split_part", "the nth field between delimiters, counted from the end if n is negative", takes(s, s, i).cuts(splitPart))
 	r.define("position strpos", "where a part first occurs, or 0", takes(s, s).gives(i, perRow(intResult(position))).safe())
@@ -53,10 +64,19 @@ func (r registry) defineText() {
 		func(args arguments, row int) (int64, error) {
 			return vector.BoolLane(strings.HasPrefix(args.text(0, row), args.text(1, row))), nil
 		}))).safe())
-	r.define("md5", "the MD5 hash, in hexadecimal", takes(s).appends(func(dst []byte, args arguments, row int) ([]byte, error) {
-		sum := md5.Sum(args[0].Text(row))
-		return hex.AppendEncode(dst, sum[:]), nil
-	}).safe())
+	r.define("md5", "the MD5 hash, in hexadecimal", takes(s).builds(hashMD5).safe())
+}
+
+func hashMD5(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	hash := md5.New()
+	for piece := range slices.Chunk(args[0].Text(row), workPerLook) {
+		if err := env.Err(); err != nil {
+			return dst, err
+		}
+		hash.Write(piece)
+	}
+	var sum [md5.Size]byte
+	return hex.AppendEncode(dst, hash.Sum(sum[:0])), nil
 }
 
 func measuring(measure func(text string) int) overload {
@@ -86,34 +106,56 @@ func character(dst []byte, args arguments, row int) ([]byte, error) {
 	}
 }
 
-func changingCase(change func(rune) rune) appender {
-	var ascii [utf8.RuneSelf]byte
-	for c := range ascii {
-		ascii[c] = byte(change(rune(c)))
-	}
-	return func(dst []byte, args arguments, row int) ([]byte, error) {
-		for _, c := range args.text(0, row) {
-			if c < utf8.RuneSelf {
-				dst = append(dst, ascii[c])
-			} else {
-				dst = utf8.AppendRune(dst, change(c))
-			}
-		}
-		return dst, nil
-	}
+// caseMapping changes the case of characters.
+type caseMapping struct {
+	change func(rune) rune
+	ascii  [utf8.RuneSelf]byte
 }
 
-func capitalise(dst []byte, args arguments, row int) ([]byte, error) {
-	inWord := false
-	for _, c := range args.text(0, row) {
-		if inWord {
-			dst = utf8.AppendRune(dst, unicode.ToLower(c))
-		} else {
-			dst = utf8.AppendRune(dst, unicode.ToUpper(c))
-		}
-		inWord = unicode.IsLetter(c) || unicode.IsDigit(c)
+var lowerCase, upperCase = newCaseMapping(unicode.ToLower), newCaseMapping(unicode.ToUpper)
+
+func newCaseMapping(change func(rune) rune) *caseMapping {
+	m := &caseMapping{change: change}
+	for c := range m.ascii {
+		m.ascii[c] = byte(change(rune(c)))
 	}
-	return dst, nil
+	return m
+}
+
+func (m *caseMapping) append(dst []byte, text string) []byte {
+	for _, c := range text {
+		if c < utf8.RuneSelf {
+			dst = append(dst, m.ascii[c])
+		} else {
+			dst = utf8.AppendRune(dst, m.change(c))
+		}
+	}
+	return dst
+}
+
+func (m *caseMapping) build(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	text := args.text(0, row)
+	dst, err := env.makeRoom(dst, int64(len(text)))
+	if err != nil {
+		return dst, err
+	}
+	err = env.inPieces(text, func(piece string) { dst = m.append(dst, piece) })
+	return dst, err
+}
+
+func capitalise(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	inWord := false
+	err := env.inPieces(args.text(0, row), func(piece string) {
+		for _, c := range piece {
+			if inWord {
+				dst = utf8.AppendRune(dst, unicode.ToLower(c))
+			} else {
+				dst = utf8.AppendRune(dst, unicode.ToUpper(c))
+			}
+			inWord = unicode.IsLetter(c) || unicode.IsDigit(c)
+		}
+	})
+	return dst, err
 }
 
 // splitAt cuts a text after so many characters.
@@ -155,15 +197,8 @@ func right(args arguments, row int) (string, error) {
 	return text, nil
 }
 
-func trimming(trim func(text, characters string) string) []overload {
-	f := func(args arguments, row int) (string, error) {
-		return trim(args.text(0, row), args.textOr(1, row, " ")), nil
-	}
-	return []overload{takes(types.Text).cuts(f).safe(), takes(types.Text, types.Text).cuts(f).safe()}
-}
-
-func padding(onLeft bool) appender {
-	return func(dst []byte, args arguments, row int) ([]byte, error) {
+func padding(onLeft bool) builder {
+	return func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 		length, fill := args.int(1, row), args.textOr(2, row, " ")
 		text, _ := splitAt(args.text(0, row), length)
 		missing := length - characterCount(text)
@@ -173,7 +208,7 @@ func padding(onLeft bool) appender {
 		if !onLeft {
 			dst = append(dst, text...)
 		}
-		dst, err := appendRepeated(dst, fill, missing/characterCount(fill))
+		dst, err := appendRepeated(dst, fill, missing/characterCount(fill), env)
 		rest, _ := splitAt(fill, missing%characterCount(fill))
 		if dst = append(dst, rest...); onLeft {
 			dst = append(dst, text...)
@@ -182,59 +217,64 @@ func padding(onLeft bool) appender {
 	}
 }
 
-func appendRepeated(dst []byte, text string, times int64) ([]byte, error) {
+func appendRepeated(dst []byte, text string, times int64, env *Env) ([]byte, error) {
 	size := int64(len(text)) * times
-	if err := checkRoom(dst, size); err != nil || size <= 0 {
+	dst, err := env.makeRoom(dst, size)
+	if err != nil || size <= 0 {
 		return dst, err
 	}
 	start := len(dst)
-	dst = append(slices.Grow(dst, int(size)), text...)
-	for end := start + int(size); len(dst) < end; {
-		dst = append(dst, dst[start:start+min(len(dst)-start, end-len(dst))]...)
+	dst = append(dst, text...)
+	// The stretch that is copied doubles until it is long, and stays a whole number of texts.
+	for end, stretch := start+int(size), len(text); len(dst) < end && err == nil; {
+		dst = append(dst, dst[start:start+min(stretch, end-len(dst))]...)
+		if stretch < workPerLook {
+			stretch *= 2
+		} else {
+			err = env.Err()
+		}
 	}
-	return dst, nil
+	return dst, err
 }
 
-func repeat(dst []byte, args arguments, row int) ([]byte, error) {
-	return appendRepeated(dst, args.text(0, row), args.int(1, row))
+func repeat(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	return appendRepeated(dst, args.text(0, row), args.int(1, row), env)
 }
 
-func replace(dst []byte, args arguments, row int) ([]byte, error) {
+func replace(dst []byte, args arguments, row int, env *Env) (_ []byte, err error) {
 	text, old, replacement := args.text(0, row), args.text(1, row), args.text(2, row)
+	w := watch{env: env}
 	for old != "" {
 		before, after, found := strings.Cut(text, old)
 		if !found {
 			break
 		}
-		if err := checkRoom(dst, int64(len(replacement))); err != nil {
-			return nil, err
+		if dst, err = env.appendText(append(dst, before...), replacement); err != nil {
+			return dst, err
 		}
-		dst, text = append(append(dst, before...), replacement...), after
+		if err := w.spend(len(text) - len(after)); err != nil {
+			return dst, err
+		}
+		text = after
 	}
 	return append(dst, text...), nil
 }
 
-func translate(dst []byte, args arguments, row int) ([]byte, error) {
-	from, to := args.text(1, row), args.text(2, row)
-	for _, c := range args.text(0, row) {
-		at := strings.IndexRune(from, c)
-		if at < 0 {
-			dst = utf8.AppendRune(dst, c)
-			continue
+func reverse(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	text := args.text(0, row)
+	dst, err := env.makeRoom(dst, int64(len(text)))
+	if err != nil {
+		return dst, err
+	}
+	dst = dst[:len(dst)+len(text)]
+	end := len(dst)
+	return dst, env.inPieces(text, func(piece string) {
+		for piece != "" {
+			_, size := utf8.DecodeRuneInString(piece)
+			copy(dst[end-size:], piece[:size])
+			end, piece = end-size, piece[size:]
 		}
-		_, rest := splitAt(to, characterCount(from[:at]))
-		replacement, _ := splitAt(rest, 1)
-		dst = append(dst, replacement...)
-	}
-	return dst, nil
-}
-
-func reverse(dst []byte, args arguments, row int) ([]byte, error) {
-	for text := args.text(0, row); text != ""; {
-		_, size := utf8.DecodeLastRuneInString(text)
-		dst, text = append(dst, text[len(text)-size:]...), text[:len(text)-size]
-	}
-	return dst, nil
+	})
 }
 
 func overlay(dst []byte, args arguments, row int) ([]byte, error) {

@@ -63,7 +63,7 @@ func (r registry) defineTimeFunctions() {
 // current gives the start of the transaction in the type of the result.
 func current(env *Env) Kernel {
 	zone := datetime.NewZone(env.Zone)
-	return strictRows(func(args arguments, row int, out *vector.Vector) error {
+	return strictRows(env, func(args arguments, row int, out *vector.Vector) error {
 		now := datetime.Round(env.Now.UnixMicro(), withDecimals(types.TimestampTZ, args.intOr(0, row, microScale)))
 		switch out.Type.Kind {
 		case types.TimestampKind:

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/memory"
@@ -219,6 +220,12 @@ func Constant(e plan.Expr, env *Env) (vector.Value, error) {
 	result, err := compiled.Eval(&vector.Batch{Len: 1})
 	if err != nil {
 		return vector.Value{}, err
+	}
+	if result.Type.Array {
+		// Each element becomes a Value, which is far larger than its lane.
+		if err := env.Functions.Reserve((result.Data[0] & vector.MaxLength) * int64(unsafe.Sizeof(vector.Value{}))); err != nil {
+			return vector.Value{}, err
+		}
 	}
 	value := result.Value(0)
 	value.Type = e.Type()

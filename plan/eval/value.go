@@ -52,6 +52,22 @@ func (c *constant) repeated(n int) (*vector.Vector, error) {
 	return c.prefix, nil
 }
 
+// constantArray repeats the one row of a vector. As a Value, a long array would take ten times the memory.
+type constantArray struct {
+	array *vector.Vector
+	zeros []int32
+	out   vector.Vector
+}
+
+func (c *constantArray) eval(batch *vector.Batch) (*vector.Vector, error) {
+	if c.out.Len() != batch.Len || !c.out.Const {
+		c.zeros = vector.Sized(c.zeros, batch.Len)
+		c.out.Gather(c.array, c.zeros)
+		c.out.Const = true
+	}
+	return &c.out, nil
+}
+
 // call applies a kernel.
 type call struct {
 	kernel  function.Kernel
@@ -63,7 +79,7 @@ type call struct {
 
 	// A call of constants is computed for one row, when a row first needs it.
 	isConstant bool
-	folded     *constant
+	folded     valueNode
 }
 
 func newCall(kernel function.Kernel, args []valueNode, result types.Type, pos sqlerr.Pos, volatile bool) *call {
@@ -90,16 +106,20 @@ func isConstant(node valueNode) bool {
 
 func (c *call) eval(batch *vector.Batch) (*vector.Vector, error) {
 	switch {
+	case c.folded != nil:
+		return c.folded.eval(batch)
 	case batch.Len == 0:
 		c.out.Reset()
 		return &c.out, nil
-	case c.folded != nil:
-		return c.folded.eval(batch)
 	case c.isConstant:
 		if err := c.apply(&vector.Batch{Len: 1}); err != nil {
 			return nil, err
 		}
-		c.folded = &constant{value: c.out.Value(0)}
+		if c.out.Type.Array {
+			c.folded = &constantArray{array: &c.out, out: vector.Vector{Type: c.out.Type}}
+		} else {
+			c.folded = &constant{value: c.out.Value(0)}
+		}
 		return c.folded.eval(batch)
 	}
 	return &c.out, c.apply(batch)

@@ -180,6 +180,13 @@ func Add(a, b Decimal) (Decimal, error) {
 	if sum, exact := AddExactly(a, b); exact {
 		return sum, nil
 	}
+	// An operand that is zero, or lies well beyond the other's last digit, changes nothing, and may be very long to write out.
+	switch gap := a.WholeDigits() - b.WholeDigits(); {
+	case b.Coef.IsZero(), !a.Coef.IsZero() && gap > MaxDigits+1:
+		return a, nil
+	case a.Coef.IsZero(), -gap > MaxDigits+1:
+		return b, nil
+	}
 	scale := max(a.Scale, b.Scale)
 	sum := a.BigAt(scale)
 	return FromBig(sum.Add(sum, b.BigAt(scale)), scale)

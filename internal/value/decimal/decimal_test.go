@@ -42,19 +42,18 @@ func forRandomPairs(test func(a, b Decimal)) {
 }
 
 // requireRounded checks that a result is the exact value rounded to its scale, with at least so many significant
-// digits where the scale allows, or is an overflow because the whole part does not fit.
+// digits, or is an overflow because the whole part does not fit.
 func requireRounded(t *testing.T, exact *big.Rat, digits int, got Decimal, err error) {
 	if err != nil {
 		require.ErrorIs(t, err, ErrOverflow)
 		require.Greater(t, len(strings.TrimPrefix(exact.FloatString(0), "-")), MaxDigits)
 		return
 	}
-	want, _ := new(big.Rat).SetString(exact.FloatString(got.Scale))
+	unwrittenZeros := max(digits-got.Coef.Digits(), 0)
+	want, _ := new(big.Rat).SetString(exact.FloatString(got.Scale + unwrittenZeros))
 	require.True(t, got.Coef.Fits())
+	require.Equal(t, exact.Sign(), got.Sign())
 	require.Zero(t, want.Cmp(got.rat()), "%s is not %s", got, want.FloatString(MaxDigits))
-	if got.Scale < maxInexactScale && exact.Cmp(want) != 0 {
-		require.GreaterOrEqual(t, got.Coef.Digits(), digits, got)
-	}
 }
 
 func TestArithmeticAgreesWithRationals(t *testing.T) {

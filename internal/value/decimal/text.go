@@ -132,6 +132,11 @@ func parseUnusual(text, body string, negative bool) (Decimal, error) {
 	case body == "nan", body == "inf", body == "infinity":
 		return Decimal{}, errNotFinite
 	case len(body) > 2 && body[0] == '0' && strings.Contains("xob", body[1:2]):
+		// Even 128 binary digits with underscores between them are shorter than this, and reading a long text is slow.
+		const longest = 1000
+		if len(body) > longest {
+			return Decimal{}, ErrOverflow
+		}
 		if n, valid := new(big.Int).SetString(body, 0); valid {
 			if coef, fits := narrow(n); fits {
 				return Decimal{Coef: coef.negIf(negative)}, nil

@@ -10,9 +10,24 @@ import (
 )
 
 func parseArray(text string, t types.Type, zone *time.Location) (vector.Value, error) {
-	array := vector.Value{Type: t}
-	malformed := func() (vector.Value, error) {
-		return array, sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, text)
+	array, leastScale := vector.Value{Type: t}, int8(types.MaxPrecision)
+	err := SplitArray(text, func(element string, null bool) error {
+		if null {
+			array.Elems = append(array.Elems, vector.Null(t.Elem()))
+			return nil
+		}
+		x, err := Parse(element, t.Elem(), zone)
+		leastScale = min(leastScale, x.Type.Scale)
+		array.Type.Scale, array.Elems = leastScale, append(array.Elems, x)
+		return err
+	})
+	return array, err
+}
+
+// SplitArray hands the text of each element of an array's literal to add, and stops at its first error.
+func SplitArray(text string, add func(element string, null bool) error) error {
+	malformed := func() error {
+		return sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, text)
 	}
 	rest, opened := strings.CutPrefix(trim(text), "{")
 	if !opened {
@@ -20,32 +35,24 @@ func parseArray(text string, t types.Type, zone *time.Location) (vector.Value, e
 	}
 	switch rest = trim(rest); {
 	case rest == "}":
-		return array, nil
+		return nil
 	case strings.HasPrefix(rest, "{"):
-		return array, sqlerr.Unsupported("a multidimensional array")
+		return sqlerr.Unsupported("a multidimensional array")
 	}
-	leastScale := int8(types.MaxPrecision)
 	for delimiter := byte(','); delimiter == ','; {
 		element, quoted, length := scanElement(rest)
 		if length == len(rest) || element == "" && !quoted || rest[length] != ',' && rest[length] != '}' {
 			return malformed()
 		}
 		delimiter, rest = rest[length], trim(rest[length+1:])
-		x := vector.Null(t.Elem())
-		if quoted || !strings.EqualFold(element, "null") {
-			var err error
-			if x, err = Parse(element, t.Elem(), zone); err != nil {
-				return array, err
-			}
-			leastScale = min(leastScale, x.Type.Scale)
-			array.Type.Scale = leastScale
+		if err := add(element, !quoted && strings.EqualFold(element, "null")); err != nil {
+			return err
 		}
-		array.Elems = append(array.Elems, x)
 	}
 	if rest != "" {
 		return malformed()
 	}
-	return array, nil
+	return nil
 }
 
 // scanElement reads one element and the spaces after it. An element with a backslash counts as quoted.

@@ -32,3 +32,9 @@ SELECT 'aa' ~ '(a)\1';
 
 SELECT '日' ~* '[[:upper:]]' AS any_letter, to_char('Infinity'::float8, '9.99EEEE');
 SELECT quote_ident('interval');
+
+-- Words are Unicode's, and the first quantifier decides whether the whole match is the longest or the shortest.
+SELECT 'café' ~ '\mcaf\M' AS inside, 'un café' ~ '\mcafé\M' AS whole, 'a b' ~ '\Mb' AS wrong_side, substring('foobar' FROM 'o*?b.*');
+SELECT regexp_match('abcd', '(a|ab)(c|bcd)?(.*)'), regexp_replace('été, hiver', '\y', '|', 'g');
+SELECT a @> a AS itself, a @> (a || 0) AS more, a && ARRAY[NULL, 40] AS overlaps FROM (SELECT array_agg(41 - i) FROM generate_series(1, 40) i) t(a);
+SELECT translate('héllo', 'lél', 'LE'), btrim('ééaéb', 'éb'), reverse('aéz'), (' {1, NULL,"3"}' || '')::int[];
