@@ -34,6 +34,10 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 	if e.Filter != nil {
 		call.Filter = b.condition(e.Filter, "FILTER")
 	}
+	args, _ = b.suited(name, args, func(args []operand) bool {
+		_, err := aggregate.Resolve(name, typesOf(exprsOf(args)))
+		return err == nil
+	})
 	var err error
 	if call.Func, err = aggregate.Resolve(name, typesOf(exprsOf(args))); err != nil {
 		b.fail(e, err)

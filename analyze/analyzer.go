@@ -53,6 +53,8 @@ type analyzer struct {
 	readAt    map[*plan.ColumnRef]sqlerr.Pos
 	writtenAt map[*plan.Const]sqlerr.Pos // of string literals, for Pins
 	casts     map[castKey]*function.Scalar
+
+	detection *detection // nil until the statement reads a file
 }
 
 func newAnalyzer(options Options) *analyzer {

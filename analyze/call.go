@@ -91,7 +91,11 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 	case returnsSet(name):
 		return b.setCallInExpr(e)
 	}
+	failedBefore := b.err != nil
 	args := b.operands(b.positional(e)...)
+	if !failedBefore {
+		b.preferAdvice(e)
+	}
 	if b.Catalog != nil {
 		scalar, err := b.Catalog.Function(name, typesOf(exprsOf(args)))
 		if err != nil {
@@ -132,4 +136,15 @@ func noSuchOverload(name string, args []operand) *sqlerr.Error {
 	list := mapSlice(args, func(arg operand) string { return arg.Type().Base().String() })
 	return sqlerr.New(sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(list, ", ")).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+// preferAdvice replaces the error for a column that is really the bare unit of another engine's function, as in datediff(day, a, b).
+func (b *binder) preferAdvice(e *ast.Call) {
+	name := e.Func.Name.Name
+	advice, isForeign := foreignFunctions[name]
+	takesUnit := strings.HasSuffix(name, "diff") || strings.HasSuffix(name, "add")
+	if isForeign && takesUnit && b.err != nil && sqlerr.From(b.err).Code == sqlerr.UndefinedColumn {
+		b.err = nil
+		b.fail(e, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", name).WithHint("Write %s.", advice))
+	}
 }

@@ -138,6 +138,7 @@ func (a *analyzer) typed(e plan.Expr, at ast.Node) plan.Expr {
 
 // expect casts the argument of a construct, such as WHERE or LIMIT, to the type that it must have.
 func (a *analyzer) expect(e plan.Expr, to types.Type, context function.CastContext, construct string, at ast.Node) plan.Expr {
+	e = a.suitedTo(e, to, context, at)
 	if !function.CanCast(e.Type(), to, context) {
 		a.failf(at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, e.Type().Base())
 		return null(to)
@@ -151,6 +152,7 @@ func (b *binder) condition(e ast.Expr, construct string) plan.Expr {
 
 // assign casts a value to be stored in a column.
 func (a *analyzer) assign(e plan.Expr, column types.Field, at ast.Node) plan.Expr {
+	e = a.suitedTo(e, column.Type, function.Assignment, at)
 	if !function.CanCast(e.Type(), column.Type, function.Assignment) {
 		return a.fail(at, sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`,
 			column.Name, column.Type.Base(), e.Type().Base()).WithHint(castHint))
@@ -161,6 +163,7 @@ func (a *analyzer) assign(e plan.Expr, column types.Field, at ast.Node) plan.Exp
 // unify casts exprs, in place, to the one type of a construct such as CASE. The position of each is at(i).
 func (a *analyzer) unify(construct string, exprs []plan.Expr, at func(i int) ast.Node) types.Type {
 	meetDates(exprs)
+	a.suitEachOther(construct, exprs, at)
 	list := typesOf(exprs)
 	common, err := function.CommonType(construct, list)
 	if err != nil {
@@ -209,13 +212,18 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 	if e.Type.FirstField != "" {
 		return b.fail(e.Type, sqlerr.Unsupported("an interval qualifier on anything but a literal"))
 	}
-	return b.convert(b.expr(e.Operand), to, function.Explicit, e)
+	value := b.convert(b.expr(e.Operand), to, function.Explicit, e)
+	b.detection.declare(value)
+	return value
 }
 
 // keyable checks that rows can be grouped or ordered by a value of e's type.
 func (a *analyzer) keyable(e plan.Expr, operator string, at ast.Node) plan.Expr {
 	if e.Type().Kind == types.JSONKind {
 		a.failf(at, sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, e.Type())
+	}
+	if operator == "ordering" {
+		a.refuseDoubtful(operand{e, at})
 	}
 	return a.typed(e, at)
 }

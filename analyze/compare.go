@@ -55,6 +55,14 @@ func (a *analyzer) comparable(op string, at ast.Node, left, right operand) (plan
 	pair := []plan.Expr{left.Expr, right.Expr}
 	meetDates(pair)
 	left.Expr, right.Expr = pair[0], pair[1]
+	if op != "=" && op != "<>" {
+		a.refuseDoubtful(left, right)
+	}
+	sides, _ := a.suited(op, []operand{left, right}, func(pair []operand) bool {
+		_, _, err := function.ComparisonTypes(op, pair[0].Type(), pair[1].Type())
+		return err == nil
+	})
+	left, right = sides[0], sides[1]
 	leftType, rightType, err := function.ComparisonTypes(op, left.Type(), right.Type())
 	a.fail(at, withAdvice(err, op, left, right))
 	return a.convert(left.Expr, leftType, function.Implicit, left.at), a.convert(right.Expr, rightType, function.Implicit, right.at)

@@ -100,16 +100,27 @@ func exprsOf(operands []operand) []plan.Expr {
 
 // apply calls a built-in function or operator.
 func (a *analyzer) apply(name string, at ast.Node, args ...operand) plan.Expr {
-	scalar, err := function.Resolve(name, mapSlice(args, func(o operand) function.Arg {
+	args, hasEmpty := a.suited(name, args, func(args []operand) bool {
+		_, err := resolve(name, args)
+		return err == nil
+	})
+	scalar, err := resolve(name, args)
+	if err != nil {
+		return a.fail(at, withAdvice(err, name, args...))
+	}
+	if hasEmpty && scalar.Strict {
+		return a.arbitraryNull(scalar.Result)
+	}
+	return &plan.Call{Func: scalar, Args: a.arguments(args, scalar.Args), Pos: a.pos(at)}
+}
+
+func resolve(name string, args []operand) (*function.Scalar, error) {
+	return function.Resolve(name, mapSlice(args, func(o operand) function.Arg {
 		if constant, ok := o.Expr.(*plan.Const); ok {
 			return function.Arg{Type: o.Type(), Const: &constant.Value}
 		}
 		return function.Arg{Type: o.Type()}
 	}))
-	if err != nil {
-		return a.fail(at, withAdvice(err, name, args...))
-	}
-	return &plan.Call{Func: scalar, Args: a.arguments(args, scalar.Args), Pos: a.pos(at)}
 }
 
 // arguments casts the arguments of a call to the types of the overload that was chosen.
@@ -160,6 +171,7 @@ func (a *analyzer) share(value operand, body func(operand) plan.Expr) plan.Expr 
 		return body(value)
 	}
 	column := a.column("value", value.Type())
+	a.detection.derive(column, value.Expr)
 	return &plan.Let{Column: column, Value: value.Expr, Body: body(operand{column.Ref(), value.at})}
 }
 

@@ -35,7 +35,9 @@ func (a *analyzer) fromList(items []ast.TableExpr, env environment) relation {
 		return relation{node: oneRow(), scope: &scope{}}
 	}
 	from := fromContext{environment: env}
-	return a.crossJoins(a.fromItem(items[0], from), items[1:], from)
+	joined := a.crossJoins(a.fromItem(items[0], from), items[1:], from)
+	a.detection.trace(joined.node)
+	return joined
 }
 
 func (a *analyzer) crossJoins(left relation, items []ast.TableExpr, from fromContext) relation {
@@ -98,6 +100,7 @@ func (from fromContext) lateral() environment {
 }
 
 func (a *analyzer) aliased(node plan.Node, name string, alias *ast.Alias) relation {
+	a.detection.trace(node)
 	return relation{node: node, scope: a.aliasScope(node.Columns(), name, alias)}
 }
 
@@ -125,10 +128,12 @@ func (a *analyzer) renamed(columns []plan.Column, names []ast.Ident, what string
 
 func (a *analyzer) scan(source rowsource.Relation) *plan.Scan {
 	fields := source.Fields()
-	return &plan.Scan{Relation: source, Output: a.columnsFor(fields), Fields: firstPlaces(len(fields))}
+	scan := &plan.Scan{Relation: source, Output: a.columnsFor(fields), Fields: firstPlaces(len(fields))}
+	a.noteDetected(scan)
+	return scan
 }
 
-var fileExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".parquet", ".log", ".txt", ".gz", ".zst"}
+var fileExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".parquet", ".log", ".txt", ".gz", ".zst", ".bz2", ".xz"}
 
 // lookup returns a table or a view of the catalog, or nil after an error.
 func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
@@ -144,6 +149,9 @@ func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
 	missing := sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
 	if slices.Contains(fileExtensions, strings.ToLower(filepath.Ext(written))) {
 		missing = missing.WithHint("A file's name takes single quotes.")
+	}
+	if written == "dual" {
+		missing = missing.WithHint("Leave out FROM: a SELECT needs none.")
 	}
 	a.fail(name, missing.Suggest(name.Name.Name, append(common.names(), a.Catalog.TableNames(name.Schema.Name)...)))
 	return nil

@@ -61,6 +61,7 @@ func (b *binder) groupAggregate(e *ast.Call) plan.Expr {
 // add returns the result of a new call.
 func (g *grouping) add(a *analyzer, name string, call *plan.AggregateCall, at ast.Node) plan.Expr {
 	result := a.column(name, call.Func.Result)
+	a.detection.derive(result, pickedBy(call)...)
 	if len(g.calls) >= maxAggregates {
 		a.failf(at, sqlerr.TooManyColumns, "a query can have at most %d different aggregate calls", maxAggregates)
 	}

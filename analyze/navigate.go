@@ -86,7 +86,7 @@ func (b *binder) patternColumn(ref *ast.ColumnRef) plan.Expr {
 			return b.fail(ref, b.outerColumnError())
 		}
 	}
-	err := noSuchColumn(ref, b.scope.columns)
+	err := b.noSuchColumn(ref, b.scope.columns)
 	if len(ref.Qualifier) == 0 && b.pattern.names([]ast.Ident{ref.Name}) {
 		err = err.WithHint("A pattern variable is no value. Read one of its columns, or count its rows with count(%s.*).", ref.Name.Spelling)
 	}

@@ -61,6 +61,7 @@ func (a *analyzer) orderAndLimit(node plan.Node, query *ast.Query, env environme
 	if a.err != nil || query.OrderBy == nil && query.Limit == nil && query.Offset == nil {
 		return result{node: node}
 	}
+	a.detection.trace(node)
 	s := &selection{analyzer: a, env: env, scope: tableScope("", node.Columns()), visible: len(node.Columns())}
 	s.targets = mapSlice(node.Columns(), func(c plan.Column) target { return target{name: c.Name, expr: c.Ref(), at: query} })
 	order := s.orderKeys(query.OrderBy, false)
@@ -137,6 +138,8 @@ func (a *analyzer) setOperation(op *ast.SetOperation, left, right result) plan.N
 // matchColumns casts the two sides of a set operation to the types of its output.
 func (a *analyzer) matchColumns(op *ast.SetOperation, left, right result) (inputs []plan.Node, output []plan.Column) {
 	name := setOpNames[op.Op]
+	a.detection.trace(left.node)
+	a.detection.trace(right.node)
 	lefts, rights := left.outputs(op.Left), right.outputs(op.Right)
 	if len(lefts) != len(rights) {
 		a.failf(op.Right, sqlerr.SyntaxError, "each %s query must have the same number of columns", name)

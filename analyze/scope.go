@@ -136,7 +136,7 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 			return b.read(column, ref)
 		}
 		if len(ref.Qualifier) > 0 {
-			return b.fail(ref, noSuchColumn(ref, columns))
+			return b.fail(ref, b.noSuchColumn(ref, columns))
 		}
 		if places := matchName(ref.Name, level.outputs, targetName); len(places) == 1 {
 			return level.outputs[places[0]].expr
@@ -157,7 +157,7 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 		}
 		visible = append(visible, level.scope.columns...)
 	}
-	err := noSuchColumn(ref, visible)
+	err := b.noSuchColumn(ref, visible)
 	if matchName(ref.Name, b.scope.dropped, columnName) != nil {
 		err = err.WithHint("ONE ROW PER MATCH gives only the partition columns and the measures. Add a measure, or write ALL ROWS PER MATCH.")
 	}
@@ -212,12 +212,18 @@ func (s *scope) starred(columns []plan.Column) []plan.Column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool { return left[c.ID] })
 }
 
-func noSuchColumn(ref *ast.ColumnRef, candidates []plan.Column) *sqlerr.Error {
+func (a *analyzer) noSuchColumn(ref *ast.ColumnRef, candidates []plan.Column) *sqlerr.Error {
 	name := `"` + ref.Name.Name + `"`
 	if len(ref.Qualifier) > 0 {
 		name = dotted(ref.Qualifier) + "." + ref.Name.Name
 	}
 	err := sqlerr.New(sqlerr.UndefinedColumn, "column %s does not exist", name).Suggest(ref.Name.Name, mapSlice(candidates, columnName))
+	if advice, isForeign := foreignColumns[ref.Name.Name]; isForeign && len(ref.Qualifier) == 0 {
+		return err.WithHint("Write %s.", advice)
+	}
+	if a.detection != nil && a.detection.hint != "" {
+		return err.WithHint("%s", strings.TrimSpace(err.Hint+" "+a.detection.hint))
+	}
 	if err.Hint != "" {
 		return err
 	}

@@ -140,7 +140,7 @@ func (b *binder) without(columns []plan.Column, excluded []*ast.ColumnRef) []pla
 		}
 		places := matchName(ref.Name, candidates, columnName)
 		if places == nil {
-			b.fail(ref, noSuchColumn(ref, candidates))
+			b.fail(ref, b.noSuchColumn(ref, candidates))
 		}
 		for _, place := range places {
 			dropped.Add(candidates[place])

@@ -142,6 +142,7 @@ func (a *analyzer) rangeOffset(offset plan.Expr, order []plan.OrderExpr, at ast.
 	if len(order) != 1 {
 		return a.failf(at, sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
 	}
+	order[0].Expr = a.keyFor(order[0].Expr, offset)
 	key := order[0].Expr.Type().Base()
 	to := key
 	switch {
@@ -208,6 +209,7 @@ func (b *binder) windowCall(e *ast.Call) plan.Expr {
 		return stage.calls[place].Output.Ref()
 	}
 	call.Output = b.column(name, result)
+	b.detection.derive(call.Output, pickedOver(call)...)
 	stage.calls, b.windows.results = append(stage.calls, call), append(b.windows.results, call.Output)
 	return call.Output.Ref()
 }

@@ -17,8 +17,9 @@ func (b *binder) within(e ast.Expr, order []plan.OrderExpr) *plan.Within {
 		b.fail(e, sqlerr.New(sqlerr.WindowingError, "WITHIN requires ORDER BY").WithDetail("The span is measured on the first ORDER BY key."))
 		return nil
 	}
-	key := order[0].Expr
 	span := b.forClause("WITHIN").expr(e)
+	order[0].Expr = b.keyFor(order[0].Expr, span)
+	key := order[0].Expr
 	if !isConstant(span) {
 		b.failf(e, sqlerr.InvalidColumnReference, "the span of WITHIN must be a constant")
 	}

@@ -43,6 +43,9 @@ func (p *parser) dialectHint() string {
 	switch {
 	case previous == "`" || current == "`":
 		return "Quote a name with double quotes."
+	case previous == "connect" && current == "by", current == "connect" && p.follows("by"),
+		previous == "start" && current == "with", current == "start" && p.follows("with"):
+		return "Walk a tree with WITH RECURSIVE, and SEARCH DEPTH FIRST for its order, in place of START WITH and CONNECT BY."
 	case previous == "show" && current == "create", previous == "columns" && current == "from":
 		return "DESCRIBE shows the columns of a table, a file or a query."
 	case previous == "top" && p.mendedBy(token{start: p.previous.start, end: p.current.end}, ""):

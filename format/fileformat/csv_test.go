@@ -35,8 +35,6 @@ func TestSavedFilesReadAsTheCleanOne(t *testing.T) {
 		"mixed line ends":        change("5\n", "5\r\n"),
 		"no last line end":       strings.TrimSuffix(clean, "\n"),
 		"UTF-16":                 encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), change(",", "\t", "\n", "\r\n")),
-		"UTF-16 without mark":    encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean),
-		"Windows-1252":           encode(t, charmap.Windows1252, clean),
 		"semicolons":             change(",", ";"),
 		"decimal commas":         change(",", ";", ".", ","),
 		"quoted decimal commas":  change("1234.5", `"1234,5"`, "-0.25", `"-0,25"`),
@@ -59,7 +57,16 @@ func TestSavedFilesReadAsTheCleanOne(t *testing.T) {
 		"trailing delimiter":     change("\n", ",\n"),
 		"delimiter after data":   change("5\n", "5,\n", ",\n", ",,\n"),
 		"delimiter after header": change("price\n", "price,\n"),
-		"NA":                     change(",\n", ",NA\n", ",,", ",NA,"),
+		"NA":                     change(",\n", ",NA\n"),
+		"dash":                   change(",\n", ",--\n"),
+		"spreadsheet error":      change(",\n", ",#DIV/0!\n"),
+		"currency":               change("1234.5", `"$1,234.5"`, "-0.25", "-$0.25"),
+		"currency after":         change("1234.5", "1.234,5 €", "-0.25", "-0,25 €", ",", ";"),
+		"exponent":               change("1234.5", "1.2345e3", "-0.25", "-2.5E-1"),
+		"comments":               "# kinds int,text,date,number\n" + change("\n2", "\n# a note\n2"),
+		"very long preamble":     strings.Repeat("a key: its value, and more\n", 500) + change(",", ";"),
+		"padded preamble":        "Account: 1,,,\nOn: 3 April,,,\n,,,\nAll,,,\nFrom: x,,,\nTo: y,,,\n,,,\n" + clean,
+		"weekdays":               dates("Mon 4 Mar 2024", "Fri Mar 15 2024", `"Sunday, December 1, 2024"`),
 		"NULL":                   change(",\n", ",NULL\n", ",,", ",NULL,"),
 		"full-width digits":      change("1234.5", "１２３４．５"),
 		"minus sign":             change("-0.25", "\u22120.25"),
@@ -96,19 +103,30 @@ func TestColumnTypes(t *testing.T) {
 		"12345678901234567890.123456":  "numeric|12345678901234567890.123456",
 		strings.Repeat("9", 39):        "text|" + strings.Repeat("9", 39),
 		"3.141592653589793238":         "numeric|3.141592653589793238",
-		"0.00012345678901234567":       "double|0.00012345678901234567",
+		"0.00012345678901234567":       "numeric|0.00012345678901234567",
 		"1|.5|2.25":                    "numeric|1|0.5|2.25",
 		"73.96732207|74.9358819999998": "double|73.96732207|74.9358819999998",
 		"1e3|-2.5E-1|NaN|-inf":         "double|1000|-0.25|NaN|-Infinity",
 		"TRUE|false|n/a":               "boolean|t|f|∅",
 		"t|f":                          "text|t|f",
 		"NA|US":                        "text|NA|US",
-		"1|#DIV/0!":                    "text|1|#DIV/0!",
-		"2024-02-29|2023-02-29":        "text|2024-02-29|2023-02-29",
-		"13/01/2024|01/13/2024":        "text|13/01/2024|01/13/2024",
-		"01/01/2024|02/02/2024":        "date|2024-01-01|2024-02-02",
-		"03.04.2024":                   "date|2024-04-03",
-		"9:05|23:59:59.25|12:30 AM":    "time|09:05:00|23:59:59.25|00:30:00",
+		"1|#DIV/0!":                    "bigint|1|∅",
+		"8|-|--|#NAME?":                "bigint|8|∅|∅|∅",
+		"0.10000000|-0.30000000":       "numeric|0.10000000|-0.30000000",
+		"1e-08|0.5":                    "numeric|0.00000001|0.5",
+		"9007199254740993|NaN":         "text|9007199254740993|NaN",
+		"9007199254740992|NaN":         "double|9.007199254740992e+15|NaN",
+		"$5|($1,040.50)|$-2":           "numeric|5|-1040.5|-2",
+		"$5|€6":                        "text|$5|€6",
+		"100|(5)":                      "bigint|100|-5",
+		"Wed Mar  5 23:50:00 2025|Wed Mar 05 23:50:00.5 2025":                    "timestamp|2025-03-05 23:50:00|2025-03-05 23:50:00.5",
+		"Wed Oct 10 20:19:24 +0100 2018|Wed Mar 05 2025 23:50:00 GMT+0100 (CET)": "timestamptz|2018-10-10 19:19:24+00|2025-03-05 22:50:00+00",
+		"Wed Mar  5 23:50:00 CST 2025":                                           "text|Wed Mar  5 23:50:00 CST 2025",
+		"2024-02-29|2023-02-29":                                                  "text|2024-02-29|2023-02-29",
+		"13/01/2024|01/13/2024":                                                  "text|13/01/2024|01/13/2024",
+		"01/01/2024|02/02/2024":                                                  "date|2024-01-01|2024-02-02",
+		"03.04.2024":                                                             "date|2024-04-03",
+		"9:05|23:59:59.25|12:30 AM":                                              "time|09:05:00|23:59:59.25|00:30:00",
 
 		"2024-01-02|2024-01-02T03:04|1/31/2024 1:02:03 PM|2024-01-02 03:04:05,1234567": "timestamp|2024-01-02 00:00:00|2024-01-02 03:04:00|2024-01-31 13:02:03|2024-01-02 03:04:05.123457",
 		"2024-01-02T03:04:05Z|2024-01-02 03:04:05+05:30|2024-01-02 03:04:05 -0100":     "timestamptz|2024-01-02 03:04:05+00|2024-01-01 21:34:05+00|2024-01-02 04:04:05+00",
@@ -157,6 +175,22 @@ func TestCSVLayouts(t *testing.T) {
 		{"a,b\n03/04/2024,1\n", "date_order=dmy", "a date, b bigint\n2024-04-03|1"},
 		{"a,b\n03/04/2024,04/25/2024\n", "", "a date, b date\n2024-03-04|2024-04-25"},
 		{"a,b\nkg,m\n1,2\n3,4\n", "skip_units=true", "a bigint, b bigint\n1|2\n3|4"},
+		{"a,b,c\ns,kg,m\n,Avg,Min\n0,1,2\n1,3,4\n", "skip_units=true", "a bigint, b bigint, c bigint\n0|1|2\n1|3|4"},
+		{"a,b,n\nTotal Energies,buy,1\nTotal for March,,1\nx,buy,2\n", "skip_totals=true", "a text, b text, n bigint\nTotal Energies|buy|1\nx|buy|2"},
+		{"a,n\nTotal Energies,1\nTotal sales,1\n", "skip_totals=true", "a text, n bigint\nTotal Energies|1"},
+		{"1,oops\n2,5\n3,7\n", "", "column1 bigint, column2 text\n1|oops\n2|5\n3|7"},
+		{"k,2024-01-01\na,1\nb,2\n", "", "k text, 2024-01-01 bigint\na|1\nb|2"},
+		{"#t,v\n1,2\n", "", "#t bigint, v bigint\n1|2"},
+		{"#fff,1\n#000,2\n", "", "column1 text, column2 bigint\n#fff|1\n#000|2"},
+		{"name,n\nNone,None\nPark,1\n", "", "name text, n bigint\nNone|∅\nPark|1"},
+		{"s,n\nNULL,1\n\\N,2\n", "types=s text", "s text, n bigint\nNULL|1\n∅|2"},
+		{"s,n\n\"1,2\",1.234\n", "types=s text", "s text, n numeric\n1,2|1.234"},
+		{"# means\n year  ppm\n 2024  421.5\n 2025   42.0\n", "", "year bigint, ppm numeric\n2024|421.5\n2025|42.0"},
+		{"# x y\n1 2\n3 4\n", "", "x bigint, y bigint\n1|2\n3|4"},
+		{"city      n\nNew York  1\nOslo      2\n", "", "city text, n bigint\nNew York|1\nOslo|2"},
+		{"start time\n2024-01-02 10:00\n", "", "start time timestamp\n2024-01-02 10:00:00"},
+		{"order id\nAB 1\nCD 2\n", "", "order id text\nAB 1\nCD 2"},
+		{encode(t, charmap.Windows1250, "a,n\nŁódź,1\n"), "encoding=windows-1250", "a text, n bigint\nŁódź|1"},
 		{"a,b\n1,2\nTotal,2\n", "skip_totals=true", "a bigint, b bigint\n1|2"},
 		{"kind,n\nnet,2\ntotal,3\n", "", "kind text, n bigint\nnet|2\ntotal|3"},
 		{encode(t, japanese.ShiftJIS, "名前,n\n東京都庁,1\n"), "encoding=SJIS", "名前 text, n bigint\n東京都庁|1"},
@@ -176,8 +210,19 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 		options []string
 		want    []string
 	}{
-		{"d,n\n03/04/2024,1\n05/06/2024,2\n", nil, []string{`column "d" are ambiguous`, "03/04/2024", "date_order"}},
-		{"a;b\n1,234;x\n", nil, []string{`column "a" are ambiguous`, "1,234", "decimal_separator"}},
+		{"d,n\n03/04/2024,1\n05/06/2024,2\n", nil, []string{`"03/04/2024" is ambiguous (file "x.csv", line 2, column "d")`, "date_order"}},
+		{"a,d\n25/04/2024,03/04/2024\n", []string{"types=a text"}, []string{"ambiguous", "date_order"}},
+		{"a,b\n\"1,2\",1.234\n", nil, []string{`"1.234" is ambiguous`, "decimal_separator"}},
+		{"a,b\n$1,1\n€2,2\n", []string{"types=a numeric"}, []string{`"€2" is ambiguous`}},
+		{"at,n\n1741770105,1\n", []string{"types=at timestamptz"}, []string{"epoch_unit", "line 2"}},
+		{"id,name\n0,a\nid,name,age\n5,b,5\n6,b,6\n7,b,7\n", nil, []string{"extra data", "line 3", "null_padding"}},
+		{"k,n\na,1\nb,2\nwho,count,age\nc,3,5\nd,4,6\ne,5,7\nf,6,8\n", nil, []string{"extra data", "line 4"}},
+		{"a,b\n1,2\n# note\n", nil, []string{"line 3", "comment"}},
+		{"d,k,n\n2024-01-02,x,2\nMovements Total,,2\n", nil, []string{"line 3", "skip_totals"}},
+		{"Ann,oops\nBob,2\n", []string{"columns=name text, n int"}, []string{`"oops"`, "option header"}},
+		{encode(t, charmap.Windows1252, "a,b\nZoë,1\n"), nil, []string{"line 2", "encoding", "windows-1252"}},
+		{encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "a,b\n"), nil, []string{"line 1", "encoding"}},
+		{"a;b\n1,234;x\n", nil, []string{`"1,234" is ambiguous`, "decimal_separator"}},
 		{"d,n\n13/04/2024,1\n", []string{"date_order=MDY"}, []string{`"13/04/2024" (file "x.csv", line 2, column "d")`}},
 		{"a,b\n\"x\ny\",1\nz,oops\n", []string{"types=b int"}, []string{`22P02`, `"oops" (file "x.csv", line 4, column "b")`}},
 		{"a,b\nlong,1\n", []string{"types=a varchar(2)"}, []string{`line 2, column "a"`, `"long"`}},
@@ -191,7 +236,7 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{"a,b\n1,2\n3,4\nTotal,6\n", nil, []string{"line 4", "skip_totals"}},
 		{"a,b\né,1\n\xe9,2\n", nil, []string{"0xe9", "line 3", "encoding"}},
 		{encode(t, charmap.Windows1251, "a,b\nМосква,1\n"), nil, []string{"line 2", "encoding"}},
-		{"PK\x03\x04\x00\x00", nil, []string{"0x00", "spreadsheet"}},
+		{"PK\x03\x04\x00\x00", nil, []string{"format zip", "spreadsheet"}},
 		{"", nil, []string{"is empty", "columns"}},
 		{"a\n1\n", []string{"types=b int"}, []string{`column "b"`}},
 		{"a\n1\n", []string{"delimeter=;"}, []string{"not recognized", "delimiter"}},
@@ -208,7 +253,7 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 
 func TestAmbiguousColumnSparesTheOthers(t *testing.T) {
 	t.Chdir(t.TempDir())
-	relation, err := Open(t.Context(), env, "", save(t, "x.csv", "day,n\n03/04/2024,1\n"), nil)
+	relation, err := Open(t.Context(), env, "", []string{save(t, "x.csv", "day,n\n03/04/2024,1\n")}, nil)
 	require.NoError(t, err)
 	lines, err := rows(relation, rowsource.ScanRequest{Fields: []int{1}})
 	require.NoError(t, err)
@@ -222,7 +267,7 @@ func TestLateValueWidensTheColumn(t *testing.T) {
 	for i := range 60_000 {
 		fmt.Fprintf(&content, "%d,%d,01/02/2024,x\n", i, i)
 	}
-	save(t, "x.csv", content.String()+"0.5,late,13/02/2024,\xe9\n")
+	save(t, "x.csv", content.String()+"0.5,late,13/02/2024,é\n")
 	got := read("", "x.csv")
 	assert.Equal(t, "a numeric, b text, c date, d text\n0|0|2024-02-01|x\n", got[:51])
 	assert.True(t, strings.HasSuffix(got, "\n59999|59999|2024-02-01|x\n0.5|late|2024-02-13|é"))

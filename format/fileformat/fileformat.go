@@ -15,7 +15,7 @@ import (
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/format/fileformat/parquetfile"
 	"github.com/minidb/minidb/format/fileformat/textfile"
-	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
@@ -26,6 +26,8 @@ type Env struct {
 	Access  fileio.Access
 	Zone    *time.Location // for times without an offset; nil for UTC
 	Threads int            // for the pass that finds a text file's types; zero for all CPUs
+	Memory  *memory.Budget
+	Notify  func(*sqlerr.Error) // tells of rows that are left out; may be nil
 }
 
 type format string
@@ -46,34 +48,26 @@ var functions = map[string]format{
 // IsFunction reports whether name is a function that Open knows.
 func IsFunction(name string) bool { return functions[name] != "" }
 
-// Open returns the rows of the files that a path or pattern names. The function is one of read_csv,
+// Open returns the rows of the files that some paths or patterns name. The function is one of read_csv,
 // read_json, read_parquet and read_lines, or empty to go by the first file's name and contents.
 //
 // It reads a text file to its end to find the columns' types, so the caller should not open one twice.
-func Open(ctx context.Context, env Env, function, path string, options []Option) (_ rowsource.Relation, err error) {
+func Open(ctx context.Context, env Env, function string, paths []string, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
-	sources, err := openSources(ctx, env, path)
+	in, err := findInputs(ctx, env, paths)
 	if err != nil {
 		return nil, err
 	}
 	s := newSettings(env, functions[function], textfile.Lenient)
 	if s.format == "" {
-		if s.format, err = detect(sources[0]); err != nil {
+		if s.format, err = detectForQuery(in.sources[0]); err != nil {
 			return nil, err
-		}
-		// As CSV, a log would lose its first line to the header.
-		if s.format == csvFormat && logName.MatchString(sources[0].Name()) {
-			s.format = linesFormat
 		}
 	}
 	if err := s.apply(options, reading); err != nil {
 		return nil, err
 	}
-	relation, err := s.open(ctx, path, sources)
-	if err != nil || s.fileName == "" {
-		return relation, err
-	}
-	return withFileName(relation, s.fileName)
+	return s.open(ctx, in)
 }
 
 // OpenCopy returns the rows that COPY FROM a file loads, with exactly the given fields.
@@ -83,12 +77,12 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 	if err != nil {
 		return nil, err
 	}
-	sources, err := openSources(ctx, env, path)
+	in, err := findInputs(ctx, env, []string{path})
 	if err != nil {
 		return nil, err
 	}
 	if s.format == "" {
-		if s.format, err = detectForCopy(sources[0], len(fields), options); err != nil {
+		if s.format, err = detectForCopy(in.sources[0], len(fields), options); err != nil {
 			return nil, err
 		}
 		s.text.Strictness = textfile.Lenient
@@ -97,7 +91,7 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 		return nil, err
 	}
 	s.text.Columns = fields
-	return s.open(ctx, path, sources)
+	return s.open(ctx, in)
 }
 
 // OpenCopyStream is OpenCopy for COPY FROM STDIN, which follows PostgreSQL exactly. It checks the options,
@@ -117,42 +111,15 @@ func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error
 		return nil, err
 	}
 	s.text.Columns = fields
-	return s.open(ctx, source.Name(), []*fileio.Source{source})
-}
-
-func openSources(ctx context.Context, env Env, path string) ([]*fileio.Source, error) {
-	names, err := fileio.Glob(env.Access, path)
-	if err != nil {
-		return nil, err
-	}
-	sources := make([]*fileio.Source, len(names))
-	for i, name := range names {
-		if sources[i], err = fileio.OpenSource(ctx, env.Access, name); err != nil {
-			return nil, err
-		}
-	}
-	return sources, nil
-}
-
-// fileRelation is a relation of either kind of file.
-type fileRelation interface {
-	rowsource.Relation
-	Progress() float64
-}
-
-func (s *settings) open(ctx context.Context, name string, sources []*fileio.Source) (fileRelation, error) {
-	if s.format != parquetFormat {
-		return textfile.Open(ctx, name, sources, s.text)
-	}
-	return parquetfile.Open(ctx, name, sources, parquetfile.Options{
-		Env: function.Env{Zone: s.text.Zone}, Columns: s.text.Columns, UnionByName: s.text.UnionByName,
-	})
+	return s.open(ctx, &inputs{name: source.Name(), sources: []*fileio.Source{source}})
 }
 
 // byExtension returns the format and the compression that a file's name shows. Either may be empty.
 func byExtension(path string) (_ format, compression string) {
 	path = strings.ToLower(path)
-	compression = map[string]string{".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd"}[filepath.Ext(path)]
+	compression = map[string]string{
+		".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bzip2", ".xz": "xz",
+	}[filepath.Ext(path)]
 	if compression != "" {
 		path = strings.TrimSuffix(path, filepath.Ext(path))
 	}
@@ -171,7 +138,7 @@ func detect(source *fileio.Source) (format, error) {
 		return named, nil
 	}
 	head, err := readHead(source)
-	compact := string(bytes.Join(bytes.Fields(bytes.TrimPrefix(head, []byte("\uFEFF"))), nil))
+	compact := string(bytes.Join(bytes.Fields(head), nil))
 	switch {
 	case strings.HasPrefix(compact, parquetStart):
 		return parquetFormat, err
@@ -182,7 +149,20 @@ func detect(source *fileio.Source) (format, error) {
 }
 
 // logName matches the name of a log, which may have been rotated and compressed.
-var logName = regexp.MustCompile(`(?i)\.log([.-]\d+)?(\.gz|\.zst)?$`)
+var logName = regexp.MustCompile(`(?i)\.log([.-]\d+)*(\.gz|\.zst|\.bz2|\.xz)?$`)
+
+// detectForQuery reads a log as lines, unless it is JSON or Zeek's. As CSV, it would lose its first line to the header.
+func detectForQuery(source *fileio.Source) (format, error) {
+	detected, err := detect(source)
+	if err != nil || detected != csvFormat || !logName.MatchString(source.Name()) {
+		return detected, err
+	}
+	head, err := readHead(source)
+	if bytes.HasPrefix(head, []byte(textfile.ZeekStart)) {
+		return csvFormat, err
+	}
+	return linesFormat, err
+}
 
 // detectForCopy keeps PostgreSQL's default, its text format, wherever the name and the options
 // allow it and the first line could be a row of the table.
@@ -195,7 +175,8 @@ func detectForCopy(source *fileio.Source, columns int, options []Option) (format
 	line, _, whole := bytes.Cut(head, []byte("\n"))
 	hasDelimiter := slices.ContainsFunc(options, func(o Option) bool { return o.key() == "delimiter" })
 	couldBeText := hasDelimiter || columns == 1 || bytes.Contains(line, []byte("\t")) || !whole && len(head) == headSize
-	if err != nil || couldBeText && !bytes.HasPrefix(head, []byte(parquetStart)) {
+	hasMagic := bytes.HasPrefix(head, []byte(parquetStart)) || bytes.HasPrefix(head, []byte(textfile.ZeekStart))
+	if err != nil || couldBeText && !hasMagic {
 		return textFormat, err
 	}
 	return detect(source)
@@ -213,5 +194,5 @@ func readHead(source *fileio.Source) ([]byte, error) {
 		return nil, err
 	}
 	defer stream.Close()
-	return io.ReadAll(io.LimitReader(stream, headSize))
+	return io.ReadAll(io.LimitReader(textfile.Decode(stream, nil), headSize))
 }

@@ -43,7 +43,7 @@ func TestJSON(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	t.Chdir(t.TempDir())
-	assert.Equal(t, "line bigint, text text\n1|a,\"b\n2|\n3|é é\uFFFD\n4|50%\r100%\n5|last",
+	assert.Equal(t, "line bigint, text text\n1|a,\"b\n2|\n3|é \uFFFD\uFFFD\n4|50%\r100%\n5|last",
 		read("read_lines", save(t, "x.log", "a,\"b\r\n\né \xe9\x00\n50%\r100%\nlast")))
 	assert.Equal(t, "line bigint, text text", read("read_lines", save(t, "x.log", "")))
 	assert.Equal(t, "line bigint, text text\n2|b", read("read_lines", save(t, "x.log", "a\rb\r"), "skip=1"))
@@ -61,7 +61,7 @@ func TestGlobs(t *testing.T) {
 	assert.Equal(t, "n bigint\n1", read("", save(t, "report [1].csv", "n\n1\n")))
 	assert.Contains(t, read("", "*.tsv"), "58P01: no file matches")
 	assert.Contains(t, read("", "none.csv"), `58P01: could not open file "none.csv": no such file or directory`)
-	assert.Contains(t, read("", "d"), "is a directory")
+	assert.Equal(t, "a text, c bigint\nz|7", read("", "d/e"))
 }
 
 func TestPipeIsSpooled(t *testing.T) {
@@ -71,7 +71,7 @@ func TestPipeIsSpooled(t *testing.T) {
 	go func() {
 		assert.NoError(t, os.WriteFile("pipe", []byte("n,s\n"+strings.Repeat("1,"+strings.Repeat("x", 100)+"\n", count)+"1.5,y\n"), 0))
 	}()
-	relation, err := Open(t.Context(), env, "", "pipe", nil)
+	relation, err := Open(t.Context(), env, "", []string{"pipe"}, nil)
 	require.NoError(t, err)
 	for range 2 {
 		lines, err := rows(relation, rowsource.ScanRequest{Fields: []int{0}})
@@ -88,13 +88,13 @@ func TestSilentPipeCanBeCancelled(t *testing.T) {
 	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	assert.Contains(t, show(Open(ctx, env, "", "pipe", nil)), "57014")
+	assert.Contains(t, show(Open(ctx, env, "", []string{"pipe"}, nil)), "57014")
 	require.NoError(t, writer.Close())
 }
 
 func TestFileThatChangesAfterOpen(t *testing.T) {
 	t.Chdir(t.TempDir())
-	relation, err := Open(t.Context(), env, "", save(t, "x.csv", "n\n1\n2\n"), nil)
+	relation, err := Open(t.Context(), env, "", []string{save(t, "x.csv", "n\n1\n2\n")}, nil)
 	save(t, "x.csv", "n\n1\n2\nmore\n")
 	assert.Equal(t, "n bigint\n1\n2", show(relation, err))
 	save(t, "x.csv", "n\n1\n")
@@ -102,7 +102,7 @@ func TestFileThatChangesAfterOpen(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	assert.Contains(t, show(Open(ctx, env, "", "x.csv", nil)), "57014")
+	assert.Contains(t, show(Open(ctx, env, "", []string{"x.csv"}, nil)), "57014")
 }
 
 func TestAccess(t *testing.T) {
@@ -116,11 +116,11 @@ func TestAccess(t *testing.T) {
 	defer func() { assert.NoError(t, folder.Close()) }()
 
 	for _, path := range []string{"x.csv", "*.csv", dir + "/data/x.csv", dir + "/data/*.csv"} {
-		assert.Equal(t, "n bigint\n2", show(Open(t.Context(), Env{Access: folder}, "", path, nil)), path)
+		assert.Equal(t, "n bigint\n2", show(Open(t.Context(), Env{Access: folder}, "", []string{path}, nil)), path)
 	}
 	for _, path := range []string{"../outside.csv", "../*.csv", "link", dir + "/outside.csv", dir + "/data/../outside.csv"} {
 		for _, access := range []fileio.Access{folder, fileio.Nowhere{}} {
-			assert.Contains(t, show(Open(t.Context(), Env{Access: access}, "", path, nil)), "42501", path)
+			assert.Contains(t, show(Open(t.Context(), Env{Access: access}, "", []string{path}, nil)), "42501", path)
 			_, err := Create(Env{Access: access}, path, fields(t, "n int"), nil)
 			assert.ErrorContains(t, err, "42501", path)
 		}
@@ -204,7 +204,7 @@ func TestOutputReadsBackWithTheSameValues(t *testing.T) {
 	for _, c := range []struct{ name, writing, reading string }{
 		{name: "x.csv"}, {name: "x.tsv"}, {name: "x.csv.gz"}, {name: "x.jsonl.zst"}, {name: "x.txt"}, {name: "x.parquet"},
 		{name: "x.json", writing: "array=true"}, {name: "x.parquet", writing: "compression=zstd"},
-		{name: "x.csv", writing: "delimiter=; decimal_separator=, encoding=utf-16le"},
+		{name: "x.csv", writing: "delimiter=; decimal_separator=, encoding=utf-16le", reading: "encoding=utf-16le"}, {name: "x.csv.xz"},
 		{name: "x", writing: "format=csv force_quote=* null=-", reading: "format=csv null=-"},
 	} {
 		require.NoError(t, copyTo(original, c.name, strings.Fields(c.writing)...), c)
@@ -275,7 +275,7 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 	original, err := stream(t, data.String(), "n bigint, s text")
 	require.NoError(t, err)
 	require.NoError(t, copyTo(original, "x.parquet"))
-	relation, err := Open(t.Context(), env, "read_parquet", "x.parquet", nil)
+	relation, err := Open(t.Context(), env, "read_parquet", []string{"x.parquet"}, nil)
 	require.NoError(t, err)
 	assert.True(t, show(original, nil) == show(relation, nil))
 

@@ -29,7 +29,7 @@ func readParquet(data []byte) string {
 	if err != nil {
 		return show(nil, err)
 	}
-	return show(newSettings(env, parquetFormat, 0).open(ctx, source.Name(), []*fileio.Source{source}))
+	return show(newSettings(env, parquetFormat, 0).open(ctx, &inputs{name: source.Name(), sources: []*fileio.Source{source}}))
 }
 
 func FuzzParquet(f *testing.F) {

@@ -115,7 +115,7 @@ func show(relation rowsource.Relation, err error) string {
 }
 
 func read(function, path string, pairs ...string) string {
-	return show(Open(context.Background(), env, function, path, options(pairs...)))
+	return show(Open(context.Background(), env, function, []string{path}, options(pairs...)))
 }
 
 // copyTo writes a relation to a file.

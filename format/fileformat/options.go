@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/htmlindex"
 
@@ -95,20 +96,29 @@ var optionsByName = map[string]knownOption{
 	"force_null":     {inCSV, reading, copyOnly, func(s *settings, o Option) error { return parseColumnSet(o, &s.text.ForceNull) }},
 	"force_not_null": {inCSV, reading, copyOnly, func(s *settings, o Option) error { return parseColumnSet(o, &s.text.ForceNotNull) }},
 	// FREEZE only makes PostgreSQL faster, and pgbench sends it.
-	"freeze": {inAll, reading, copyOnly, func(_ *settings, o Option) error { return parseBool(o, new(bool)) }},
-	"on_error": {inAll, reading, copyOnly, func(_ *settings, o Option) error {
-		if strings.EqualFold(o.Value, "stop") {
-			return nil
-		}
-		return sqlerr.Unsupported("ON_ERROR other than stop")
+	"freeze":        {inAll, reading, copyOnly, func(_ *settings, o Option) error { return parseBool(o, new(bool)) }},
+	"log_verbosity": {inAll, reading, copyOnly, setLogVerbosity},
+
+	"on_error":          {inAll, reading, everywhere, setOnError},
+	"reject_limit":      {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error { return parseCount(o, &s.rejectLimit) }},
+	"hive_partitioning": {inAll, reading, everywhere, func(s *settings, o Option) error { return parseChoice(o, &s.hive) }},
+	"records": {inJSON, reading, everywhere, func(s *settings, o Option) error {
+		s.text.Records = o.Value
+		return nil
+	}},
+	"epoch_unit": {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error {
+		units := map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
+		return parseWord(o, &s.text.EpochUnit, units, "Use 's', 'ms', 'us' or 'ns'.")
 	}},
 
+	"partition_by":    {inAll, writing, copyOnly, func(*settings, Option) error { return nil }}, // PartitionKeys reads it
 	"force_quote":     {inCSV, writing, copyOnly, func(s *settings, o Option) error { return parseColumnSet(o, &s.text.ForceQuote) }},
 	"escape_formulas": {inCSV, writing, copyOnly, func(s *settings, o Option) error { return parseBool(o, &s.text.EscapeFormulas) }},
 	"array":           {inJSON, writing, copyOnly, func(s *settings, o Option) error { return parseBool(o, &s.text.JSONArray) }},
 	"compression": {inAll, writing, copyOnly, func(s *settings, o Option) error {
-		if s.compression = strings.ToLower(o.Value); parquetfile.Codec(s.compression) == nil {
-			return invalidValue(o, "Use none, gzip, zstd or, for Parquet, snappy.")
+		s.compression = strings.ToLower(o.Value)
+		if s.compression != "xz" && parquetfile.Codec(s.compression) == nil {
+			return invalidValue(o, "Use none, gzip, zstd, for text xz, or for Parquet snappy.")
 		}
 		return nil
 	}},
@@ -181,12 +191,30 @@ func setHeader(s *settings, o Option) error {
 	return parseChoice(o, &s.text.Header)
 }
 
+func setOnError(s *settings, o Option) error {
+	err := parseWord(o, &s.text.IgnoreErrors, map[string]bool{"stop": false, "ignore": true}, "Use 'stop' or 'ignore'.")
+	if s.text.IgnoreErrors && s.format == parquetFormat {
+		return sqlerr.Unsupported("on_error other than stop for Parquet")
+	}
+	s.text.IgnoreErrors = s.text.IgnoreErrors && s.format != linesFormat // where no line is an error
+	return err
+}
+
+func setLogVerbosity(s *settings, o Option) error {
+	var silent bool
+	err := parseWord(o, &silent, map[string]bool{"default": false, "verbose": false, "silent": true}, "Use default, verbose or silent.")
+	if silent {
+		s.notify = nil
+	}
+	return err
+}
+
 func setFileName(s *settings, o Option) error {
 	var wanted bool
 	if parseBool(o, &wanted) != nil {
 		s.fileName = o.Value
 	} else if wanted {
-		s.fileName = fileNameColumn
+		s.fileName = "filename"
 	}
 	return nil
 }

@@ -41,11 +41,15 @@ type settings struct {
 	format      format
 	text        textfile.Options
 	fileName    string
+	hive        textfile.Choice
 	compression string
+	rejectLimit int
+	notify      func(*sqlerr.Error)
 }
 
 func newSettings(env Env, f format, strictness textfile.Strictness) *settings {
-	return &settings{format: f, text: textfile.Options{Strictness: strictness, Zone: cmp.Or(env.Zone, time.UTC), Threads: env.Threads}}
+	text := textfile.Options{Strictness: strictness, Zone: cmp.Or(env.Zone, time.UTC), Threads: env.Threads, Memory: env.Memory}
+	return &settings{format: f, text: text, notify: env.Notify}
 }
 
 // copySettings reads the option FORMAT, on which the others depend.
@@ -155,6 +159,8 @@ func (s *settings) check() error {
 		problem = "quote character must not appear in the NULL specification"
 	case o.Comment == delimiter || isCSV && o.Comment == quote:
 		problem = "comment character must differ from the delimiter and the quote"
+	case s.rejectLimit > 0 && !o.IgnoreErrors:
+		problem = "reject_limit needs on_error to be ignore"
 	default:
 		return nil
 	}

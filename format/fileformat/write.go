@@ -3,6 +3,7 @@ package fileformat
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
@@ -14,69 +15,124 @@ import (
 )
 
 // Writer takes the rows of COPY TO. Defer Abort, write the batches in order, and Commit.
-type Writer struct {
-	encoder interface {
-		Write(*vector.Batch) error
-		Close() error
-	}
-	output *fileio.Output // nil for a stream
+type Writer interface {
+	Write(*vector.Batch) error
+	// Commit ends the output.
+	Commit() error
+	// Abort removes what was not committed.
+	Abort()
 }
 
-// Create starts COPY TO a file, which appears at Commit or not at all.
-func Create(env Env, path string, fields []types.Field, options []Option) (*Writer, error) {
+// unwritable matches the names that promise a format which minidb does not write.
+var unwritable = regexp.MustCompile(`(?i)\.(bz2|zip|7z|rar|tar|tgz|lz4|xlsx)$`)
+
+// Create starts COPY TO a file, or with PARTITION_BY to a folder, which appears at Commit or not at all.
+func Create(env Env, path string, fields []types.Field, options []Option) (Writer, error) {
 	s, err := copySettings(env, options, textfile.Faithful)
 	if err != nil {
 		return nil, err
 	}
+	keys, err := PartitionKeys(fields, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.applyForFile(path, keys != nil, options); err != nil {
+		return nil, err
+	}
+	if keys != nil {
+		tree, err := fileio.CreateTree(env.Access, path)
+		if err != nil {
+			return nil, err
+		}
+		return &partitionedWriter{settings: s, tree: tree, fields: fields, keys: keys}, nil
+	}
+	output, err := fileio.Create(env.Access, path, s.wholeCompression())
+	if err != nil {
+		return nil, err
+	}
+	return newFileWriter(output, s, fields)
+}
+
+// applyForFile parses the options of COPY TO, and takes from the path's extension what they leave open.
+func (s *settings) applyForFile(path string, partitioned bool, options []Option) error {
+	if extension := unwritable.FindString(path); extension != "" {
+		return sqlerr.Unsupported("writing a " + extension + " file").WithHint("A name that ends in .gz, .zst or .xz compresses.")
+	}
 	named, compression := byExtension(path)
-	if s.compression = compression; s.format == "" {
-		s.format, s.text.Strictness = cmp.Or(named, textFormat), textfile.Lenient
+	s.compression = compression
+	if partitioned && s.format == "" {
+		named = cmp.Or(named, parquetFormat)
+	}
+	// A folder has no extension to give a format by, so there FORMAT does not ask for PostgreSQL's output.
+	if s.format == "" || partitioned {
+		s.format, s.text.Strictness = cmp.Or(s.format, named, textFormat), textfile.Lenient
 		if s.format != textFormat {
 			s.text.Header = textfile.Yes
 		}
 	}
 	if err := s.apply(options, writing|copying); err != nil {
-		return nil, err
+		return err
 	}
-	whole, known := map[string]fileio.Compression{"": fileio.Plain, "none": fileio.Plain, "gzip": fileio.Gzip, "zstd": fileio.Zstd}[s.compression]
+	_, isWhole := wholeCompressions[s.compression]
+	switch {
+	case s.format == parquetFormat && s.compression != "" && parquetfile.Codec(s.compression) == nil:
+		return sqlerr.New(sqlerr.InvalidParameterValue, "compression %q is not for Parquet files", s.compression)
+	case s.format != parquetFormat && !isWhole:
+		return sqlerr.New(sqlerr.InvalidParameterValue, "compression %q is only for Parquet files", s.compression)
+	}
+	return nil
+}
+
+var wholeCompressions = map[string]fileio.Compression{
+	"": fileio.Plain, "none": fileio.Plain, "gzip": fileio.Gzip, "zstd": fileio.Zstd, "xz": fileio.Xz,
+}
+
+// wholeCompression returns how the file is compressed as a whole. Parquet compresses its pages instead.
+func (s *settings) wholeCompression() fileio.Compression {
 	if s.format == parquetFormat {
-		whole = fileio.Plain
-	} else if !known {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "compression %q is only for Parquet files", s.compression)
+		return fileio.Plain
 	}
-	w := &Writer{}
-	if w.output, err = fileio.Create(env.Access, path, whole); err != nil {
-		return nil, err
-	}
-	if err := w.start(w.output, s, fields); err != nil {
-		w.Abort()
-		return nil, err
-	}
-	return w, nil
+	return wholeCompressions[s.compression]
+}
+
+// extension returns the end of a name that shows the format and the compression.
+func (s *settings) extension() string {
+	compressed := map[fileio.Compression]string{fileio.Gzip: ".gz", fileio.Zstd: ".zst", fileio.Xz: ".xz"}
+	return "." + string(s.format) + compressed[s.wholeCompression()]
 }
 
 // NewStreamWriter starts COPY TO STDOUT. It checks the options, and then calls start for the stream,
 // which gets each row of a text format in one call of Write.
-func NewStreamWriter(env Env, start func() (io.Writer, error), fields []types.Field, options []Option) (*Writer, error) {
+func NewStreamWriter(env Env, start func() (io.Writer, error), fields []types.Field, options []Option) (Writer, error) {
 	s, err := streamSettings(env, options, writing)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if s.compression != "" && s.compression != "none" && s.format != parquetFormat {
+	case s.compression == "xz", s.compression != "" && s.compression != "none" && s.format != parquetFormat:
 		return nil, sqlerr.Unsupported("compression with COPY TO STDOUT")
+	case slices.ContainsFunc(options, func(o Option) bool { return o.key() == "partition_by" }):
+		return nil, sqlerr.Unsupported("PARTITION_BY with COPY TO STDOUT")
 	}
 	stream, err := start()
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{}
-	return w, w.start(stream, s, fields)
+	encoder, err := s.newEncoder(stream, fields)
+	return &fileWriter{encoder: encoder}, err
 }
 
-func (w *Writer) start(out io.Writer, s *settings, fields []types.Field) (err error) {
+// encoder turns rows into the bytes of one format.
+type encoder interface {
+	Write(*vector.Batch) error
+	// Close ends the bytes, but not what they are written to.
+	Close() error
+	// Release gives up the encoder's memory.
+	Release()
+}
+
+func (s *settings) newEncoder(out io.Writer, fields []types.Field) (encoder, error) {
 	if s.format != parquetFormat {
-		w.encoder, err = textfile.NewWriter(out, fields, s.text)
-		return err
+		return textfile.NewWriter(out, fields, s.text)
 	}
 	names := make([]string, len(fields))
 	for i, field := range fields {
@@ -86,23 +142,34 @@ func (w *Writer) start(out io.Writer, s *settings, fields []types.Field) (err er
 	for i, name := range textfile.UniqueNames(names) {
 		fields[i].Name = name
 	}
-	w.encoder = parquetfile.NewWriter(out, fields, parquetfile.Codec(cmp.Or(s.compression, "snappy")))
-	return nil
+	return parquetfile.NewWriter(out, fields, parquetfile.Codec(cmp.Or(s.compression, "snappy")), s.text.Memory), nil
 }
 
-// Write adds rows.
-func (w *Writer) Write(batch *vector.Batch) error { return w.encoder.Write(batch) }
+// fileWriter writes one file or stream.
+type fileWriter struct {
+	encoder
+	output *fileio.Output // nil for a stream
+}
 
-// Commit ends the output.
-func (w *Writer) Commit() error {
-	if err := w.encoder.Close(); err != nil || w.output == nil {
+func newFileWriter(output *fileio.Output, s *settings, fields []types.Field) (*fileWriter, error) {
+	encoder, err := s.newEncoder(output, fields)
+	if err != nil {
+		output.Abort()
+		return nil, err
+	}
+	return &fileWriter{encoder: encoder, output: output}, nil
+}
+
+func (w *fileWriter) Commit() error {
+	defer w.Release()
+	if err := w.Close(); err != nil || w.output == nil {
 		return err
 	}
 	return w.output.Commit()
 }
 
-// Abort removes a file that was not committed.
-func (w *Writer) Abort() {
+func (w *fileWriter) Abort() {
+	w.Release()
 	if w.output != nil {
 		w.output.Abort()
 	}

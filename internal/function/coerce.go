@@ -206,6 +206,8 @@ func LookupType(name string, modifiers []int) (types.Type, error) {
 	switch {
 	case slices.Contains(missingTypes, name):
 		return t, sqlerr.Unsupported("type " + name).WithHint("Keep such values as text.")
+	case foreignTypes[name] != "":
+		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name).WithHint("Write %s.", foreignTypes[name])
 	case !exists:
 		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name).
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))
@@ -266,4 +268,10 @@ func withPrecision(modifiers []int) (types.Type, error) {
 		return types.Numeric, sqlerr.New(sqlerr.InvalidParameterValue, "NUMERIC scale %d must be between %d and %d", scale, precision-most, most)
 	}
 	return types.Type{Kind: types.NumericKind, Precision: int8(precision), Scale: int8(scale)}, nil
+}
+
+// foreignTypes gives what to write in place of other engines' types.
+var foreignTypes = map[string]string{
+	"number": "numeric", "varchar2": "varchar", "nvarchar": "varchar", "nvarchar2": "varchar", "string": "text", "clob": "text",
+	"datetime": "timestamp", "datetime2": "timestamp", "timestamp_ntz": "timestamp", "timestamp_tz": "timestamptz", "tinyint": "smallint",
 }

@@ -66,3 +66,15 @@ type OrderedRelation interface {
 	// OrderedBy reports whether the rows are known to be sorted by keys.
 	OrderedBy(keys []FieldOrder) bool
 }
+
+// DetectedRelation is a relation whose columns were worked out from its values, as those of a CSV file are.
+type DetectedRelation interface {
+	Relation
+	// IsEmpty reports whether a text field has no value at all, so that any other type would do as well.
+	IsEmpty(field int) bool
+	// Doubt returns the error for a query that orders by a text field or computes with it, if the field would be numbers
+	// or dates but for a few odd cells. Otherwise it returns nil. It may read the relation.
+	Doubt(ctx context.Context, field int) error
+	// MissingColumnHint returns advice for a query that names a column which the relation lacks, or nothing.
+	MissingColumnHint() string
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 const copyFromVerb = "COPY FROM"
@@ -113,13 +114,6 @@ func (c *Command) copyFromBinary(statement *ast.Copy) (int64, error) {
 	return loader.writer.count, err
 }
 
-// rowWriter is the destination of COPY TO.
-type rowWriter interface {
-	Write(*vector.Batch) error
-	Commit() error
-	Abort()
-}
-
 func (c *Command) copyTo(statement *ast.Copy, binary bool) (count int64, err error) {
 	query := statement.Query
 	if statement.Subscribe != nil {
@@ -128,11 +122,23 @@ func (c *Command) copyTo(statement *ast.Copy, binary bool) (count int64, err err
 	if query == nil {
 		query = selectFrom(statement.Table, statement.Columns)
 	}
-	source, err := c.query(query)
+	node, err := c.planQuery(query)
 	if err != nil {
 		return 0, err
 	}
-	return c.writeOut(statement, source, binary)
+	// With the rows of each folder together, only one file is open at a time.
+	keys, err := fileformat.PartitionKeys(fieldsOf(node.Columns()), copyOptions(statement))
+	if err != nil {
+		return 0, err
+	}
+	if keys != nil {
+		sort := &plan.Sort{Input: node}
+		for _, place := range keys {
+			sort.Keys = append(sort.Keys, plan.SortKey{Column: node.Columns()[place]})
+		}
+		node = sort
+	}
+	return c.writeOut(statement, c.start(node), binary)
 }
 
 // writeOut sends the rows of a query where a COPY says, and closes them.
@@ -163,7 +169,7 @@ func (c *Command) writeOut(statement *ast.Copy, source Outcome, binary bool) (co
 	return count, out.Commit()
 }
 
-func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary bool, start func() (io.Writer, error)) (rowWriter, error) {
+func (c *Command) openOutput(statement *ast.Copy, fields []types.Field, binary bool, start func() (io.Writer, error)) (fileformat.Writer, error) {
 	switch file := statement.File; {
 	case file != nil:
 		out, err := fileformat.Create(c.fileEnv(), file.Text, fields, copyOptions(statement))

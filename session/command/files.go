@@ -9,11 +9,12 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/session/sysview"
 )
 
 func (s *scope) File(path string) (rowsource.Relation, error) {
-	return s.command.openFile("", path, nil)
+	return s.command.openFile("", []string{path}, nil)
 }
 
 func (s *scope) TableFunction(name string) analyze.TableFunction {
@@ -33,8 +34,9 @@ func (s *scope) TableFunction(name string) analyze.TableFunction {
 }
 
 func (c *Command) readFunction(name string, args []analyze.Argument) (rowsource.Relation, error) {
-	if len(args) == 0 || args[0].Name != "" || !args[0].Value.Type.Is(types.TextKind) || args[0].Value.Null {
-		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file", name)
+	paths := pathsOf(args)
+	if len(paths) == 0 {
+		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file, or an array of names", name)
 	}
 	var options []fileformat.Option
 	for _, arg := range args[1:] {
@@ -47,19 +49,37 @@ func (c *Command) readFunction(name string, args []analyze.Argument) (rowsource.
 		}
 		options = append(options, fileformat.Option{Name: arg.Name, Value: textio.Format(arg.Value, c.env.Zone), Pos: arg.Pos})
 	}
-	return c.openFile(name, args[0].Value.Text, options)
+	return c.openFile(name, paths, options)
+}
+
+// pathsOf returns the names in the first argument of a read_ function, or nil if it has anything else.
+func pathsOf(args []analyze.Argument) (paths []string) {
+	if len(args) == 0 || args[0].Name != "" || args[0].Value.Type.Kind != types.TextKind {
+		return nil
+	}
+	values := []vector.Value{args[0].Value}
+	if args[0].Value.Type.Array {
+		values = args[0].Value.Elems
+	}
+	for _, value := range values {
+		if value.Null {
+			return nil
+		}
+		paths = append(paths, value.Text)
+	}
+	return paths
 }
 
 // openFile opens a file once however often the statement names it: that reads it, and a pipe can be read only once.
-func (c *Command) openFile(function, path string, options []fileformat.Option) (rowsource.Relation, error) {
-	key := fmt.Sprintf("%s(%q", function, path)
+func (c *Command) openFile(function string, paths []string, options []fileformat.Option) (rowsource.Relation, error) {
+	key := fmt.Sprintf("%s(%q", function, paths)
 	for _, option := range options {
 		key += fmt.Sprintf(", %q => %q", option.Name, option.Value)
 	}
 	if relation := c.files[key]; relation != nil {
 		return relation, nil
 	}
-	relation, err := fileformat.Open(c.Context, c.fileEnv(), function, path, options)
+	relation, err := fileformat.Open(c.Context, c.fileEnv(), function, paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -72,5 +92,5 @@ func (c *Command) openFile(function, path string, options []fileformat.Option) (
 }
 
 func (c *Command) fileEnv() fileformat.Env {
-	return fileformat.Env{Access: c.client.Files, Zone: c.env.Zone, Threads: c.Settings.Threads}
+	return fileformat.Env{Access: c.client.Files, Zone: c.env.Zone, Threads: c.Settings.Threads, Memory: c.budget, Notify: c.client.Notify}
 }

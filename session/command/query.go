@@ -20,8 +20,13 @@ func (c *Command) query(query *ast.Query) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	return c.start(node), nil
+}
+
+// start begins to run the plan of a query.
+func (c *Command) start(node plan.Node) Outcome {
 	rows := executor.Start(c.Context, node, c.execution())
-	return Outcome{Verb: "SELECT", Counted: true, Fields: fieldsOf(node.Columns()), Rows: rows, Streaming: true}, nil
+	return Outcome{Verb: "SELECT", Counted: true, Fields: fieldsOf(node.Columns()), Rows: rows, Streaming: true}
 }
 
 func (c *Command) planQuery(query *ast.Query) (plan.Node, error) {

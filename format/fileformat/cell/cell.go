@@ -4,6 +4,7 @@ package cell
 
 import (
 	"bytes"
+	"regexp"
 	"unsafe"
 )
 
@@ -45,38 +46,17 @@ func (c Cell) offset() int { return int(c >> 33) }
 // Text returns the cell's part of data.
 func (c Cell) Text(data []byte) []byte { return data[c.offset() : c.offset()+c.Len()] }
 
-// wordSet holds words that stand for a missing value.
-type wordSet uint8
-
-const (
-	sqlNull      wordSet = 1 << iota // NULL and \N
-	notAvailable                     // NA
-	notApplicable
-	lowerNull
-	pythonNone
-	blank
-)
-
-func missingWord(text []byte) wordSet {
+// IsMarker reports whether text is one of the ways to write that a number, a date or a boolean is missing.
+func IsMarker(text []byte) bool {
 	switch string(text) {
-	case "NULL", `\N`:
-		return sqlNull
-	case "NA":
-		return notAvailable
-	case "N/A", "n/a", "#N/A":
-		return notApplicable
-	case "null":
-		return lowerNull
-	case "None":
-		return pythonNone
-	case "":
-		return blank
+	case "", "NULL", "null", `\N`, "None", "NA", "N/A", "n/a", "<NA>", "NaT", "-", "--", "\u2013", "\u2014", "#N/A", "#NV":
+		return true
 	}
-	return 0
+	return text[0] == '#' && spreadsheetError.Match(text)
 }
 
-// longestWord is the length of the longest missing word.
-const longestWord = 4
+// spreadsheetError matches #DIV/0!, #NAME? and their kind, in any language.
+var spreadsheetError = regexp.MustCompile(`^#[¡¿]?\p{Lu}[\p{Lu}/0]+[!?]$`)
 
 // scanBool reads the words that mark a column as boolean.
 func scanBool(text []byte) (value, ok bool) {
@@ -89,28 +69,34 @@ type Class uint8
 
 // The classes.
 const (
-	Empty Class = iota // nothing, or a word for a missing value
-	Value              // a number, code, boolean, date or time
+	Empty Class = iota // nothing, or a marker of a missing value
 	Words
+	Number // also a code such as 007
+	Moment // a date, a time or both
+	Truth
 )
 
-// Classify tells whether text looks like data or could be a name.
+// IsValue reports whether a cell of the class looks like data rather than a name.
+func (c Class) IsValue() bool { return c > Words }
+
+// Classify tells what text looks like.
 func Classify(text []byte) Class {
 	var p Profile
 	p.add(bytes.TrimSpace(text), true)
 	switch {
 	case p.kinds == 0:
 		return Empty
-	case p.kinds&textKind != 0:
-		return Words
+	case p.kinds&numberKind != 0:
+		return Number
+	case p.kinds&(momentKinds|timeKind) != 0:
+		return Moment
+	case p.kinds == boolKind:
+		return Truth
 	}
-	return Value
+	return Words
 }
 
 func isDigit(b byte) bool { return b-'0' < 10 }
 
 // borrow returns text as a string that is valid while text is unchanged.
 func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
-
-// IsMissingWord reports whether text can stand for NULL when it is not quoted.
-func IsMissingWord(text []byte) bool { return missingWord(text) != 0 }

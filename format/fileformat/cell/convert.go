@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -52,7 +53,7 @@ func (c *Converter) texts(dst *vector.Vector, data []byte, cells []Cell) {
 	lanes := dst.Data[:len(cells)]
 	for row, cell := range cells {
 		lanes[row] = vector.Span(cell.offset(), cell.Len())
-		if (cell.Len() <= longestWord || cell.Form() == Null) && c.isNullText(data, cell) {
+		if (cell.Len() <= len("NULL") || cell.Form() == Null) && c.isNullText(data, cell) {
 			dst.SetNull(row)
 		}
 	}
@@ -62,16 +63,18 @@ func (c *Converter) isNullText(data []byte, cell Cell) bool {
 	if cell.Form() == Quoted {
 		return c.spelling.quotedBlank && cell.Len() == 0
 	}
-	return cell.Form() == Null || c.spelling.missing&missingWord(cell.Text(data)) != 0
+	return cell.Form() == Null || slices.Contains(c.spelling.nullWords, borrow(cell.Text(data)))
 }
 
 // value returns the text of a cell that is not of a text type, and false for a NULL.
 func (c *Converter) value(data []byte, cell Cell) ([]byte, bool) {
 	text := cell.Text(data)
-	if c.spelling.lenient {
-		text = bytes.TrimSpace(text)
+	if !c.spelling.lenient {
+		return text, cell.Form() != Null
 	}
-	return text, cell.Form() != Null && (len(text) > longestWord || c.spelling.missing&missingWord(text) == 0)
+	text = bytes.TrimSpace(text)
+	missing := cell.Form() == Null || len(text) == 0 || c.spelling.markers && IsMarker(text)
+	return text, !missing
 }
 
 func (c *Converter) lanes(dst *vector.Vector, data []byte, cells []Cell, parse func([]byte) (int64, error)) (row int, err error) {
@@ -91,20 +94,25 @@ func (c *Converter) parse(text []byte) (int64, error) {
 	return value.Lane, err
 }
 
-// canonical respells a number as SQL writes it. Other text is left as it is.
-func (c *Converter) canonical(text []byte) []byte {
-	if c.spelling.lenient && c.number.scan(text, c.spelling.decimal) {
-		return c.number.canonical
+// canonical respells a number as SQL writes it. Other text is left for textio to judge.
+func (c *Converter) canonical(text []byte) ([]byte, error) {
+	s, n := &c.spelling, &c.number
+	if !s.lenient {
+		return text, nil
 	}
-	return text
-}
-
-// checkConvention refuses what textio would read under the other convention.
-func (c *Converter) checkConvention(text []byte) error {
-	if c.spelling.decimal == DecimalComma && bytes.IndexByte(text, '.') >= 0 && !c.number.scan(text, DecimalComma) {
-		return sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for a number with a decimal comma: %q", text)
+	if bytes.ContainsAny(text, s.unsureMarks) && n.scan(text, s.decimal.other()) {
+		return nil, errAmbiguousNumber(text)
 	}
-	return nil
+	fits := n.scan(text, s.decimal)
+	switch {
+	case fits && len(n.currency) > 0 && string(n.currency) != s.currency && s.currency != "":
+		return nil, errOtherCurrency(text, s.currency)
+	case fits:
+		return n.canonical, nil
+	case s.decimal == DecimalComma && bytes.IndexByte(text, '.') >= 0: // which textio would accept
+		return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for a number with a decimal comma: %q", text)
+	}
+	return text, nil
 }
 
 func (c *Converter) integers(dst *vector.Vector, data []byte, cells []Cell) (row int, err error) {
@@ -136,10 +144,10 @@ func (c *Converter) integer(text []byte, limit int64) (int64, error) {
 	if ok && scale == 0 && -limit <= value && value <= limit {
 		return value, nil
 	}
-	if err := c.checkConvention(text); err != nil {
+	text, err := c.canonical(text)
+	if err != nil {
 		return 0, err
 	}
-	text = c.canonical(text)
 	value, _, scale, ok = scanPlain(text, '.')
 	if unit := powersOfTen[min(scale, plainDigits)]; ok && c.spelling.lenient && value%unit == 0 && max(value, -value)/unit <= limit {
 		return value / unit, nil // also 12.0, as pandas writes a column with gaps
@@ -149,18 +157,18 @@ func (c *Converter) integer(text []byte, limit int64) (int64, error) {
 
 func (c *Converter) double(text []byte) (int64, error) {
 	// The quotient of two doubles that are exact is correctly rounded.
-	const exactLimit = 1 << 53
-	point, _ := c.spelling.decimal.marks()
-	if value, _, scale, ok := scanPlain(text, point); ok && max(value, -value) < exactLimit && (value != 0 || text[0] != '-') {
+	value, _, scale, ok := scanPlain(text, c.spelling.plainMark())
+	if ok && max(value, -value) < exactInDouble && (value != 0 || text[0] != '-') {
 		return int64(math.Float64bits(float64(value) / float64(powersOfTen[scale]))), nil
 	}
-	if err := c.checkConvention(text); err != nil {
+	text, err := c.canonical(text)
+	if err != nil {
 		return 0, err
 	}
-	if c.spelling.lenient && c.number.scan(text, c.spelling.decimal) {
-		text = c.number.canonical
-		if value, ok := parseDouble(text); ok {
-			return int64(math.Float64bits(value)), nil
+	if c.spelling.lenient && isDigit(text[len(text)-1]) && !bytes.ContainsAny(text, "xX_") {
+		float, fits := parseDouble(text)
+		if fits {
+			return int64(math.Float64bits(float)), nil
 		}
 	}
 	return c.parse(text)
@@ -184,7 +192,7 @@ func (c *Converter) shortNumerics(dst *vector.Vector, data []byte, cells []Cell)
 	}
 	dst.Resize(len(cells))
 	dst.Scale = int8(scale)
-	point, _ := c.spelling.decimal.marks()
+	point := c.spelling.plainMark()
 	for row, cell := range cells {
 		value, whole, places, ok := scanPlain(cell.Text(data), point)
 		if !ok || cell.Form() == Null {
@@ -205,15 +213,21 @@ func (c *Converter) shortNumerics(dst *vector.Vector, data []byte, cells []Cell)
 func (c *Converter) moment(text []byte) (int64, error) {
 	var m moment
 	kind := c.spelling.Type.Kind
-	if !m.scan(text) || m.hasDate == (kind == types.TimeKind) || m.orders != 0 && !c.spelling.lenient {
+	scanned := m.scan(text)
+	if !scanned && c.spelling.lenient && kind != types.TimeKind && c.isEpoch(text) {
+		return c.epoch(text)
+	}
+	if !scanned || m.hasDate == (kind == types.TimeKind) || m.orders != 0 && !c.spelling.lenient {
 		return c.parse(text)
 	}
 	if !m.hasDate {
 		return m.micros, nil
 	}
-	days, valid := m.days(c.spelling.order)
+	days, valid, agreed := m.daysIn(c.spelling.orders)
 	local := days*microsPerDay + m.micros
 	switch {
+	case !agreed:
+		return 0, errAmbiguousDate(text, c.spelling.mixedOrders)
 	case !valid:
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "date/time field value out of range: %q", text)
 	case kind == types.DateKind:
@@ -252,10 +266,7 @@ func (c *Converter) general(dst *vector.Vector, data []byte, cells []Cell) (row 
 func (c *Converter) respell(text []byte, form Form) (_ []byte, err error) {
 	switch t := c.spelling.Type; {
 	case t.IsNumber():
-		if err := c.checkConvention(text); err != nil {
-			return nil, err
-		}
-		return c.canonical(text), nil
+		return c.canonical(text)
 	case c.isJSON && t.Is(types.JSONKind) && (form == Quoted || isFloatWord(bytes.TrimPrefix(text, []byte("-")))):
 		c.scratch = JSON.AppendString(c.scratch[:0], text)
 		return c.scratch, nil

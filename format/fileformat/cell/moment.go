@@ -31,6 +31,9 @@ type moment struct {
 	shortYear bool
 	dotted    bool
 
+	// namedZone is set by an abbreviation such as CST. It has several meanings, so the text is not read.
+	namedZone bool
+
 	hasDate, hasTime, hasZone bool
 	micros                    int64 // since midnight
 	offset                    int64 // in microseconds east of Greenwich
@@ -55,6 +58,37 @@ func (m *moment) days(order DateOrder) (days int64, valid bool) {
 	return date.Date(), year >= 1 && date.Valid()
 }
 
+// daysIn reads the date in each of the orders that its form allows, and tells whether they all give the same.
+func (m *moment) daysIn(orders DateOrder) (days int64, valid, agreed bool) {
+	orders &= m.orders
+	first := orders & -orders
+	days, valid = m.days(first)
+	for rest := orders &^ first; rest != 0; rest &= rest - 1 {
+		otherDays, otherValid := m.days(rest & -rest)
+		if otherDays != days || otherValid != valid {
+			return 0, false, false
+		}
+	}
+	return days, valid, true
+}
+
+// fittingOrders returns the orders in which the date is a valid one.
+func (m *moment) fittingOrders() (fitting DateOrder) {
+	if m.orders == 0 {
+		_, valid := m.days(0)
+		if valid {
+			return anyOrder
+		}
+	}
+	for _, order := range [...]DateOrder{DMY, MDY, YMD} {
+		_, valid := m.days(order)
+		if valid {
+			fitting |= order
+		}
+	}
+	return fitting
+}
+
 // scan reads the common spellings of dates, times and offsets.
 func (m *moment) scan(text []byte) bool {
 	*m = moment{}
@@ -62,13 +96,14 @@ func (m *moment) scan(text []byte) bool {
 	if digits := countDigits(text); digits > 0 && digits < len(text) && text[digits] == ':' {
 		return m.scanClock(&s) && s.done()
 	}
-	if m.hasDate = m.scanDate(&s); !m.hasDate || s.done() {
-		return m.hasDate
+	m.hasDate = m.scanDate(&s)
+	if !m.hasDate || s.done() {
+		return m.hasDate && !m.namedZone
 	}
-	if !s.skip('T') && !s.skip(':') && !s.gap() {
+	if m.hasTime || !s.skip('T') && !s.skip(':') && !s.gap() {
 		return false
 	}
-	return m.scanClock(&s) && (s.done() || m.scanZone(&s) && s.done())
+	return m.scanClock(&s) && (s.done() || m.scanZone(&s) && s.done()) && !m.namedZone
 }
 
 func (m *moment) scanDate(s *scanner) bool {
@@ -113,7 +148,7 @@ func (m *moment) scanDate(s *scanner) bool {
 	return true
 }
 
-// scanMonthFirst reads the rest of "Jan 31, 2024".
+// scanMonthFirst reads the rest of "Jan 31, 2024", or of C's "Jan 31 23:50:00 2024", which may have a zone before the year.
 func (m *moment) scanMonthFirst(s *scanner, name []byte) bool {
 	month := nameIndex(name, months)
 	s.skip('.')
@@ -123,6 +158,14 @@ func (m *moment) scanMonthFirst(s *scanner, name []byte) bool {
 	day, dayWidth := s.number()
 	if dayWidth == 0 || dayWidth > 2 || !s.gap() {
 		return false
+	}
+	yearAt := len(s.text) - len(" 2024")
+	if countDigits(s.text[s.at:]) <= 2 && s.at < yearAt {
+		clock := scanner{text: s.text[s.at:yearAt]}
+		s.at = yearAt
+		if !m.scanClock(&clock) || !clock.done() && !m.scanZone(&clock) || !clock.done() || !s.gap() {
+			return false
+		}
 	}
 	year, yearWidth := s.number()
 	m.parts = [3]int{year, month, day}
@@ -155,17 +198,23 @@ func (m *moment) scanClock(s *scanner) bool {
 	return true
 }
 
-// scanZone reads Z, UTC, GMT or an offset. Abbreviations such as CST have several meanings, so they stay text.
+// scanZone reads Z, UTC, GMT or an offset.
 func (m *moment) scanZone(s *scanner) bool {
 	m.hasZone = true
 	s.skip(' ')
-	if name := string(s.word()); name != "" && name != "Z" && name != "z" && name != "UTC" && name != "GMT" {
-		return false
-	} else if s.done() {
-		return name != ""
-	} else if name != "" { // POSIX and everyone else disagree on the sign of UTC+3
-		return false
+	name := string(s.word())
+	switch {
+	case name == "":
+		return m.scanOffset(s)
+	case s.done():
+		m.namedZone = name != "Z" && name != "z" && name != "UTC" && name != "GMT"
+		return true
 	}
+	// POSIX and everyone else disagree on the sign of UTC+3, but GMT+0100 is JavaScript's.
+	return name == "GMT" && countDigits(s.text[s.at+1:]) == 4 && m.scanOffset(s)
+}
+
+func (m *moment) scanOffset(s *scanner) bool {
 	sign := s.next()
 	hours, width := s.number()
 	minutes := 0
@@ -178,7 +227,10 @@ func (m *moment) scanZone(s *scanner) bool {
 	if sign == '-' {
 		m.offset = -m.offset
 	}
-	if s.skip(' ') && len(s.word()) < len("UTC") { // Go prints the zone's name after its offset; BC is no zone
+	// Go and JavaScript print the zone's name after its offset. BC is no zone.
+	if strings.HasPrefix(borrow(s.text[s.at:]), " (") && s.text[len(s.text)-1] == ')' {
+		s.at = len(s.text)
+	} else if s.skip(' ') && len(s.word()) < len("UTC") {
 		return false
 	}
 	return (sign == '+' || sign == '-') && width == 2 && hours <= 15 && minutes <= 59

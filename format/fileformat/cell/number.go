@@ -3,12 +3,21 @@ package cell
 import (
 	"bytes"
 	"encoding/binary"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
 
-// plainDigits is the most digits that always fit an int64.
-const plainDigits = 18
+const (
+	// plainDigits is the most digits that always fit an int64.
+	plainDigits = 18
+	// A program that prints a double in full gives so many significant digits.
+	fewestDoubleDigits, mostDoubleDigits = 15, 17
+	// exactInDouble is where a double starts to skip whole numbers.
+	exactInDouble = 1 << 53
+)
 
 var powersOfTen = [plainDigits + 1]int64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
@@ -67,15 +76,25 @@ func (d Decimal) marks() (point, group byte) {
 	return '.', ','
 }
 
+// other returns the opposite convention.
+func (d Decimal) other() Decimal {
+	if d == DecimalComma {
+		return DecimalPoint
+	}
+	return DecimalComma
+}
+
 // number is a number as a person or a spreadsheet wrote it.
 type number struct {
 	canonical    []byte // as SQL writes it
-	whole, scale int    // digits before and after the decimal mark
+	currency     []byte // its sign, such as $ or R$
+	whole, scale int    // digits before and after the decimal mark, once an exponent is applied
 	hasMark      bool   // it has the decimal mark
 	hasGroupMark bool   // it groups digits with the other convention's decimal mark
-	float        bool   // it has an exponent, or is NaN or infinite
-	code         bool   // read as a number it would lose a leading zero, or a telephone number's plus
-	doubtful     bool   // without fractions nearby it is likelier text, as are "(12)" and "555 123 456"
+	hasExponent  bool
+	float        bool // only a double holds it: it is NaN, infinite, or has a far exponent
+	code         bool // read as a number it would lose a leading zero, or a telephone number's plus
+	doubtful     bool // on its own it is likelier text, as are "(12)" and "555 123 456"
 }
 
 // scan reads text under one convention, reusing n's storage.
@@ -90,12 +109,17 @@ func (n *number) scan(text []byte, decimal Decimal) bool {
 		n.canonical, n.float = append(n.canonical, unsigned...), true
 		return true
 	}
+	// The sign stands on either side of a currency's: -$5 or $-5.
+	unsigned, n.currency = cutCurrency(unsigned)
+	if len(n.currency) > 0 && len(n.canonical) == 0 {
+		unsigned = n.scanSign(unsigned)
+	}
 	point, group := decimal.marks()
 	rest, ok := n.scanWhole(unsigned, group)
 	if len(rest) > 0 && rest[0] == point {
 		n.hasMark, n.scale = true, countDigits(rest[1:])
 		n.canonical = append(append(n.canonical, '.'), rest[1:1+n.scale]...)
-		n.doubtful = n.doubtful || n.scale == 0
+		n.doubtful = n.scale == 0
 		rest = rest[1+n.scale:]
 	}
 	if !ok || n.whole+n.scale == 0 {
@@ -103,8 +127,28 @@ func (n *number) scan(text []byte, decimal Decimal) bool {
 	}
 	const shortestTelephone = 8
 	n.code = n.whole > 1 && unsigned[0] == '0' || text[0] == '+' && n.whole >= shortestTelephone && !n.hasMark
-	n.canonical, n.float = append(n.canonical, rest...), len(rest) > 0
-	return len(rest) == 0 || isExponent(rest)
+	n.doubtful = n.doubtful && len(n.currency) == 0
+	return len(rest) == 0 || n.scanExponent(rest)
+}
+
+// cutCurrency takes a currency's sign off either end of an amount. Up to two capitals may stand before a leading one, as in US$.
+func cutCurrency(text []byte) (amount, currency []byte) {
+	if len(text) == 0 || isDigit(text[0]) && isDigit(text[len(text)-1]) {
+		return text, nil
+	}
+	capitals := 0
+	for capitals < min(2, len(text)) && text[capitals]-'A' < 26 {
+		capitals++
+	}
+	first, size := utf8.DecodeRune(text[capitals:])
+	if unicode.Is(unicode.Sc, first) {
+		return bytes.TrimSpace(text[capitals+size:]), text[:capitals+size]
+	}
+	last, size := utf8.DecodeLastRune(text)
+	if unicode.Is(unicode.Sc, last) {
+		return bytes.TrimSpace(text[:len(text)-size]), text[len(text)-size:]
+	}
+	return text, nil
 }
 
 func (n *number) scanSign(text []byte) (unsigned []byte) {
@@ -179,16 +223,33 @@ func countDigits(text []byte) int {
 	return len(text)
 }
 
-// isExponent accepts no more than three digits, so that a hexadecimal id such as 12e45678 stays text.
-func isExponent(text []byte) bool {
-	if text[0]|0x20 != 'e' {
+// scanExponent accepts no more than three digits, so that a hexadecimal id such as 12e45678 stays text.
+func (n *number) scanExponent(text []byte) bool {
+	const longest = len("e-308")
+	if text[0]|0x20 != 'e' || len(text) > longest || countDigits(text[1:]) > 3 {
 		return false
 	}
-	digits := text[1:]
-	if len(digits) > 0 && (digits[0] == '+' || digits[0] == '-') {
-		digits = digits[1:]
+	exponent, err := strconv.Atoi(borrow(text[1:]))
+	if err != nil {
+		return false
 	}
-	return len(digits) > 0 && len(digits) <= 3 && countDigits(digits) == len(digits)
+	written := n.whole + n.scale
+	n.canonical, n.hasExponent = append(n.canonical, text...), true
+	n.whole, n.scale = max(0, n.whole+exponent), max(0, n.scale-exponent)
+	n.float = written >= fewestDoubleDigits || max(n.whole, n.scale) > plainDigits
+	if n.float {
+		_, fits := parseDouble(n.canonical)
+		return fits
+	}
+	return true
+}
+
+// parseDouble fails on a number that overflows or vanishes.
+func parseDouble(canonical []byte) (float64, bool) {
+	f, err := strconv.ParseFloat(borrow(canonical), 64)
+	end := bytes.IndexAny(canonical, "eE")
+	vanished := f == 0 && end > 0 && bytes.ContainsAny(canonical[:end], "123456789")
+	return f, err == nil && !vanished
 }
 
 func isFloatWord(text []byte) bool {

@@ -23,48 +23,65 @@ const (
 	momentKinds = dateKind | timestampKind | zonedKind
 )
 
-// Profile sums up the cells of a column. Profiles of its parts merge in any order.
+// Profile sums up the cells of a column in one file. Profiles of its parts merge in any order.
 type Profile struct {
-	kinds kindSet
-	words wordSet // the missing words among the cells
-	// hasBare and longest describe the other cells.
-	hasBare bool
-	longest int
+	kinds      kindSet
+	hasMarkers bool // of missing values, other than the empty cell
+	hasBare    bool // some value is not in quotes
+	// values counts the cells that are not missing, and words some of those that are nothing like a number or a date.
+	values, words int
 
-	point, comma numberProfile // under each convention
-	twoWayNumber string        // a number that has a different value under each
+	point, comma  numberProfile // under each convention
+	currency      string        // the first sign
+	otherCurrency bool
 
-	excluded   DateOrder // the orders that some date does not fit
-	twoWayDate string    // a date that has a different value under another order
-	slashed    bool      // some date that needs an order is not dotted
-	shortYears bool
+	excluded DateOrder // the orders that some date does not fit
+	// Among the dates that need an order, some have dots between their parts, some another mark, and some two-digit years.
+	dotted, slashed, shortYears bool
 
 	scratch number
 }
 
-// doubleDigits is the most significant digits that a printed double has.
-const doubleDigits = 17
+// numberFacts holds what some number of a column showed.
+type numberFacts uint8
+
+const (
+	misfit       numberFacts = 1 << iota // it fits only the other convention
+	hasMark                              // it has the decimal mark
+	hasBothMarks                         // and a mark between thousands as well
+	hasExponent
+	needsDouble
+	beyondDoubt // it is not like "(12)" or "555 123 456"
+	beyondInt8
+	beyondDouble // a double would change its whole part
+)
+
+// longestExactFraction is the most decimals that are never taken for those of a printed double.
+const longestExactFraction = 9
 
 // numberProfile sums up numbers under one convention.
 type numberProfile struct {
-	misfit       bool // some number fits only the other convention
-	hasMark      bool
-	hasGroupMark bool
-	float        bool
-	doubtful     bool
-	beyondInt8   bool
+	facts        numberFacts
 	whole        int // the most digits before the mark
-	digits       int // the most significant digits in a fraction, if that is over doubleDigits
+	digits       int // the most significant digits of a number with a long fraction
 	maxScale     int
 	fewestPlaces int // one more than the least scale; zero before the first number
 }
 
-func (n *numberProfile) merge(other numberProfile) {
-	n.misfit, n.hasMark, n.hasGroupMark = n.misfit || other.misfit, n.hasMark || other.hasMark, n.hasGroupMark || other.hasGroupMark
-	n.float, n.doubtful, n.beyondInt8 = n.float || other.float, n.doubtful || other.doubtful, n.beyondInt8 || other.beyondInt8
-	n.whole, n.digits, n.maxScale = max(n.whole, other.whole), max(n.digits, other.digits), max(n.maxScale, other.maxScale)
+func (n *numberProfile) has(facts numberFacts) bool { return n.facts&facts != 0 }
+
+func (n *numberProfile) note(fact numberFacts, holds bool) {
+	if holds {
+		n.facts |= fact
+	}
+}
+
+func (n *numberProfile) merge(other *numberProfile) {
+	n.facts |= other.facts
+	n.digits = max(n.digits, other.digits)
 	if other.fewestPlaces != 0 {
-		n.fewestPlaces = min(cmp.Or(n.fewestPlaces, other.fewestPlaces), other.fewestPlaces)
+		n.addDigits(other.whole, other.maxScale)
+		n.addDigits(other.whole, other.fewestPlaces-1)
 	}
 }
 
@@ -75,43 +92,66 @@ func (n *numberProfile) addDigits(whole, scale int) {
 	}
 }
 
+func (n *numberProfile) addPlain(whole, scale int) {
+	n.facts |= beyondDoubt
+	n.addDigits(whole, scale)
+}
+
 func (n *numberProfile) add(x *number) {
-	n.merge(numberProfile{hasMark: x.hasMark, hasGroupMark: x.hasGroupMark, float: x.float, doubtful: x.doubtful})
+	n.note(hasMark, x.hasMark)
+	n.note(hasBothMarks, x.hasMark && x.hasGroupMark)
+	n.note(hasExponent, x.hasExponent)
+	n.note(needsDouble, x.float)
+	n.note(beyondDoubt, !x.doubtful)
 	if x.float {
 		return
 	}
 	n.addDigits(x.whole, x.scale)
-	if x.hasMark {
+	if x.hasExponent {
+		return
+	}
+	if x.scale > longestExactFraction {
 		significant := bytes.Trim(x.canonical, "-0.")
 		n.digits = max(n.digits, len(significant)-bytes.Count(significant, []byte(".")))
 	}
-	if x.whole > plainDigits {
-		_, err := strconv.ParseInt(borrow(x.canonical), 10, 64)
-		n.beyondInt8 = n.beyondInt8 || err != nil
+	if x.whole > fewestDoubleDigits {
+		whole, _, _ := bytes.Cut(x.canonical, []byte("."))
+		value, err := strconv.ParseInt(borrow(whole), 10, 64)
+		n.note(beyondInt8, err != nil)
+		n.note(beyondDouble, value > exactInDouble || value < -exactInDouble)
 	}
 }
 
 // Merge adds another part of the column.
 func (p *Profile) Merge(other *Profile) {
 	p.kinds |= other.kinds
-	p.words |= other.words
-	p.hasBare, p.longest = p.hasBare || other.hasBare, max(p.longest, other.longest)
-	p.point.merge(other.point)
-	p.comma.merge(other.comma)
+	p.hasMarkers = p.hasMarkers || other.hasMarkers
+	p.hasBare = p.hasBare || other.hasBare
+	p.values += other.values
+	p.words += other.words
+	p.point.merge(&other.point)
+	p.comma.merge(&other.comma)
+	p.addCurrency(other.currency)
+	p.otherCurrency = p.otherCurrency || other.otherCurrency
 	p.excluded |= other.excluded
-	p.twoWayNumber, p.twoWayDate = cmp.Or(p.twoWayNumber, other.twoWayNumber), cmp.Or(p.twoWayDate, other.twoWayDate)
-	p.slashed, p.shortYears = p.slashed || other.slashed, p.shortYears || other.shortYears
+	p.dotted = p.dotted || other.dotted
+	p.slashed = p.slashed || other.slashed
+	p.shortYears = p.shortYears || other.shortYears
 }
 
-// Add profiles cells. In JSON a string is never a number or a boolean. A declared column
-// is profiled to its end even after text, since its conventions are still wanted.
+// Add profiles cells. In JSON a string is never a number or a boolean.
+//
+// Once a column has text, all that is left to learn is whether a quarter of it is words, so cells are passed
+// over for as long as that stays proved. A column that is declared as something else still needs all its conventions.
 func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 	widest := 0 // of the short whole numbers, which are most cells of most files
 	for _, c := range cells {
 		form := c.Form()
 		if form == Bare {
-			if _, ok := shortDigits(data, c); ok && (data[c.offset()] != '0' || c.Len() == 1) {
+			_, isShort := shortDigits(data, c)
+			if isShort && (data[c.offset()] != '0' || c.Len() == 1) {
 				widest = max(widest, c.Len())
+				p.values++
 				continue
 			}
 		}
@@ -119,97 +159,134 @@ func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 		case form == Null:
 		case form == Nested:
 			p.kinds |= nestedKind
-		case p.kinds&textKind != 0 && !declared && c.Len() > longestWord:
-			p.hasBare, p.longest = p.hasBare || form == Bare, max(p.longest, c.Len())
-		default:
-			if p.add(bytes.TrimSpace(c.Text(data)), form == Bare || !isJSON) {
-				p.hasBare, p.longest = p.hasBare || form == Bare, max(p.longest, c.Len())
-			}
+		case p.kinds&textKind != 0 && 4*p.words > p.values+1 && !declared:
+			p.hasBare = p.hasBare || form == Bare && !IsMarker(c.Text(data))
+			p.values++
+		case p.add(bytes.TrimSpace(c.Text(data)), form == Bare || !isJSON):
+			p.hasBare = p.hasBare || form == Bare
+			p.values++
 		}
 	}
 	if widest > 0 {
-		p.kinds, p.hasBare, p.longest = p.kinds|numberKind, true, max(p.longest, widest)
-		p.point.addDigits(widest, 0)
-		p.comma.addDigits(widest, 0)
+		p.kinds, p.hasBare = p.kinds|numberKind, true
+		p.point.addPlain(widest, 0)
+		p.comma.addPlain(widest, 0)
 	}
 }
 
-// add profiles one text, and reports whether it is a value rather than a missing word.
+// add profiles one text, and reports whether it is a value rather than a marker.
 func (p *Profile) add(text []byte, mayBeLiteral bool) bool {
-	if word := missingWord(text); word != 0 {
-		p.words |= word
-		return false
-	}
-	if mayBeLiteral && p.addPlain(text) || p.addMoment(text) {
+	if mayBeLiteral && p.addPlain(text) {
 		return true
 	}
-	if _, isBool := scanBool(text); isBool && mayBeLiteral {
+	if IsMarker(text) {
+		p.hasMarkers = p.hasMarkers || len(text) > 0
+		return false
+	}
+	mayBeNumber := mayBeLiteral || isFloatWord(bytes.TrimPrefix(text, []byte("-")))
+	if mayStartValue(text) {
+		if p.addMoment(text) || mayBeNumber && p.addNumber(text) {
+			return true
+		}
+		if p.scratch.resembles(text) {
+			p.kinds |= textKind
+			return true
+		}
+	}
+	p.words++
+	_, isBool := scanBool(text)
+	if isBool && mayBeLiteral {
 		p.kinds |= boolKind
-	} else if !mayBeLiteral && !isFloatWord(bytes.TrimPrefix(text, []byte("-"))) || !p.addNumber(text) {
+	} else {
 		p.kinds |= textKind
 	}
 	return true
 }
 
+// mayStartValue is a quick test that rules out most words. What starts with three letters must be a month, a weekday or the like.
+func mayStartValue(text []byte) bool {
+	if len(text) < 3 || !isLetter(text[0]) {
+		return true
+	}
+	if !isLetter(text[1]) || !isLetter(text[2]) { // US$5, but not S0001
+		return !isDigit(text[1]) && !isDigit(text[2])
+	}
+	switch start := [3]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}; string(start[:]) {
+	case "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+		"mon", "tue", "wed", "thu", "fri", "sat", "sun", "nan", "inf":
+		return true
+	}
+	return len(text) > 4 && text[3] == ' ' && text[2] < 'a' // EUR 5
+}
+
+func isLetter(b byte) bool { return b|0x20-'a' < 26 }
+
 // addPlain is a shortcut for the numbers that need no thought.
 func (p *Profile) addPlain(text []byte) bool {
-	_, whole, scale, ok := scanPlain(text, '.')
-	mayBeGrouped := scale == 3 && whole <= 3 && !p.comma.misfit
-	if !ok || mayBeGrouped || scale > 0 && whole+scale > doubleDigits || whole > 1 && (text[0] == '0' || text[0] == '-' && text[1] == '0') {
+	mantissa, whole, scale, ok := scanPlain(text, '.')
+	if !ok {
+		return false
+	}
+	size := max(mantissa, -mantissa)
+	mayBeGrouped := scale == 3 && whole <= 3 && !p.comma.has(misfit)
+	isCode := whole > 1 && size < powersOfTen[whole+scale-1]
+	if mayBeGrouped || isCode || size > exactInDouble && scale <= longestExactFraction && !p.point.has(beyondDouble) {
 		return false
 	}
 	p.kinds |= numberKind
-	p.point.addDigits(whole, scale)
+	p.point.addPlain(whole, scale)
 	if scale == 0 {
-		p.comma.addDigits(whole, 0)
-	} else {
-		p.point.hasMark, p.comma.misfit = true, true
+		p.comma.addPlain(whole, 0)
+		return true
+	}
+	p.point.facts |= hasMark
+	p.comma.facts |= misfit
+	for scale > longestExactFraction && p.point.digits < plainDigits && size >= powersOfTen[p.point.digits] {
+		p.point.digits++
 	}
 	return true
 }
 
 func (p *Profile) addNumber(text []byte) bool {
 	x := &p.scratch
-	var isCode, hasMarks bool
-	fits := func(decimal Decimal, profile *numberProfile) bool {
-		if !x.scan(text, decimal) || x.float && !fitsDouble(x.canonical) {
+	fits := func(decimal Decimal) bool {
+		if !x.scan(text, decimal) {
 			return false
 		}
-		profile.add(x)
-		isCode, hasMarks = isCode || x.code, x.hasMark || x.hasGroupMark
+		p.numbers(decimal).add(x)
+		p.addCurrency(borrow(x.currency))
+		if x.code {
+			p.kinds |= codeKind
+		}
 		return true
 	}
-	fitsPoint, fitsComma := fits(DecimalPoint, &p.point), fits(DecimalComma, &p.comma)
+	fitsPoint, fitsComma := fits(DecimalPoint), fits(DecimalComma)
 	if !fitsPoint && !fitsComma {
 		return false
 	}
-	p.point.misfit, p.comma.misfit = p.point.misfit || !fitsPoint, p.comma.misfit || !fitsComma
-	if fitsPoint && fitsComma && hasMarks && p.twoWayNumber == "" {
-		p.twoWayNumber = string(text)
-	}
-	if p.kinds |= numberKind; isCode {
-		p.kinds |= codeKind
-	}
+	p.kinds |= numberKind
+	p.point.note(misfit, !fitsPoint)
+	p.comma.note(misfit, !fitsComma)
 	return true
 }
 
-func fitsDouble(canonical []byte) bool {
-	_, ok := parseDouble(canonical)
-	return ok
+func (p *Profile) numbers(decimal Decimal) *numberProfile {
+	if decimal == DecimalComma {
+		return &p.comma
+	}
+	return &p.point
 }
 
-// parseDouble fails on a number that overflows or vanishes.
-func parseDouble(canonical []byte) (float64, bool) {
-	f, err := strconv.ParseFloat(borrow(canonical), 64)
-	if end := bytes.IndexAny(canonical, "eE"); f == 0 && end > 0 && bytes.ContainsAny(canonical[:end], "123456789") {
-		return 0, false
+func (p *Profile) addCurrency(sign string) {
+	if sign != "" && sign != p.currency {
+		p.otherCurrency = p.currency != ""
+		p.currency = cmp.Or(p.currency, string([]byte(sign))) // the sign may be borrowed
 	}
-	return f, err == nil
 }
 
 func (p *Profile) addMoment(text []byte) bool {
 	var m moment
-	if !m.scan(text) || m.hasDate && !p.addDate(&m, text) {
+	if !m.scan(text) || m.hasDate && !p.addDate(&m) {
 		return false
 	}
 	switch {
@@ -225,28 +302,16 @@ func (p *Profile) addMoment(text []byte) bool {
 	return true
 }
 
-func (p *Profile) addDate(m *moment, text []byte) bool {
-	if m.orders == 0 {
-		_, valid := m.days(0)
-		return valid
+func (p *Profile) addDate(m *moment) bool {
+	fitting := m.fittingOrders()
+	if fitting != 0 && m.orders != 0 {
+		p.excluded |= anyOrder &^ fitting
+		p.dotted = p.dotted || m.dotted
+		p.slashed = p.slashed || !m.dotted
+		p.shortYears = p.shortYears || m.shortYear
 	}
-	var fitting DateOrder
-	var previous int64
-	for _, order := range [...]DateOrder{DMY, MDY, YMD} {
-		if days, valid := m.days(order); valid {
-			if fitting != 0 && days != previous && p.twoWayDate == "" {
-				p.twoWayDate = string(text)
-			}
-			fitting, previous = fitting|order, days
-		}
-	}
-	if fitting == 0 {
-		return false
-	}
-	p.excluded |= anyOrder &^ fitting
-	p.slashed, p.shortYears = p.slashed || !m.dotted, p.shortYears || m.shortYear
-	return true
+	return fitting != 0
 }
 
 // IsEmpty reports whether no cell of the column holds anything.
-func (p *Profile) IsEmpty() bool { return p.kinds == 0 && p.words&^blank == 0 }
+func (p *Profile) IsEmpty() bool { return p.kinds == 0 && !p.hasMarkers }

@@ -1,229 +1,283 @@
 package cell
 
 import (
-	"cmp"
 	"math/bits"
+	"strings"
+	"time"
 
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 )
 
-// Spelling is a column's type with the conventions by which its cells are read.
+// Spelling is a column's type with the conventions by which its cells are read in one file.
+// It may leave a convention open. Then a cell that would need it is an error, and the others are read.
 type Spelling struct {
 	Type types.Type
-	// Ambiguity, if set, says why the column cannot be read until an option settles it.
-	Ambiguity *sqlerr.Error
 
 	lenient bool // or else only PostgreSQL's input syntax is read
-	decimal Decimal
-	order   DateOrder
-	scale   int     // of a numeric column's vectors, or -1 to let the cells decide
-	missing wordSet // the words that are NULL
-	// quotedBlank makes "" NULL in a text column, for a file that quotes everything.
-	quotedBlank bool
+	markers bool // NA, a dash and their kind are NULL, unless the type is text
+
+	decimal     Decimal
+	unsureMarks string // those of "." and "," that could come before decimals or between thousands
+	currency    string
+	scale       int // of a numeric column's vectors, or -1 to let the cells decide
+
+	orders      DateOrder // those that remain possible
+	mixedOrders bool
+	epochUnit   time.Duration
+
+	nullWords   []string // the unquoted words that are NULL among text
+	quotedBlank bool     // "" is NULL among text, for a file that quotes everything
 }
 
 // Exact returns the spelling of PostgreSQL's COPY.
 func Exact(t types.Type) Spelling {
-	s := Spelling{Type: t, scale: -1}
+	s := Spelling{Type: t, scale: -1, decimal: DecimalPoint}
 	if t.Precision > 0 {
 		s.scale = int(t.Scale)
 	}
 	return s
 }
 
+// plainMark returns the decimal mark that the shortcuts may take for granted, or a byte that no cell has.
+func (s *Spelling) plainMark() byte {
+	point, _ := s.decimal.marks()
+	if s.unsureMarks != "" && strings.IndexByte(s.unsureMarks, point) >= 0 {
+		return 0
+	}
+	return point
+}
+
 // Conventions is what the options and the look of a file say about its columns.
 type Conventions struct {
 	Decimal   Decimal
 	Order     DateOrder
+	EpochUnit time.Duration
 	Delimiter byte
 	JSON      bool
-	// KeepText keeps words such as NULL in text columns, and KeepWords keeps them everywhere.
-	KeepText, KeepWords bool
-	QuotedHeader        bool
+	// Faithful reads text, and the numbers that nothing else explains, as PostgreSQL does.
+	Faithful bool
+	// NullDeclared means that the spelling of NULL was given, so that no other word stands for it.
+	NullDeclared bool
+	QuotedHeader bool
 }
 
-// Column is a profiled column. Its type is Unknown unless it was declared.
+// File is the profiles of a file's cells, one for each column of the relation.
+type File struct {
+	Conventions
+	Profiles []Profile
+}
+
+// Column is what all the files say of a column.
 type Column struct {
-	types.Field
-	Profile
+	Type types.Type
+	// Empty means that no file has a value in it, so that any type would do as well as text.
+	Empty bool
+	// Suspect means that it is text, but perhaps only for a few odd cells. A Tally tells.
+	Suspect bool
 }
 
-// evidence is what the columns that are beyond doubt tell about the others.
+// Settle gives each column its type, and its spelling in each file. A declared type is Unknown where none was declared.
+// The files share the types, but each has only its own evidence for its conventions.
+func Settle(declared []types.Type, files []File) ([]Column, [][]Spelling) {
+	spellings := make([][]Spelling, len(files))
+	sums := make([]summary, len(declared))
+	for i := range files {
+		e := gatherEvidence(&files[i], declared)
+		for field := range declared {
+			profile := &files[i].Profiles[field]
+			spelling, fits := e.spell(profile, declared[field])
+			spellings[i] = append(spellings[i], spelling)
+			sums[field].add(profile, spelling.decimal, fits)
+		}
+	}
+	columns := make([]Column, len(declared))
+	for field, sum := range sums {
+		column := sum.column(declared[field])
+		columns[field] = column
+		for i := range files {
+			s := &spellings[i][field]
+			s.Type, s.currency = column.Type, sum.currency
+			if s.scale < 0 && sum.kinds&^codeKind == numberKind && !sum.chosen.has(needsDouble) {
+				s.scale = sum.chosen.maxScale
+			}
+		}
+	}
+	return columns, spellings
+}
+
+// evidence is what the columns of a file that are beyond doubt tell about its others.
 type evidence struct {
 	Conventions
-	point, comma bool
+	point, comma bool // some column has that decimal mark
 	orders       DateOrder
-	words        wordSet
 	hasBare      bool
 }
 
-// Settle decides how each column of a file is read.
-func Settle(columns []Column, conventions Conventions) []Spelling {
-	e := evidence{Conventions: conventions}
-	for i := range columns {
-		e.gather(&columns[i].Profile)
+func gatherEvidence(file *File, declared []types.Type) *evidence {
+	e := &evidence{Conventions: file.Conventions}
+	for field := range file.Profiles {
+		p := &file.Profiles[field]
+		e.hasBare = e.hasBare || p.hasBare
+		detected := declared[field] == types.Unknown
+		if p.kinds == numberKind && (detected || declared[field].IsNumber()) {
+			e.point = e.point || p.onlyFits(DecimalPoint) && p.point.has(hasMark)
+			e.comma = e.comma || p.onlyFits(DecimalComma) && p.comma.has(hasMark)
+		}
+		left := anyOrder &^ p.excluded
+		if p.kinds&^momentKinds == 0 && p.slashed && bits.OnesCount8(uint8(left)) == 1 && (detected || !declared[field].HoldsBytes()) {
+			e.orders |= left
+		}
 	}
-	spellings := make([]Spelling, len(columns))
-	for i := range columns {
-		spellings[i] = e.settle(&columns[i])
-	}
-	return spellings
+	return e
 }
 
-func (e *evidence) gather(p *Profile) {
-	e.hasBare = e.hasBare || p.hasBare
-	if p.kinds != 0 && p.kinds&(textKind|nestedKind) == 0 {
-		e.words |= p.words
+func (p *Profile) onlyFits(decimal Decimal) bool {
+	return !p.numbers(decimal).has(misfit) && p.numbers(decimal.other()).has(misfit)
+}
+
+// spell chooses a column's conventions in one file, and tells whether its values can be read under them.
+func (e *evidence) spell(p *Profile, declared types.Type) (s Spelling, fits bool) {
+	s = Exact(declared)
+	s.lenient, s.markers, s.epochUnit = true, !e.NullDeclared, e.EpochUnit
+	s.decimal, s.unsureMarks = e.decimal(p)
+	s.orders, s.mixedOrders = e.dateOrders(p), p.excluded == anyOrder
+	if !e.NullDeclared && !e.Faithful && !e.JSON {
+		s.nullWords, s.quotedBlank = e.nullWords(p, declared), e.QuotedHeader && !e.hasBare
+	}
+	if e.NullDeclared && p.hasMarkers {
+		return s, false
 	}
 	if p.kinds == numberKind {
-		e.point = e.point || p.comma.misfit && !p.point.misfit && p.point.hasMark
-		e.comma = e.comma || p.point.misfit && !p.comma.misfit && p.comma.hasMark
+		return s, e.Decimal != 0 || s.decimal == DecimalPoint || e.believesComma()
 	}
-	if left := anyOrder &^ p.excluded; p.kinds&^momentKinds == 0 && bits.OnesCount8(uint8(left)) == 1 {
-		e.orders |= left
-	}
+	isVersion := p.kinds == dateKind && p.shortYears && !p.slashed && e.Delimiter != ';' // such as 1.2.10
+	return s, e.Order != 0 || !s.mixedOrders && !isVersion
 }
 
-func (e *evidence) settle(column *Column) Spelling {
-	s, p := Exact(column.Type), &column.Profile
-	s.lenient = true
-	decimal, decimalDoubt := e.decimal(column)
-	order, orderDoubt := e.order(column)
-	s.decimal, s.order = cmp.Or(decimal, DecimalPoint), order
-	if s.Type == types.Unknown {
-		s.Type = inferType(p, decimal, order)
+// nullWords returns the unquoted words that are NULL among text. None is a surname and NA is Namibia, so they
+// are kept, except for the NA of a file that quotes its header and its text, as R does.
+func (e *evidence) nullWords(p *Profile, declared types.Type) []string {
+	words := []string{`\N`}
+	if declared == types.Unknown {
+		words = append(words, "NULL")
 	}
-	switch {
-	case s.Type.IsNumber():
-		s.Ambiguity = decimalDoubt
-		if numbers := p.numbers(decimal); s.scale < 0 && !numbers.float && p.kinds&^codeKind == numberKind {
-			s.scale = numbers.maxScale
-		}
-	case s.Type.Is(types.DateKind), s.Type.Is(types.TimestampKind), s.Type.Is(types.TimestampTZKind):
-		s.Ambiguity = orderDoubt
+	if e.QuotedHeader && !p.hasBare {
+		words = append(words, "NA")
 	}
-	switch {
-	case e.KeepWords && !s.Type.HoldsBytes():
-		s.missing = blank
-	case !s.Type.HoldsBytes():
-		s.missing = ^wordSet(0)
-	case !e.KeepWords && !e.KeepText && !e.JSON:
-		s.missing, s.quotedBlank = e.missingInText(p), e.QuotedHeader && !e.hasBare
-	}
-	return s
+	return words
 }
 
-// missingInText returns the unquoted words that are NULL among text. NA is also Namibia, so it
-// needs a reason: the column quotes all its text, as R does, or the file has the word among numbers
-// or dates and the column is not one of short codes.
-func (e *evidence) missingInText(p *Profile) wordSet {
-	const longestCode = 3
-	switch {
-	case !p.hasBare && p.longest > 0:
-		return sqlNull | notAvailable | e.words&^blank
-	case p.longest > longestCode || p.longest == 0:
-		return sqlNull | e.words&^blank
-	}
-	return sqlNull | e.words&^(blank|notAvailable)
-}
-
-func (p *Profile) numbers(decimal Decimal) *numberProfile {
-	if decimal == DecimalComma {
-		return &p.comma
-	}
-	return &p.point
-}
-
-// decimal returns a column's convention for numbers, or zero if it has none.
-func (e *evidence) decimal(column *Column) (Decimal, *sqlerr.Error) {
-	p := &column.Profile
-	onlyPoints, onlyCommas := e.point && !e.comma, e.comma && !e.point
+// decimal returns a column's convention for numbers, and the marks whose meaning is still open in a number such as 1,234.
+//
+// The column's own values come first, then the file's other columns of numbers, then the delimiter. Reading 1.234 as a
+// thousand would be far from what SQL reads, so it takes two signs: a decimal comma, and semicolons or a number with both marks.
+func (e *evidence) decimal(p *Profile) (_ Decimal, unsureMarks string) {
+	semicolons := e.Delimiter == ';'
 	switch {
 	case e.JSON:
-		return DecimalPoint, nil
+		return DecimalPoint, ""
 	case e.Decimal != 0:
-		return e.Decimal, nil
-	case p.point.misfit && p.comma.misfit:
-		return 0, nil
-	case p.point.misfit:
-		// "192.168.100.200" is an address, and "1,2" beside 1.5 a list.
-		if onlyCommas || e.Delimiter == ';' || p.comma.hasMark && !e.point {
-			return DecimalComma, nil
-		}
-		return 0, nil
-	case p.comma.misfit, p.twoWayNumber == "", onlyPoints:
-		return DecimalPoint, nil
-	case onlyCommas:
-		return DecimalComma, nil
-	case e.Delimiter == ',', e.Delimiter != ';' && !p.point.hasGroupMark:
-		return DecimalPoint, nil
+		return e.Decimal, ""
+	case p.onlyFits(DecimalPoint):
+		return DecimalPoint, ""
+	case p.onlyFits(DecimalComma) && (semicolons || p.comma.has(hasBothMarks)):
+		return DecimalComma, ""
+	case p.onlyFits(DecimalComma):
+		return DecimalComma, "."
+	case e.point && !e.comma:
+		return DecimalPoint, ""
+	case e.comma && !e.point && semicolons:
+		return DecimalComma, ""
+	case e.comma && !e.point && e.Delimiter != ',':
+		return DecimalComma, "."
+	case e.comma, semicolons && !e.Faithful:
+		return DecimalPoint, ".,"
+	case e.Delimiter == ',':
+		return DecimalPoint, ""
 	}
-	return DecimalPoint, sqlerr.New(sqlerr.InvalidTextRepresentation, "the numbers in column %q are ambiguous", column.Name).
-		WithDetail("In %q the mark could come before decimals or between thousands, and no other value tells which.", p.twoWayNumber).
-		WithHint("Set the option decimal_separator to '.' or ','.")
+	return DecimalPoint, ","
 }
 
-// order returns a column's order for dates, or zero if it has none.
-func (e *evidence) order(column *Column) (DateOrder, *sqlerr.Error) {
-	p := &column.Profile
+// believesComma reports whether a column that fits the decimal comma is one of numbers:
+// 192.168.100.200 is an address, and 1,2 beside a column that has 1.5 is a list.
+func (e *evidence) believesComma() bool {
+	return e.Delimiter == ';' || e.comma && !e.point
+}
+
+// dateOrders returns the orders in which a column's dates may be meant.
+func (e *evidence) dateOrders(p *Profile) DateOrder {
 	left := anyOrder &^ p.excluded
-	first := left & -left
 	switch {
 	case e.Order != 0:
-		return e.Order, nil
+		return e.Order
 	case left == 0:
-		return 0, sqlerr.New(sqlerr.InvalidDatetimeFormat, "column %q has dates with the day first and dates with the month first", column.Name).
-			WithHint("Set the option date_order to 'DMY' or 'MDY' to find the rows that differ.")
-	case p.shortYears && !p.slashed && column.Type == types.Unknown && p.kinds == dateKind && e.Delimiter != ';':
-		return 0, nil // 1.2.10 is likelier a version
-	case !p.slashed && left&DMY != 0: // nobody writes the month first between dots
-		return DMY, nil
-	case left == first, p.twoWayDate == "":
-		return first, nil
+		return anyOrder
+	case p.dotted && !p.slashed && left&DMY != 0: // nobody writes the month first between dots
+		return DMY
 	case bits.OnesCount8(uint8(e.orders)) == 1 && e.orders&left != 0:
-		return e.orders, nil
+		return e.orders
 	}
-	return first, sqlerr.New(sqlerr.InvalidDatetimeFormat, "the dates in column %q are ambiguous", column.Name).
-		WithDetail("%q can be read with its day and month in more than one order, and no other value tells which.", p.twoWayDate).
-		WithHint("Set the option date_order to 'DMY', 'MDY' or 'YMD', as in read_csv('file.csv', date_order => 'DMY').")
+	return left
 }
 
-func inferType(p *Profile, decimal Decimal, order DateOrder) types.Type {
+// summary sums up a column over all the files, with each one's numbers under its own convention.
+type summary struct {
+	Profile
+	chosen numberProfile
+	unfit  bool
+}
+
+func (s *summary) add(p *Profile, decimal Decimal, fits bool) {
+	s.Merge(p)
+	s.chosen.merge(p.numbers(decimal))
+	s.unfit = s.unfit || !fits
+}
+
+func (s *summary) column(declared types.Type) Column {
+	if declared != types.Unknown {
+		return Column{Type: declared}
+	}
+	t := s.inferType()
+	return Column{
+		Type:    t,
+		Empty:   s.kinds == 0 && !s.unfit,
+		Suspect: t == types.Text && s.values > 0 && 4*s.words <= s.values && s.kinds&codeKind == 0,
+	}
+}
+
+func (s *summary) inferType() types.Type {
 	switch {
-	case p.kinds&nestedKind != 0:
+	case s.kinds&nestedKind != 0:
 		return types.JSON
-	case p.kinds == boolKind:
-		return types.Bool
-	case p.kinds == timeKind:
-		return types.Time
-	case p.kinds == numberKind && decimal != 0:
-		return p.numbers(decimal).inferType()
-	case p.kinds == 0 || p.kinds&^momentKinds != 0 || order == 0:
+	case s.unfit:
 		return types.Text
-	case p.kinds&zonedKind != 0:
+	case s.kinds == boolKind:
+		return types.Bool
+	case s.kinds == timeKind:
+		return types.Time
+	case s.kinds == numberKind && !s.otherCurrency:
+		return s.chosen.inferType()
+	case s.kinds == 0 || s.kinds&^momentKinds != 0:
+		return types.Text
+	case s.kinds&zonedKind != 0:
 		return types.TimestampTZ
-	case p.kinds&timestampKind != 0:
+	case s.kinds&timestampKind != 0:
 		return types.Timestamp
 	}
 	return types.Date
 }
 
+// inferType keeps numbers exact, unless they need a double or were plainly printed from doubles. It never picks a type that loses a digit.
 func (n *numberProfile) inferType() types.Type {
-	const (
-		// Longer fractions are measurements or printed doubles, whose exact products would overflow.
-		longestExactFraction = 6
-		doubleWholeDigits    = 15
-	)
-	fitsNumeric := n.whole+n.maxScale <= types.MaxPrecision
+	fitsNumeric := !n.has(needsDouble) && n.whole+n.maxScale <= types.MaxPrecision
+	fitsDouble := !n.has(beyondDouble) && n.digits <= mostDoubleDigits
+	printedDoubles := n.digits >= fewestDoubleDigits && n.fewestPlaces-1 < n.maxScale
 	switch {
-	case n.misfit, n.doubtful && n.maxScale == 0:
+	case n.has(misfit), !n.has(beyondDoubt):
 		return types.Text
-	case n.float:
-		return types.Float8
-	case !n.hasMark && !n.beyondInt8:
+	case !n.has(hasMark | hasExponent | needsDouble | beyondInt8):
 		return types.Int8
-	case n.maxScale > longestExactFraction && (n.digits <= doubleDigits || !fitsNumeric) && n.whole <= doubleWholeDigits:
+	case fitsDouble && (printedDoubles || !fitsNumeric):
 		return types.Float8
 	case fitsNumeric:
 		return types.Type{Kind: types.NumericKind, Scale: int8(n.fewestPlaces - 1)}

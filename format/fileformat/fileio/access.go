@@ -22,6 +22,8 @@ type Access interface {
 	Readlink(name string) (string, error)
 	Rename(from, to string) error
 	Remove(name string) error
+	RemoveAll(name string) error
+	Mkdir(name string, perm fs.FileMode) error
 }
 
 // Anywhere allows every file that the process may use.
@@ -40,10 +42,12 @@ func (Anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, err
 	return os.NewFile(uintptr(fd), name), nil
 }
 
-func (Anywhere) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
-func (Anywhere) Readlink(name string) (string, error)  { return os.Readlink(name) }
-func (Anywhere) Rename(from, to string) error          { return os.Rename(from, to) }
-func (Anywhere) Remove(name string) error              { return os.Remove(name) }
+func (Anywhere) Stat(name string) (fs.FileInfo, error)     { return os.Stat(name) }
+func (Anywhere) Readlink(name string) (string, error)      { return os.Readlink(name) }
+func (Anywhere) Rename(from, to string) error              { return os.Rename(from, to) }
+func (Anywhere) Remove(name string) error                  { return os.Remove(name) }
+func (Anywhere) RemoveAll(name string) error               { return os.RemoveAll(name) }
+func (Anywhere) Mkdir(name string, perm fs.FileMode) error { return os.Mkdir(name, perm) }
 
 // Nowhere allows no file.
 type Nowhere struct{}
@@ -56,6 +60,8 @@ func (Nowhere) Stat(string) (fs.FileInfo, error)                    { return nil
 func (Nowhere) Readlink(string) (string, error)                     { return "", errForbidden }
 func (Nowhere) Rename(string, string) error                         { return errForbidden }
 func (Nowhere) Remove(string) error                                 { return errForbidden }
+func (Nowhere) RemoveAll(string) error                              { return errForbidden }
+func (Nowhere) Mkdir(string, fs.FileMode) error                     { return errForbidden }
 
 // Folder allows the files under one directory, which relative names start from.
 // Neither ".." nor a symbolic link leads out of it.
@@ -100,6 +106,14 @@ func (f *Folder) Rename(from, to string) error {
 }
 
 func (f *Folder) Remove(name string) error { return confined(name, f.root.Remove(f.relative(name))) }
+
+func (f *Folder) RemoveAll(name string) error {
+	return confined(name, f.root.RemoveAll(f.relative(name)))
+}
+
+func (f *Folder) Mkdir(name string, perm fs.FileMode) error {
+	return confined(name, f.root.Mkdir(f.relative(name), perm))
+}
 
 func (f *Folder) relative(name string) string {
 	if rest, inside := strings.CutPrefix(name, strings.TrimSuffix(f.path, "/")+"/"); inside {

@@ -14,15 +14,22 @@ import (
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-// Glob returns the names of the files that match a pattern, in byte order. "**" stands for any
-// number of directories, and as in a shell no wildcard matches a leading dot.
-// A name that exists is not taken for a pattern.
+// Glob returns the names of the files that match a pattern, in byte order. "**" stands for any number of directories.
+// A name that exists is not taken for a pattern, and a directory stands for all the files under it.
 func Glob(access Access, pattern string) ([]string, error) {
-	if _, err := access.Stat(pattern); !isPattern(pattern) || !absent(err) {
+	dir, parts := "", strings.Split(pattern, "/")
+	info, err := access.Stat(pattern)
+	switch {
+	case err == nil && info.IsDir():
+		dir, parts = strings.TrimSuffix(pattern, "/")+"/", []string{"**"}
+	case !isPattern(pattern) || !absent(err):
 		return []string{pattern}, nil
 	}
+	if parts[len(parts)-1] == "**" {
+		parts = append(parts, "*")
+	}
 	search := globSearch{access: access}
-	if err := search.visit("", strings.Split(pattern, "/")); err != nil {
+	if err := search.visit(dir, parts); err != nil {
 		return nil, err
 	}
 	if len(search.found) == 0 {
@@ -30,6 +37,12 @@ func Glob(access Access, pattern string) ([]string, error) {
 	}
 	slices.Sort(search.found)
 	return slices.Compact(search.found), nil
+}
+
+// isHidden reports whether wildcards pass over a name. It starts with a dot, or is what Hadoop, Spark and their kind keep
+// beside their data: _SUCCESS, _temporary, _metadata. A file such as _a.csv and a folder such as _a=1 are data.
+func isHidden(name string) bool {
+	return name[0] == '.' || name[0] == '_' && !strings.ContainsAny(name, ".=")
 }
 
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
@@ -45,7 +58,7 @@ func (g *globSearch) visit(dir string, parts []string) error {
 	if !isPattern(part) {
 		return g.enter(dir+part, rest)
 	}
-	entries, err := g.list(dir)
+	entries, err := list(g.access, dir)
 	if err != nil {
 		return err
 	}
@@ -57,7 +70,7 @@ func (g *globSearch) visit(dir string, parts []string) error {
 		if err != nil {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid file name pattern %q", part)
 		}
-		if matches && (part[0] == '.' || entry.Name()[0] != '.') || part == entry.Name() {
+		if matches && (part[0] == entry.Name()[0] || !isHidden(entry.Name())) || part == entry.Name() {
 			if err := g.enter(dir+entry.Name(), rest); err != nil {
 				return err
 			}
@@ -69,7 +82,7 @@ func (g *globSearch) visit(dir string, parts []string) error {
 // descend follows no symbolic link, so it cannot loop.
 func (g *globSearch) descend(dir string, entries []fs.DirEntry, parts []string) error {
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name()[0] != '.' {
+		if entry.IsDir() && !isHidden(entry.Name()) {
 			if err := g.visit(dir+entry.Name()+"/", parts); err != nil {
 				return err
 			}
@@ -93,8 +106,8 @@ func (g *globSearch) enter(name string, rest []string) error {
 	return nil
 }
 
-func (g *globSearch) list(dir string) ([]fs.DirEntry, error) {
-	file, err := g.access.OpenFile(dir+".", os.O_RDONLY, 0)
+func list(access Access, dir string) ([]fs.DirEntry, error) {
+	file, err := access.OpenFile(dir+".", os.O_RDONLY, 0)
 	if absent(err) {
 		return nil, nil
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 )
 
 // Compression is how an output is compressed as a whole.
@@ -23,6 +24,7 @@ const (
 	Plain Compression = iota
 	Gzip
 	Zstd
+	Xz
 )
 
 // Output is a file that appears whole, at Commit, or not at all. A pipe or a device is written directly.
@@ -50,6 +52,13 @@ func Create(access Access, name string, compression Compression) (*Output, error
 	case Zstd:
 		o.compressor, _ = zstd.NewWriter(sink, zstd.WithEncoderConcurrency(1)) // fails only on a bad option
 		sink = o.compressor
+	case Xz:
+		compressor, err := xz.NewWriter(sink)
+		if err != nil {
+			o.Abort()
+			return nil, Failure("write file", name, err)
+		}
+		o.compressor, sink = compressor, compressor
 	}
 	o.buffer = bufio.NewWriterSize(sink, 256<<10)
 	return o, nil
@@ -136,11 +145,18 @@ func (o *Output) finish() error {
 	}
 	o.temporary = ""
 	parent, _ := filepath.Split(o.target)
-	if dir, err := o.access.OpenFile(parent+".", os.O_RDONLY, 0); err == nil {
-		_ = dir.Sync() // the file is whole either way, and some file systems cannot sync a directory
-		release(dir)
-	}
+	syncDirectory(o.access, parent)
 	return nil
+}
+
+// syncDirectory makes the names in dir durable, where the file system can. The files are whole either way.
+// The name is empty or ends in a slash.
+func syncDirectory(access Access, dir string) {
+	file, err := access.OpenFile(dir+".", os.O_RDONLY, 0)
+	if err == nil {
+		_ = file.Sync()
+		release(file)
+	}
 }
 
 // Abort removes what was written. After Commit it does nothing.

@@ -9,10 +9,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"syscall"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 )
@@ -59,8 +55,6 @@ func OpenSource(ctx context.Context, access Access, name string) (*Source, error
 		return nil, Failure("open file", name, err).WithHint("In SQL, ~ does not stand for the home directory. Write the whole path.")
 	case err != nil:
 		return nil, Failure("open file", name, err)
-	case info.IsDir():
-		return nil, Failure("read file", name, syscall.EISDIR).WithHint("Name its files with a pattern, such as '*.csv'.")
 	case info.Mode().IsRegular() && info.Size() > 0: // files under /proc claim to be empty
 		return &Source{name: name, size: info.Size(), access: access, info: info}, nil
 	}
@@ -191,65 +185,4 @@ func (w wholeFile) ReadAt(p []byte, offset int64) (int, error) {
 		return n, Failure("read file", w.source.name, err)
 	}
 	return n, nil
-}
-
-// Stream is one opening of a source, decompressed.
-type Stream struct {
-	stored  *Bytes
-	content io.Reader
-	name    string
-	zstd    *zstd.Decoder
-}
-
-// Stream opens the source for reading in order. It knows gzip and zstd by their first bytes.
-func (s *Source) Stream() (*Stream, error) {
-	stored, err := s.Open()
-	if err != nil {
-		return nil, err
-	}
-	stream := &Stream{stored: stored, content: stored, name: s.name}
-	var magic [4]byte
-	_, _ = stored.ReadAt(magic[:], 0) // a short file has no magic, and a failure recurs at the first Read
-	switch {
-	case string(magic[:2]) == "\x1f\x8b":
-		stream.content, err = gzip.NewReader(stored)
-	case string(magic[:]) == "\x28\xb5\x2f\xfd", magic[0]&0xF0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18":
-		stream.zstd, err = zstd.NewReader(stored, zstd.WithDecoderConcurrency(1))
-		stream.content = stream.zstd
-	}
-	if err != nil {
-		stored.Close()
-		return nil, stream.damaged(err)
-	}
-	return stream, nil
-}
-
-// Consumed returns how many of the stored bytes have been read.
-func (s *Stream) Consumed() int64 {
-	offset, _ := s.stored.Seek(0, io.SeekCurrent) // a section cannot fail to tell
-	return offset
-}
-
-func (s *Stream) Read(p []byte) (int, error) {
-	n, err := s.content.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return n, s.damaged(err)
-	}
-	return n, err
-}
-
-// damaged does not wrap its cause, lest io.ErrUnexpectedEOF pass for the end of the data.
-func (s *Stream) damaged(cause error) error {
-	if known, ok := errors.AsType[*sqlerr.Error](cause); ok {
-		return known
-	}
-	return sqlerr.New(sqlerr.BadCopyFileFormat, "could not decompress file %q: %v", s.name, cause)
-}
-
-// Close ends the reading.
-func (s *Stream) Close() {
-	if s.zstd != nil {
-		s.zstd.Close()
-	}
-	s.stored.Close()
 }

@@ -35,10 +35,17 @@ func (f *file) column(field int) *column {
 
 // Open starts a scan of the row groups that the request's bounds do not rule out.
 func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
+	return r.OpenSome(ctx, request, func(string) bool { return true })
+}
+
+// OpenSome is Open for the files whose names are wanted.
+func (r *Relation) OpenSome(ctx context.Context, request rowsource.ScanRequest, wanted func(name string) bool) (rowsource.Reading, error) {
 	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
 	g := &reading{ctx: ctx, relation: r, request: request}
 	for _, f := range r.files {
-		if err := g.addRowGroups(f); err != nil {
+		if !wanted(f.source.Name()) {
+			r.passed.Add(f.parquet.NumRows())
+		} else if err := g.addRowGroups(f); err != nil {
 			return nil, err
 		}
 	}

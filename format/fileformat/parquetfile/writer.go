@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
@@ -44,7 +45,7 @@ type Writer struct {
 }
 
 // NewWriter returns a writer. The fields' names must differ.
-func NewWriter(out io.Writer, fields []types.Field, codec compress.Codec) *Writer {
+func NewWriter(out io.Writer, fields []types.Field, codec compress.Codec, budget *memory.Budget) *Writer {
 	w := &Writer{out: out, fields: slices.Clone(fields), codec: codec, pending: &vector.Batch{}}
 	for _, field := range fields {
 		w.pending.Cols = append(w.pending.Cols, vector.New(field.Type))
@@ -271,3 +272,6 @@ func (w *Writer) encodeInterval(field *types.Field, high, micros int64) (parquet
 	}
 	return parquet.FixedLenByteArrayValue(w.bytes[len(w.bytes)-12:]), nil
 }
+
+// Release gives up the pending rows.
+func (w *Writer) Release() { w.pending.Reset() }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/format/fileformat/fileio"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -23,23 +24,8 @@ const (
 	maxChunkSize = 128 << 20
 )
 
-// file is an input with what its first lines showed.
-type file struct {
-	source *fileio.Source
-	// newline is the byte that lines are counted by: a line feed, or an old Mac's carriage return.
-	newline byte
-	// The first record comes after skipBytes of text, which hold skipLines.
-	skipBytes, skipLines int
-
-	dialect
-	names        []string // of a delimited file's columns
-	hasHeader    bool
-	quotedHeader bool
-	firstRecord  []cell.Class // of the data
-	fieldAt      []int        // for each of those columns, its place among the relation's fields, or -1
-
-	layout jsonLayout
-}
+// longRecord completes the error for a record that memory_limit has no room for.
+const longRecord = "a long record of a file"
 
 // chunk is a stretch of whole records that ends with a line end.
 type chunk struct {
@@ -49,19 +35,41 @@ type chunk struct {
 	pos, end    int
 	line        int // of data[0]
 	first, last bool
-	mustBeUTF8  bool
-	spare       []byte
+
+	recordStart int // of the latest record
+	validEnd    int // the text is known to be valid from the latest record up to here
+	// lineAt goes on from its last answer: counted lines end before countedTo.
+	counted, countedTo int
+	charged            int64 // for a buffer that a long record has enlarged
 }
 
 func (c *chunk) seal(end int) {
 	var padding [cell.Padding]byte
 	c.pos, c.end, c.data = 0, end, append(c.data[:end], padding[:]...)
+	c.validEnd, c.counted, c.countedTo = 0, 0, 0
+}
+
+// skipLine moves to the line after the one that holds an offset.
+func (c *chunk) skipLine(offset int) {
+	length := bytes.IndexAny(c.data[offset:c.end], "\r\n")
+	if length < 0 { // a chunk of JSON may end inside a line
+		c.pos = c.end
+		return
+	}
+	c.pos = afterLineEnd(c.data, offset+length)
 }
 
 func (c *chunk) dropUnescaped() { c.data = c.data[:c.end+cell.Padding] }
 
 func (c *chunk) lineAt(offset int) int {
-	return c.line + bytes.Count(c.data[:offset], []byte{c.file.newline})
+	newline := []byte{c.file.newline}
+	if offset < c.countedTo {
+		c.counted -= bytes.Count(c.data[offset:c.countedTo], newline)
+	} else {
+		c.counted += bytes.Count(c.data[c.countedTo:offset], newline)
+	}
+	c.countedTo = offset
+	return c.line + c.counted
 }
 
 // fail adds the file and the line of an offset to an error.
@@ -76,27 +84,6 @@ func locate(err *sqlerr.Error, name string, line int, column string) *sqlerr.Err
 	return &located
 }
 
-// repair makes the chunk UTF-8, and tells what it held before.
-func (c *chunk) repair(format Format) (charset, error) {
-	if at := bytes.IndexByte(c.data[:c.end], 0); at >= 0 {
-		if format != Lines {
-			return charset{}, c.fail(at, errInvalidByte(0))
-		}
-		c.data = bytes.ReplaceAll(c.data[:c.end], []byte{0}, []byte("\uFFFD")) // a crash leaves zeros in a log
-		c.seal(len(c.data))
-	}
-	found := examine(c.data[:c.end])
-	if found.strayAt == 0 {
-		return found, nil
-	}
-	if format != Lines && (c.mustBeUTF8 || found.unicodeAt != 0 || found.longRun) {
-		return found, c.fail(found.strayAt-1, errInvalidByte(c.data[found.strayAt-1]))
-	}
-	c.data, c.spare = appendRepaired(c.spare[:0], c.data[:c.end]), c.data
-	c.seal(len(c.data))
-	return found, nil
-}
-
 // chunker cuts files into chunks. It is safe for concurrent use.
 type chunker struct {
 	ctx     context.Context
@@ -108,13 +95,17 @@ type chunker struct {
 	files   []*file // the current one and those after it
 	stream  *fileio.Stream
 	text    io.Reader
-	known   bool   // the current file's encoding
+	held    *memory.Account
 	carry   []byte // what was read beyond the last chunk
 	counted int64  // of its stored bytes, in consumed
 	line    int
 	started bool // the current file has given a chunk
 	count   int
 	err     error
+}
+
+func newChunker(ctx context.Context, files []*file, options *Options, consumed *atomic.Int64) *chunker {
+	return &chunker{ctx: ctx, options: options, files: files, consumed: consumed, held: options.Memory.Account(longRecord)}
 }
 
 // next fills c with the next chunk and returns its number, or false at the end.
@@ -143,52 +134,98 @@ func (k *chunker) open() (err error) {
 	if k.stream, err = f.source.Stream(); err != nil {
 		return err
 	}
-	if k.text, k.known, err = decode(k.stream, k.options.Encoding); err != nil {
-		return err
-	}
+	k.text = Decode(k.stream, k.options.Encoding)
 	k.line, k.started, k.counted = 1+f.skipLines, false, 0
 	_, err = io.CopyN(io.Discard, k.text, int64(f.skipBytes))
+	if f.layout == jsonWrapped {
+		k.text = &unwrapper{text: k.text, key: k.options.Records, fileName: f.source.Name()}
+	}
 	return err
 }
 
 func (k *chunker) fill(c *chunk) error {
 	f := k.files[0]
-	c.file, c.line, c.first, c.mustBeUTF8 = f, k.line, !k.started, k.known || k.options.Strictness == Exact
+	if c.charged > 0 {
+		k.held.TryHold(k.held.Held() - c.charged)
+		c.data, c.charged = nil, 0
+	}
+	c.file, c.line, c.first = f, k.line, !k.started
+	c.counted, c.countedTo = 0, 0
 	c.data = append(c.data[:0], k.carry...)
 	for size := max(k.options.chunkSize, 2*len(k.carry)); ; size *= 2 {
-		var err error
-		if c.data, c.last, err = readUpTo(k.text, c.data, size); err != nil {
+		err := k.charge(c, size)
+		if err == nil {
+			c.data, c.last, err = readUpTo(k.text, c.data, size)
+		}
+		if err != nil {
 			return err
 		}
 		k.consumed.Add(k.stream.Consumed() - k.counted)
-		if k.counted = k.stream.Consumed(); c.last {
+		k.counted = k.stream.Consumed()
+		if c.last {
 			k.finishFile(c)
 			return nil
 		}
 		// The last byte stays behind, so that the final record is always in the final chunk.
-		if end := f.cut(k.options.Format, c.data); end > 0 {
+		end := f.cut(k.options, c.data)
+		if end > 0 {
 			k.carry = append(k.carry[:0], c.data[end:]...)
 			c.seal(end)
 			k.line, k.started = c.lineAt(end), true
 			return nil
 		}
 		if size >= maxChunkSize {
-			return c.fail(0, sqlerr.New(sqlerr.ProgramLimitExceeded, "a record is longer than %d MB", maxChunkSize>>20).
-				WithHint("Look for a quote that is never closed."))
+			return c.fail(0, errLongRecord())
 		}
 	}
+}
+
+func errLongRecord() *sqlerr.Error {
+	return sqlerr.New(sqlerr.ProgramLimitExceeded, "a record is longer than %d MB", maxChunkSize>>20).
+		WithHint("Look for a quote that is never closed.")
+}
+
+// charge accounts for a buffer beyond the usual size, and as much again for what is made of it.
+func (k *chunker) charge(c *chunk, size int) error {
+	if size <= defaultChunkSize {
+		return nil
+	}
+	if err := k.held.Hold(k.held.Held() - c.charged + 2*int64(size)); err != nil {
+		return c.fail(0, sqlerr.From(err).WithHint("Look for a quote that is never closed, or raise memory_limit."))
+	}
+	c.charged = 2 * int64(size)
+	return nil
+}
+
+// skipRest passes over what is left of a file.
+func (k *chunker) skipRest(f *file) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.files) > 0 && k.files[0] == f {
+		k.nextFile()
+	}
+}
+
+func (k *chunker) nextFile() {
+	k.stream.Close()
+	k.stream, k.files, k.carry = nil, k.files[1:], k.carry[:0]
 }
 
 func (k *chunker) finishFile(c *chunk) {
 	if k.options.Strictness != Lenient {
 		c.data = trimEndMarker(c.data)
 	}
-	if n := len(c.data); n > 0 && c.data[n-1] != '\n' && c.data[n-1] != c.file.newline {
+	c.sealLast()
+	k.nextFile()
+}
+
+// sealLast ends a file's last chunk, whose last line may lack its end.
+func (c *chunk) sealLast() {
+	n := len(c.data)
+	if n > 0 && c.data[n-1] != '\n' && c.data[n-1] != c.file.newline {
 		c.data = append(c.data, '\n')
 	}
 	c.seal(len(c.data))
-	k.close()
-	k.files, k.carry = k.files[1:], k.carry[:0]
 }
 
 // trimEndMarker removes the last line if it is \. with which psql ends the data of COPY.
@@ -206,6 +243,7 @@ func (k *chunker) close() {
 		k.stream.Close()
 		k.stream = nil
 	}
+	k.held.Release()
 }
 
 // readUpTo extends data to size bytes, or to the end of the text. A short text takes little memory.
@@ -228,14 +266,23 @@ func readUpTo(text io.Reader, data []byte, size int) (_ []byte, atEnd bool, err 
 }
 
 // cut returns where the last whole record of data ends, short of its last byte, or zero.
-func (f *file) cut(format Format, data []byte) int {
+func (f *file) cut(options *Options, data []byte) int {
+	lastLineEnd := func() int { return bytes.LastIndexByte(data[:len(data)-1], f.newline) + 1 }
+	var end int
 	switch {
-	case format == CSV:
-		return f.cutCSV(data)
-	case format == CopyText:
-		return cutCopyText(data)
-	case format == JSON && f.layout != jsonLines:
-		return cutJSON(data)
+	case options.Format == CSV:
+		end = f.cutCSV(data)
+	case options.Format == CopyText:
+		end = cutCopyText(data)
+	case options.Format == JSON && f.layout != jsonLines:
+		end = cutJSON(data)
+	default:
+		end = lastLineEnd()
 	}
-	return bytes.LastIndexByte(data[:len(data)-1], f.newline) + 1
+	// A line that was cut off inside quotes or brackets must not take the rest of the file with it.
+	const longestBadRecord = 4 << 20
+	if end == 0 && options.IgnoreErrors && len(data) >= longestBadRecord {
+		return lastLineEnd()
+	}
+	return end
 }

@@ -30,9 +30,13 @@ func (d *dialect) textRecord(c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.
 				return cells, c.fail(from, err)
 			}
 		}
-		if cells = append(cells, next); data[pos] != d.delimiter {
+		cells = append(cells, next)
+		if data[pos] != d.delimiter {
 			c.pos = afterLineEnd(data, pos)
 			return cells, nil
+		}
+		if len(cells) == maxCells {
+			return cells, c.fail(from, errTooManyColumns())
 		}
 		pos++
 	}
@@ -55,7 +59,7 @@ func unescapeCopyText(c *chunk, text []byte) (cell.Cell, *sqlerr.Error) {
 		c.data, text = append(c.data, b), text[size:]
 	}
 	if unescaped := c.data[start:]; !utf8.Valid(unescaped) {
-		return 0, errInvalidByte(unescaped[examine(unescaped).strayAt-1])
+		return 0, errInvalidByte(unescaped[validPrefix(unescaped)])
 	}
 	return c.unescapedCell(start, cell.Quoted), nil
 }

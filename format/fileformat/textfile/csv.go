@@ -9,18 +9,6 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
-// dialect is how a delimited file marks its cells.
-type dialect struct {
-	delimiter     byte
-	quote, escape byte // zero if cells are never quoted
-	comment       byte
-	null          string
-	// quoteAnywhere lets a quote open in the middle of a cell, as PostgreSQL does.
-	// Otherwise one there is a plain character, as in 5" pipe.
-	quoteAnywhere bool
-	trim          bool
-}
-
 func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
 
 func (d *dialect) endsCell(b byte) bool { return b == d.delimiter || isLineEnd(b) }
@@ -53,7 +41,7 @@ func (d *dialect) csvRecord(c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.E
 			pos += 8
 		}
 		switch {
-		case data[pos] == d.quote:
+		case data[pos] == d.quote: // or a zero byte in a file without quotes, which is refused later
 			next, end, err := d.cellWithQuote(c, from, pos)
 			if err != nil {
 				return cells, err
@@ -68,6 +56,9 @@ func (d *dialect) csvRecord(c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.E
 			c.pos = afterLineEnd(data, pos)
 			return cells, nil
 		}
+		if len(cells) == maxCells {
+			return cells, c.fail(from, errTooManyColumns())
+		}
 		pos++
 	}
 }
@@ -81,6 +72,9 @@ func (d *dialect) bareCell(data []byte, from, to int) cell.Cell {
 	}
 	if string(data[from:to]) == d.null {
 		return cell.New(from, to, cell.Null)
+	}
+	if d.empty != "" && string(data[from:to]) == d.empty {
+		return cell.New(from, from, cell.Quoted)
 	}
 	return cell.New(from, to, cell.Bare)
 }

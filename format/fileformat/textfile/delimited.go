@@ -3,7 +3,6 @@ package textfile
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -25,28 +24,40 @@ type move struct {
 // record reads the record at the chunk's position. A comment has no cells.
 func (d *dialect) record(format Format, c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.Error) {
 	switch {
-	case c.data[c.pos] == d.comment:
-		c.pos = afterLineEnd(c.data, c.pos+bytes.IndexAny(c.data[c.pos:], "\r\n"))
+	case c.data[c.pos] == d.comment && d.comment != 0:
+		c.skipLine(c.pos)
 		return cells, nil
+	case d.gap > 0:
+		return d.alignedRecord(c, cells), nil
 	case format == CopyText:
 		return d.textRecord(c, cells)
 	}
 	return d.csvRecord(c, cells)
 }
 
-func (s *delimitedSplitter) split(c *chunk, t *table) error {
+func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 	f, width := c.file, len(c.file.names)
 	s.prepare(f, t)
 	dropBlank := s.options.Strictness == Lenient && !s.options.KeepBlankRows && width > 1
 	dropTotals := s.options.SkipTotals == Yes
 	for c.pos < c.end && !t.full() {
 		start := c.pos
+		c.recordStart = start
 		cells, err := f.record(s.options.Format, c, s.cells[:0])
 		if err != nil {
 			return err
 		}
-		if len(cells) == 0 || dropBlank && cells[0].Len() == 0 && isBlank(cells) || dropTotals && isTotal(c.data, cells) {
+		s.cells = cells
+		if len(cells) == 0 || dropBlank && cells[0].Len() == 0 && isBlank(cells, !f.quotedHeader) || dropTotals && c.isTotal(start, cells) {
 			continue
+		}
+		if len(cells) != width && f.hasComments && c.data[start] == '#' {
+			continue
+		}
+		if c.pos > c.validEnd {
+			if err := c.checkText(start); err != nil {
+				return err
+			}
 		}
 		if len(cells) != width {
 			if cells, err = s.fit(c, cells); err != nil {
@@ -61,9 +72,17 @@ func (s *delimitedSplitter) split(c *chunk, t *table) error {
 		for _, m := range s.moves {
 			m.column[row] = cells[m.position]
 		}
-		s.cells, t.starts = cells, append(t.starts, int32(start))
+		t.starts = append(t.starts, int32(start))
 	}
 	return nil
+}
+
+// skipRecord goes on after a bad record, or after its first line if its end was not found.
+func (s *delimitedSplitter) skipRecord(c *chunk, _ *table) bool {
+	if c.pos == c.recordStart {
+		c.skipLine(c.pos)
+	}
+	return true
 }
 
 // prepare lists the moves, and makes NULL the columns that the file lacks.
@@ -90,16 +109,18 @@ func (s *delimitedSplitter) prepare(f *file, t *table) {
 func (s *delimitedSplitter) fit(c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.Error) {
 	names := c.file.names
 	switch {
-	case len(cells) == 1 && isBlank(cells) && s.options.Strictness != Exact && !s.options.PadRows:
+	case len(cells) == 1 && isBlank(cells, false) && s.options.Strictness != Exact && !s.options.PadRows:
 		return nil, nil
-	case len(cells) > len(names) && s.options.Strictness == Lenient && isBlank(cells[len(names):]):
+	case len(cells) > len(names) && s.options.Strictness == Lenient && isBlank(cells[len(names):], false):
 		return cells[:len(names)], nil
+	case c.data[c.recordStart] == '#' && s.options.Format == CSV && !s.options.PadRows:
+		return cells, errWidth(names, len(cells)).WithHint("The option comment => '#' leaves out lines that start so.")
 	case len(cells) > len(names):
-		return cells, sqlerr.New(sqlerr.BadCopyFileFormat, "extra data after last expected column").
-			WithHint("A field that holds the delimiter must be in quotes. The options delimiter and skip override what was detected.")
+		return cells, errWidth(names, len(cells)).
+			WithHint("A field that holds the delimiter must be in quotes. The options delimiter and skip override what was detected. " +
+				"If later rows have more columns, name them all in the option columns, and add null_padding.")
 	case !s.options.PadRows && !c.file.onlyUnnamedAfter(len(cells)):
-		return cells, sqlerr.New(sqlerr.BadCopyFileFormat, "missing data for column %q", names[len(cells)]).
-			WithHint("The option null_padding fills short rows with NULL.")
+		return cells, errWidth(names, len(cells)).WithHint("The option null_padding fills short rows with NULL, and on_error can leave them out.")
 	}
 	for len(cells) < len(names) {
 		cells = append(cells, cell.Missing)
@@ -112,41 +133,14 @@ func (f *file) onlyUnnamedAfter(position int) bool {
 	return f.hasHeader && position == len(f.names)-1 && f.names[position] == defaultName(position)
 }
 
-func isBlank(cells []cell.Cell) bool {
-	for _, c := range cells {
-		if c.Len() > 0 {
-			return false
-		}
+func errWidth(names []string, found int) *sqlerr.Error {
+	if found > len(names) {
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "extra data after last expected column")
 	}
-	return true
+	return sqlerr.New(sqlerr.BadCopyFileFormat, "missing data for column %q", names[found])
 }
 
-// isTotal reports whether a record's first text is a word that spreadsheets put before sums.
-func isTotal(data []byte, cells []cell.Cell) bool {
-	for _, c := range cells {
-		if c.Len() > 0 {
-			label := strings.TrimSuffix(string(c.Text(data)), ":")
-			return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total", "sum"},
-				func(word string) bool { return strings.EqualFold(word, label) })
-		}
-	}
-	return false
-}
-
-// looksLikeTotals reports whether the record at start looks like sums below the data: it has
-// the label, and that stands where the first record has a value, or it has a gap where that has none.
-func (c *chunk) looksLikeTotals(start int) bool {
-	again := *c
-	again.pos, again.data = start, slices.Clip(c.data)
-	cells, err := c.file.csvRecord(&again, nil)
-	if err != nil || len(cells) < 2 || !isTotal(again.data, cells) {
-		return false
-	}
-	label := slices.IndexFunc(cells, func(c cell.Cell) bool { return c.Len() > 0 })
-	for i, class := range c.file.firstRecord[:min(len(cells), len(c.file.firstRecord))] {
-		if i == label && class == cell.Value || cells[i].Len() == 0 && class != cell.Empty {
-			return true
-		}
-	}
-	return false
+// isBlank reports whether cells hold nothing. Where quotes count, "" is something: the empty text.
+func isBlank(cells []cell.Cell, quotesCount bool) bool {
+	return !slices.ContainsFunc(cells, func(c cell.Cell) bool { return c.Len() > 0 || quotesCount && c.Form() == cell.Quoted })
 }

@@ -7,181 +7,187 @@ import (
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
 )
 
 // sniffDelimited finds a file's dialect and columns, and moves the sample to the first record of data.
 func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 	t := chooseDialect(sample, options)
 	f.dialect = t.dialect
-	records := t.records
-	if options.Skip == nil && options.Header != No && (options.Strictness == Lenient || options.Strictness == Faithful && t.width == len(options.Columns)) {
-		if titles := t.titleRows(); titles > 0 && isHeader(records[titles:], options) {
-			records = records[titles:]
-		}
-	}
+	records := t.records[t.top:]
 	if len(records) == 0 {
-		if t.err != nil {
+		if t.err != nil && !options.IgnoreErrors {
 			return t.err
 		}
 		f.names = fieldNames(options.Columns)
 		return nil
 	}
 	first := &records[0]
+	if t.top > 0 {
+		sample.pos, f.hasComments = first.start, t.records[0].isComment()
+	}
 	if len(first.texts) > maxColumns {
 		return sample.fail(first.start, errTooManyColumns())
 	}
-	if f.hasHeader = isHeader(records, options); !f.hasHeader {
-		f.names, f.firstRecord = UniqueNames(make([]string, len(first.texts))), first.classes
+	f.hasHeader = isHeader(records, options)
+	if !f.hasHeader {
+		names := make([]string, len(first.texts))
+		copy(names, t.commentedNames())
+		f.names, f.classes = UniqueNames(names), columnClasses(records, len(names))
 		return nil
 	}
-	f.names, f.quotedHeader, sample.pos = UniqueNames(first.texts), first.allQuoted, first.end
+	f.names, f.quotedHeader, sample.pos = UniqueNames(first.texts), first.quotesEverything(), first.end
+	if err := sample.checkText(first.start); err != nil {
+		return err
+	}
 	if options.MatchHeader {
 		if err := matchHeader(first.texts, fieldNames(options.Columns)); err != nil {
 			return sample.fail(first.start, err)
 		}
 	}
-	return f.sniffBody(sample, records[1:], options)
+	return f.skipUnits(sample, records[1:], options)
 }
 
-// sniffBody looks at the records below the header.
-func (f *file) sniffBody(sample *chunk, body []record, options *Options) error {
+// quotesEverything reports whether every name of a header has quotes, even one that has no need of them.
+func (r *record) quotesEverything() bool {
+	return r.allQuoted && slices.ContainsFunc(r.texts, func(name string) bool {
+		isPlain := name == strings.TrimSpace(name) && !strings.ContainsAny(name, "#\",;|\t\r\n")
+		return isPlain && !cell.IsMarker([]byte(name)) && !isTotalLabel([]byte(name))
+	})
+}
+
+// skipUnits deals with the rows of units that loggers and spreadsheets put below the header.
+func (f *file) skipUnits(sample *chunk, body []record, options *Options) error {
+	f.classes = columnClasses(body, len(f.names))
+	for position := range f.classes {
+		declared := f.declaredAt(position, options)
+		if declared != types.Unknown && !isValueType(declared) {
+			f.classes[position] = cell.Words
+		}
+	}
+	const mostRows = 4
+	count := 0
+	for count < min(len(body), mostRows) && (f.isUnitsRow(&body[count]) || count == 0 && options.SkipUnits == Yes) {
+		count++
+	}
 	switch {
-	case len(body) == 0, options.SkipUnits == No:
+	case count == 0, options.SkipUnits == No:
 	case options.SkipUnits == Yes:
-		sample.pos, body = body[0].end, body[1:]
-	case options.Strictness == Lenient && !options.AllText && isUnitsRow(&body[0], body[1:]):
+		sample.pos = body[count-1].end
+	case options.Strictness == Lenient && !options.IgnoreErrors && !slices.ContainsFunc(body[count:], func(r record) bool { return f.isUnitsRow(&r) }):
 		return sample.fail(body[0].start, sqlerr.New(sqlerr.BadCopyFileFormat, "the row below the header looks like units or more names, not data").
 			WithDetail("It holds %q.", excerpt([]byte(strings.Join(body[0].texts, ", ")))).
-			WithHint("Set the option skip_units to true to leave it out, or to false to read it as data."))
-	}
-	if len(body) > 0 {
-		f.firstRecord = body[0].classes
+			WithHint("Set the option skip_units to true to leave out such rows, or to false to read them as data."))
 	}
 	return nil
 }
 
-// valueColumns tells for each of width columns whether most of its cells look like data rather than words.
-func valueColumns(records []record, width int) []bool {
-	balance := make([]int, width)
+// declaredAt returns the type that the options give one of a file's columns, or Unknown.
+func (f *file) declaredAt(position int, options *Options) types.Type {
+	if options.Columns == nil {
+		return options.DeclaredType(f.names[position])
+	}
+	field := findName(fieldNames(options.Columns), f.names[position])
+	if field < 0 {
+		field = min(position, len(options.Columns)-1)
+	}
+	return options.Columns[field].Type
+}
+
+// isUnitsRow reports whether a row has no value, and words in columns of values: in several, or in one and nowhere else.
+// So a row of data with one bad cell is not taken for units.
+func (f *file) isUnitsRow(r *record) bool {
+	units := 0
+	for i, class := range f.classes[:min(len(f.classes), len(r.classes))] {
+		if class.IsValue() && r.classes[i] == cell.Words {
+			units++
+		}
+	}
+	return !r.hasValues() && len(r.texts) > 1 && (units > 1 || units == 1 && r.filled == 1)
+}
+
+// columnClasses returns what most of each column's cells look like. Values win a tie with words.
+func columnClasses(records []record, width int) []cell.Class {
+	counts := make([][cell.Truth + 1]int, width)
 	for _, r := range records {
 		for i, class := range r.classes[:min(width, len(r.classes))] {
-			switch class {
-			case cell.Value:
-				balance[i]++
-			case cell.Words:
-				balance[i]--
+			counts[i][class]++
+		}
+	}
+	classes := make([]cell.Class, width)
+	for i := range classes {
+		most := 1
+		for class := cell.Words; class <= cell.Truth; class++ {
+			if counts[i][class] >= most {
+				classes[i], most = class, counts[i][class]
 			}
 		}
 	}
-	holdsValues := make([]bool, width)
-	for i := range balance {
-		holdsValues[i] = balance[i] > 0
-	}
-	return holdsValues
+	return classes
 }
 
-// above counts a record's words, and its values, that stand above columns of values.
-func (r *record) above(body []record) (words, values int) {
-	for i, holdsValues := range valueColumns(body, len(r.classes)) {
-		if holdsValues && r.classes[i] == cell.Words {
-			words++
-		} else if holdsValues && r.classes[i] == cell.Value {
-			values++
+// compareWith counts a record's cells that are unlike the columns of values below them, and those that are like them.
+func (r *record) compareWith(body []record) (unlike, like int) {
+	for i, class := range columnClasses(body, len(r.classes)) {
+		switch {
+		case !class.IsValue() || r.classes[i] == cell.Empty:
+		case r.classes[i] == class:
+			like++
+		default:
+			unlike++
 		}
 	}
-	return words, values
+	return unlike, like
 }
 
-// titleRows counts the records before the header: a title, details of the export, names of groups.
-// They must be sparser than the table, and what follows them must be a header beyond doubt.
-func (t *trial) titleRows() int {
-	isSparse := func(r record) bool {
-		return len(r.texts) < t.width || r.filled < t.width && r.filled <= max(2, (t.width+1)/2)
-	}
-	for titles := 1; titles < len(t.records) && isSparse(t.records[titles-1]); titles++ {
-		header := &t.records[titles]
-		if len(header.texts) != t.width || isSparse(*header) && header.filled <= t.records[titles-1].filled+1 && !header.afterBlank {
-			continue
-		}
-		if words, values := header.above(t.records[titles+1:]); words > 0 && values == 0 && !t.isUnitsBelowHeader(titles) {
-			return titles
-		}
-		if t.standsApart(titles) && header.filled == t.width && !slices.Contains(header.classes, cell.Value) {
-			return titles
-		}
-	}
-	return 0
-}
-
-// standsApart reports whether the lines before a record are a title even if all the table is text.
-// Without a blank line they could also be the start of a single column that holds the delimiter.
-func (t *trial) standsApart(header int) bool {
-	title, signs := t.records[header-1], 0
-	for _, sign := range []bool{t.width > 2, strings.Contains(title.texts[0], " "), t.delimiter == ',' || t.delimiter == '\t'} {
-		if sign {
-			signs++
-		}
-	}
-	return title.filled == 1 && 2*header < len(t.records) && (t.records[header].afterBlank || len(title.texts) == 1 && signs > 1)
-}
-
-// isUnitsBelowHeader reports whether a record has fewer names than the full-width one above it.
-func (t *trial) isUnitsBelowHeader(i int) bool {
-	return len(t.records[i-1].texts) == t.width && t.records[i].filled <= t.records[i-1].filled && !t.records[i].afterBlank
-}
-
+// isHeader judges the first of records. A row that is merely bad data must not vanish, so one value in its place rules it out.
 func isHeader(records []record, options *Options) bool {
-	first := &records[0]
-	if options.Header != Detect || options.Strictness == Exact || options.Format == CopyText {
+	first, body := &records[0], records[1:]
+	switch {
+	case options.Header != Detect || options.Strictness == Exact || options.Format == CopyText:
 		return options.Header == Yes
+	case options.Columns != nil:
+		return isHeaderOf(options.Columns, first)
 	}
-	words, _ := first.above(records[1:])
-	if options.Columns == nil {
-		return words > 0 || !slices.Contains(first.classes, cell.Value) || isYears(first.texts, first.classes)
-	}
-	// A first row that is merely bad data must give its error, not vanish.
-	names, matches, misfits := fieldNames(options.Columns), 0, 0
+	unlike, like := first.compareWith(body)
+	return !first.hasValues() || unlike > 0 && like == 0 || isSeries(first, body)
+}
+
+// isHeaderOf reports whether a row names declared columns, or else is nothing but different words above several columns of values.
+func isHeaderOf(columns []types.Field, first *record) bool {
+	names, matches, misfits := fieldNames(columns), 0, 0
 	for i, text := range first.texts {
 		if findName(names, strings.TrimSpace(text)) >= 0 {
 			matches++
 		}
-		if i < len(names) && first.classes[i] == cell.Words && isValueType(options.Columns[i].Type) {
+		if i < len(names) && first.classes[i] == cell.Words && isValueType(columns[i].Type) {
 			misfits++
 		}
 	}
-	return matches >= min(len(names), len(first.texts)) || !slices.Contains(first.classes, cell.Value) &&
-		(misfits > 0 && (matches > 0 || options.Strictness == Lenient && len(names) > 1) || misfits > 1)
+	if matches >= min(len(names), first.span) && matches > 0 {
+		return true
+	}
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(first.texts[:first.span])))) == first.span
+	return !first.hasValues() && (misfits > 0 && matches > 0 || misfits > 1 && distinct)
 }
 
-// isYears reports whether a row is a name and then successive years, as above a pivoted table.
-func isYears(texts []string, classes []cell.Class) bool {
-	from := slices.Index(classes, cell.Value)
-	first, err := strconv.Atoi(texts[from])
-	if err != nil || from == 0 || len(texts)-from < 2 || first < 1800 || first > 2200 {
+// isSeries reports whether a row is names and then the years or the 0, 1, 2 above a pivoted table.
+func isSeries(r *record, body []record) bool {
+	const firstYear, lastYear = 1800, 2200
+	from := slices.IndexFunc(r.classes, cell.Class.IsValue)
+	if from == 0 || r.span-from < 2 {
 		return false
 	}
-	for i, text := range texts[from:] {
-		if text != strconv.Itoa(first+i) {
-			return false
-		}
+	years, counts, previous := true, true, 0
+	for i, text := range r.texts[from:r.span] {
+		n, _ := strconv.Atoi(text) // zero for anything else
+		years = years && max(firstYear, previous+1) <= n && n <= lastYear
+		counts = counts && text == strconv.Itoa(i)
+		previous = n
 	}
-	return true
-}
-
-func isUnitsRow(r *record, body []record) bool {
-	words, values := r.above(body)
-	if values > 0 || words == 0 || len(r.texts) < 2 {
-		return false
-	}
-	holdsValues := valueColumns(body, len(r.classes))
-	for _, other := range body {
-		for i, class := range other.classes[:min(len(holdsValues), len(other.classes))] {
-			if holdsValues[i] && class == cell.Words && r.classes[i] == cell.Words {
-				return false
-			}
-		}
-	}
-	return words > 1 || r.filled < len(r.texts) && len(body) > 1
+	unlike, _ := r.compareWith(body)
+	successive := years && r.texts[from] == strconv.Itoa(previous-(r.span-from-1))
+	return successive || (years || counts) && (unlike > 0 || r.texts[0] == "")
 }
 
 func matchHeader(texts, names []string) *sqlerr.Error {

@@ -18,17 +18,31 @@ const (
 	jsonLines  jsonLayout = iota // one to a line
 	jsonStream                   // one after another, over any number of lines
 	jsonArray
+	jsonWrapped // in an array under a key of an outer object
 )
 
-func sniffJSON(sample []byte) jsonLayout {
+func sniffJSON(sample []byte, options *Options) jsonLayout {
 	sample = bytes.TrimLeft(sample, jsontext.Spaces)
-	if bytes.HasPrefix(sample, []byte("[")) {
+	switch {
+	case options.Records != "":
+		return jsonWrapped
+	case bytes.HasPrefix(sample, []byte("[")):
 		return jsonArray
+	case isObjectLine(sample):
+		return jsonLines
 	}
-	if end := jsontext.EndOfNested(sample, 0); end < 0 || bytes.ContainsAny(sample[:end], "\r\n") || sample[end] == '{' || sample[end] == ' ' {
-		return jsonStream
+	// A log may start in the middle of a line.
+	_, second, _ := bytes.Cut(sample, []byte("\n"))
+	if options.IgnoreErrors && isObjectLine(second) {
+		return jsonLines
 	}
-	return jsonLines
+	return jsonStream
+}
+
+// isObjectLine reports whether text starts with a line that is one whole object.
+func isObjectLine(text []byte) bool {
+	end := jsontext.EndOfNested(text, 0)
+	return end > 0 && text[0] == '{' && !bytes.ContainsAny(text[:end], "\r\n") && text[end] != '{' && text[end] != ' '
 }
 
 // cutJSON cuts before the last object at the top that starts in data.
@@ -59,7 +73,7 @@ type guess struct {
 	field int
 }
 
-func (s *jsonSplitter) split(c *chunk, t *table) error {
+func (s *jsonSplitter) split(c *chunk, t *table) *sqlerr.Error {
 	if c.file.layout == jsonArray && c.pos == 0 {
 		if err := trimBrackets(c); err != nil {
 			return err
@@ -73,17 +87,40 @@ func (s *jsonSplitter) split(c *chunk, t *table) error {
 			break
 		}
 		start := c.pos
-		if err := s.object(c, t); err != nil {
-			if err.Code != sqlerr.InvalidTextRepresentation {
-				return c.fail(start, err)
-			}
-			return s.located(c, start, err)
+		c.recordStart = start
+		err := s.object(c, t)
+		switch {
+		case err == nil:
+			err = c.checkText(start)
+		case err.Code == sqlerr.InvalidTextRepresentation:
+			err = s.located(c, start, err)
+		default:
+			err = c.fail(start, err)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (s *jsonSplitter) located(c *chunk, start int, err *sqlerr.Error) error {
+// skipRecord goes on at the next line, or where objects span lines, at the next that starts one.
+// Inside an array there is no telling where the next object starts.
+func (s *jsonSplitter) skipRecord(c *chunk, t *table) bool {
+	if c.file.layout == jsonArray || c.file.layout == jsonWrapped {
+		return false
+	}
+	if t.len() > 0 && int(t.starts[t.len()-1]) == c.recordStart {
+		t.starts = t.starts[:t.len()-1]
+	}
+	c.pos = c.recordStart
+	for first := true; c.pos < c.end && (first || c.file.layout == jsonStream && c.data[c.pos] != '{'); first = false {
+		c.skipLine(c.pos)
+	}
+	return true
+}
+
+func (s *jsonSplitter) located(c *chunk, start int, err *sqlerr.Error) *sqlerr.Error {
 	at := min(c.pos, c.end-1)
 	rest, _, _ := bytes.Cut(c.data[at:c.end], []byte{c.file.newline})
 	if err = err.WithDetail("%s, but found %q.", err.Detail, excerpt(rest)); len(bytes.TrimSpace(rest)) == 0 {
@@ -93,7 +130,7 @@ func (s *jsonSplitter) located(c *chunk, start int, err *sqlerr.Error) error {
 }
 
 // trimBrackets blanks out the brackets round the whole array.
-func trimBrackets(c *chunk) error {
+func trimBrackets(c *chunk) *sqlerr.Error {
 	text := c.data[:c.end]
 	if at := bytes.IndexByte(text, '['); c.first && at >= 0 {
 		text[at] = ' '

@@ -4,6 +4,9 @@
 // A file is read twice. The survey, at Open, looks at every cell, so that a column's type fits
 // all its values before any row is returned. Each scan then converts only the columns that it needs.
 // Both cut the file into chunks of whole records under a lock, and split the chunks in parallel.
+//
+// What the options declare is never overruled. The rest is worked out from each file's own first lines (sniff.go) and
+// cells (package cell), by rules that neither drop a row nor change a value: where two readings remain, there is an error.
 package textfile
 
 import (
@@ -12,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/value/types"
 )
 
@@ -62,8 +66,9 @@ type Options struct {
 	Strictness Strictness
 	Zone       *time.Location
 	Threads    int
+	Memory     *memory.Budget
 
-	// Encoding is nil for UTF-8, UTF-16 or Windows-1252, as detected.
+	// Encoding is nil for UTF-8. A byte-order mark overrides it.
 	Encoding      encoding.Encoding
 	Delimiter     byte
 	Quote, Escape byte
@@ -78,14 +83,21 @@ type Options struct {
 	KeepSpaces    bool
 	KeepBlankRows bool
 	PadRows       bool
+	// Records is the key of the array that holds the rows, in JSON that is one outer object.
+	Records string
+	// IgnoreErrors leaves out the rows that cannot be read.
+	IgnoreErrors bool
 
 	Decimal   cell.Decimal
 	DateOrder cell.DateOrder
+	EpochUnit time.Duration // of times that are written as counts since 1970
 	AllText   bool
 	// Types declares the types of some columns. Columns declares all of them, in order.
 	Types, Columns []types.Field
-	UnionByName    bool
-	// SampleRows, if positive, ends the survey after about so many rows.
+	// OtherNames are columns from outside the files, which Types may also name.
+	OtherNames  []string
+	UnionByName bool
+	// SampleRows, if positive, ends the survey of each file after about so many rows.
 	SampleRows int
 
 	ForceNull, ForceNotNull ColumnSet

@@ -15,16 +15,22 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 )
 
+// UsualRowBytes estimates the rows of a file that has not been surveyed.
+const UsualRowBytes = 64
+
 // Relation is the rows of some text files, one file after another.
 type Relation struct {
-	name      string
-	options   Options
-	files     []*file
-	fields    []types.Field
-	spellings []cell.Spelling
-	rows      int64
-	size      int64 // of the files as stored
-	consumed  atomic.Int64
+	name    string
+	options Options
+	files   []*file
+	fields  []types.Field
+	columns []cell.Column // what the survey found, for each field; nil if there was none
+	checked []int         // the fields in which a value that does not fit leaves its row out
+	// wrapperKey is a key that seems to hold the records of a JSON file.
+	wrapperKey string
+	rows       int64
+	size       int64 // of the files as stored
+	consumed   atomic.Int64
 }
 
 // Open finds out how the sources are laid out and what their columns hold.
@@ -45,8 +51,7 @@ func Open(ctx context.Context, name string, sources []*fileio.Source, options Op
 		}
 		r.files, r.size = append(r.files, f), r.size+source.Size()
 	}
-	const usualRowBytes = 64
-	r.rows = r.size / usualRowBytes
+	r.rows = r.size / UsualRowBytes
 	if options.Format == Lines {
 		r.fields = lineFields
 		return r, nil
@@ -72,7 +77,10 @@ func (r *Relation) placeColumns(f *file) error {
 			field = position
 		}
 		if field < 0 && (isFirst || r.options.UnionByName) {
-			field, r.fields = len(r.fields), append(r.fields, types.Field{Name: name})
+			field, r.fields = len(r.fields), append(r.fields, types.Field{Name: name, Type: r.options.DeclaredType(name)})
+		}
+		if field >= 0 && f.types != nil {
+			r.fields[field].Type = cmp.Or(r.fields[field].Type, f.types[position])
 		}
 		f.fieldAt = append(f.fieldAt, field)
 	}
@@ -111,61 +119,73 @@ func (r *Relation) placeDeclared(f *file) error {
 	return nil
 }
 
-// settle gives each field its type and spelling.
+// settle gives each field its type, and its spelling in each file.
 func (r *Relation) settle(ctx context.Context) error {
 	o := &r.options
 	if o.Strictness == Exact {
-		for _, field := range r.fields {
-			r.spellings = append(r.spellings, cell.Exact(field.Type))
+		for _, f := range r.files {
+			for _, field := range r.fields {
+				f.spellings = append(f.spellings, cell.Exact(field.Type))
+			}
 		}
+		r.checkFields()
 		return nil
 	}
-	for i := range r.fields {
-		r.fields[i].Type = cmp.Or(r.fields[i].Type, o.declaredType(r.fields[i].Name))
-	}
-	columns, rows, err := runSurvey(ctx, r.files, r.fields, o)
+	found, err := runSurvey(ctx, r.files, r.fields, o)
 	if err != nil {
 		return err
 	}
-	columns = r.dropTrailingColumn(columns)
-	if len(columns) == 0 {
+	r.fields, r.rows, r.wrapperKey = found.fields, found.rows, found.wrapperKey
+	r.dropTrailingColumns(found.files)
+	if len(r.fields) == 0 {
 		return sqlerr.New(sqlerr.BadCopyFileFormat, "file %q is empty, so its columns are unknown", r.name).
 			WithHint("Declare them with the option columns, such as columns => 'id bigint, name text'.")
 	}
-	for i := range columns {
-		columns[i].Type = cmp.Or(columns[i].Type, o.declaredType(columns[i].Name))
+	declared := make([]types.Type, len(r.fields))
+	for i, field := range r.fields {
+		declared[i] = field.Type
 	}
-	first := r.files[0]
-	r.spellings = cell.Settle(columns, cell.Conventions{
-		Decimal: o.Decimal, Order: o.DateOrder, Delimiter: first.delimiter, JSON: o.Format == JSON,
-		KeepText: o.Strictness != Lenient, KeepWords: o.Null != nil || o.Format == CopyText, QuotedHeader: first.quotedHeader,
-	})
-	r.fields, r.rows = r.fields[:0], rows
-	for i, spelling := range r.spellings {
-		r.fields = append(r.fields, types.Field{Name: columns[i].Name, Type: spelling.Type})
+	r.checkFields()
+	var spellings [][]cell.Spelling
+	r.columns, spellings = cell.Settle(declared, found.files)
+	for i, f := range r.files {
+		f.spellings = spellings[i]
+	}
+	for i, column := range r.columns {
+		r.fields[i].Type = column.Type
 	}
 	return nil
 }
 
-// dropTrailingColumn leaves out the columns without name or value that delimiters at the end of each line make.
-func (r *Relation) dropTrailingColumn(columns []cell.Column) []cell.Column {
-	for r.options.Format == CSV && r.options.Columns == nil && r.options.SampleRows == 0 && len(columns) > 1 {
-		last := len(columns) - 1
-		if columns[last].Name != defaultName(last) || !columns[last].IsEmpty() || !r.files[0].hasHeader {
-			break
+// conventions returns what the options and a file's look say about its cells.
+func (f *file) conventions(o *Options) cell.Conventions {
+	return cell.Conventions{
+		Decimal: o.Decimal, Order: o.DateOrder, EpochUnit: f.epochUnit, Delimiter: f.delimiter, JSON: o.Format == JSON,
+		Faithful: o.Strictness != Lenient, NullDeclared: o.Null != nil || f.null != "", QuotedHeader: f.quotedHeader,
+	}
+}
+
+// dropTrailingColumns leaves out the columns without name or value that delimiters at the end of each line make.
+func (r *Relation) dropTrailingColumns(profiled []cell.File) {
+	for r.options.Format == CSV && r.options.Columns == nil && r.options.SampleRows == 0 && len(r.fields) > 1 {
+		last := len(r.fields) - 1
+		hasValues := slices.ContainsFunc(profiled, func(f cell.File) bool { return !f.Profiles[last].IsEmpty() })
+		if r.fields[last].Name != defaultName(last) || hasValues || !r.files[0].hasHeader {
+			return
 		}
-		columns = columns[:last]
-		for _, f := range r.files {
-			if position := slices.Index(f.fieldAt, last); position >= 0 {
+		r.fields = r.fields[:last]
+		for i, f := range r.files {
+			profiled[i].Profiles = profiled[i].Profiles[:last]
+			position := slices.Index(f.fieldAt, last)
+			if position >= 0 {
 				f.fieldAt[position] = -1
 			}
 		}
 	}
-	return columns
 }
 
-// declaredType returns the type that the options give a column, or Unknown.
-func (o *Options) declaredType(name string) types.Type {
+// DeclaredType returns the type that the options give a column, or Unknown.
+func (o *Options) DeclaredType(name string) types.Type {
 	if i := findName(fieldNames(o.Types), name); i >= 0 {
 		return o.Types[i].Type
 	}
@@ -177,7 +197,7 @@ func (o *Options) declaredType(name string) types.Type {
 
 func (o *Options) checkColumnSets(names []string) error {
 	for _, name := range slices.Concat(fieldNames(o.Types), o.ForceNull.Names, o.ForceNotNull.Names, o.ForceQuote.Names) {
-		if findName(names, name) < 0 {
+		if findName(names, name) < 0 && findName(o.OtherNames, name) < 0 {
 			return sqlerr.New(sqlerr.UndefinedColumn, "an option names column %q, which does not exist", name).
 				WithDetail("The columns are %q.", strings.Join(names, ", "))
 		}

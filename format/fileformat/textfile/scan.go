@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
@@ -19,21 +20,32 @@ var lineFields = []types.Field{{Name: "line", Type: types.Int8}, {Name: "text", 
 
 // Open starts a scan. A morsel is a chunk.
 func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
-	for _, field := range request.Fields {
-		if r.spellings != nil && r.spellings[field].Ambiguity != nil {
-			ambiguity := *r.spellings[field].Ambiguity
-			ambiguity.Message += fmt.Sprintf(" (file %q)", r.name)
-			return nil, &ambiguity
-		}
-	}
+	return r.OpenSome(ctx, request, func(string) bool { return true })
+}
+
+// OpenSome starts a scan of the files whose names are wanted.
+func (r *Relation) OpenSome(ctx context.Context, request rowsource.ScanRequest, wanted func(name string) bool) (rowsource.Reading, error) {
+	files := slices.DeleteFunc(slices.Clone(r.files), func(f *file) bool { return !wanted(f.source.Name()) })
+	return r.read(request, newChunker(ctx, files, &r.options, &r.consumed)), nil
+}
+
+func (r *Relation) read(request rowsource.ScanRequest, chunks chunkSource) *reading {
 	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
-	return &reading{relation: r, request: request, chunks: chunker{ctx: ctx, options: &r.options, files: r.files, consumed: &r.consumed}}, nil
+	return &reading{relation: r, request: request, chunks: chunks}
+}
+
+// chunkSource hands out the chunks of a pass, in order.
+type chunkSource interface {
+	// next fills c with the next chunk and returns its number, or false at the end.
+	next(c *chunk) (number int, ok bool, err error)
+	close()
 }
 
 type reading struct {
 	relation *Relation
 	request  rowsource.ScanRequest
-	chunks   chunker
+	chunks   chunkSource
+	rejects  *Rejects // takes note of the rows that are left out, unless it is nil
 }
 
 func (g *reading) Close() error {
@@ -41,66 +53,59 @@ func (g *reading) Close() error {
 	return nil
 }
 
-func (g *reading) NewCursor() rowsource.Cursor {
+func (g *reading) NewCursor() rowsource.Cursor { return g.newCursor() }
+
+func (g *reading) newCursor() *cursor {
 	r := g.relation
-	c := &cursor{reading: g, options: &r.options}
+	c := &cursor{reading: g, options: &r.options, converters: make([]*cell.Converter, len(r.fields))}
 	for _, field := range g.request.Fields {
 		c.batch.Cols = append(c.batch.Cols, vector.New(r.fields[field].Type))
-		if r.spellings != nil {
-			c.converters = append(c.converters, cell.NewConverter(r.spellings[field], r.options.Zone, r.options.Format == JSON))
-		}
 	}
 	if r.options.Format != Lines {
-		c.table, c.splitter = newTable(fieldNames(r.fields), g.request.Fields, g.request.BatchRows), newSplitter(&r.options)
+		c.table = newTable(fieldNames(r.fields), slices.Concat(g.request.Fields, r.checked), g.request.BatchRows)
+		c.splitter = newSplitter(&r.options)
 	}
 	return c
 }
 
 type cursor struct {
 	*reading
-	options    *Options
-	chunk      chunk
-	repaired   bool
-	table      *table
-	splitter   splitter
-	converters []*cell.Converter
-	batch      vector.Batch
+	options  *Options
+	chunk    chunk
+	number   int // of the chunk
+	table    *table
+	splitter splitter
+	batch    vector.Batch
+
+	converting *file             // the file whose spellings the converters have
+	converters []*cell.Converter // by field, each made when it is first needed
 
 	line  int // of the chunk's position, for read_lines
 	spans []int64
 }
 
 func (c *cursor) Claim() (morsel int, ok bool, err error) {
-	c.repaired = false
-	return c.chunks.next(&c.chunk)
+	c.number, ok, err = c.chunks.next(&c.chunk)
+	c.line = c.chunk.line
+	return c.number, ok, err
 }
 
 // FileName returns the name of the file that the claimed morsel is from.
 func (c *cursor) FileName() string { return c.chunk.file.source.Name() }
 
 func (c *cursor) Next() (*vector.Batch, error) {
-	if !c.repaired {
-		if _, err := c.chunk.repair(c.options.Format); err != nil {
-			return nil, err
-		}
-		c.repaired, c.line = true, c.chunk.line
-	}
 	if c.options.Format == Lines {
 		return c.nextLines(), nil
 	}
-	if c.chunk.pos == c.chunk.end {
-		return nil, nil
-	}
-	if err := nextRows(c.splitter, &c.chunk, c.table); err != nil || c.table.len() == 0 {
+	if err := c.nextCells(); err != nil || c.table.len() == 0 {
 		return nil, err
 	}
 	c.batch.Len = c.table.len()
 	var failure error
 	failedRow := c.batch.Len
 	for i, field := range c.request.Fields {
-		cells := c.table.columns[field][:c.batch.Len]
-		c.force(c.table.names[field], cells)
-		if row, err := c.converters[i].Convert(c.batch.Cols[i], c.chunk.data, cells); err != nil && row < failedRow {
+		row, err := c.converter(field).Convert(c.batch.Cols[i], c.chunk.data, c.cells(field))
+		if err != nil && row < failedRow {
 			failure, failedRow = c.badValue(field, row, err), row
 		}
 	}
@@ -108,6 +113,42 @@ func (c *cursor) Next() (*vector.Batch, error) {
 		return nil, failure
 	}
 	return &c.batch, nil
+}
+
+// nextCells fills the table with the next records of the chunk. It leaves it empty only at the chunk's end.
+func (c *cursor) nextCells() error {
+	var reject func(int, error)
+	if c.options.IgnoreErrors {
+		reject = c.reject
+	}
+	c.table.starts = c.table.starts[:0]
+	for c.table.len() == 0 && c.chunk.pos < c.chunk.end {
+		if err := nextRows(c.splitter, &c.chunk, c.table, reject); err != nil {
+			return err
+		}
+		for field, cells := range c.table.columns {
+			if cells != nil {
+				c.force(c.table.names[field], c.cells(field))
+			}
+		}
+		if err := c.rejectMisfits(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cursor) cells(field int) []cell.Cell { return c.table.columns[field][:c.table.len()] }
+
+func (c *cursor) converter(field int) *cell.Converter {
+	if c.converting != c.chunk.file {
+		c.converting = c.chunk.file
+		clear(c.converters)
+	}
+	if c.converters[field] == nil {
+		c.converters[field] = cell.NewConverter(c.converting.spellings[field], c.options.Zone, c.options.Format == JSON)
+	}
+	return c.converters[field]
 }
 
 // force applies the options FORCE_NULL and FORCE_NOT_NULL.
@@ -132,14 +173,22 @@ func (c *cursor) badValue(field, row int, cause error) error {
 		err = err.WithDetail("The value is %q. %s", short, err.Detail)
 		err.Message, err.Detail = strings.Replace(err.Message, string(value)+`"`, short+`"`, 1), strings.TrimSpace(err.Detail)
 	}
-	if c.options.SampleRows > 0 {
-		err = err.WithHint("The column's type was chosen from a sample. Leave out sample_size, or declare the type with the option types.")
+	f, start := c.chunk.file, int(c.table.starts[row])
+	switch {
+	case err.Hint != "":
+	case c.options.SampleRows > 0 && c.options.Columns == nil && c.options.DeclaredType(c.table.names[field]) == types.Unknown:
+		err = err.WithHint("The column's type was chosen from the first rows. Declare it with the option types.")
+	case c.chunk.first && start == 0 && !f.hasHeader && c.options.Format == CSV && c.options.Header == Detect:
+		err = err.WithHint("If this row is the header, say so with the option header.")
 	}
-	return locate(err, c.FileName(), c.chunk.lineAt(int(c.table.starts[row])), fmt.Sprintf(", column %q", c.table.names[field]))
+	return locate(err, c.FileName(), c.chunk.lineAt(start), fmt.Sprintf(", column %q", c.table.names[field]))
 }
 
 func (c *cursor) nextLines() *vector.Batch {
 	k := &c.chunk
+	if k.pos == 0 {
+		k.replaceInvalid()
+	}
 	for c.spans = c.spans[:0]; k.pos < k.end && len(c.spans) < c.request.BatchRows; {
 		text, _, _ := bytes.Cut(k.data[k.pos:k.end], []byte{k.file.newline})
 		end := min(k.end, k.pos+len(text)+1)

@@ -1,8 +1,10 @@
 package textfile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,25 +17,98 @@ import (
 // surveyRows is the number of records profiled at a time.
 const surveyRows = 1024
 
-// survey profiles every cell of the files.
+// findings is the result of a survey.
+type findings struct {
+	fields     []types.Field // with those that JSON objects add; a type is Unknown unless it was declared
+	files      []cell.File
+	rows       int64
+	wrapperKey string
+}
+
+// survey profiles every cell of the files. Its workers add what they find after each chunk.
 type survey struct {
 	options *Options
-	fields  []types.Field
-	chunks  chunker
-	rows    atomic.Int64
-	failed  atomic.Bool
+	chunks  *chunker
 
-	mu    sync.Mutex
-	notes map[*file]*fileNotes
+	mu      sync.Mutex
+	columns map[string]foundColumn
+	notes   map[*file]*fileNotes
+	// In JSON, matched is set by a key that names a field, and stranger is a key that names none.
+	matched    bool
+	stranger   string
+	wrapperKey string
+}
+
+type foundColumn struct {
+	types.Field
+	firstChunk, place int // order the keys of JSON objects as the files do
+}
+
+func (c foundColumn) compare(other foundColumn) int {
+	return cmp.Or(c.firstChunk-other.firstChunk, c.place-other.place)
 }
 
 // fileNotes holds what no single chunk of a file can judge.
 type fileNotes struct {
-	hasUnicode bool
-	stray      error // for the first byte that is not UTF-8
-	strayChunk int
-	totals     error // if the last row looks like sums
-	lastChunk  int
+	profiles map[string]*cell.Profile
+	rows     int64
+	last     lastRow
+}
+
+// lastRow is the last record of a chunk.
+type lastRow struct {
+	chunk, line int
+	totals      error // if it looks like sums
+}
+
+func runSurvey(ctx context.Context, files []*file, fields []types.Field, options *Options) (*findings, error) {
+	s := &survey{options: options, columns: map[string]foundColumn{}, notes: map[*file]*fileNotes{}}
+	s.chunks = newChunker(ctx, files, options, new(atomic.Int64))
+	defer s.chunks.close()
+	for place, field := range fields {
+		s.columns[field.Name] = foundColumn{Field: field, firstChunk: -1, place: place}
+	}
+	for _, f := range files {
+		s.notes[f] = &fileNotes{profiles: map[string]*cell.Profile{}}
+	}
+	workers := workersFor(files, options)
+	if options.SampleRows > 0 { // so that the sample is the same each time
+		workers = 1
+	}
+	if err := inParallel(workers, func() chunkWorker { return s.newSurveyor(fields) }); err != nil {
+		return nil, err
+	}
+	return s.conclude(files)
+}
+
+func (s *survey) conclude(files []*file) (*findings, error) {
+	if len(s.columns) > maxColumns {
+		return nil, errTooManyColumns()
+	}
+	// Objects that have keys, but none of the declared columns, would load as rows of NULL.
+	if s.stranger != "" && !s.matched {
+		return nil, sqlerr.New(sqlerr.BadCopyFileFormat, "no key in file %q names a column to load", files[0].source.Name()).
+			WithDetail("It has keys such as %q.", s.stranger).
+			WithHint("If the rows are in an array under a key, name that with the option records.")
+	}
+	found := &findings{wrapperKey: s.wrapperKey}
+	for _, column := range slices.SortedFunc(maps.Values(s.columns), foundColumn.compare) {
+		found.fields = append(found.fields, column.Field)
+	}
+	for _, f := range files {
+		notes := s.notes[f]
+		if notes.last.totals != nil {
+			return nil, notes.last.totals
+		}
+		profiles := make([]cell.Profile, len(found.fields))
+		for i, field := range found.fields {
+			profiles[i] = *cmp.Or(notes.profiles[field.Name], &profiles[i])
+		}
+		f.lastLine = notes.last.line
+		found.files = append(found.files, cell.File{Conventions: f.conventions(s.options), Profiles: profiles})
+		found.rows += notes.rows
+	}
+	return found, nil
 }
 
 // surveyor is one worker of a survey.
@@ -41,199 +116,116 @@ type surveyor struct {
 	*survey
 	table    *table
 	splitter splitter
-	columns  []foundColumn
+	found    []foundColumn // by the table's places
 	chunk    chunk
 	number   int // of the chunk
-	err      error
+
+	// The rest is about the current chunk.
+	profiles []cell.Profile
+	rows     int64
+	last     lastRow
 }
 
-type foundColumn struct {
-	cell.Column
-	firstChunk, place int // order the keys of JSON objects as the files do
-}
-
-// runSurvey returns the profiled fields, with those that JSON objects add, and the number of rows.
-func runSurvey(ctx context.Context, files []*file, fields []types.Field, options *Options) ([]cell.Column, int64, error) {
-	s := &survey{options: options, fields: fields, notes: map[*file]*fileNotes{}}
-	s.chunks = chunker{ctx: ctx, options: options, files: files, consumed: new(atomic.Int64)}
-	defer s.chunks.close()
-	workers := make([]*surveyor, s.workers(files))
-	var group sync.WaitGroup
-	for i := range workers {
-		w := s.newSurveyor()
-		workers[i] = w
-		group.Go(func() {
-			if w.err = w.run(); w.err != nil {
-				s.failed.Store(true)
-			}
-		})
+func (s *survey) newSurveyor(fields []types.Field) *surveyor {
+	w := &surveyor{survey: s, splitter: newSplitter(s.options), profiles: make([]cell.Profile, len(fields))}
+	for place, field := range fields {
+		w.found = append(w.found, foundColumn{Field: field, firstChunk: -1, place: place})
 	}
-	group.Wait()
-	slices.SortFunc(workers, func(a, b *surveyor) int { return a.number - b.number })
-	for _, w := range workers {
-		if w.err != nil {
-			return nil, 0, w.err
-		}
-	}
-	for _, f := range files {
-		if err := s.notes[f].verdict(); err != nil {
-			return nil, 0, err
-		}
-	}
-	if err := checkKeys(workers, files[0]); err != nil {
-		return nil, 0, err
-	}
-	columns := mergeColumns(workers)
-	if len(columns) > maxColumns {
-		return nil, 0, errTooManyColumns()
-	}
-	return columns, s.rows.Load(), nil
-}
-
-func (s *survey) workers(files []*file) int {
-	if s.options.SampleRows > 0 { // so that the sample is the same each time
-		return 1
-	}
-	const leastCompression = 4
-	var size int64
-	for _, f := range files {
-		size += f.source.Size()
-	}
-	return int(min(int64(s.options.Threads), 1+leastCompression*size/int64(s.options.chunkSize)))
-}
-
-func (s *survey) newSurveyor() *surveyor {
-	w := &surveyor{survey: s, splitter: newSplitter(s.options)}
-	for place, field := range s.fields {
-		w.columns = append(w.columns, foundColumn{Column: cell.Column{Field: field}, firstChunk: -1, place: place})
-	}
-	w.table = newTable(fieldNames(s.fields), everyPlace(len(s.fields)), surveyRows)
+	w.table = newTable(fieldNames(fields), everyPlace(len(fields)), surveyRows)
 	w.table.discover = s.options.Format == JSON && s.options.Columns == nil
 	return w
 }
 
-func (w *surveyor) run() (err error) {
-	defer sqlerr.Recover(&err)
-	for !w.failed.Load() && !w.sampled() {
-		var ok bool
-		if w.number, ok, err = w.chunks.next(&w.chunk); !ok {
-			return err
-		}
-		if err := w.profileChunk(); err != nil {
-			return err
-		}
-	}
-	return nil
+func (w *surveyor) Claim() (number int, ok bool, err error) {
+	w.number, ok, err = w.chunks.next(&w.chunk)
+	return w.number, ok, err
 }
 
-func (s *survey) sampled() bool {
-	return s.options.SampleRows > 0 && s.rows.Load() >= int64(s.options.SampleRows)
-}
-
-func (w *surveyor) profileChunk() error {
+func (w *surveyor) work() error {
 	c, t := &w.chunk, w.table
-	found, err := c.repair(w.options.Format)
-	if err != nil {
-		return err
+	var reject func(int, error)
+	if w.options.IgnoreErrors {
+		reject = func(int, error) {} // a later pass counts them, with the rows whose values do not fit
 	}
-	w.noteCharset(found)
+	clear(w.profiles)
+	w.rows, w.last = 0, lastRow{}
 	for c.pos < c.end && !w.sampled() {
-		if err := nextRows(w.splitter, c, t); err != nil {
+		if err := nextRows(w.splitter, c, t, reject); err != nil {
 			return err
 		}
-		for place := len(w.columns); place < len(t.names); place++ {
-			w.columns = append(w.columns, foundColumn{Column: cell.Column{Field: types.Field{Name: t.names[place]}}, firstChunk: w.number, place: place})
+		for place := len(w.found); place < len(t.names); place++ {
+			field := types.Field{Name: t.names[place], Type: w.options.DeclaredType(t.names[place])}
+			w.found = append(w.found, foundColumn{Field: field, firstChunk: w.number, place: place})
+			w.profiles = append(w.profiles, cell.Profile{})
 		}
-		for place, cells := range t.columns {
-			column := &w.columns[place]
-			column.Add(c.data, cells[:t.len()], w.options.Format == JSON, column.Type != types.Unknown && !column.Type.HoldsBytes())
-		}
-		w.rows.Add(int64(t.len()))
 		if t.len() > 0 {
-			w.noteLastRow()
+			w.profileRows()
 		}
 	}
+	if w.sampled() && (c.pos < c.end || !c.last) {
+		w.last = lastRow{chunk: w.number, line: -1}
+		w.chunks.skipRest(c.file)
+	}
+	w.report()
 	return nil
 }
 
-func (s *survey) note(f *file, change func(*fileNotes)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.notes[f] == nil {
-		s.notes[f] = &fileNotes{}
-	}
-	change(s.notes[f])
+// sampled needs no lock, as a sample is taken by one worker.
+func (w *surveyor) sampled() bool {
+	return w.options.SampleRows > 0 && w.notes[w.chunk.file].rows+w.rows >= int64(w.options.SampleRows)
 }
 
-func (w *surveyor) noteCharset(found charset) {
-	c := &w.chunk
-	w.note(c.file, func(n *fileNotes) {
-		n.hasUnicode = n.hasUnicode || found.unicodeAt != 0
-		if at := found.strayAt - 1; at >= 0 && (n.stray == nil || w.number < n.strayChunk) {
-			n.stray, n.strayChunk = c.fail(at, errInvalidByte(c.spare[at])), w.number
+func (w *surveyor) profileRows() {
+	c, t := &w.chunk, w.table
+	for place, cells := range t.columns {
+		declared := w.found[place].Type
+		w.profiles[place].Add(c.data, cells[:t.len()], w.options.Format == JSON, declared != types.Unknown && !declared.HoldsBytes())
+	}
+	if w.number == 0 && w.rows == 0 && t.discover && w.options.Records == "" {
+		w.noteWrapper()
+	}
+	w.rows += int64(t.len())
+	if w.options.Format == CSV && w.options.Strictness == Lenient {
+		start := int(t.starts[t.len()-1])
+		w.last = lastRow{chunk: w.number, line: c.lineAt(start)}
+		if w.options.SkipTotals == Detect {
+			w.last.totals = c.checkLastRow(start)
 		}
-	})
+	}
 }
 
-func (w *surveyor) noteLastRow() {
-	if w.options.Format != CSV || w.options.Strictness != Lenient || w.options.SkipTotals != Detect {
-		return
-	}
-	var totals error
-	if c, start := &w.chunk, int(w.table.starts[w.table.len()-1]); c.looksLikeTotals(start) {
-		totals = c.fail(start, sqlerr.New(sqlerr.BadCopyFileFormat, "the last row looks like totals, not data").
-			WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data."))
-	}
-	w.note(w.chunk.file, func(n *fileNotes) {
-		if w.number >= n.lastChunk {
-			n.totals, n.lastChunk = totals, w.number
+// noteWrapper looks in the first object for an array of objects.
+func (w *surveyor) noteWrapper() {
+	for place, cells := range w.table.columns {
+		elements, isArray := bytes.CutPrefix(cells[0].Text(w.chunk.data), []byte("["))
+		if cells[0].Form() == cell.Nested && isArray && bytes.HasPrefix(bytes.TrimSpace(elements), []byte("{")) {
+			w.wrapperKey = w.table.names[place] // only this worker has the first chunk
+			return
 		}
-	})
+	}
 }
 
-func (n *fileNotes) verdict() error {
-	switch {
-	case n == nil:
-		return nil
-	case n.hasUnicode && n.stray != nil: // so the file is neither UTF-8 nor Windows-1252
-		return n.stray
-	}
-	return n.totals
-}
-
-// checkKeys refuses JSON objects that have keys but none of the declared columns, which would load as rows of NULL.
-func checkKeys(workers []*surveyor, f *file) error {
-	var stranger string
-	for _, w := range workers {
-		objects, isJSON := w.splitter.(*jsonSplitter)
-		if !isJSON || objects.matched {
-			return nil
+// report adds the chunk to the survey.
+func (w *surveyor) report() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	notes := w.notes[w.chunk.file]
+	for place, column := range w.found {
+		earlier, seen := w.columns[column.Name]
+		if !seen || column.compare(earlier) < 0 {
+			w.columns[column.Name] = column
 		}
-		stranger = cmp.Or(stranger, objects.stranger)
-	}
-	if stranger == "" {
-		return nil
-	}
-	return sqlerr.New(sqlerr.BadCopyFileFormat, "no key in file %q names a column to load", f.source.Name()).
-		WithDetail("It has keys such as %q.", stranger)
-}
-
-func mergeColumns(workers []*surveyor) []cell.Column {
-	var all []*foundColumn
-	for _, w := range workers {
-		for i := range w.columns {
-			all = append(all, &w.columns[i])
+		if notes.profiles[column.Name] == nil {
+			notes.profiles[column.Name] = &cell.Profile{}
 		}
+		notes.profiles[column.Name].Merge(&w.profiles[place])
 	}
-	slices.SortStableFunc(all, func(a, b *foundColumn) int { return cmp.Or(a.firstChunk-b.firstChunk, a.place-b.place) })
-	var merged []cell.Column
-	places := map[string]int{}
-	for _, column := range all {
-		if place, seen := places[column.Name]; seen {
-			merged[place].Merge(&column.Profile)
-		} else {
-			places[column.Name], merged = len(merged), append(merged, column.Column)
-		}
+	notes.rows += w.rows
+	if w.last.line != 0 && w.last.chunk >= notes.last.chunk {
+		notes.last = w.last
 	}
-	return merged
+	objects, isJSON := w.splitter.(*jsonSplitter)
+	if isJSON {
+		w.matched, w.stranger = w.matched || objects.matched, cmp.Or(w.stranger, objects.stranger)
+	}
 }

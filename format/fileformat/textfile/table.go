@@ -7,8 +7,12 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
-// maxColumns is PostgreSQL's limit for a table.
-const maxColumns = 1600
+const (
+	// maxColumns is PostgreSQL's limit for a table.
+	maxColumns = 1600
+	// maxCells bounds a record with the empty cells at its end. It is the width of a spreadsheet.
+	maxCells = 1 << 14
+)
 
 // table holds the cells of some records, a column for each field of the relation.
 type table struct {
@@ -23,9 +27,9 @@ type table struct {
 
 // newTable returns a table for up to limit records, or fewer if they are so wide as to leave the cache.
 func newTable(names []string, wanted []int, limit int) *table {
-	const maxCells = 1 << 16
+	const cachedCells = 1 << 16
 	t := &table{places: make(map[string]int, len(names)), columns: make([][]cell.Cell, len(names))}
-	t.names, t.limit = append(t.names, names...), min(limit, max(maxCells/max(len(wanted), 1), 256))
+	t.names, t.limit = append(t.names, names...), min(limit, max(cachedCells/max(len(wanted), 1), 256))
 	for field, name := range names {
 		t.places[name] = field
 	}
@@ -71,7 +75,9 @@ func errTooManyColumns() *sqlerr.Error {
 // splitter finds the records and cells of one format. Each worker has its own.
 type splitter interface {
 	// split adds records from the chunk's position on, until the table is full or the chunk ends.
-	split(c *chunk, t *table) error
+	split(c *chunk, t *table) *sqlerr.Error
+	// skipRecord moves past the record for which split has failed, if it can tell where the next one starts.
+	skipRecord(c *chunk, t *table) bool
 }
 
 func newSplitter(options *Options) splitter {
@@ -81,11 +87,38 @@ func newSplitter(options *Options) splitter {
 	return &delimitedSplitter{options: options}
 }
 
-// nextRows replaces the table's records by the chunk's next.
-func nextRows(s splitter, c *chunk, t *table) error {
+// nextRows replaces the table's records by the chunk's next. A malformed one is an error, unless there is a function to reject it.
+func nextRows(s splitter, c *chunk, t *table, reject func(start int, cause error)) error {
 	t.starts = t.starts[:0]
 	c.dropUnescaped()
-	return s.split(c, t)
+	for {
+		err := s.split(c, t)
+		if err == nil {
+			return nil
+		}
+		if reject == nil || !s.skipRecord(c, t) {
+			return err
+		}
+		reject(c.recordStart, err)
+	}
+}
+
+// keepRows drops the records that are not marked to be kept.
+func (t *table) keepRows(keep []bool) {
+	kept := 0
+	for row := range t.starts {
+		if !keep[row] {
+			continue
+		}
+		for _, column := range t.columns {
+			if column != nil {
+				column[kept] = column[row]
+			}
+		}
+		t.starts[kept] = t.starts[row]
+		kept++
+	}
+	t.starts = t.starts[:kept]
 }
 
 // findName returns the place of a name, or else of the first that differs from it only in case, or -1.

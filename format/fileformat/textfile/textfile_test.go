@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -109,7 +111,7 @@ func checkReader(t *testing.T, data []byte, options Options, chunkSize uint8) {
 	fields, rows, err := readAll(data, options)
 	if err != nil {
 		require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code, "%v %s", err, sqlerr.From(err).Detail)
-		if options.Columns == nil {
+		if options.Columns == nil && !errors.Is(err, cell.ErrAmbiguous) {
 			require.NotRegexp(t, `line \d+, column "[^\n]*"\)$`, sqlerr.From(err).Message)
 		}
 	}
@@ -120,17 +122,29 @@ func checkReader(t *testing.T, data []byte, options Options, chunkSize uint8) {
 	require.Equal(t, rows, cutRows)
 }
 
+// checkNoCrash is for the options under which a damaged file's result may depend on where chunks are cut.
+func checkNoCrash(t *testing.T, data []byte, options Options) {
+	r, err := openText(data, options)
+	for field := 0; err == nil && field < len(r.fields); field++ {
+		err = r.Doubt(t.Context(), field)
+	}
+	_, _, scanErr := readAll(data, options)
+	require.NotContains(t, fmt.Sprint(err, scanErr), sqlerr.InternalError, "%q", data)
+}
+
 var textColumns = []types.Field{{Name: "a", Type: types.Text}, {Name: "b", Type: types.Text}}
 
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		"a,b\n1,\"x\r\n\"\"y\"\r\n2.5,5\" pipe\n", "Title\n\nd;p\n31.01.2024 10:00;1.234,5\n;\n", "a\tb\r\"x\\\"\"\t\xe9\r",
 		"t,n\n2024-01-02T03:04:05+01:00,(1.5)\n3/14/24 1:00 PM,1e5\n", "#\"\na,b\n \"x\" ,NA\n00,1\nTotal,\n", "\xff\xfea\x00\n\x00",
+		"# c\n a  b\n $1  -\n", "#separator \\x09\n#fields\tts\n#types\ttime\n1.5\n",
 	} {
 		f.Add([]byte(seed), uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, chunkSize uint8) {
 		checkReader(t, data, Options{}, chunkSize)
+		checkNoCrash(t, data, Options{IgnoreErrors: true, SkipTotals: Yes, SkipUnits: Yes})
 		checkReader(t, data, Options{Comment: '#', Escape: '\\', PadRows: true}, chunkSize)
 		checkReader(t, data, Options{Strictness: Exact, Columns: textColumns, PadRows: true}, chunkSize)
 	})
@@ -151,6 +165,8 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, chunkSize uint8) {
 		checkReader(t, data, Options{Format: JSON}, chunkSize)
+		checkNoCrash(t, data, Options{Format: JSON, IgnoreErrors: true})
+		checkNoCrash(t, data, Options{Format: JSON, Records: "c"})
 	})
 }
 
@@ -169,6 +185,7 @@ func TestTokenSoup(t *testing.T) {
 	cells := []string{
 		"", "1", "-0", "007", "1,234", "1.234", "1,5", "2.50", "1e3", "(1.5)", "NaN", "NA", "true", "x", " ", "Total", "é", "\xe9", "9223372036854775808",
 		"0.1234567", "2024-01-02", "13/01/24", "1.2.2024", "2024-01-02T03:04Z", "9:05", `"`, `""`, `"a\"b"`, "\"1\n2\"", `\`, `\N`, "#", "\r",
+		"$5", "-€1,5", "-", "5 kg", "# a", "a  b", "1e-9", "Wed Mar 5 1:00:00 2025", "\x00",
 	}
 	pick := func(list ...string) string { return list[random.IntN(len(list))] }
 	for range *soups {
@@ -184,6 +201,8 @@ func TestTokenSoup(t *testing.T) {
 		checkReader(t, []byte(delimited), Options{Strictness: Faithful, Columns: textColumns, Comment: '#', PadRows: true}, size)
 		checkReader(t, []byte(delimited), Options{Format: CopyText, Strictness: Exact, Columns: textColumns, PadRows: true}, size)
 		checkReader(t, []byte(objects), Options{Format: JSON}, size)
+		checkNoCrash(t, []byte(delimited), Options{IgnoreErrors: true, SkipTotals: Yes, SkipUnits: Yes})
+		checkNoCrash(t, []byte(objects), Options{Format: JSON, IgnoreErrors: true})
 		checkReader(t, []byte("["+objects+"]"), Options{Format: JSON}, size)
 	}
 }

@@ -6,9 +6,10 @@ import (
 	"io"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -38,7 +39,7 @@ func NewWriter(out io.Writer, fields []types.Field, options Options) (*Writer, e
 	if err := options.checkColumnSets(w.names); err != nil {
 		return nil, err
 	}
-	if options.Encoding != nil && options.Encoding != unicode.UTF8 {
+	if !isUTF8(options.Encoding) {
 		w.encoder = options.Encoding.NewEncoder()
 	}
 	special := "\r\n" + string([]byte{w.delimiter, w.quote})
@@ -89,6 +90,9 @@ func (w *Writer) Close() error {
 	return w.endLine()
 }
 
+// Release does nothing, as the writer holds only a row.
+func (*Writer) Release() {}
+
 func (w *Writer) endLine() (err error) {
 	line := append(w.line, '\n')
 	w.line = line[:0]
@@ -122,7 +126,7 @@ func (w *Writer) appendRecord(batch *vector.Batch, row int) {
 		}
 	}
 	if w.options.Strictness == Lenient && len(batch.Cols) > 1 && len(w.line) == len(batch.Cols)-1 {
-		w.line = append(w.line, "NULL"...) // or the row would be taken for a blank one
+		w.line = append(w.line, `\N`...) // or the row would be taken for a blank one
 	}
 }
 
@@ -143,7 +147,7 @@ func (w *Writer) appendCell(position int, text []byte, isText, quoted bool) {
 		hasSpecial = hasSpecial || w.special[b]
 	}
 	switch {
-	case w.options.Format == CopyText && hasSpecial:
+	case w.options.Format == CopyText && (hasSpecial || w.wouldBeMark(text)):
 		w.appendBackslashed(text)
 	case w.options.Format == CSV && (hasSpecial || quoted || string(text) == w.null || isText && w.wouldChange(text)):
 		w.appendQuoted(text)
@@ -152,10 +156,16 @@ func (w *Writer) appendCell(position int, text []byte, isText, quoted bool) {
 	}
 }
 
-// startsFormula reports whether a spreadsheet would evaluate text.
+// startsFormula reports whether a spreadsheet would evaluate text, which some do after any white space.
 func startsFormula(text []byte) bool {
-	trimmed := bytes.TrimLeft(text, " ")
-	return len(trimmed) > 0 && strings.IndexByte("=+-@\t\r", trimmed[0]) >= 0
+	trimmed := bytes.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf) })
+	first, _ := utf8.DecodeRune(trimmed)
+	return strings.ContainsRune("=+-@＝＋－＠", first) || bytes.IndexAny(bytes.TrimLeft(text, " "), "\t\r") == 0
+}
+
+// wouldBeMark reports whether text that starts the line being written could be taken for a byte-order mark.
+func (w *Writer) wouldBeMark(text []byte) bool {
+	return len(w.line) == 0 && w.options.Strictness != Exact && bytes.HasPrefix(text, []byte("\uFEFF"))
 }
 
 // wouldChange reports whether unquoted text would be read back as something else.
@@ -163,8 +173,15 @@ func (w *Writer) wouldChange(text []byte) bool {
 	if w.options.Strictness == Exact || len(text) == 0 {
 		return string(text) == `\.` && len(w.names) == 1
 	}
-	return w.isSpace(text[0]) || w.isSpace(text[len(text)-1]) || cell.IsMissingWord(text) || string(text) == `\.` ||
-		len(w.names) == 1 && bytes.ContainsAny(text, ",;\t|")
+	switch string(text) {
+	case "NULL", "NA", `\N`, `\.`:
+		return true
+	}
+	if w.isSpace(text[0]) || w.isSpace(text[len(text)-1]) || w.wouldBeMark(text) || len(w.names) == 1 && bytes.ContainsAny(text, ",;\t|") {
+		return true
+	}
+	startsRow := w.options.Strictness == Lenient && len(bytes.Trim(w.line, string(w.delimiter))) == 0
+	return startsRow && (text[0] == '#' || isTotalLabel(text))
 }
 
 func (w *Writer) appendQuoted(text []byte) {
@@ -179,6 +196,9 @@ func (w *Writer) appendQuoted(text []byte) {
 }
 
 func (w *Writer) appendBackslashed(text []byte) {
+	if w.wouldBeMark(text) {
+		w.line = append(w.line, '\\')
+	}
 	for _, b := range text {
 		if w.special[b] {
 			if i := strings.IndexByte(escapedControls, b); i >= 0 {

@@ -1,0 +1,87 @@
+package textfile
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/minidb/minidb/format/fileformat/cell"
+	"github.com/minidb/minidb/internal/rowsource"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
+	"github.com/minidb/minidb/internal/value/types"
+)
+
+// IsEmpty reports whether no file has a value for a field whose type was left open.
+func (r *Relation) IsEmpty(field int) bool {
+	return r.columns != nil && r.columns[field].Empty && r.options.SampleRows == 0
+}
+
+// Doubt returns an error for a field that is text only because of some odd cells. Finding the first takes a pass over
+// the files, which the survey has made needless for nearly all columns of real text.
+func (r *Relation) Doubt(ctx context.Context, field int) error {
+	if r.columns == nil || !r.columns[field].Suspect {
+		return nil
+	}
+	pass := r.read(rowsource.ScanRequest{Fields: []int{field}}, newChunker(ctx, r.files, &r.options, new(atomic.Int64)))
+	defer pass.chunks.close()
+	c := pass.newCursor()
+	tally := cell.Tally{JSON: r.options.Format == JSON, KeepMarkers: r.options.Null != nil}
+	for {
+		_, ok, err := c.Claim()
+		if ok {
+			err = c.tally(&tally, field)
+		}
+		if err != nil {
+			return err
+		}
+		if !ok {
+			return errOddCell(r.fields[field].Name, &tally)
+		}
+	}
+}
+
+func (c *cursor) tally(tally *cell.Tally, field int) error {
+	for c.chunk.pos < c.chunk.end {
+		if err := c.nextCells(); err != nil {
+			return err
+		}
+		for row, x := range c.cells(field) {
+			tally.Add(c.chunk.data, x, func() string {
+				return fmt.Sprintf("file %q, line %d", c.FileName(), c.chunk.lineAt(int(c.table.starts[row])))
+			})
+		}
+	}
+	return nil
+}
+
+func errOddCell(column string, tally *cell.Tally) error {
+	odd, likely := tally.Verdict()
+	if odd == nil {
+		return nil
+	}
+	declaration := func(t string) string { return sqltext.QuoteString(sqltext.QuoteIdent(column) + " " + t) }
+	text := excerpt([]byte(odd.Text))
+	if odd.Quoted {
+		return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because it has numbers in quotes, such as %q (%s)", column, text, odd.Place).
+			WithDetail("As text, 9 would come after 10.").
+			WithHint("Say which is meant with the option types => %s or types => %s.", declaration("numeric"), declaration("text"))
+	}
+	kind, name := "numbers", "numeric"
+	if likely != types.Numeric {
+		kind, name = "dates or times", "timestamp"
+	}
+	return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because of %q (%s)", column, text, odd.Place).
+		WithDetail("Most of its values are %s, which would be compared as text.", kind).
+		WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
+			"or on_error => 'ignore' to leave out such rows.", declaration("text"), declaration(name), sqltext.QuoteString(text))
+}
+
+// MissingColumnHint suggests the option records for JSON that has its rows inside an outer object.
+func (r *Relation) MissingColumnHint() string {
+	if r.wrapperKey == "" {
+		return ""
+	}
+	return fmt.Sprintf("If the rows are the objects under the key %q, write read_json(%s, records => %s).",
+		r.wrapperKey, sqltext.QuoteString(r.name), sqltext.QuoteString(r.wrapperKey))
+}

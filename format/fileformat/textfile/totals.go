@@ -1,0 +1,84 @@
+package textfile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/minidb/minidb/format/fileformat/cell"
+	"github.com/minidb/minidb/internal/sqlerr"
+)
+
+const totalWords = `(?:(?:grand |sub-? ?)?totals?|totale?|summe|sum|gesamt)`
+
+var (
+	// A plain label is such a word alone. A longer one starts or ends with it, as in "Movements Total" and in "Total Energies".
+	plainTotalLabel  = regexp.MustCompile(`(?i)^` + totalWords + ` ?:?$`)
+	longerTotalLabel = regexp.MustCompile(`(?i)^` + totalWords + `[ :(]| ` + totalWords + ` ?:?$`)
+)
+
+// totalSigns holds the signs that a row is sums of the rows above it.
+type totalSigns struct {
+	label       cell.Cell // the first text, if it is a label of either kind
+	plainLabel  bool
+	longerLabel bool
+	// shaped means that the label stands in a column of values, or that the row leaves out what is not a number.
+	shaped bool
+}
+
+func (f *file) totalSigns(data []byte, cells []cell.Cell) (signs totalSigns) {
+	first := slices.IndexFunc(cells, func(c cell.Cell) bool { return c.Len() > 0 })
+	if first < 0 || !isTotalLabel(cells[first].Text(data)) {
+		return signs
+	}
+	signs.label = cells[first]
+	signs.plainLabel = plainTotalLabel.Match(signs.label.Text(data))
+	signs.longerLabel = !signs.plainLabel
+	for i, class := range f.classes {
+		switch {
+		case i == first:
+			signs.shaped = signs.shaped || class.IsValue()
+		case i >= len(cells) || cells[i].Len() == 0:
+			signs.shaped = signs.shaped || class != cell.Empty && class != cell.Number
+		case class == cell.Moment && cell.Classify(cells[i].Text(data)) == cell.Moment:
+			signs.longerLabel = false // sums have no date
+		}
+	}
+	return signs
+}
+
+func isTotalLabel(text []byte) bool {
+	// Most rows are spared the regular expressions: each of the words has one of these parts.
+	hasPart := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	mayBe := slices.ContainsFunc([]string{"otal", "OTAL", "um", "UM", "samt", "SAMT"}, hasPart)
+	return mayBe && (plainTotalLabel.Match(text) || longerTotalLabel.Match(text))
+}
+
+// isTotal reports whether skip_totals leaves out the record at start. A longer label could be a name,
+// so its row must also have the shape of sums, or be the file's last.
+func (c *chunk) isTotal(start int, cells []cell.Cell) bool {
+	signs := c.file.totalSigns(c.data, cells)
+	return signs.plainLabel || signs.longerLabel && (signs.shaped || c.lineAt(start) == c.file.lastLine)
+}
+
+// checkLastRow refuses a file whose last record, at start, looks like sums.
+func (c *chunk) checkLastRow(start int) error {
+	again := *c
+	again.pos, again.data = start, slices.Clip(c.data)
+	cells, err := c.file.record(CSV, &again, nil)
+	if err != nil || len(cells) < 2 {
+		return nil
+	}
+	signs := c.file.totalSigns(again.data, cells)
+	if !signs.plainLabel && !signs.longerLabel {
+		return nil
+	}
+	// A file that quotes only what it must, as COPY TO does, shows by needless quotes that the word is data.
+	isData := signs.label.Form() == cell.Quoted && !c.file.quotedHeader
+	isHeading := signs.plainLabel && signs.label.Text(again.data)[0] <= 'Z' && slices.Contains(c.file.classes, cell.Number)
+	if isData || !signs.shaped && !isHeading {
+		return nil
+	}
+	return c.fail(start, sqlerr.New(sqlerr.BadCopyFileFormat, "the last row looks like totals, not data").
+		WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data."))
+}
