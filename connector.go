@@ -29,6 +29,8 @@ type Options struct {
 	NUMA          string        // numa: the memory nodes for the buffer pool, such as "all" or "0,2-3"
 	// Settings gives any setting by name, as text. The fields above win over it.
 	Settings map[string]string
+	// Functions are the program's own, for SQL to call.
+	Functions []Function
 }
 
 func (o Options) values() (settings.Values, error) {
@@ -70,7 +72,11 @@ func NewConnector(path string, options Options) (_ driver.Connector, err error) 
 	if err != nil {
 		return nil, err
 	}
-	return &connector{path: path, values: values}, nil
+	functions, err := goFunctions(options.Functions)
+	if err != nil {
+		return nil, err
+	}
+	return &connector{path: path, values: values, functions: functions}, nil
 }
 
 type sqlDriver struct{}
@@ -100,8 +106,9 @@ func (d sqlDriver) Open(name string) (driver.Conn, error) {
 
 // connector is one database.
 type connector struct {
-	path   string
-	values settings.Values
+	path      string
+	values    settings.Values
+	functions session.GoFunctions
 
 	// mu is read-locked while a result's batch is copied, since closing may take the batch's memory away.
 	mu     sync.RWMutex
@@ -133,7 +140,7 @@ func (c *connector) connect() (_ *conn, err error) {
 			return nil, err
 		}
 	}
-	s, err := c.db.NewSession(session.Options{})
+	s, err := c.db.NewSession(session.Options{Functions: c.functions})
 	return &conn{connector: c, session: s}, err
 }
 

@@ -2,10 +2,9 @@ package minidb
 
 import (
 	"fmt"
-	"math"
 	"time"
 
-	"github.com/minidb/minidb/internal/value/datetime"
+	"github.com/minidb/minidb/format/gotypes"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 )
@@ -24,20 +23,6 @@ func (d *Duration) Scan(src any) error {
 	if err != nil {
 		return fmt.Errorf("%q is not an interval", text)
 	}
-	const (
-		microsPerDay = int64(24 * time.Hour / time.Microsecond)
-		mostMicros   = math.MaxInt64 / int64(time.Microsecond)
-		mostDays     = mostMicros / microsPerDay
-	)
-	interval := datetime.IntervalOf(value)
-	if interval.Months != 0 {
-		return fmt.Errorf("the interval %q has months, which have no fixed length", text)
-	}
-	days := int64(interval.Days)
-	micros := days*microsPerDay + interval.Micros
-	if max(days, -days) > mostDays || micros > mostMicros || micros < -mostMicros {
-		return fmt.Errorf("the interval %q is too long for a time.Duration", text)
-	}
-	d.Duration = time.Duration(micros) * time.Microsecond
-	return nil
+	d.Duration, err = gotypes.Duration(value)
+	return err
 }

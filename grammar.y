@@ -45,6 +45,7 @@ import (
 %token VIEW WITHIN WORK WRITE YEAR ZONE
 %token ADVANCE LIVE SUBSCRIBE WAIT
 %token CLOSE CURSOR DECLARE MOVE
+%token FUNCTION RETURN RETURNS
 %token RESERVED_KEYWORDS
 %token ALL ANALYSE ANALYZE AND ANY ARRAY AS ASC ASYMMETRIC BETWEEN BOTH CASE CAST CHECK COLLATE COLUMN CONSTRAINT
 %token CREATE CROSS DEFAULT DEFERRABLE DESC DISTINCT DO ELSE END EXCEPT FALSE FETCH FOR FOREIGN FREEZE FROM FULL GROUP
@@ -101,6 +102,8 @@ statement:
 |	copy
 |	create_table
 |	create_view
+|	create_function
+|	drop_function
 |	live_statement
 |	drop
 |	alter
@@ -1151,6 +1154,73 @@ create_view_head:
 source_query:
 	query { $$.node = &ast.CreateView{Query: $1.query(), Source: p.source($1)} }
 
+create_function:
+	function_head function_words             { $$.node = p.createFunction($1, $2, nil) }
+|	function_head function_words RETURN expr { $$.node = p.createFunction($1, $2, $4.expr()) }
+
+function_head:
+	CREATE opt_or_replace FUNCTION object_name '(' opt_parameters ')' RETURNS result_type
+	{
+		$$.node = &ast.CreateFunction{
+			Loc: $1.loc(), OrReplace: $2.flag(), Name: $4.objectName(), Params: as[[]*ast.Parameter]($6), Result: $9.typeName(),
+		}
+	}
+
+opt_or_replace:
+	/* empty */ { $$.node = false }
+|	OR REPLACE  { $$.node = true }
+
+result_type:
+	type
+|	TABLE { return p.unsupported($1, "a function that returns a set") }
+
+opt_parameters:
+	/* empty */ { $$.node = nil }
+|	parameters
+
+parameters:
+	parameter                { $$.node = list[*ast.Parameter]($1) }
+|	parameters ',' parameter { $$.node = extend[*ast.Parameter]($1, $3) }
+
+parameter:
+	typed_parameter opt_default    { as[*ast.Parameter]($1).Default = $2.expr() }
+|	IN typed_parameter opt_default { as[*ast.Parameter]($2).Default = $3.expr(); $$.node = $2.node }
+|	VARIADIC                       { return p.unsupported($1, "VARIADIC") }
+
+opt_default:
+	/* empty */  { $$.node = nil }
+|	DEFAULT expr { $$.node = $2.node }
+|	'=' expr     { $$.node = $2.node }
+
+typed_parameter:
+	type                { $$.node = &ast.Parameter{Loc: $1.loc(), Type: $1.typeName()} }
+|	parameter_name type { $$.node = p.namedParameter($1, $2.typeName()) }
+
+parameter_name: IDENT | plain_keyword | suffix_keyword | INTERVAL | POSITION | TIME | TIMESTAMP
+
+// The options of a function are many and hardly matter, so createFunction reads them as a list of words.
+function_words:
+	/* empty */                  { $$.node = nil }
+|	function_words function_option { $$.node = append(as[[]yySymType]($1), $2) }
+
+function_option:
+	IDENT | STRING | number | AS | NOT | NULL | ON | RETURNS
+|	BEGIN { return p.unsupportedWithHint($1, "BEGIN ATOMIC", "Write RETURN expression, or RETURN (query).") }
+|	SET   { return p.unsupported($1, "a function's own setting") }
+
+drop_function:
+	DROP FUNCTION opt_if_exists function_refs drop_behavior
+	{ $$.node = &ast.DropFunction{Loc: $1.loc(), IfExists: $3.flag(), Functions: as[[]*ast.FunctionRef]($4), Cascade: $5.flag()} }
+
+function_refs:
+	function_ref                   { $$.node = list[*ast.FunctionRef]($1) }
+|	function_refs ',' function_ref { $$.node = extend[*ast.FunctionRef]($1, $3) }
+
+function_ref:
+	object_name { $$.node = &ast.FunctionRef{Loc: $1.loc(), Name: $1.objectName()} }
+|	object_name '(' opt_parameters ')'
+	{ $$.node = &ast.FunctionRef{Loc: $1.loc(), Name: $1.objectName(), HasParams: true, Params: as[[]*ast.Parameter]($3)} }
+
 drop:
 	DROP object_kind opt_if_exists object_names drop_behavior
 	{ $$.node = &ast.Drop{Loc: $1.loc(), Kind: as[ast.ObjectKind]($2), IfExists: $3.flag(), Names: $4.objectNames(), Cascade: $5.flag()} }
@@ -1518,6 +1588,7 @@ plain_keyword:
 |	VACUUM | VIEW | WITHIN | WORK | WRITE | ZONE
 |	ADVANCE | LIVE | SUBSCRIBE | WAIT
 |	CLOSE | CURSOR | DECLARE | MOVE
+|	FUNCTION | RETURN | RETURNS
 
 // These can continue an expression, so they name an output column only after AS.
 suffix_keyword: DAY | ESCAPE | HOUR | MINUTE | MONTH | OVER | SECOND | YEAR

@@ -23,6 +23,10 @@ type Options struct {
 	Params []vector.Value
 	// FrameNavigation is pattern_navigation = 'frame'.
 	FrameNavigation bool
+	// Routines, if set, returns the user's functions of one name.
+	Routines func(name string) []*Routine
+	// Called, if set, is told of each of those that the statement's own text calls.
+	Called func(*Routine)
 	// Pins, if set, collects the literals that a stored definition must spell out.
 	Pins Pins
 }

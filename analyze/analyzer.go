@@ -19,6 +19,8 @@ const (
 	maxDepth = 20_000
 	// maxRelations counts the items of every FROM, those inside views once for each use.
 	maxRelations = 20_000
+	// maxInlined counts the calls of SQL functions, those inside functions once for each use.
+	maxInlined = 20_000
 	// maxJoined bounds the items of one FROM.
 	maxJoined = 500
 	// maxColumns is PostgreSQL's limit on a select list.
@@ -55,14 +57,20 @@ type analyzer struct {
 	casts     map[castKey]*function.Scalar
 
 	detection *detection // nil until the statement reads a file
+
+	storedCalls []string    // inside stored SQL, the signatures of the functions that it calls
+	inlining    []*inlining // outermost first
+	inlined     int
+	definitions map[string]*ast.CreateFunction // by their text
 }
 
 func newAnalyzer(options Options) *analyzer {
 	return &analyzer{
-		Options:   options,
-		readAt:    map[*plan.ColumnRef]sqlerr.Pos{},
-		writtenAt: map[*plan.Const]sqlerr.Pos{},
-		casts:     map[castKey]*function.Scalar{},
+		Options:     options,
+		readAt:      map[*plan.ColumnRef]sqlerr.Pos{},
+		writtenAt:   map[*plan.Const]sqlerr.Pos{},
+		casts:       map[castKey]*function.Scalar{},
+		definitions: map[string]*ast.CreateFunction{},
 	}
 }
 
@@ -96,11 +104,11 @@ func (a *analyzer) enter(at ast.Node) bool {
 func (a *analyzer) leave() { a.depth-- }
 
 // stored analyzes SQL from the catalog, whose positions mean nothing in the statement's text.
-func (a *analyzer) stored(at ast.Node, analysis func()) {
-	before := a.storedAt
-	a.storedAt = a.pos(at)
+func (a *analyzer) stored(at ast.Node, calls []string, analysis func()) {
+	outerAt, outerCalls := a.storedAt, a.storedCalls
+	a.storedAt, a.storedCalls = a.pos(at), calls
 	analysis()
-	a.storedAt = before
+	a.storedAt, a.storedCalls = outerAt, outerCalls
 }
 
 func (a *analyzer) column(name string, t types.Type) plan.Column {

@@ -19,6 +19,9 @@ func (b *binder) call(e *ast.Call) plan.Expr {
 	if schema := e.Func.Schema; !schema.IsZero() && schema.Name != "pg_catalog" && schema.Name != "public" {
 		return b.failf(e, sqlerr.InvalidSchemaName, `schema "%s" does not exist`, schema.Name)
 	}
+	if routines := b.routinesFor(e); len(routines) > 0 {
+		return b.routineCall(e, routines)
+	}
 	_, isWindow := windowFuncs[name]
 	isAggregate := aggregate.Exists(name)
 	switch {

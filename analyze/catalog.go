@@ -53,6 +53,7 @@ type Table struct {
 type View struct {
 	SQL     string
 	Columns []string // names for its first columns
+	Calls   []string // see Routine
 	Format1 bool     // SQL is for parser.ParseFormat1
 	// Catalog, if set, is where the names in SQL are resolved.
 	Catalog Catalog
@@ -60,13 +61,17 @@ type View struct {
 
 // Default is a column's default. The zero Default is NULL.
 type Default struct {
-	SQL string
+	SQL   string
+	Calls []string // see Routine
 	// Generator, if set, is a volatile function of no arguments that numbers a serial column.
 	Generator *function.Scalar
 }
 
 // Check is a CHECK constraint.
-type Check struct{ Name, SQL string }
+type Check struct {
+	Name, SQL string
+	Calls     []string // see Routine
+}
 
 // Key is a PRIMARY KEY or UNIQUE constraint.
 type Key struct {
@@ -74,4 +79,21 @@ type Key struct {
 	Fields []int
 	// Primary lets a query that groups by the key read the table's other columns.
 	Primary bool
+}
+
+// Routine is a function that the user has defined, in SQL or in Go.
+type Routine struct {
+	Name      string
+	Signature string // tells it from the others of its name
+	Params    []types.Field
+	Result    types.Type
+
+	// A function in SQL is inlined.
+	SQL string // the statement that created it
+	// Calls holds the signatures that were chosen when SQL was stored, so that a later overload changes nothing.
+	Calls   []string
+	Catalog Catalog // where its tables are
+
+	// A function in Go is called.
+	Scalar *function.Scalar
 }

@@ -23,6 +23,9 @@ func (b *binder) expr(e ast.Expr) plan.Expr {
 	case *ast.Literal:
 		return b.literal(e)
 	case *ast.Param:
+		if len(b.inlining) > 0 {
+			return b.numberedArgument(e)
+		}
 		return b.param(e)
 	case *ast.ColumnRef:
 		return b.columnRef(e)

@@ -199,7 +199,7 @@ func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
 	if table.View.Catalog != nil {
 		a.Catalog = table.View.Catalog
 	}
-	a.stored(at, func() {
+	a.stored(at, table.View.Calls, func() {
 		parse := parser.Parse
 		if table.View.Format1 {
 			parse = parser.ParseFormat1

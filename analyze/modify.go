@@ -48,7 +48,7 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 	analysis(w)
 	if kind != Delete && a.err == nil {
 		w.Checks = mapSlice(table.Checks, func(check Check) RowCheck {
-			return RowCheck{Name: check.Name, Condition: w.storedExpr(check.SQL, func(e ast.Expr) plan.Expr {
+			return RowCheck{Name: check.Name, Condition: w.storedExpr(check.SQL, check.Calls, func(e ast.Expr) plan.Expr {
 				return a.check(e, table.Name, w.Row)
 			})}
 		})
@@ -56,8 +56,8 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 	return w.Write
 }
 
-func (w *writer) storedExpr(text string, analysis func(ast.Expr) plan.Expr) (analyzed plan.Expr) {
-	w.stored(w.ref, func() {
+func (w *writer) storedExpr(text string, calls []string, analysis func(ast.Expr) plan.Expr) (analyzed plan.Expr) {
+	w.stored(w.ref, calls, func() {
 		e, err := parser.ParseExpr(text)
 		if analyzed = w.fail(w.ref, err); err == nil {
 			analyzed = analysis(e)
@@ -92,7 +92,7 @@ func (w *writer) defaultOf(field int) plan.Expr {
 		case d.Generator != nil:
 			value = w.assign(&plan.Call{Func: d.Generator}, column, w.ref)
 		case d.SQL != "":
-			value = w.storedExpr(d.SQL, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
+			value = w.storedExpr(d.SQL, d.Calls, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
 		}
 	}
 	w.defaults[field] = value

@@ -253,7 +253,9 @@ func (b *binder) noSuchTable(qualifier []ast.Ident) *sqlerr.Error {
 				return sqlerr.New(sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
 					WithHint(`Perhaps you meant to reference the table alias "%s".`, table.name)
 			}
-			visible = append(visible, table.name)
+			if table.name != numberedArguments {
+				visible = append(visible, table.name)
+			}
 		}
 	}
 	if b.clause == "RETURNING" && (name == "old" || name == "new") {

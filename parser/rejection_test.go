@@ -99,7 +99,7 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"UPDATE t SET t‸.a = 1", "syntax error", "without a qualifier"},
 
 	{"‸CREATE UNIQUE INDEX i ON t (a)", "CREATE INDEX is not supported (SQLSTATE 0A000)", "CLUSTER"},
-	{"‸CREATE OR REPLACE FUNCTION f()", "CREATE FUNCTION is not supported", ""},
+	{"‸CREATE OR REPLACE PROCEDURE f()", "CREATE PROCEDURE is not supported", ""},
 	{"‸DROP MATERIALIZED VIEW v", "DROP MATERIALIZED VIEW is not supported", ""},
 	{"‸GRANT ALL ON t TO u", "GRANT is not supported", ""},
 	{"SELECT 1 FROM t ‸FOR UPDATE", "SQLSTATE 0A000", ""},

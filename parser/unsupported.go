@@ -60,7 +60,7 @@ func unsupportedStatement(text string) *sqlerr.Error {
 		for len(rest) > 0 && slices.Contains(objectModifiers, rest[0]) {
 			rest = rest[1:]
 		}
-		if object := leadingEntry(rest, missingObjects); object != "" {
+		if object := leadingEntry(rest, missingObjects); object != "" && (object != "FUNCTION" || words[0] == "ALTER") {
 			feature = words[0] + " " + object
 		}
 	}

@@ -55,6 +55,22 @@ func CanFail(e Expr) bool {
 	})
 }
 
+// TurnsNull reports whether e is sure to be NULL when the given columns all are.
+func TurnsNull(e Expr, columns ColumnSet) bool {
+	turnsNull := func(operand Expr) bool { return TurnsNull(operand, columns) }
+	switch e := e.(type) {
+	case *ColumnRef:
+		return columns[e.Column.ID]
+	case *Call:
+		return e.Func.Strict && slices.ContainsFunc(e.Args, turnsNull)
+	case *Compare:
+		return e.Op < compare.NotDistinct && (turnsNull(e.Left) || turnsNull(e.Right))
+	case *InList:
+		return turnsNull(e.Operand)
+	}
+	return false
+}
+
 // Conjunction undoes Conjuncts: it joins conditions by AND, and is nil if there are none.
 func Conjunction(conditions []Expr) Expr {
 	switch len(conditions) {

@@ -105,6 +105,8 @@ type Options struct {
 	ReadOnly bool
 	// Settings replace the database's, also for RESET.
 	Settings []Assignment
+	// Functions are the program's own, in Go.
+	Functions GoFunctions
 	// Remote, if set, takes the place of the database.
 	Remote Remote
 }
@@ -150,6 +152,7 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 		CopyOut:    options.CopyOut,
 		Notify:     func(notice *sqlerr.Error) { s.notify("NOTICE", notice) },
 		Registered: map[string]rowsource.Relation{},
+		Functions:  options.Functions,
 		Remote:     options.Remote,
 	}
 

@@ -16,7 +16,7 @@ func (s *Session) set(set *ast.Set) error {
 	if set.Local {
 		s.warnOutsideBlock("SET LOCAL")
 	}
-	if len(set.Values) == 0 {
+	if len(set.Values) == 0 || settings.OnlyTunesPostgreSQL(set.Name.Name) {
 		return s.reset(set.Name, set.Local)
 	}
 	return sqlerr.Locate(s.assign(set.Name.Name, strings.Join(set.Values, ", "), set.Local), set.Name.Pos())
@@ -28,6 +28,11 @@ func (s *Session) assign(name, value string, local bool) error {
 
 // reset restores one setting, or all if the name was left out.
 func (s *Session) reset(name ast.Ident, local bool) error {
+	if settings.OnlyTunesPostgreSQL(name.Name) {
+		s.notify("NOTICE", sqlerr.New(sqlerr.SuccessfulCompletion, "parameter %q tunes PostgreSQL, and has no effect here", name.Name).
+			WithHint("See memory_limit and threads."))
+		return nil
+	}
 	return sqlerr.Locate(s.change(local, func(v *settings.Values) error {
 		if !name.IsZero() {
 			return v.Reset(name.Name, &s.initial)

@@ -191,25 +191,11 @@ func narrowOuterJoin(join *plan.Join, conditions []plan.Expr, left, right plan.C
 
 // rejectsNulls reports whether a condition is never true when the given columns are all NULL.
 func rejectsNulls(condition plan.Expr, columns plan.ColumnSet) bool {
-	var turnsNull func(plan.Expr) bool
-	turnsNull = func(e plan.Expr) bool {
-		switch e := e.(type) {
-		case *plan.ColumnRef:
-			return columns[e.Column.ID]
-		case *plan.Call:
-			return e.Func.Strict && slices.ContainsFunc(e.Args, turnsNull)
-		case *plan.Compare:
-			return e.Op < compare.NotDistinct && (turnsNull(e.Left) || turnsNull(e.Right))
-		case *plan.InList:
-			return turnsNull(e.Operand)
-		}
-		return false
-	}
 	if not, ok := condition.(*plan.Not); ok {
 		test, ok := not.Operand.(*plan.IsNull)
-		return ok && turnsNull(test.Operand)
+		return ok && plan.TurnsNull(test.Operand, columns)
 	}
-	return turnsNull(condition)
+	return plan.TurnsNull(condition, columns)
 }
 
 // pushCorrelations moves a condition that reads an outer query's columns below a cross product, which would cost

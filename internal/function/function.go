@@ -30,5 +30,6 @@ type Scalar struct {
 	Strict     bool // a NULL argument gives NULL
 	Infallible bool // no argument makes it fail, so it may be evaluated for rows that do not need it
 	Volatility Volatility
+	External   bool // it is a Go function of the program that embeds minidb
 	NewKernel  func(env *Env) Kernel
 }

@@ -30,6 +30,7 @@ type Client struct {
 	CopyOut    func(CopyFormat) (io.Writer, error) // nil to refuse COPY TO STDOUT
 	Notify     func(*sqlerr.Error)
 	Registered map[string]rowsource.Relation // read like temporary tables
+	Functions  map[string][]*analyze.Routine // in Go, by name
 	Remote     Remote                        // nil unless queries run elsewhere
 }
 
@@ -138,6 +139,10 @@ func (c *Command) Run(statement ast.Statement) (Outcome, error) {
 		return Outcome{Verb: "CREATE TABLE"}, c.createTable(statement)
 	case *ast.CreateView:
 		return Outcome{Verb: "CREATE VIEW"}, c.createView(statement)
+	case *ast.CreateFunction:
+		return Outcome{Verb: "CREATE FUNCTION"}, c.createFunction(statement)
+	case *ast.DropFunction:
+		return Outcome{Verb: "DROP FUNCTION"}, c.dropFunctions(statement)
 	case *ast.Drop:
 		return Outcome{Verb: "DROP " + keywords[statement.Kind]}, c.drop(statement)
 	case *ast.Alter:
@@ -201,7 +206,9 @@ func (c *Command) analysis() analyze.Options {
 }
 
 func (c *Command) analysisIn(catalog analyze.Catalog) analyze.Options {
-	return analyze.Options{Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation}
+	return analyze.Options{
+		Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation, Routines: c.routines,
+	}
 }
 
 func (c *Command) notice(code sqlerr.Code, format string, args ...any) {

@@ -172,11 +172,12 @@ func (c *Command) qualifyColumn(def *catalog.Table, column *catalog.Column, cons
 }
 
 func (c *Command) setDefault(column *catalog.Column, value *ast.SourceExpr) error {
-	column.Default, column.Serial = "", false
+	column.Default, column.Serial, column.Calls = "", false, nil
 	if value == nil {
 		return nil
 	}
 	options := c.storedAnalysis()
+	options.Called = noteCalls(&column.Calls)
 	_, err := analyze.DefaultValue(value.Expr, types.Field{Name: column.Name, Type: column.Type}, options)
 	column.Default = options.Pins.Apply(value.Source)
 	return err
@@ -214,12 +215,14 @@ func (c *Command) defineConstraints(def *catalog.Table, constraints []*ast.Const
 }
 
 func (c *Command) defineCheck(def *catalog.Table, constraint *ast.Constraint) error {
+	var calls []string
 	options := c.storedAnalysis()
+	options.Called = noteCalls(&calls)
 	condition, columns, err := analyze.Condition(constraint.Expr.Expr, def.Name, def.Fields(), options)
 	if err != nil {
 		return err
 	}
-	check := catalog.Check{SQL: options.Pins.Apply(constraint.Expr.Source)}
+	check := catalog.Check{SQL: options.Pins.Apply(constraint.Expr.Source), Calls: calls}
 	read := plan.NewColumnSet(plan.ColumnsRead(condition)...)
 	for place, column := range columns {
 		if read[column.ID] {

@@ -50,20 +50,36 @@ func (c *Command) remove(target object) error {
 
 // dropDependents drops the views that need an object or one column of it. That takes CASCADE, unless they are listed too.
 func (c *Command) dropDependents(target object, column string, cascade bool, listed []object) error {
-	var needs, casualties []string
+	var lost losses
 	for _, d := range c.dependents(target, column) {
 		if !slices.Contains(listed, d.view) {
-			needs = append(needs, d.view.String()+" depends on "+d.on)
-			casualties = append(casualties, "drop cascades to "+d.view.String())
+			lost.add(d.view.String(), d.on)
 		}
 		if err := c.remove(d.view); err != nil {
 			return err
 		}
 	}
+	return c.reportLosses(lost, describeTarget(target, column), cascade)
+}
+
+// losses lists what has gone with an object.
+type losses []loss
+
+type loss struct{ what, dependedOn string }
+
+func (l *losses) add(what, dependedOn string) { *l = append(*l, loss{what, dependedOn}) }
+
+// reportLosses tells of them if the statement said CASCADE, and otherwise fails it.
+func (c *Command) reportLosses(lost losses, dropped string, cascade bool) error {
+	var needs, casualties []string
+	for _, loss := range lost {
+		needs = append(needs, loss.what+" depends on "+loss.dependedOn)
+		casualties = append(casualties, "drop cascades to "+loss.what)
+	}
 	switch {
 	case len(needs) == 0:
 	case !cascade:
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", describeTarget(target, column)).
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", dropped).
 			WithDetail("%s", strings.Join(needs, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	case len(casualties) == 1:
 		c.notice(sqlerr.SuccessfulCompletion, "%s", casualties[0])

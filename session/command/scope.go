@@ -79,7 +79,9 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
-		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view}}
+		table.View = &analyze.View{
+			SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view},
+		}
 		return table, nil
 	}
 	def := found.table
@@ -91,13 +93,13 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	table.Relation, table.Writable = relation, true
 	table.Defaults = make([]analyze.Default, len(def.Columns))
 	for i, column := range def.Columns {
-		table.Defaults[i].SQL = column.Default
+		table.Defaults[i] = analyze.Default{SQL: column.Default, Calls: column.Calls}
 		if column.Serial {
 			table.Defaults[i].Generator = c.serialGenerator(def, i)
 		}
 	}
 	for _, check := range def.Checks {
-		table.Checks = append(table.Checks, analyze.Check{Name: check.Name, SQL: check.SQL})
+		table.Checks = append(table.Checks, analyze.Check{Name: check.Name, SQL: check.SQL, Calls: check.Calls})
 	}
 	for _, key := range def.Keys {
 		table.Keys = append(table.Keys, analyze.Key{Name: key.Name, Primary: key.Primary, Fields: key.Columns})

@@ -50,6 +50,8 @@ func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transi
 	names := &scope{command: c}
 	options := c.analysisIn(names)
 	options.Params, options.Pins = nil, analyze.Pins{}
+	var calls []string
+	options.Called = noteCalls(&calls)
 	node, err := analyze.Query(create.Query, options)
 	if err != nil {
 		return nil, false, err
@@ -57,7 +59,7 @@ func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transi
 	if len(create.Columns) > len(node.Columns()) {
 		return nil, false, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns").At(create.Name.Pos())
 	}
-	view = &catalog.View{Name: create.Name.Name.Name, SQL: options.Pins.Apply(create.Source)}
+	view = &catalog.View{Name: create.Name.Name.Name, SQL: options.Pins.Apply(create.Source), Calls: calls}
 	if view.Columns, err = storedFields(node.Columns(), create.Columns); err != nil {
 		return nil, false, sqlerr.Locate(err, create.Name.Pos())
 	}

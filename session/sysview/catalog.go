@@ -28,6 +28,7 @@ var catalogRelations = []*definition{
 	{"minidb_types", slices.Concat(
 		oids("oid", "element_oid", "array_oid"), columns(types.Text, "name"), columns(types.Int2, "size"),
 	), typeRows},
+	{"minidb_functions", columns(types.Text, "name", "arguments", "result", "definition"), functionRows},
 	{"pg_prepared_statements", slices.Concat(
 		columns(types.Text, "name", "statement"), columns(types.Text.ArrayOf(), "parameter_types"), columns(types.Bool, "from_sql"),
 	), preparedRows},

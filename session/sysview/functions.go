@@ -75,6 +75,9 @@ func (s *Source) Function(name string, args []types.Type) (*function.Scalar, err
 	return function.Resolve(name, given, overloads...)
 }
 
+// IsFunction reports whether a name is that of a function that needs the session.
+func IsFunction(name string) bool { return functionsByName()[name] != nil || name == EvictAllName }
+
 func (s *Source) bind(f sessionFunction) *function.Scalar {
 	// format_type alone takes a NULL, for a type without modifiers.
 	strict := f.name != "format_type"

@@ -40,8 +40,9 @@ type Column struct {
 	Name    string
 	Type    types.Type
 	NotNull bool
-	Default string // an SQL expression, or empty
-	Serial  bool   // the default is the next number of the column's counter
+	Default string   // an SQL expression, or empty
+	Calls   []string // the signatures of the functions that Default calls
+	Serial  bool     // the default is the next number of the column's counter
 	// Backfill is the value in rows that are older than the column. Nil means NULL.
 	Backfill *vector.Value
 	Comment  string
@@ -65,7 +66,8 @@ const (
 type Check struct {
 	Name    string
 	SQL     string
-	Columns []int // the places of the columns that it reads
+	Columns []int    // the places of the columns that it reads
+	Calls   []string // the signatures of the functions that it calls
 	Comment string
 }
 
@@ -93,6 +95,7 @@ type View struct {
 	Format1        bool   // SQL was stored in file format 1, and keeps the meaning that it had then
 	Columns        []types.Field
 	Uses           []Dependency
+	Calls          []string // the signatures of the functions that it calls
 	Comment        string
 	ColumnComments []string  // by place; may be shorter than Columns
 	Live           *LiveView // nil for an ordinary view

@@ -25,12 +25,14 @@ func (c *Column) options() []codec.Option {
 		codec.IntOption(2, &c.Identity),
 		codec.IntOption(3, &c.Start),
 		codec.IntOption(4, &c.Step),
+		codec.ListOption(5, &c.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
 	}
 }
 
 func (c *Check) options() []codec.Option {
 	return []codec.Option{
 		codec.TextOption(1, &c.Comment),
+		codec.ListOption(2, &c.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
 	}
 }
 
@@ -53,12 +55,14 @@ func (v *View) options() []codec.Option {
 		codec.ListOption(2, &v.ColumnComments, (*codec.Writer).Text, (*codec.Reader).Text),
 		codec.BoolOption(3, &v.Format1),
 		codec.PointerOption(4, &v.Live, writeLiveView, readLiveView),
+		codec.ListOption(5, &v.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
 	}
 }
 
 func (f *Function) options() []codec.Option {
 	return []codec.Option{
 		codec.TextOption(1, &f.Comment),
+		codec.ListOption(2, &f.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
 	}
 }
 
@@ -173,13 +177,12 @@ func (f *Function) Write(w *codec.Writer) {
 	writeFields(w, f.Params)
 	w.Type(f.Result)
 	w.Text(f.SQL)
-	writeDependencies(w, f.Uses)
 	w.Options(f.options())
 }
 
 // ReadFunction reads what Function.Write wrote.
 func ReadFunction(r *codec.Reader) *Function {
-	f := &Function{Name: r.Text(), Params: readFields(r), Result: r.Type(), SQL: r.Text(), Uses: readDependencies(r)}
+	f := &Function{Name: r.Text(), Params: readFields(r), Result: r.Type(), SQL: r.Text()}
 	r.Options(f.options())
 	return f
 }

@@ -11,8 +11,8 @@ type Function struct {
 	Name    string
 	Params  []types.Field
 	Result  types.Type
-	SQL     string // the statement that created it
-	Uses    []Dependency
+	SQL     string   // the statement that created it
+	Calls   []string // the signatures of the functions that SQL calls
 	Comment string
 }
 

@@ -51,3 +51,7 @@ SET DateStyle = German;
 SET standard_conforming_strings = off;
 SET client_encoding = 'utf-8';
 SET client_encoding = 'LATIN1';
+-- What only tunes PostgreSQL is passed over.
+SET work_mem = '1GB';
+RESET enable_hashjoin;
+SHOW work_mem;

@@ -80,7 +80,16 @@ func (c *Console) printList(kinds string, columns []string, rows [][]string) err
 
 func (c *Console) listFunctions(in invocation) error {
 	matches := nameMatcher(in.arg(0))
+	stored, err := c.session.Functions()
+	if err != nil {
+		return err
+	}
 	var rows [][]string
+	for _, f := range stored {
+		if matches(f.Name) {
+			rows = append(rows, []string{f.Name, f.Arguments, f.Result, f.Definition})
+		}
+	}
 	for _, f := range analyze.Functions() {
 		if matches(f.Name) {
 			rows = append(rows, []string{f.Name, f.Args, f.Result, f.Doc})
