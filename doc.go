@@ -18,7 +18,12 @@
 //	smallint, integer, bigint      any integer              int64
 //	real, double precision         float32, float64         float64
 //	numeric                        a number, or a string    string, which also scans into a number
-//	text, varchar, json            string, []byte           string
+//	text, varchar, char            string, []byte           string
+//	bytea                          []byte                   []byte
+//	json                           json.RawMessage, string  string; see [Into]
+//	jsonb                          json.RawMessage, string  []byte
+//	uuid                           [16]byte, string         string; see [Into]
+//	inet, cidr                     netip.Addr or Prefix     string; see [Into]
 //	date, timestamp, timestamptz   time.Time                time.Time, or the string "infinity" or "-infinity"
 //	time                           string                   string
 //	interval                       time.Duration, string    string; see [Duration]

@@ -368,9 +368,18 @@ table_primary:
 
 table_function:
 	plain_call opt_alias                    { $$.node = &ast.TableFunction{Loc: $1.loc(), Call: $1.call(), Alias: $2.alias()} }
-|	plain_call AS name '(' column_name type { return p.unsupported($4, "a column definition list") }
+|	plain_call AS name '(' record_columns ')'    { $$.node = recordCall($1, $5, &ast.Alias{Loc: $3.loc(), Name: p.ident($3)}) }
+|	plain_call bare_alias '(' record_columns ')' { $$.node = recordCall($1, $4, &ast.Alias{Loc: $2.loc(), Name: p.ident($2)}) }
+|	plain_call AS '(' record_columns ')'         { $$.node = recordCall($1, $4, nil) }
 |	plain_call WITH_ORDINALITY opt_alias
 	{ $$.node = &ast.TableFunction{Loc: $1.loc(), Call: $1.call(), Ordinality: true, Alias: $3.alias()} }
+
+record_columns:
+	record_column                    { $$.node = list[*ast.ColumnDef]($1) }
+|	record_columns ',' record_column { $$.node = extend[*ast.ColumnDef]($1, $3) }
+
+record_column:
+	column_name type { $$.node = &ast.ColumnDef{Loc: $1.loc(), Name: p.ident($1), Type: as[*ast.TypeName]($2)} }
 
 opt_alias:
 	/* empty */ %prec UNARY { $$.node = nil }
@@ -961,7 +970,13 @@ assignments:
 assignment:
 	column_name '=' expr { $$.node = []*ast.Assignment{{Loc: $1.loc(), Column: p.ident($1), Value: $3.expr()}} }
 |	columns '=' expr     { $$.node = p.rowAssignment($1.idents(), $3) }
-|	column_name '['      { return p.unsupported($2, "assignment to an array element") }
+|	column_name subscripts '=' expr
+	{ $$.node = []*ast.Assignment{{Loc: $1.loc(), Column: p.ident($1), Path: $2.exprs(), Value: $4.expr()}} }
+
+subscripts:
+	'[' expr ']'            { $$.node = list[ast.Expr]($2) }
+|	subscripts '[' expr ']' { $$.node = extend[ast.Expr]($1, $3) }
+|	'[' expr ':'            { return p.unsupported($1, "assignment to a slice of an array") }
 
 opt_using:
 	/* empty */      { $$.node = nil }

@@ -113,7 +113,7 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 
 func (r *rows) ColumnTypeLength(i int) (int64, bool) {
 	switch t := r.result.Fields[i].Type; {
-	case !t.HoldsBytes():
+	case !t.HoldsText() && t != types.Bytea:
 		return 0, false
 	case t.Length > 0:
 		return int64(t.Length), true

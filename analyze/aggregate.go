@@ -51,31 +51,27 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 		}
 	}
 	call.Args = b.arguments(args, call.Func.Args)
-	if e.Distinct {
-		for i, arg := range call.Args {
-			b.keyable(arg, "equality", args[i].at)
-		}
-	}
+	call.Func.OfRows = name == "json_agg" && b.isWholeRow(e.Args[0])
 	return call
 }
 
 // aggregateArguments lets count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
 func (b *binder) aggregateArguments(e *ast.Call) []operand {
 	if e.Func.Name.Name != "count" || !e.Distinct || len(e.Args) != 1 {
-		return b.operands(e.Args...)
+		return b.callOperands(e.Func.Name.Name, e.Args)
 	}
 	fields := b.row(e.Args[0])
 	if _, isRow := e.Args[0].(*ast.Row); !isRow {
 		return fields
 	}
 	for i, field := range fields {
-		value := b.keyable(field.Expr, "equality", field.at)
+		value := b.typed(field.Expr, field.at)
 		switch t := value.Type(); {
 		case t.IsFloat(): // -0 becomes 0
 			value = b.apply("+", e, field, operand{integer(0, types.Int4), e})
 		case t.Is(types.NumericKind):
 			value = b.apply("trim_scale", e, field)
-		case t.Is(types.IntervalKind), t.Array && !t.Elem().OrdersAsInteger() && t.Kind != types.TextKind:
+		case t.Is(types.IntervalKind), t.IsJSON(), t.Array && !t.Elem().OrdersAsInteger() && !t.Elem().OrdersAsBytes():
 			b.fail(field.at, sqlerr.Unsupported("counting distinct rows with a field of type "+t.String()))
 		}
 		fields[i].Expr = b.convert(value, types.Text, function.Explicit, field.at)
@@ -103,7 +99,7 @@ func (b *binder) orderExprs(items []*ast.OrderItem) []plan.OrderExpr {
 			keys = append(keys, b.orderExprs(fieldOrder(item, row))...)
 			continue
 		}
-		keys = append(keys, plan.OrderExpr{Expr: b.keyable(b.expr(item.Expr), "ordering", item), Direction: direction(item)})
+		keys = append(keys, plan.OrderExpr{Expr: b.sortKey(b.expr(item.Expr), item), Direction: direction(item)})
 	}
 	return keys
 }

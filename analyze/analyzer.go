@@ -52,6 +52,7 @@ type analyzer struct {
 	defining  []*commonTable // outermost first
 	views     []*Table       // being expanded, outermost first
 	storedAt  sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
+	format1   bool           // that SQL is of file format 1
 	readAt    map[*plan.ColumnRef]sqlerr.Pos
 	writtenAt map[*plan.Const]sqlerr.Pos // of string literals, for Pins
 	casts     map[castKey]*function.Scalar

@@ -8,6 +8,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
@@ -76,7 +77,7 @@ func (a *analyzer) refuseNullTreatment(e *ast.Call) {
 }
 
 func (b *binder) plainCall(e *ast.Call) plan.Expr {
-	name := e.Func.Name.Name
+	name := b.functionMeant(e)
 	switch {
 	case name == "coalesce" && len(e.Args) > 0:
 		return b.branches("COALESCE", e, func() plan.Expr {
@@ -93,9 +94,13 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 		return b.groupingCall(e)
 	case returnsSet(name):
 		return b.setCallInExpr(e)
+	case returnsRecords(name):
+		return b.fail(e, sqlerr.Unsupported("a row of "+name+" as a value").WithHint("Call the function in FROM."))
+	case name == "gen_random_uuid" && b.format1:
+		return b.convert(b.apply(name, e), types.Text, function.Explicit, e)
 	}
 	failedBefore := b.err != nil
-	args := b.operands(b.positional(e)...)
+	args := b.callOperands(name, b.positional(e))
 	if !failedBefore {
 		b.preferAdvice(e)
 	}

@@ -61,8 +61,9 @@ type View struct {
 
 // Default is a column's default. The zero Default is NULL.
 type Default struct {
-	SQL   string
-	Calls []string // see Routine
+	SQL     string
+	Calls   []string // see Routine
+	Format1 bool     // SQL was stored in file format 1
 	// Generator, if set, is a volatile function of no arguments that numbers a serial column.
 	Generator *function.Scalar
 }
@@ -71,6 +72,7 @@ type Default struct {
 type Check struct {
 	Name, SQL string
 	Calls     []string // see Routine
+	Format1   bool     // SQL was stored in file format 1
 }
 
 // Key is a PRIMARY KEY or UNIQUE constraint.

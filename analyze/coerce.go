@@ -90,6 +90,13 @@ func (a *analyzer) convert(e plan.Expr, to types.Type, context function.CastCont
 		}
 		return a.convert(&parameter{number: p.number, of: a.paramTypes[p.number-1]}, to, context, at)
 	}
+	if constant, ok := e.(*plan.Const); ok && constant.Value.IsRaw() {
+		value, err := textio.ReadRaw(constant.Value, to)
+		if err != nil {
+			return a.fail(at, err)
+		}
+		return a.convert(&plan.Const{Value: value}, to, context, at)
+	}
 	key := castKey{from, to, context}
 	cast := a.casts[key]
 	if cast == nil {
@@ -188,6 +195,7 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 	if err != nil {
 		return b.fail(e, err)
 	}
+	to = b.typeMeant(to)
 	switch operand := e.Operand.(type) {
 	case *ast.Cast:
 		if namesObject(operand.Type) {
@@ -217,13 +225,8 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 	return value
 }
 
-// keyable checks that rows can be grouped or ordered by a value of e's type.
-func (a *analyzer) keyable(e plan.Expr, operator string, at ast.Node) plan.Expr {
-	if e.Type().Kind == types.JSONKind {
-		a.failf(at, sqlerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, e.Type())
-	}
-	if operator == "ordering" {
-		a.refuseDoubtful(operand{e, at})
-	}
+// sortKey types a value that rows are ordered by.
+func (a *analyzer) sortKey(e plan.Expr, at ast.Node) plan.Expr {
+	a.refuseDoubtful(operand{e, at})
 	return a.typed(e, at)
 }

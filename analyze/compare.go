@@ -169,7 +169,7 @@ func (a *analyzer) ofOneKind(values []operand) ([]plan.Expr, bool) {
 	exprs := exprsOf(values)
 	meetDates(exprs)
 	common, err := function.CommonType("IN", typesOf(exprs))
-	if err != nil || common.Kind == types.JSONKind {
+	if err != nil {
 		return nil, false
 	}
 	for i, value := range values {

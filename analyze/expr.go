@@ -250,7 +250,7 @@ func (a *analyzer) unified(construct string, operands []operand) ([]plan.Expr, t
 
 func (b *binder) collate(e *ast.Collate) plan.Expr {
 	value := b.typed(b.expr(e.Operand), e.Operand)
-	if value.Type().Kind != types.TextKind {
+	if !value.Type().Elem().IsString() {
 		return b.failf(e, sqlerr.DatatypeMismatch, "collations are not supported by type %s", value.Type())
 	}
 	if name := e.Collation.Name.Name; !slices.Contains([]string{"C", "POSIX", "default", "ucs_basic", "pg_c_utf8"}, name) {

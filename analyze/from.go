@@ -199,7 +199,7 @@ func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
 	if table.View.Catalog != nil {
 		a.Catalog = table.View.Catalog
 	}
-	a.stored(at, table.View.Calls, func() {
+	a.storedIn(table.View.Format1, at, table.View.Calls, func() {
 		parse := parser.Parse
 		if table.View.Format1 {
 			parse = parser.ParseFormat1
@@ -245,6 +245,8 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 	open := a.Catalog.TableFunction(name)
 	if open != nil {
 		node = b.openTableFunction(open, call)
+	} else if returnsRecords(name) {
+		node = b.records(item)
 	} else if returnsSet(name) {
 		node = b.setFunction(call, columnName)
 	} else {
@@ -252,6 +254,9 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 		node = &plan.Values{Output: []plan.Column{a.column(columnName, value.Type())}, Rows: [][]plan.Expr{{value}}}
 	}
 	a.refuseDecorations(call)
+	if item.Definitions != nil && !takesDefinitions(name) {
+		a.failf(item.Definitions[0], sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+	}
 	if item.Ordinality {
 		ordinality := a.column("ordinality", types.Int8)
 		if expansion, ok := node.(*plan.Expand); ok {
@@ -261,12 +266,12 @@ func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) rela
 		}
 	}
 	result := a.aliased(node, name, item.Alias)
-	result.scope.tables[0].scalar = open == nil && len(node.Columns()) == 1
+	result.scope.tables[0].scalar = open == nil && item.Definitions == nil && len(node.Columns()) == 1
 	return result
 }
 
 func (b *binder) setFunction(call *ast.Call, columnName string) plan.Node {
-	name, args := call.Func.Name.Name, b.operands(call.Args...)
+	name, args := b.functionMeant(call), b.operands(call.Args...)
 	node := &plan.Expand{Input: oneRow()}
 	if name == "unnest" && len(args) > 1 {
 		node.Calls = mapSlice(args, func(arg operand) plan.SetCall { return b.setCall(name, call, []operand{arg}) })

@@ -110,7 +110,7 @@ func (s *selection) groupKey(item ast.Expr) int {
 
 func (s *selection) addKey(key plan.Expr, at ast.Node) int {
 	g := &s.grouping
-	key = s.keyable(key, "equality", at)
+	key = s.typed(key, at)
 	if place := g.placeOf(key); place >= 0 {
 		return place
 	}

@@ -22,6 +22,7 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 		a.fail(join, sqlerr.New(sqlerr.InvalidColumnReference, "invalid reference to the left side of a join").
 			WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference."))
 	}
+	markOptional(node.Kind, left.scope, right.scope)
 	joined := relation{node: node, scope: a.joinScopes(left.scope, right.scope, join), joined: left.joined + right.joined + 1}
 	if joined.joined >= maxJoined {
 		a.failf(join, sqlerr.StatementTooComplex, "a FROM clause can join at most %d relations", maxJoined)

@@ -48,7 +48,7 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 	analysis(w)
 	if kind != Delete && a.err == nil {
 		w.Checks = mapSlice(table.Checks, func(check Check) RowCheck {
-			return RowCheck{Name: check.Name, Condition: w.storedExpr(check.SQL, check.Calls, func(e ast.Expr) plan.Expr {
+			return RowCheck{Name: check.Name, Condition: w.storedExpr(check.SQL, check.Calls, check.Format1, func(e ast.Expr) plan.Expr {
 				return a.check(e, table.Name, w.Row)
 			})}
 		})
@@ -56,8 +56,8 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 	return w.Write
 }
 
-func (w *writer) storedExpr(text string, calls []string, analysis func(ast.Expr) plan.Expr) (analyzed plan.Expr) {
-	w.stored(w.ref, calls, func() {
+func (w *writer) storedExpr(text string, calls []string, format1 bool, analysis func(ast.Expr) plan.Expr) (analyzed plan.Expr) {
+	w.storedIn(format1, w.ref, calls, func() {
 		e, err := parser.ParseExpr(text)
 		if analyzed = w.fail(w.ref, err); err == nil {
 			analyzed = analysis(e)
@@ -92,7 +92,7 @@ func (w *writer) defaultOf(field int) plan.Expr {
 		case d.Generator != nil:
 			value = w.assign(&plan.Call{Func: d.Generator}, column, w.ref)
 		case d.SQL != "":
-			value = w.storedExpr(d.SQL, d.Calls, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
+			value = w.storedExpr(d.SQL, d.Calls, d.Format1, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
 		}
 	}
 	w.defaults[field] = value
@@ -129,10 +129,25 @@ func (w *writer) fieldsNamed(names []ast.Ident, code sqlerr.Code, repeated strin
 // assignments returns the row that SET makes of old, and the fields that it sets.
 func (w *writer) assignments(set []*ast.Assignment, old []plan.Column, b *binder) ([]plan.Expr, []int) {
 	row := refs(old)
-	places := w.fieldsNamed(mapSlice(set, func(a *ast.Assignment) ast.Ident { return a.Column }),
-		sqlerr.SyntaxError, `multiple assignments to same column "%s"`)
-	for i, place := range places {
-		row[place] = w.valueFor(place, set[i].Value, b)
+	// One column may be set at several paths, each in turn.
+	var names []ast.Ident
+	for i, assignment := range set {
+		continues := func(earlier *ast.Assignment) bool {
+			return earlier.Path != nil && earlier.Column.Name == assignment.Column.Name
+		}
+		if assignment.Path == nil || !slices.ContainsFunc(set[:i], continues) {
+			names = append(names, assignment.Column)
+		}
+	}
+	places := w.fieldsNamed(names, sqlerr.SyntaxError, `multiple assignments to same column "%s"`)
+	for _, assignment := range set {
+		switch place := MatchName(assignment.Column, w.fields); {
+		case w.err != nil:
+		case assignment.Path != nil:
+			row[place] = b.assignPath(row[place], assignment)
+		default:
+			row[place] = w.valueFor(place, assignment.Value, b)
+		}
 	}
 	return row, places
 }

@@ -148,9 +148,6 @@ func (a *analyzer) matchColumns(op *ast.SetOperation, left, right result) (input
 	leftExprs, rightExprs := make([]plan.Expr, len(lefts)), make([]plan.Expr, len(lefts))
 	for i, column := range left.node.Columns() {
 		pair, common := a.unified(name, []operand{lefts[i], rights[i]})
-		if op.Op != ast.Union || !op.All {
-			a.keyable(pair[0], "equality", op)
-		}
 		leftExprs[i], rightExprs[i] = pair[0], pair[1]
 		output = append(output, a.column(column.Name, common))
 	}

@@ -24,6 +24,7 @@ type namedTable struct {
 	columns      []plan.Column
 	primaryKey   []plan.Column
 	scalar       bool // it is a function with one column, for which its own name also stands
+	optional     bool // an outer join may give NULLs in place of its row
 }
 
 func tableScope(name string, columns []plan.Column) *scope {

@@ -213,7 +213,7 @@ func sameSyntax(a, b reflect.Value) bool {
 // targetFor returns the place of the target that a key of ORDER BY or DISTINCT ON means.
 func (s *selection) targetFor(e ast.Expr, clause string) int {
 	if place := s.findOutput(e, clause); place >= 0 {
-		s.targets[place].expr = s.keyable(s.targets[place].expr, "ordering", e)
+		s.targets[place].expr = s.sortKey(s.targets[place].expr, e)
 		return place
 	}
 	return s.targetComputing(e, clause)
@@ -221,7 +221,7 @@ func (s *selection) targetFor(e ast.Expr, clause string) int {
 
 // targetComputing returns the place of a target that computes e, adding a hidden one if need be.
 func (s *selection) targetComputing(e ast.Expr, clause string) int {
-	key := s.keyable(s.outputBinder(clause).expr(e), "ordering", e)
+	key := s.sortKey(s.outputBinder(clause).expr(e), e)
 	if s.err != nil {
 		return len(s.targets)
 	}
@@ -279,9 +279,6 @@ func (s *selection) finish(input plan.Node, query *ast.Query, isDistinct bool, o
 		}
 		if param, ok := t.expr.(*parameter); ok && param.of == types.Unknown {
 			t.expr = null(types.Text) // its type is for whoever reads the result to choose
-		}
-		if isDistinct {
-			s.keyable(t.expr, "equality", t.at)
 		}
 		columns[i] = p.add(s.typed(t.expr, t.at), t.name)
 	}

@@ -45,7 +45,7 @@ func (b *binder) setCallInExpr(e *ast.Call) plan.Expr {
 	if sets == nil {
 		return b.failf(e, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", b.clause)
 	}
-	call := b.setCall(e.Func.Name.Name, e, b.operands(e.Args...))
+	call := b.setCall(b.functionMeant(e), e, b.operands(e.Args...))
 	sets.uses++
 	level := sets.depthOf(call.Args...)
 	if level == len(sets.levels) {

@@ -97,7 +97,7 @@ func (b *binder) windowKeys(partitionBy []ast.Expr, orderBy []*ast.OrderItem) wi
 		b.fail(orderBy[maxColumns], errTooManyTargets)
 	}
 	return windowKeys{
-		partitionBy: mapSlice(fieldsOfRows(partitionBy), func(e ast.Expr) plan.Expr { return b.keyable(b.expr(e), "equality", e) }),
+		partitionBy: mapSlice(fieldsOfRows(partitionBy), func(e ast.Expr) plan.Expr { return b.typed(b.expr(e), e) }),
 		orderBy:     b.orderExprs(orderBy),
 	}
 }

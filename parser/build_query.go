@@ -155,3 +155,8 @@ func (p *parser) frame(unit yySymType, start, end ast.FrameBound, exclusion yySy
 	}
 	return &ast.Frame{Loc: unit.loc(), Unit: as[ast.FrameUnit](unit), Start: start, End: end, Exclude: as[ast.Exclusion](exclusion)}
 }
+
+// recordCall builds f(...) AS alias(name type, ...).
+func recordCall(call, definitions yySymType, alias *ast.Alias) *ast.TableFunction {
+	return &ast.TableFunction{Loc: call.loc(), Call: call.call(), Alias: alias, Definitions: as[[]*ast.ColumnDef](definitions)}
+}

@@ -160,7 +160,7 @@ func (f Formatter) constant(value vector.Value) (string, precedence) {
 		return text, prefixLevel
 	}
 	text = sqltext.QuoteString(text)
-	if !value.Type.HoldsBytes() {
+	if !value.Type.HoldsText() {
 		text += "::" + value.Type.Base().String()
 	}
 	return text, atomLevel

@@ -74,3 +74,20 @@ func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
 		require.NoError(t, db.Close())
 	}
 }
+
+// In format 1, jsonb meant json and char meant varchar. The values are those that the release gives.
+func TestKeptDefinitionsKeepTheirTypes(t *testing.T) {
+	data, err := os.ReadFile("../testdata/format/v1-types.db")
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "kept.db")
+	require.NoError(t, os.WriteFile(path, data, 0o644))
+	for range 2 {
+		db := dbtest.Open(t, path)
+		require.Equal(t, [][]any{{`{"y" : 1e2, "x": [1,2]}`, "[1,2]", "[1,2]", `{"y": 1e2, "x": [1,2], "a": 0}`, "ab |"}},
+			dbtest.All(t, db, "SELECT doc, jsonb_extract_path, e, merged, code FROM v LIMIT 1"))
+		require.Equal(t, [][]any{{int64(32), `{"b":1, "a":2}`, `{"b" : 1, "a" : 2}`, "ab"}},
+			dbtest.All(t, db, "INSERT INTO t DEFAULT VALUES RETURNING length(id), doc, built, code"))
+		dbtest.RequireCode(t, "23514", dbtest.Failure(db, `INSERT INTO t (doc) VALUES ('{"z":0}')`))
+		require.NoError(t, db.Close())
+	}
+}

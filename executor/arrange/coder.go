@@ -172,6 +172,8 @@ func (w *worker) unifyDictionaries() {
 	mostBytes := min(w.sort.workingBytes(), mostDictionaryBytes)
 	for i := range w.recoders {
 		switch column, c := w.staged.Cols[i], &w.sort.coders[i]; {
+		case column.Type.OrdersByKey(): // the coder's codes must order the rows, and it knows only bytes
+			column.Flatten()
 		case column.Dict != nil:
 			w.recoders[i].translate(column, c, mostBytes)
 		case column.Type.HoldsBytes():

@@ -120,7 +120,7 @@ func (s *splitter) buildCells() {
 }
 
 func (s *splitter) digestible(v *vector.Vector) bool {
-	return v.Type.HoldsBytes() || v.Type.IsFloat() || order.LanesOrder(v) && v.Scale == s.cuts.Scale
+	return v.Type.OrdersAsBytes() || v.Type.IsFloat() || order.LanesOrder(v) && v.Scale == s.cuts.Scale
 }
 
 // digest computes the digests of the rows from first on.

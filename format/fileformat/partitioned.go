@@ -34,7 +34,7 @@ func partitionKeys(fields []types.Field, option Option) (keys []int, _ error) {
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, "column %q of PARTITION_BY does not exist", name)
 		case slices.Contains(keys, key):
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, "column %q specified more than once", name)
-		case fields[key].Type.Array || fields[key].Type.Kind == types.JSONKind:
+		case fields[key].Type.Array || fields[key].Type.IsJSON():
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot partition by column %q of type %s", name, fields[key].Type)
 		}
 		keys = append(keys, key)

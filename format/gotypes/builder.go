@@ -7,6 +7,7 @@ import (
 
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -136,7 +137,7 @@ func (b *Builder) setString(row int, text string) bool {
 		b.Vector.Data[row] = b.Vector.Data[row-1]
 		return true
 	}
-	if !isShortASCII(text) && checkText(text) != nil {
+	if !isShortASCII(text) && textio.CheckText(text) != nil {
 		return false
 	}
 	b.Vector.SetString(row, text)

@@ -12,23 +12,15 @@ import (
 
 // ResultType returns the Go type that Exporter gives to the values of t, apart from NULL and the infinite times.
 func ResultType(t types.Type) reflect.Type {
-	switch {
-	case t.Array:
+	if t.Array {
 		return reflect.SliceOf(ResultType(t.Elem()))
-	case t.Kind == types.BoolKind:
-		return reflect.TypeFor[bool]()
-	case t.IsInteger():
-		return reflect.TypeFor[int64]()
-	case t.IsFloat():
-		return reflect.TypeFor[float64]()
-	case isMoment(t):
-		return timeType
 	}
-	return reflect.TypeFor[string]()
+	return resultTypes[t.Describe().Go]
 }
 
-func isMoment(t types.Type) bool {
-	return t.Kind == types.DateKind || t.Kind == types.TimestampKind || t.Kind == types.TimestampTZKind
+var resultTypes = [...]reflect.Type{
+	types.GoBool: reflect.TypeFor[bool](), types.GoInt64: reflect.TypeFor[int64](), types.GoFloat64: reflect.TypeFor[float64](),
+	types.GoTime: timeType, types.GoString: reflect.TypeFor[string](), types.GoBytes: reflect.TypeFor[[]byte](),
 }
 
 // Exporter turns SQL values into Go values that share nothing with their vectors.
@@ -45,20 +37,22 @@ func NewExporter(location *time.Location) *Exporter {
 
 // Value returns a row of v.
 func (e *Exporter) Value(v *vector.Vector, row int) any {
-	switch t := v.Type; {
+	switch t, form := v.Type, v.Type.Describe().Go; {
 	case v.IsNull(row):
 		return nil
 	case t.Array:
 		return e.slice(v, row)
-	case t.IsInteger():
+	case form == types.GoInt64:
 		return v.Data[row]
-	case t.IsFloat():
+	case form == types.GoFloat64:
 		return v.Floats()[row]
-	case t.Kind == types.BoolKind:
+	case form == types.GoBool:
 		return v.Data[row] != 0
-	case t.HoldsBytes():
+	case form == types.GoBytes:
+		return append([]byte{}, v.Text(row)...)
+	case t.HoldsText():
 		return string(v.Text(row))
-	case isMoment(t) && !datetime.IsInfinite(v.Data[row]):
+	case form == types.GoTime && !datetime.IsInfinite(v.Data[row]):
 		return e.moment(t.Kind, v.Data[row])
 	}
 	e.text = textio.Append(e.text[:0], v, row, e.location)

@@ -66,7 +66,7 @@ func structOf(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct || t == timeType || isNullable(t) {
+	if t.Kind() != reflect.Struct || t == timeType || isSpelled(t) || isNullable(t) {
 		return nil
 	}
 	return t

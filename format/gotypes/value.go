@@ -9,12 +9,12 @@ import (
 	"reflect"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -52,6 +52,8 @@ func typeOf(t reflect.Type, depth int) types.Type {
 		return types.TimestampTZ
 	case t == durationType:
 		return types.Interval
+	case isSpelled(t):
+		return spelledTypes[t]
 	case isNullable(t):
 		return typeOf(t.Field(0).Type, depth+1)
 	case t.Kind() == reflect.Pointer:
@@ -61,7 +63,9 @@ func typeOf(t reflect.Type, depth int) types.Type {
 	case isValuer(t):
 		return cmp.Or(valuerTypeOf(t, depth), types.Text)
 	case isBytes(t):
-		return types.Text
+		return types.Bytea
+	case isUUID(t):
+		return types.UUID
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
 		if elem := typeOf(t.Elem(), depth+1); elem != types.Unknown && !elem.Array {
 			return elem.ArrayOf()
@@ -97,6 +101,8 @@ func valueOf(x reflect.Value, depth int) (vector.Value, error) {
 		return vector.Value{Type: types.TimestampTZ, Lane: micros, OwnClock: true, ClockOffset: int32(offset)}, err
 	case t == durationType:
 		return vector.Value{Type: types.Interval, Lane: time.Duration(x.Int()).Microseconds()}, nil
+	case isSpelled(t):
+		return spelledValue(x)
 	case isNullable(t):
 		return valueOf(x.Field(0), depth+1)
 	case kind == reflect.Pointer || kind == reflect.Interface:
@@ -108,7 +114,9 @@ func valueOf(x reflect.Value, depth int) (vector.Value, error) {
 	case kind == reflect.Slice && x.IsNil():
 		return vector.Null(types.Unknown), nil
 	case isBytes(t):
-		return literal(string(x.Bytes()))
+		return vector.RawValue(string(x.Bytes())), checkLength(x.Len())
+	case isUUID(t):
+		return uuidValue(x), nil
 	case kind == reflect.Slice || kind == reflect.Array:
 		return arrayOf(x, depth)
 	case kindTypes[kind] != types.Unknown:
@@ -148,16 +156,12 @@ func scalarOf(x reflect.Value) (vector.Value, error) {
 }
 
 func literal(text string) (vector.Value, error) {
-	return vector.Value{Type: types.Unknown, Text: text}, checkText(text)
+	return vector.Value{Type: types.Unknown, Text: text}, textio.CheckText(text)
 }
 
-func checkText(text string) error {
-	switch {
-	case len(text) > vector.MaxLength:
+func checkLength(bytes int) error {
+	if bytes > vector.MaxLength {
 		return vector.ErrTooLong
-	case !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0:
-		return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8"`).
-			WithHint("Text must be valid UTF-8, without a zero byte.")
 	}
 	return nil
 }
@@ -212,7 +216,12 @@ type converter struct {
 	in, out *vector.Vector
 }
 
-func (c *converter) convert(x vector.Value) (vector.Value, error) {
+func (c *converter) convert(x vector.Value) (_ vector.Value, err error) {
+	if x.IsRaw() {
+		if x, err = textio.ReadRaw(x, c.to); err != nil {
+			return x, err
+		}
+	}
 	if c.to.Kind == types.DateKind {
 		x, _ = x.OnOwnClock()
 	}

@@ -43,19 +43,22 @@ func malformed(info TypeInfo) error {
 
 func decodeBinary(info TypeInfo, data []byte) (value vector.Value, err error) {
 	value.Type = info.sqlType
-	switch t := value.Type; {
+	switch t, form := value.Type, value.Type.Describe().Binary; {
 	case t.Array:
 		return decodeArray(info, data)
-	case t.Kind == types.NumericKind:
+	case form == types.DecimalBinary:
 		return decodeNumeric(info, data)
-	case info.Name == "jsonb":
-		const version = "\x01"
-		return decodeText(t, bytes.TrimPrefix(data, []byte(version)), nil)
-	case t.HoldsBytes():
+	case form == types.AddressBinary:
+		return decodeAddress(info, data)
+	case form == types.TextBinary:
 		return decodeText(t, data, nil)
+	case form == types.VersionedTextBinary && bytes.HasPrefix(data, []byte{textVersion}):
+		return decodeText(t, data[1:], nil)
+	case form == types.HeldBinary && (info.Size < 0 || len(data) == int(info.Size)):
+		return vector.Value{Type: t, Text: string(data)}, nil
 	case len(data) != int(info.Size):
 		return value, malformed(info)
-	case t.Kind == types.IntervalKind:
+	case form == types.IntervalBinary:
 		value.High = vector.PackMonthsDays(int32(order.Uint32(data[12:])), int32(order.Uint32(data[8:])))
 		data = data[:8]
 	}
@@ -68,18 +71,19 @@ func decodeLane(info TypeInfo, data []byte) (int64, error) {
 	for _, b := range data[1:] {
 		lane = lane<<8 | int64(b)
 	}
-	switch info.Name {
-	case "bool":
-		return vector.BoolLane(lane != 0), nil
-	case "oid":
+	if info.OID == oidOID {
 		return int64(uint32(lane)), nil
-	case "float4":
+	}
+	switch info.sqlType.Describe().Binary {
+	case types.BoolBinary:
+		return vector.BoolLane(lane != 0), nil
+	case types.RealBinary:
 		return vector.FloatValue(float64(math.Float32frombits(uint32(lane)))).Lane, nil
-	case "time":
+	case types.TimeBinary:
 		if lane < 0 || lane > datetime.Day {
 			return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "time out of range")
 		}
-	case "date":
+	case types.DateBinary:
 		switch lane {
 		case math.MaxInt32:
 			return datetime.Infinity, nil
@@ -87,7 +91,7 @@ func decodeLane(info TypeInfo, data []byte) (int64, error) {
 			return datetime.NegativeInfinity, nil
 		}
 		return datetime.CheckDate(lane + epochDays)
-	case "timestamp", "timestamptz":
+	case types.TimestampBinary:
 		if !isInfinite(lane) {
 			return datetime.CheckTimestamp(min(lane, datetime.MaxTimestamp-epochMicros+1) + epochMicros)
 		}

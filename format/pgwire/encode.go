@@ -19,7 +19,8 @@ const (
 )
 
 const (
-	nullLength = math.MaxUint32 // -1
+	nullLength  = math.MaxUint32 // -1
+	textVersion = 1              // the first byte of a binary jsonb
 
 	// A binary numeric is a list of digits in base 10000.
 	digitWidth      = 4
@@ -72,35 +73,43 @@ func binaryEncoder(t types.Type) encoder {
 	if t.Array {
 		return arrayEncoder(t.Elem())
 	}
-	switch t.Kind {
-	case types.BoolKind:
+	switch t.Describe().Binary {
+	case types.BoolBinary:
 		return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, byte(v.Data[row])) }
-	case types.Int2Kind:
+	case types.Int2Binary:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return order.AppendUint16(dst, uint16(v.Data[row]))
 		}
-	case types.Int4Kind:
+	case types.Int4Binary:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return order.AppendUint32(dst, uint32(v.Data[row]))
 		}
-	case types.Int8Kind, types.Float8Kind, types.TimeKind:
+	case types.LaneBinary, types.TimeBinary:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return order.AppendUint64(dst, uint64(v.Data[row]))
 		}
-	case types.Float4Kind:
+	case types.RealBinary:
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return order.AppendUint32(dst, math.Float32bits(float32(v.Floats()[row])))
 		}
-	case types.NumericKind:
+	case types.DecimalBinary:
 		return appendNumeric
-	case types.DateKind:
+	case types.DateBinary:
 		return appendDate
-	case types.TimestampKind, types.TimestampTZKind:
+	case types.TimestampBinary:
 		return appendTimestamp
-	case types.IntervalKind:
+	case types.IntervalBinary:
 		return appendInterval
+	case types.TextBinary, types.HeldBinary:
+		return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Text(row)...) }
+	case types.VersionedTextBinary:
+		return func(dst []byte, v *vector.Vector, row int) []byte {
+			return append(append(dst, textVersion), v.Text(row)...)
+		}
+	case types.AddressBinary:
+		return appendAddress
 	}
-	return func(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Text(row)...) }
+	panic(t.Missing("binary"))
 }
 
 func isInfinite(lane int64) bool { return lane == math.MinInt64 || lane == math.MaxInt64 }

@@ -20,34 +20,27 @@ type TypeInfo struct {
 }
 
 const (
+	oidOID     = 26
 	unknownOID = 705
 	varcharOID = 1043
 	// modifierBias is added to every type modifier, for reasons of PostgreSQL's storage.
 	modifierBias = 4
 )
 
-// known lists each of minidb's types before the others that it stands in for as a parameter.
-var known = withArrays([]TypeInfo{
-	{"bool", 16, 1, 1000, 0, types.Bool},
-	{"int2", 21, 2, 1005, 0, types.Int2},
-	{"int4", 23, 4, 1007, 0, types.Int4},
-	{"int8", 20, 8, 1016, 0, types.Int8},
-	{"float4", 700, 4, 1021, 0, types.Float4},
-	{"float8", 701, 8, 1022, 0, types.Float8},
-	{"numeric", 1700, -1, 1231, 0, types.Numeric},
-	{"text", 25, -1, 1009, 0, types.Text},
-	{"date", 1082, 4, 1182, 0, types.Date},
-	{"time", 1083, 8, 1183, 0, types.Time},
-	{"timestamp", 1114, 8, 1115, 0, types.Timestamp},
-	{"timestamptz", 1184, 8, 1185, 0, types.TimestampTZ},
-	{"interval", 1186, 16, 1187, 0, types.Interval},
-	{"json", 114, -1, 199, 0, types.JSON},
-	{"varchar", varcharOID, -1, 1015, 0, types.Text},
-	{"bpchar", 1042, -1, 1014, 0, types.Text},
-	{"name", 19, 64, 1003, 0, types.Text},
-	{"jsonb", 3802, -1, 3807, 0, types.JSON},
-	{"oid", 26, 4, 1028, 0, types.Int8},
-})
+// known lists each of minidb's types, and then the others that they stand in for as parameters.
+var known = withArrays(append(ownTypes(),
+	TypeInfo{"varchar", varcharOID, -1, 1015, 0, types.Text},
+	TypeInfo{"name", 19, 64, 1003, 0, types.Text},
+	TypeInfo{"oid", oidOID, 4, 1028, 0, types.Int8},
+))
+
+func ownTypes() (infos []TypeInfo) {
+	for _, t := range types.Scalars() {
+		wire := t.Describe().Wire
+		infos = append(infos, TypeInfo{Name: wire.Name, OID: wire.OID, Size: wire.Size, ArrayOID: wire.ArrayOID, sqlType: t})
+	}
+	return infos
+}
 
 func withArrays(scalars []TypeInfo) []TypeInfo {
 	all := slices.Clone(scalars)
@@ -75,7 +68,7 @@ func Describe(t types.Type) TypeInfo {
 	}
 	return known[slices.IndexFunc(known, func(info TypeInfo) bool {
 		isVarchar := info.OID == varcharOID || info.ElementOID == varcharOID
-		return info.sqlType == t.Base() && isVarchar == (t.Length > 0)
+		return info.sqlType == t.Base() && isVarchar == (t.Kind == types.TextKind && t.Length > 0)
 	})]
 }
 
@@ -106,6 +99,8 @@ func FormatType(oid uint32, modifier int32) string {
 		return FormatType(info.ElementOID, modifier) + "[]"
 	case oid == varcharOID && modifier > modifierBias:
 		return fmt.Sprintf("character varying(%d)", modifier-modifierBias)
+	case info.sqlType == types.Char && modifier > modifierBias:
+		return fmt.Sprintf("character(%d)", modifier-modifierBias)
 	case oid == varcharOID:
 		return "character varying"
 	case info.sqlType == types.Numeric && modifier > modifierBias:

@@ -1,11 +1,15 @@
 package function
 
 import (
+	"cmp"
 	"math"
+	"net/netip"
+	"strconv"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/inet"
 	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
@@ -30,7 +34,7 @@ func Cast(from, to types.Type, context CastContext) (*Scalar, error) {
 
 // conversion returns a cast's kernel and properties, as an overload without a signature.
 func conversion(from, to types.Type, context CastContext) overload {
-	fromText := from.Is(types.TextKind) || from.Is(types.UnknownKind)
+	fromText := from.IsString()
 	var c overload
 	switch {
 	case needsNoWork(from, to):
@@ -43,19 +47,32 @@ func conversion(from, to types.Type, context CastContext) overload {
 		c = conversion(from, to.Base(), context)
 		c.newKernel = chained(c.newKernel, to.Base(), stateless(roundSeconds))
 		return c
-	case to.Is(types.TextKind):
+	case from.Is(types.CharKind) && !to.IsString():
+		c = conversion(types.Text, to, context)
+		c.newKernel = chained(conversion(from, types.Text, context).newKernel, types.Text, c.newKernel)
+	case to.IsString():
 		c = overload{newKernel: perRowWith(castToText(to, context)), infallible: to.Length == 0 || context == Explicit}
 	case fromText:
 		c.newKernel = castFromText(to, context)
-	case from.Is(types.JSONKind):
+	case to == types.JSONB:
+		c.newKernel = writingJSON(toJSON)
+	case from.IsJSON():
 		c.newKernel = castFromJSON(to)
+	case to == types.CIDR:
+		return changing(to, netip.Prefix.Masked)
+	case to == types.UUID:
+		c.newKernel = perRow(stringResult(bytesToUUID))
+	case to == types.Bytea:
+		return overload{newKernel: perRow(textResult(integerToBytes)), infallible: true}
+	case from == types.Bytea:
+		c.newKernel = perRow(bytesToInteger)
 	case to.IsNumber() || to.Is(types.BoolKind):
 		return numberConversion(from, to)
 	default:
 		c.newKernel = timeConversion(from.Kind, to.Kind)
 	}
 	// What involves an instant depends on the time zone, and a text may say "today".
-	if from.Kind == types.TimestampTZKind || to.Kind == types.TimestampTZKind || fromText && categoryOf(to.Elem()) == timeCategory {
+	if from.Kind == types.TimestampTZKind || to.Kind == types.TimestampTZKind || fromText && categoryOf(to.Elem()) == types.TimeCategory {
 		return c.stable()
 	}
 	return c
@@ -65,8 +82,12 @@ func needsNoWork(from, to types.Type) bool {
 	switch {
 	case from.Base() == to.Base():
 		return from == to || to.Precision == 0 && to.Length == 0 && to.Scale >= 0
+	case from.Is(types.CharKind):
+		return false
+	case from.HoldsText():
+		return to == types.Text || from.IsString() && to == types.Char || from == types.JSONB && to == types.JSON
 	case from.HoldsBytes():
-		return to == types.Text
+		return from == types.CIDR && to == types.Inet || from == types.UUID && to == types.Bytea
 	}
 	return from.IsInteger() && to.IsInteger() && from.Kind < to.Kind ||
 		from == types.Float4 && to == types.Float8 || from == types.Bool && to == types.Int4
@@ -103,23 +124,28 @@ func castToText(to types.Type, context CastContext) func(*Env) rowFunc {
 		return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
 			start := len(dst)
 			dst = appendAsText(dst, args[0], row, env)
-			if to.Length == 0 || len(dst)-start <= int(to.Length) {
+			if to.Length == 0 || to.Kind == types.TextKind && len(dst)-start <= int(to.Length) {
 				return dst, nil
 			}
 			text := string(dst[start:])
 			if context == Explicit {
-				return dst[:start+textio.PrefixLength(text, int64(to.Length))], nil
+				text = text[:textio.PrefixLength(text, int64(to.Length))]
 			}
 			text, err := textio.FitLength(text, to)
-			return dst[:start+len(text)], err
+			return append(dst[:start], text...), cmp.Or(err, env.Reserve(int64(start+len(text))))
 		})
 	}
 }
 
-// appendAsText writes a row as a cast to text does, which spells a boolean out.
+// appendAsText writes a row as a cast to text does, which for three types is not how they print.
 func appendAsText(dst []byte, v *vector.Vector, row int, env *Env) []byte {
-	if v.Type.Is(types.BoolKind) {
-		return append(dst, [...]string{"false", "true"}[v.Data[row]&1]...)
+	switch v.Type.Base() {
+	case types.Bool:
+		return strconv.AppendBool(dst, v.Data[row] != 0)
+	case types.Char:
+		return v.AppendKey(dst, row) // without its padding
+	case types.Inet:
+		return inet.AppendText(dst, inet.Of(v.Text(row)), true)
 	}
 	return textio.Append(dst, v, row, env.Zone)
 }
@@ -146,6 +172,12 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 				} else if err := textio.AppendParsed(out, args[0].BorrowString(row), env.Zone); err != nil {
 					return err
 				}
+				// Padding, and the exponents in jsonb, can make a value much longer than its text.
+				if len(out.Bytes) > len(args[0].Bytes) {
+					if err := env.Reserve(int64(len(out.Bytes))); err != nil {
+						return err
+					}
+				}
 			}
 			return nil
 		})
@@ -159,7 +191,7 @@ func castFromJSON(to types.Type) func(*Env) Kernel {
 		through = to
 	}
 	scalarText := perRow(func(args arguments, row int, out *vector.Vector) error {
-		text := jsontext.Trim(args.text(0, row))
+		text := args.json(0, row)
 		switch kind := jsontext.KindOf(text); {
 		case kind == "null":
 			out.SetNull(row)

@@ -29,9 +29,14 @@ func leastContext(from, to types.Type) CastContext {
 		return Implicit
 	case from.Array && to.Array:
 		return leastContext(from.Elem(), to.Elem())
-	case to == types.Text:
+	case from.IsString() && to.IsString(), from.IsJSON() && to.IsJSON():
+		return Implicit
+	case to == types.Text, to == types.Char:
 		return Assignment
-	case from == types.Text:
+	case from.IsString():
+		return Explicit
+	case from.IsJSON() && (to.IsNumber() || to == types.Bool),
+		from.IsInteger() && to == types.Bytea, from == types.Bytea && to.IsInteger():
 		return Explicit
 	case from.IsNumber() && to.IsNumber() && numberRanks[from.Kind] < numberRanks[to.Kind]:
 		return Implicit
@@ -62,54 +67,24 @@ var otherCasts = map[[2]types.Type]CastContext{
 	{types.TimestampTZ, types.Time}:      Assignment,
 	{types.Time, types.Interval}:         Implicit,
 	{types.Interval, types.Time}:         Assignment,
-	// These are jsonb's in PostgreSQL.
-	{types.JSON, types.Bool}:    Explicit,
-	{types.JSON, types.Int2}:    Explicit,
-	{types.JSON, types.Int4}:    Explicit,
-	{types.JSON, types.Int8}:    Explicit,
-	{types.JSON, types.Float4}:  Explicit,
-	{types.JSON, types.Float8}:  Explicit,
-	{types.JSON, types.Numeric}: Explicit,
+	{types.CIDR, types.Inet}:             Implicit,
+	{types.Inet, types.CIDR}:             Assignment,
+	{types.UUID, types.Bytea}:            Assignment,
+	{types.Bytea, types.UUID}:            Explicit,
 }
 
-// category is a group of types that overload resolution treats as akin.
-type category uint8
-
-const (
-	otherCategory category = iota
-	polymorphicCategory
-	arrayCategory
-	boolCategory
-	numberCategory
-	stringCategory
-	timeCategory
-	intervalCategory
-)
-
-func categoryOf(t types.Type) category {
+func categoryOf(t types.Type) types.Category {
 	switch {
 	case !t.Kind.Valid():
-		return polymorphicCategory
+		return types.PolymorphicCategory
 	case t.Array:
-		return arrayCategory
-	case t.IsNumber():
-		return numberCategory
+		return types.ArrayCategory
 	}
-	switch t.Kind {
-	case types.BoolKind:
-		return boolCategory
-	case types.TextKind:
-		return stringCategory
-	case types.DateKind, types.TimeKind, types.TimestampKind, types.TimestampTZKind:
-		return timeCategory
-	case types.IntervalKind:
-		return intervalCategory
-	}
-	return otherCategory
+	return t.Describe().Category
 }
 
 func isPreferred(t types.Type) bool {
-	return t == types.Bool || t == types.Float8 || t == types.Text || t == types.TimestampTZ || t == types.Interval
+	return t.Kind.Valid() && t == types.Type{Kind: t.Kind} && t.Describe().Preferred
 }
 
 // CommonType returns the type of a construct, such as "CASE" or "UNION", that merges values of the given types.
@@ -147,7 +122,8 @@ func CommonType(construct string, list []types.Type) (types.Type, error) {
 // wider returns the one of two different types of a category that the other casts to.
 func wider(a, b types.Type) types.Type {
 	wide := a.Base()
-	if CanCast(a, b, Implicit) {
+	// Of two that cast to each other PostgreSQL keeps the first. It has no such cast between json and jsonb.
+	if CanCast(a, b, Implicit) && (!CanCast(b, a, Implicit) || b.Kind == types.JSONBKind) {
 		wide = b.Base()
 	}
 	if wide.Kind == types.NumericKind {
@@ -166,8 +142,14 @@ func ComparisonTypes(op string, left, right types.Type) (types.Type, types.Type,
 	switch {
 	case left.Is(types.TimeKind) && right.Is(types.IntervalKind), left.Is(types.IntervalKind) && right.Is(types.TimeKind):
 		common = types.Interval
-	case err != nil, left.Array && right.Array && left.Kind != right.Kind, common.Kind == types.JSONKind:
+	case err == nil && left.Elem().IsJSON() && right.Elem().IsJSON() && left.Kind != right.Kind:
+		common.Kind = types.JSONKind // which compares as jsonb does, and to which the cast is free
+	case err != nil, left.Array && right.Array && left.Kind != right.Kind:
 		return left, right, noSuchCall(op, []types.Type{left, right})
+	case left == types.Text && right.Is(types.CharKind), left.Is(types.CharKind) && right == types.Text:
+		common = types.Text
+	case left.Is(types.CharKind), right.Is(types.CharKind): // also with a varchar(n)
+		common = types.Char
 	case common == types.Float4 && left.Kind != right.Kind && left != types.Unknown && right != types.Unknown:
 		common = types.Float8
 	}
@@ -180,24 +162,22 @@ func ComparisonTypes(op string, left, right types.Type) (types.Type, types.Type,
 	return left, right, nil
 }
 
-var typesByName = map[string]types.Type{
-	"boolean": types.Bool, "bool": types.Bool,
-	"smallint": types.Int2, "int2": types.Int2,
-	"integer": types.Int4, "int": types.Int4, "int4": types.Int4,
-	"bigint": types.Int8, "int8": types.Int8, "oid": types.Int8,
-	"real": types.Float4, "float4": types.Float4,
-	"double precision": types.Float8, "double": types.Float8, "float8": types.Float8, "float": types.Float8,
-	"numeric": types.Numeric, "decimal": types.Numeric, "dec": types.Numeric,
-	"text": types.Text, "name": types.Text, "varchar": types.Text, "char": types.Text, "bpchar": types.Text,
-	"date": types.Date, "time": types.Time, "timestamp": types.Timestamp, "timestamptz": types.TimestampTZ,
-	"interval": types.Interval, "json": types.JSON, "jsonb": types.JSON,
-}
+var typesByName = func() map[string]types.Type {
+	named := map[string]types.Type{}
+	for _, t := range types.Scalars() {
+		named[t.String()] = t
+		for _, alias := range t.Describe().Aliases {
+			named[alias] = t
+		}
+	}
+	return named
+}()
 
 // missingTypes are PostgreSQL's.
 var missingTypes = []string{
-	"bit", "box", "bytea", "cidr", "circle", "daterange", "inet", "int4range", "int8range", "jsonpath", "line", "lseg",
+	"bit", "box", "circle", "daterange", "int4range", "int8range", "jsonpath", "line", "lseg",
 	"macaddr", "money", "numrange", "path", "point", "polygon", "record", "regclass", "regtype", "timetz",
-	"tsquery", "tsrange", "tstzrange", "tsvector", "uuid", "varbit", "xml",
+	"tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
 }
 
 // LookupType returns the scalar type with a name, as the parser spells it, and modifiers.
@@ -239,7 +219,7 @@ func withLength(name string, length int) (types.Type, error) {
 	if length < 1 || length > longest {
 		return types.Text, sqlerr.New(sqlerr.InvalidParameterValue, "length for type %s must be between 1 and %d", name, longest)
 	}
-	return types.Type{Kind: types.TextKind, Length: int32(length)}, nil
+	return types.Type{Kind: typesByName[name].Kind, Length: int32(length)}, nil
 }
 
 func floatWithBits(bits int) (types.Type, error) {

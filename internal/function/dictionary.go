@@ -29,7 +29,7 @@ func (k *dictionaryKernel) run(args []*vector.Vector, n int, out *vector.Vector)
 	}
 	// Computing all entries pays only once as many rows have been seen.
 	if k.rowsSeen += n; k.results == nil && !k.failed && k.rowsSeen >= k.dict.Len() {
-		k.computeEntries(out.Type)
+		k.computeEntries(coded.Type, out.Type)
 	}
 	if k.results == nil {
 		return k.direct(args, n, out)
@@ -63,11 +63,31 @@ func (k *dictionaryKernel) serves(args []*vector.Vector, coded *vector.Vector) b
 	}
 	for i, arg := range args {
 		kept := k.constants[i]
-		if (kept == nil) != (arg == coded) || kept != nil && vector.Compare(kept, 0, arg, 0) != 0 {
+		if (kept == nil) != (arg == coded) || kept != nil && !sameConstant(kept, arg) {
 			return false
 		}
 	}
 	return true
+}
+
+// sameConstant tells apart values that are equal but spelt differently, such as JSON's 1 and 1.0.
+func sameConstant(a, b *vector.Vector) bool {
+	return vector.Compare(a, 0, b, 0) == 0 && (!a.Type.OrdersByKey() || a.IsNull(0) || a.BorrowString(0) == b.BorrowString(0))
+}
+
+// entriesOf returns a dictionary's entries as values. Where no value is empty, an empty entry is what a NULL left there.
+func entriesOf(dict *vector.Dictionary, t types.Type) *vector.Vector {
+	entries := dict.Entries()
+	entries.Type = t
+	if t.IsString() || t == types.Bytea {
+		return entries
+	}
+	for code := range entries.Len() {
+		if len(entries.Text(code)) == 0 {
+			entries.EnsureNulls()[code] = true
+		}
+	}
+	return entries
 }
 
 func (k *dictionaryKernel) start(args []*vector.Vector, coded *vector.Vector) {
@@ -80,12 +100,12 @@ func (k *dictionaryKernel) start(args []*vector.Vector, coded *vector.Vector) {
 	}
 }
 
-func (k *dictionaryKernel) computeEntries(result types.Type) {
+func (k *dictionaryKernel) computeEntries(coded, result types.Type) {
 	n := k.dict.Len()
 	args, first := make([]*vector.Vector, len(k.constants)), make([]int32, n)
 	for i, constant := range k.constants {
 		if constant == nil {
-			args[i] = k.dict.Entries()
+			args[i] = entriesOf(k.dict, coded)
 			continue
 		}
 		args[i] = vector.New(constant.Type)

@@ -1,8 +1,6 @@
 package function
 
 import (
-	cryptorand "crypto/rand"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -27,7 +25,6 @@ func (r registry) defineGeneral() {
 		takes(f, f).gives(f, perRow(floatResult(func(args arguments, row int) (float64, error) {
 			return args.float(0, row) + args.float(1, row)*rand.NormFloat64(), nil
 		}))).safe().volatile())
-	r.define("gen_random_uuid", "a version 4 UUID", takes().gives(types.Text, perRow(textResult(randomUUID))).safe().volatile())
 }
 
 func constant(x vector.Value) func(*Env) Kernel {
@@ -128,11 +125,4 @@ func randomInteger(args arguments, row int) (int64, error) {
 	default:
 		return low + int64(rand.Uint64N(uint64(high-low)+1)), nil
 	}
-}
-
-func randomUUID(dst []byte, _ arguments, _ int) ([]byte, error) {
-	var id [16]byte
-	_, err := cryptorand.Read(id[:])
-	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // version and variant
-	return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]), err
 }

@@ -1,47 +1,46 @@
 package function
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/jsontext"
-	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
-// A json value is its text, which was checked on the way in. So these functions only have to find their way through it.
+// A json value is its text, which was checked on the way in. A jsonb value is the same in one normal spelling, and so
+// is every part of it. So one kernel serves both types, and only has to find its way through the text.
+var jsonTypes = []types.Type{types.JSON, types.JSONB}
 
+// json returns a document without the spaces round it.
+func (a arguments) json(arg, row int) string { return jsontext.Trim(a.text(arg, row)) }
+
+// defineJSON adds the functions that read a document.
 func (r registry) defineJSON() {
-	j, s := types.JSON, types.Text
-	for _, result := range []types.Type{j, s} {
-		arrow, path, suffix, as := "->", "#>", "", ""
-		if result == s {
-			arrow, path, suffix, as = "->>", "#>>", "_text", ", as text"
+	s, i := types.Text, types.Int4
+	for _, j := range jsonTypes {
+		name := j.String()
+		for _, result := range []types.Type{j, s} {
+			arrow, path, suffix, as := "->", "#>", "", ""
+			if result == s {
+				arrow, path, suffix, as = "->>", "#>>", "_text", ", as text"
+			}
+			r.define(arrow, "an object's field, or an array's element counted from 0"+as,
+				takes(j, s).finds(result, fieldOf), takes(j, i).finds(result, elementOf))
+			r.define(path, "the value at a path"+as, takes(j, s.ArrayOf()).finds(result, followArray))
+			r.define(name+"_extract_path"+suffix, "the value at a path"+as, takes(j, s).repeated().finds(result, followArguments))
+			r.define(name+"_array_elements"+suffix, "the elements of an array"+as,
+				takes(j).gives(result.ArrayOf(), listing(jsontext.Array, arrayElements)).asSet(result))
 		}
-		r.define(arrow, "an object's field, or an array's element counted from 0"+as,
-			takes(j, s).gives(result, navigating(fieldOf)).safe(), takes(j, types.Int4).gives(result, navigating(elementOf)).safe())
-		r.define(path, "the value at a path"+as, takes(j, s.ArrayOf()).gives(result, navigating(followArray)).safe())
-		r.define("json_extract_path"+suffix+" jsonb_extract_path"+suffix, "the value at a path"+as,
-			takes(j, s).repeated().gives(result, navigating(followArguments)).safe())
-		r.define("json_array_elements"+suffix+" jsonb_array_elements"+suffix, "the elements of an array"+as,
-			takes(j).gives(result.ArrayOf(), listing("array", 1)).asSet(result))
-	}
-	r.define("json_object_keys jsonb_object_keys", "the keys of an object", takes(j).gives(s.ArrayOf(), listing("object", 2)).asSet(s))
-	r.define("json_typeof jsonb_typeof", "object, array, string, number, boolean or null",
-		takes(j).cuts(func(args arguments, row int) (string, error) {
-			return string(jsontext.KindOf(jsontext.Trim(args.text(0, row)))), nil
+		r.define(Subscript, "", takes(j, s).finds(j, followArguments), takes(j, i).finds(j, followIndex))
+		r.define(name+"_object_keys", "the keys of an object", takes(j).gives(s.ArrayOf(), listing(jsontext.Object, objectKeys)).asSet(s))
+		r.define(name+"_typeof", "object, array, string, number, boolean or null", takes(j).cuts(func(args arguments, row int) (string, error) {
+			return string(jsontext.KindOf(args.json(0, row))), nil
 		}).safe())
-	r.define("json_array_length jsonb_array_length", "the number of elements", takes(j).gives(types.Int4, perRow(intResult(jsonLength))))
-	r.define("to_json to_jsonb", "a value as JSON", takes(anyType).gives(j, printing(
-		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
-			return textio.StandardJSON.Append(dst, args[0], row, env.Zone), nil
-		})).stable())
-	for _, signature := range []overload{takes(), takes(anyType).repeated()} {
-		r.define("json_build_array jsonb_build_array", "an array of the arguments", signature.gives(j, everyRow(buildArray)).nonStrict().stable())
-		r.define("json_build_object jsonb_build_object", "an object of alternating keys and values",
-			signature.gives(j, everyRow(buildObject)).nonStrict().stable())
+		r.define(name+"_array_length", "the number of elements", takes(j).gives(i, perRow(intResult(jsonLength))))
 	}
 }
 
@@ -50,43 +49,40 @@ func jsonField(value, key string) (found string) {
 	if !strings.HasPrefix(value, "{") {
 		return ""
 	}
-	isKey, wanted := true, false
-	for token := range jsontext.Items(value) {
-		if isKey {
-			wanted = jsontext.Unquote(token) == key
-		} else if wanted {
-			found = token
+	for quoted, field := range jsontext.Fields(value) {
+		if isJSONString(quoted, key) {
+			found = field
 		}
-		isKey = !isKey
 	}
 	return found
 }
 
-func countTokens(container string) (n int64) {
+func countItems(container string) (n int) {
 	for range jsontext.Items(container) {
 		n++
 	}
 	return n
 }
 
-func jsonElement(value string, index int64) string {
+func jsonElement(value string, index int) string {
 	if !strings.HasPrefix(value, "[") {
 		return ""
 	}
 	if index < 0 {
-		index += countTokens(value)
+		index += countItems(value)
 	}
-	for token := range jsontext.Items(value) {
-		if index--; index == -1 {
-			return token
+	for element := range jsontext.Items(value) {
+		if index == 0 {
+			return element
 		}
+		index--
 	}
 	return ""
 }
 
 func jsonStep(value, step string) string {
 	if strings.HasPrefix(value, "[") {
-		if index, err := strconv.ParseInt(step, 10, 32); err == nil {
+		if index, isIndex := parseIndex(step); isIndex {
 			return jsonElement(value, index)
 		}
 	}
@@ -97,8 +93,17 @@ func fieldOf(value string, args arguments, row int) string {
 	return jsonField(value, args.text(1, row))
 }
 
+// elementOf takes a jsonb scalar for an array of itself, as PostgreSQL does.
 func elementOf(value string, args arguments, row int) string {
-	return jsonElement(value, args.int(1, row))
+	index := int(args.int(1, row))
+	if args[0].Type == types.JSONB && !isJSONContainer(value) && (index == 0 || index == -1) {
+		return value
+	}
+	return jsonElement(value, index)
+}
+
+func followIndex(value string, args arguments, row int) string {
+	return jsonStep(value, strconv.FormatInt(args.int(1, row), 10))
 }
 
 func followArguments(value string, args arguments, row int) string {
@@ -119,84 +124,67 @@ func followArray(value string, args arguments, row int) string {
 	return value
 }
 
-// navigating makes the kernel of a function that finds a value, and gives it as JSON or as text.
-func navigating(find func(value string, args arguments, row int) string) func(*Env) Kernel {
-	return perRow(func(args arguments, row int, out *vector.Vector) error {
-		setFound(out, row, find(jsontext.Trim(args.text(0, row)), args, row))
-		return nil
-	})
+// finds completes the signature of a function that finds a value, and gives it as JSON or as text.
+func (o overload) finds(result types.Type, find func(value string, args arguments, row int) string) overload {
+	// Only json can hold a string that is no text.
+	o.infallible = result.IsJSON() || o.params[0] == types.JSONB
+	return o.gives(result, perRow(func(args arguments, row int, out *vector.Vector) error {
+		return setFound(out, row, find(args.json(0, row), args, row))
+	}))
 }
 
-func setFound(out *vector.Vector, row int, value string) {
-	switch asText := out.Type.Kind == types.TextKind; {
-	case value == "", asText && value == "null":
+func setFound(out *vector.Vector, row int, value string) (err error) {
+	asText := out.Type.Kind == types.TextKind
+	if value == "" || asText && value == "null" {
 		out.SetNull(row)
-	case asText && value[0] == '"':
-		out.SetString(row, jsontext.Unquote(value))
-	default:
-		out.SetString(row, value)
+		return nil
 	}
+	if asText && value[0] == '"' {
+		value, err = jsontext.Text(value)
+	}
+	out.SetString(row, value)
+	return err
 }
 
-// listing makes the kernel of a function that gives every stride'th token of an array or an object.
-func listing(kind jsontext.Kind, stride int) func(*Env) Kernel {
-	return perRow(func(args arguments, row int, out *vector.Vector) error {
-		value, first, seen := jsontext.Trim(args.text(0, row)), out.Elems.Len(), 0
-		if jsontext.KindOf(value) != kind {
-			return sqlerr.New(sqlerr.InvalidParameterValue, "expected a json %s, found json %s", kind, jsontext.KindOf(value))
-		}
-		for token := range jsontext.Items(value) {
-			if seen%stride == 0 {
-				setFound(out.Elems, addRow(out.Elems), token)
+func expectJSON(kind jsontext.Kind, value string) error {
+	if jsontext.KindOf(value) != kind {
+		return sqlerr.New(sqlerr.InvalidParameterValue, "expected a json %s, found json %s", kind, jsontext.KindOf(value))
+	}
+	return nil
+}
+
+// These choose among the items of a container, by their places.
+func arrayElements(int) bool      { return true }
+func objectKeys(place int) bool   { return place%2 == 0 }
+func objectValues(place int) bool { return place%2 == 1 }
+
+// listing makes the kernel of a function that gives some items of an array or an object.
+func listing(kind jsontext.Kind, wanted func(place int) bool) func(*Env) Kernel {
+	const laneBytes = 8
+	return perRowWith(func(env *Env) rowFunc {
+		return func(args arguments, row int, out *vector.Vector) error {
+			value, first, place := args.json(0, row), out.Elems.Len(), 0
+			mostItems := int64(first + strings.Count(value, ",") + 1)
+			if err := cmp.Or(expectJSON(kind, value), env.Reserve(mostItems*laneBytes)); err != nil {
+				return err
 			}
-			seen++
+			for item := range jsontext.Items(value) {
+				if wanted(place) {
+					if err := setFound(out.Elems, addRow(out.Elems), item); err != nil {
+						return err
+					}
+				}
+				place++
+			}
+			return finishArray(out, row, first)
 		}
-		return finishArray(out, row, first)
 	})
 }
 
 func jsonLength(args arguments, row int) (int64, error) {
-	value := jsontext.Trim(args.text(0, row))
+	value := args.json(0, row)
 	if value[0] != '[' {
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "cannot get array length of a non-array")
 	}
-	return countTokens(value), nil
-}
-
-func buildArray(env *Env) rowFunc {
-	return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
-		dst = append(dst, '[')
-		for i, arg := range args {
-			if i > 0 {
-				dst = append(dst, ", "...)
-			}
-			dst = textio.StandardJSON.Append(dst, arg, row, env.Zone)
-		}
-		return append(dst, ']'), nil
-	})
-}
-
-func buildObject(env *Env) rowFunc {
-	return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
-		if len(args)%2 != 0 {
-			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "argument list must have even number of elements")
-		}
-		dst = append(dst, '{')
-		for i := 0; i < len(args); i += 2 {
-			if args[i].IsNull(row) {
-				return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
-			}
-			if i > 0 {
-				dst = append(dst, ", "...)
-			}
-			if key := textio.StandardJSON.Append(nil, args[i], row, env.Zone); key[0] == '"' {
-				dst = append(dst, key...)
-			} else {
-				dst = jsontext.Standard.AppendString(dst, key)
-			}
-			dst = append(dst, " : "...)
-			dst = textio.StandardJSON.Append(dst, args[i+1], row, env.Zone)
-		}
-		return append(dst, '}'), nil
-	})
+	return int64(countItems(value)), nil
 }

@@ -1,135 +1,123 @@
 package function
 
 import (
-	"slices"
+	"bytes"
 
-	"github.com/cockroachdb/apd/v3"
-
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
-// defineJSONOperators adds the operators that PostgreSQL has only for jsonb.
+// defineJSONOperators adds the tests that PostgreSQL has only for jsonb.
 func (r registry) defineJSONOperators() {
-	j, s, b := types.JSON, types.Text, types.Bool
-	contains := func(whole, part int) func(*Env) Kernel {
-		return perRow(intResult(func(args arguments, row int) (int64, error) {
-			whole, part := jsontext.Trim(args.text(whole, row)), jsontext.Trim(args.text(part, row))
-			if whole[0] == '[' && !isJSONContainer(part) {
-				part = "[" + part + "]"
-			}
-			return vector.BoolLane(jsonContains(whole, part)), nil
-		}))
+	s, b := types.Text, types.Bool
+	for _, j := range jsonTypes {
+		r.define("@>", "", takes(j, j).gives(b, containing(0, 1)).safe())
+		r.define("<@", "", takes(j, j).gives(b, containing(1, 0)).safe())
+		r.define("?", "whether a JSON object has a key, or an array a string", takes(j, s).gives(b, perRow(intResult(
+			func(args arguments, row int) (int64, error) {
+				return vector.BoolLane(jsonHas(args.json(0, row), args.text(1, row))), nil
+			}))).safe())
+		r.define("?|", "whether JSON has any of some keys", takes(j, s.ArrayOf()).gives(b, hasKeys(true)).safe())
+		r.define("?&", "whether JSON has all of some keys", takes(j, s.ArrayOf()).gives(b, hasKeys(false)).safe())
 	}
-	r.define("@>", "", takes(j, j).gives(b, contains(0, 1)).safe())
-	r.define("<@", "", takes(j, j).gives(b, contains(1, 0)).safe())
-	r.define("?", "whether a JSON object has a key, or an array a string", takes(j, s).gives(b, perRow(intResult(
-		func(args arguments, row int) (int64, error) {
-			return vector.BoolLane(jsonHas(jsontext.Trim(args.text(0, row)), args.text(1, row))), nil
-		}))).safe())
-	r.define("?|", "whether JSON has any of some keys", takes(j, s.ArrayOf()).gives(b, perRow(intResult(hasKeys(true)))).safe())
-	r.define("?&", "whether JSON has all of some keys", takes(j, s.ArrayOf()).gives(b, perRow(intResult(hasKeys(false)))).safe())
-	r.define("||", "", takes(j, j).gives(j, perRow(textResult(concatenateJSON))))
-	r.define("-", "", takes(j, s).gives(j, perRow(textResult(withoutKey))), takes(j, types.Int4).gives(j, perRow(textResult(withoutElement))))
+}
+
+// nameJSONOperators adds the functions behind the operators, for clients that take a question mark for a parameter.
+func (r registry) nameJSONOperators() {
+	for name, operator := range map[string]string{
+		"jsonb_contains": "@>", "jsonb_contained": "<@", "jsonb_exists": "?", "jsonb_exists_any": "?|", "jsonb_exists_all": "?&",
+		"jsonb_concat": "||", "jsonb_delete": "-", "jsonb_delete_path": "#-",
+	} {
+		for _, o := range r[operator].overloads {
+			if o.params[0] == types.JSONB {
+				r.define(name, "the operator "+operator, o)
+			}
+		}
+	}
 }
 
 func isJSONContainer(value string) bool { return value[0] == '{' || value[0] == '[' }
 
-// jsonMember is a key, with its quotes, and a value. An array's members have no keys.
-type jsonMember struct{ key, value string }
-
-// jsonMembers lists an array, an object without the earlier of repeated keys, or a scalar as an array of itself.
-func jsonMembers(value string) (members []jsonMember) {
-	if !isJSONContainer(value) {
-		return []jsonMember{{value: value}}
-	}
-	key := ""
-	for token := range jsontext.Items(value) {
-		if value[0] == '{' && key == "" {
-			key = token
-		} else {
-			members, key = append(members, jsonMember{key, token}), ""
-		}
-	}
-	if value[0] == '[' {
-		return members
-	}
-	return withDistinctKeys(members)
+func containing(wholeArg, partArg int) func(*Env) Kernel {
+	return perRowWith(func(env *Env) rowFunc {
+		c := &jsonSearch{patience: patience{env: env}}
+		return intResult(func(args arguments, row int) (int64, error) {
+			whole, part := args.json(wholeArg, row), args.json(partArg, row)
+			if whole[0] == '[' && !isJSONContainer(part) {
+				return vector.BoolLane(c.hasElement(whole, part)), c.err
+			}
+			return vector.BoolLane(c.contains(whole, part)), c.err
+		})
+	})
 }
 
-// withDistinctKeys gives each key its first place and its last value.
-func withDistinctKeys(members []jsonMember) []jsonMember {
-	places, distinct := make(map[string]int, len(members)), members[:0]
-	for _, member := range members {
-		key := jsontext.Unquote(member.key)
-		if place, seen := places[key]; seen {
-			distinct[place] = member
-		} else {
-			places[key], distinct = len(distinct), append(distinct, member)
-		}
-	}
-	return distinct
+// patience lets a search that can take quadratic time notice that its statement must stop.
+type patience struct {
+	env     *Env
+	scanned int
+	err     error
 }
 
-func appendMembers(dst []byte, members []jsonMember, isObject bool) []byte {
-	brackets := "[]"
-	if isObject {
-		brackets = "{}"
+// allows notes that so many bytes are to be scanned, and reports whether to go on.
+func (p *patience) allows(bytes int) bool {
+	const bytesBetweenPolls = 1 << 20
+	p.scanned += bytes
+	if p.scanned > bytesBetweenPolls {
+		p.scanned, p.err = 0, p.env.Err()
 	}
-	dst = append(dst, brackets[0])
-	for i, member := range members {
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		if isObject {
-			dst = append(append(dst, member.key...), ": "...)
-		}
-		dst = append(dst, member.value...)
-	}
-	return append(dst, brackets[1])
+	return p.err == nil
 }
 
-func jsonContains(whole, part string) bool {
+// jsonSearch tests whether one document contains another.
+type jsonSearch struct {
+	patience
+	keys []byte
+}
+
+func (c *jsonSearch) contains(whole, part string) bool {
 	kind := jsontext.KindOf(part)
 	switch {
-	case kind != jsontext.KindOf(whole):
+	case kind != jsontext.KindOf(whole) || !c.allows(len(whole)):
 		return false
-	case kind == "string":
-		return jsontext.Unquote(whole) == jsontext.Unquote(part)
-	case kind == "number":
-		return sameJSONNumber(whole, part)
-	case !isJSONContainer(part):
-		return whole == part
-	}
-	for _, wanted := range jsonMembers(part) {
-		found := false
-		if kind == "object" {
-			field := jsonField(whole, jsontext.Unquote(wanted.key))
-			found = field != "" && jsonContains(field, wanted.value)
-		} else {
-			for element := range jsontext.Items(whole) {
-				if found = jsonContains(element, wanted.value); found {
-					break
-				}
+	case kind == jsontext.Object:
+		for key, wanted := range jsontext.Fields(part) {
+			name := jsontext.Unquote(key)
+			field := jsonField(whole, name)
+			found := field != "" && c.contains(field, wanted)
+			// A key that json repeats counts only with its last value.
+			if !c.allows(len(whole)) || !found && jsonField(part, name) == wanted {
+				return false
 			}
 		}
-		if !found {
-			return false
+		return true
+	case kind == jsontext.Array:
+		for wanted := range jsontext.Items(part) {
+			if !c.hasElement(whole, wanted) {
+				return false
+			}
 		}
+		return true
+	case whole == part:
+		return true
+	case kind == jsontext.String:
+		return jsontext.Unquote(whole) == jsontext.Unquote(part)
 	}
-	return true
+	first := jsontext.AppendKey(c.keys[:0], []byte(whole))
+	c.keys = jsontext.AppendKey(first, []byte(part))
+	return bytes.Equal(c.keys[:len(first)], c.keys[len(first):])
 }
 
-// sameJSONNumber compares as written the numbers whose exponents are out of all range.
-func sameJSONNumber(a, b string) bool {
-	if a == b {
-		return true
+func (c *jsonSearch) hasElement(array, wanted string) bool {
+	if !c.allows(len(array)) {
+		return false
 	}
-	x, _, errX := apd.NewFromString(a)
-	y, _, errY := apd.NewFromString(b)
-	return errX == nil && errY == nil && x.Cmp(y) == 0
+	for element := range jsontext.Items(array) {
+		if c.contains(element, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 func jsonHas(value, key string) bool {
@@ -149,55 +137,18 @@ func jsonHas(value, key string) bool {
 func isJSONString(value, text string) bool { return value[0] == '"' && jsontext.Unquote(value) == text }
 
 // hasKeys stops at the first key whose presence is decisive.
-func hasKeys(decisive bool) func(args arguments, row int) (int64, error) {
-	return func(args arguments, row int) (int64, error) {
-		value, keys := jsontext.Trim(args.text(0, row)), args[1].Elems
-		from, to := args.bounds(1, row)
-		for i := from; i < to; i++ {
-			if !keys.IsNull(i) && jsonHas(value, keys.BorrowString(i)) == decisive {
-				return vector.BoolLane(decisive), nil
+func hasKeys(decisive bool) func(*Env) Kernel {
+	return perRowWith(func(env *Env) rowFunc {
+		p := &patience{env: env}
+		return intResult(func(args arguments, row int) (int64, error) {
+			value, keys := args.json(0, row), args[1].Elems
+			from, to := args.bounds(1, row)
+			for i := from; i < to && p.allows(len(value)); i++ {
+				if !keys.IsNull(i) && jsonHas(value, keys.BorrowString(i)) == decisive {
+					return vector.BoolLane(decisive), nil
+				}
 			}
-		}
-		return vector.BoolLane(!decisive), nil
-	}
-}
-
-func concatenateJSON(dst []byte, args arguments, row int) ([]byte, error) {
-	left, right := jsontext.Trim(args.text(0, row)), jsontext.Trim(args.text(1, row))
-	if left[0] == '{' && right[0] == '{' {
-		return appendMembers(dst, withDistinctKeys(append(jsonMembers(left), jsonMembers(right)...)), true), nil
-	}
-	elements := func(value string) []jsonMember {
-		if value[0] == '{' {
-			return []jsonMember{{value: value}}
-		}
-		return jsonMembers(value)
-	}
-	return appendMembers(dst, append(elements(left), elements(right)...), false), nil
-}
-
-func withoutKey(dst []byte, args arguments, row int) ([]byte, error) {
-	value, key := jsontext.Trim(args.text(0, row)), args.text(1, row)
-	if !isJSONContainer(value) {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot delete from scalar")
-	}
-	isObject := value[0] == '{'
-	return appendMembers(dst, slices.DeleteFunc(jsonMembers(value), func(m jsonMember) bool {
-		return isObject && isJSONString(m.key, key) || !isObject && isJSONString(m.value, key)
-	}), isObject), nil
-}
-
-func withoutElement(dst []byte, args arguments, row int) ([]byte, error) {
-	value, index := jsontext.Trim(args.text(0, row)), int(args.int(1, row))
-	if value[0] != '[' {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "cannot delete from %s using an integer index", jsontext.KindOf(value))
-	}
-	members := jsonMembers(value)
-	if index < 0 {
-		index += len(members)
-	}
-	if 0 <= index && index < len(members) {
-		members = slices.Delete(members, index, index+1)
-	}
-	return appendMembers(dst, members, false), nil
+			return vector.BoolLane(!decisive), p.err
+		})
+	})
 }

@@ -36,6 +36,12 @@ var samples = map[types.Type]string{
 	types.TimestampTZ: "2024-11-03 01:30|1969-12-31 23:59:59.5|2024-03-09 02:30||infinity|-infinity|294246-12-31",
 	types.Interval:    "0|1 day|15 minutes|-1 mon|1 day -0.5 s||178000000 years|-2147483648 days|2562047788 hours",
 	types.JSON:        `{"a": [1, {"abc": null}], "g": "x"}|[1, "a"]|12|true||null|"a"|{}`,
+	types.JSONB:       `{"a": [1, {"abc": null}], "g": "x"}|[1, "a"]|12|true||null|"a"|{}`,
+	types.Char:        "a|abc  |12 || ",
+	types.Bytea:       `a|abc|%b_|\x00ff||\x|\xffffffffffffffffffffffffffffffff`,
+	types.UUID:        "017f22e2-79b0-7cc3-98c4-dc0c0c07398f|c232ab00-9414-11ec-b3c8-9f6bdeced846||ffffffffffffffffffffffffffffffff",
+	types.Inet:        "10.1.2.3|10.1.2.3/8|2001:db8::1||255.255.255.255|::/0",
+	types.CIDR:        "10/8|10.1.2.3|2001:db8::/32||0/0",
 
 	types.Int4.ArrayOf():    "{}|{1}|{3,NULL,1}||{2147483647}",
 	types.Text.ArrayOf():    "{}|{a}|{a,1,abc}||{NULL}",
@@ -71,7 +77,7 @@ func (h *harness) column(t types.Type, extreme bool) *vector.Vector {
 	if v.Const = len(texts) == 1; v.Const {
 		return v
 	}
-	if t.Is(types.TextKind) && h.random.IntN(2) == 0 {
+	if t.HoldsBytes() && h.random.IntN(2) == 0 {
 		encode(v)
 	}
 	for range h.random.IntN(2) * 4 {

@@ -13,7 +13,7 @@ import (
 // The names under which special syntax resolves. No identifier that needs no quotes is spelt so.
 const (
 	ArrayConstructor = "ARRAY[...]"
-	Subscript        = "[i]"   // of an array and an index
+	Subscript        = "[i]"   // of an array or JSON, and an index or a key
 	Slice            = "[i:j]" // of an array and both bounds
 )
 
@@ -93,10 +93,13 @@ var builtins = sync.OnceValue(func() registry {
 	}{
 		{"Numbers", []func(){r.defineIntegers, r.defineFloats, r.defineNumerics, r.defineFloatMath, r.defineNumericMath}},
 		{"Text", []func(){r.defineText, r.defineFormatting}},
-		{"Pattern matching", []func(){r.definePatterns, r.defineRegexCalls}},
+		{"Pattern matching", []func(){r.definePatterns, r.defineRegexCalls, r.definePadded}},
+		{"Bytes", []func(){r.defineBytea, r.defineEncodings}},
 		{"Dates and times", []func(){r.defineTimeOperators, r.defineTimeFields, r.defineTimeFunctions, r.defineTemplates}},
 		{"Arrays", []func(){r.defineArrays}},
-		{"JSON", []func(){r.defineJSON, r.defineJSONOperators}},
+		{"JSON", []func(){r.defineJSON, r.defineJSONBuilders, r.defineJSONOperators, r.defineJSONChanges, r.nameJSONOperators}},
+		{"Addresses", []func(){r.defineAddresses}},
+		{"UUIDs", []func(){r.defineUUIDs}},
 		{"Other functions", []func(){r.defineGeneral}},
 	} {
 		for _, define := range topic.parts {

@@ -232,7 +232,7 @@ func (c *choice) resolveUnknowns() {
 		chosen, agreed := categoryOf(c.candidates[c.left[0]][position]), true
 		for _, i := range c.left {
 			category := categoryOf(c.candidates[i][position])
-			if category == stringCategory {
+			if category == types.StringCategory {
 				chosen, agreed = category, true
 				break
 			}
@@ -285,8 +285,10 @@ func noSuchCall(name string, args []types.Type) *sqlerr.Error {
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
 	case (name == Subscript || name == Slice) && args[0].Array:
 		return sqlerr.New(sqlerr.DatatypeMismatch, "array subscript must have type integer")
+	case (name == Subscript || name == Slice) && args[0].IsJSON():
+		return sqlerr.New(sqlerr.DatatypeMismatch, "a subscript of JSON must be one integer or text")
 	case lacksForJSON(name, args):
-		return sqlerr.Unsupported("this operation on JSON").WithHint("Take a field with -> or ->>, or test containment with @>.")
+		return sqlerr.Unsupported("a JSON path").WithHint("Take a field with -> or ->>, or test containment with @>.")
 	case name == Subscript || name == Slice:
 		return sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", typeName(args[0]))
 	case isOperator(name):

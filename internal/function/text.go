@@ -3,7 +3,6 @@ package function
 import (
 	"crypto/md5"
 	"encoding/hex"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,15 +67,8 @@ func (r registry) defineText() {
 }
 
 func hashMD5(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
-	hash := md5.New()
-	for piece := range slices.Chunk(args[0].Text(row), workPerLook) {
-		if err := env.Err(); err != nil {
-			return dst, err
-		}
-		hash.Write(piece)
-	}
-	var sum [md5.Size]byte
-	return hex.AppendEncode(dst, hash.Sum(sum[:0])), nil
+	sum, err := appendHash(make([]byte, 0, md5.Size), md5.New(), args[0].Text(row), env)
+	return hex.AppendEncode(dst, sum), err
 }
 
 func measuring(measure func(text string) int) overload {

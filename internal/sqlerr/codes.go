@@ -36,6 +36,7 @@ const (
 	CharacterNotInRepertoire      Code = "22021"
 	InvalidParameterValue         Code = "22023"
 	InvalidEscapeSequence         Code = "22025"
+	UntranslatableCharacter       Code = "22P05"
 	ArraySubscriptError           Code = "2202E"
 	SkipToNonExistentRow          Code = "2202K"
 	SkipToFirstRowOfMatch         Code = "2202L"

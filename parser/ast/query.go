@@ -147,9 +147,10 @@ type DerivedTable struct {
 // TableFunction is a call in FROM. It may read the items to its left, with or without the word LATERAL.
 type TableFunction struct {
 	Loc
-	Call       *Call
-	Ordinality bool
-	Alias      *Alias
+	Call        *Call
+	Ordinality  bool
+	Alias       *Alias
+	Definitions []*ColumnDef // of AS t(name type, ...)
 }
 
 // JoinKind tells which unmatched rows a join keeps.

@@ -30,6 +30,7 @@ type OnConflict struct {
 type Assignment struct {
 	Loc
 	Column Ident
+	Path   []Expr // the subscripts of Column[a][b] = Value
 	Value  Expr
 }
 

@@ -31,6 +31,7 @@ type side struct {
 	v       *vector.Vector
 	block   vector.Batch
 	scratch []int64
+	keys    *vector.Vector
 }
 
 func newSide(node valueNode) side {
@@ -135,7 +136,7 @@ func (c *comparison) compareLanes() bool {
 		if a.data, ok = c.left.intervalLengths(); ok {
 			b.data, ok = c.right.intervalLengths()
 		}
-	case t.HoldsBytes():
+	case t.OrdersAsBytes():
 		a, b, ok = c.textCodes()
 	default:
 		ok = false
@@ -153,7 +154,10 @@ func (c *comparison) compareLanes() bool {
 func (c *comparison) compareRows() {
 	clear(c.out.yes)
 	a, b, aMask, bMask, yes := c.left.v, c.right.v, c.left.mask, c.right.mask, c.out.yes
-	if a.Type.HoldsBytes() && !c.less {
+	if a.Type.OrdersByKey() {
+		a, b = c.left.asKeys(), c.right.asKeys()
+	}
+	if a.Type.OrdersAsBytes() && !c.less {
 		for row := range c.out.rows {
 			yes[row>>6] |= uint64(vector.BoolLane(bytes.Equal(a.Text(row&aMask), b.Text(row&bMask)))) << (row & 63)
 		}
@@ -165,6 +169,15 @@ func (c *comparison) compareRows() {
 			yes.Set(row)
 		}
 	}
+}
+
+// asKeys returns bytes that compare as the values do.
+func (s *side) asKeys() *vector.Vector {
+	if s.keys == nil {
+		s.keys = vector.New(types.Bytea)
+	}
+	s.keys.SetKeys(s.v)
+	return s.keys
 }
 
 // scaledTo returns numerics as integers of the given scale, if all fit.

@@ -59,7 +59,7 @@ func (c *coder) encode(v *vector.Vector) []int64 {
 		}
 	case t.HoldsBytes() && v.Dict != nil && c.adopt(v.Dict, v.Len()):
 		c.encodeCodes(v)
-	case t.HoldsBytes():
+	case t.OrdersAsBytes():
 		c.encodeTexts(v)
 	default:
 		for row := range c.words {
@@ -115,7 +115,8 @@ func (c *coder) encodeCodes(v *vector.Vector) {
 	words, known := c.words[:len(v.Data)], c.dictWords
 	for row, code := range v.Data {
 		if known[code] == unknownWord {
-			known[code] = c.intern(v.Dict.Text(code))
+			c.bytes = v.AppendKey(c.bytes[:0], row)
+			known[code] = c.intern(c.bytes)
 		}
 		words[row] = known[code]
 	}
@@ -156,11 +157,14 @@ func (c *coder) internHashed(text []byte, hash uint64) int64 {
 	return id
 }
 
-// wordOf encodes a numeric, an interval or an array. The low bits of the first two tell an interned value from one
+// wordOf encodes a numeric, an interval, an array or a key. The low bits of the first two tell an interned value from one
 // that is held in the word.
 func (c *coder) wordOf(v *vector.Vector, row int) int64 {
 	const scaleBits, internedScale = 6, 1<<6 - 1
 	switch {
+	case c.typ.OrdersByKey():
+		c.bytes = v.AppendKey(c.bytes[:0], row)
+		return c.intern(c.bytes)
 	case c.typ.Is(types.NumericKind):
 		if coef, scale, ok := shortNumeric(v, row); ok && scale < internedScale && coef<<scaleBits>>scaleBits == coef {
 			return coef<<scaleBits | int64(scale)
@@ -208,7 +212,10 @@ func appendCanonical(dst []byte, v *vector.Vector, row int) []byte {
 		}
 		return dst
 	case t.HoldsBytes():
-		return append(appendWords(dst, int64(len(v.Text(row)))), v.Text(row)...)
+		lengthAt := len(dst)
+		dst = v.AppendKey(append(dst, 0, 0, 0, 0), row)
+		binary.BigEndian.PutUint32(dst[lengthAt:], uint32(len(dst)-lengthAt))
+		return dst
 	case t.IsFloat():
 		return appendWords(dst, floatWord(v.Floats()[row]))
 	case t.Kind == types.NumericKind:

@@ -172,7 +172,7 @@ func (c *Command) qualifyColumn(def *catalog.Table, column *catalog.Column, cons
 }
 
 func (c *Command) setDefault(column *catalog.Column, value *ast.SourceExpr) error {
-	column.Default, column.Serial, column.Calls = "", false, nil
+	column.Default, column.Format1, column.Serial, column.Calls = "", false, false, nil
 	if value == nil {
 		return nil
 	}

@@ -93,13 +93,13 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	table.Relation, table.Writable = relation, true
 	table.Defaults = make([]analyze.Default, len(def.Columns))
 	for i, column := range def.Columns {
-		table.Defaults[i] = analyze.Default{SQL: column.Default, Calls: column.Calls}
+		table.Defaults[i] = analyze.Default{SQL: column.Default, Calls: column.Calls, Format1: column.Format1}
 		if column.Serial {
 			table.Defaults[i].Generator = c.serialGenerator(def, i)
 		}
 	}
 	for _, check := range def.Checks {
-		table.Checks = append(table.Checks, analyze.Check{Name: check.Name, SQL: check.SQL, Calls: check.Calls})
+		table.Checks = append(table.Checks, analyze.Check{Name: check.Name, SQL: check.SQL, Calls: check.Calls, Format1: check.Format1})
 	}
 	for _, key := range def.Keys {
 		table.Keys = append(table.Keys, analyze.Key{Name: key.Name, Primary: key.Primary, Fields: key.Columns})

@@ -36,6 +36,7 @@ var table = []*Setting{
 		freeText(func(v *Values) *string { return &v.ApplicationName })},
 	{"batch_rows", "The most rows that operators hand on at a time. For tests.", Anytime, false,
 		integer(1, maxBatchRows, func(v *Values) *int { return &v.BatchRows })},
+	{"bytea_output", "How bytea is printed.", Anytime, false, fixed("enum", "hex")},
 	{"client_encoding", "The encoding of the client's text.", Anytime, true,
 		access{Type: "string", parse: parseEncoding, format: func(v *Values) string { return v.ClientEncoding }}},
 	{"client_min_messages", "The least severe messages that are shown.", Anytime, false,

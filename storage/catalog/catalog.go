@@ -42,6 +42,7 @@ type Column struct {
 	NotNull bool
 	Default string   // an SQL expression, or empty
 	Calls   []string // the signatures of the functions that Default calls
+	Format1 bool     // Default was stored in file format 1, and keeps the meaning that it had then
 	Serial  bool     // the default is the next number of the column's counter
 	// Backfill is the value in rows that are older than the column. Nil means NULL.
 	Backfill *vector.Value
@@ -68,6 +69,7 @@ type Check struct {
 	SQL     string
 	Columns []int    // the places of the columns that it reads
 	Calls   []string // the signatures of the functions that it calls
+	Format1 bool     // SQL was stored in file format 1, and keeps the meaning that it had then
 	Comment string
 }
 

@@ -26,6 +26,7 @@ func (c *Column) options() []codec.Option {
 		codec.IntOption(3, &c.Start),
 		codec.IntOption(4, &c.Step),
 		codec.ListOption(5, &c.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
+		codec.BoolOption(6, &c.Format1),
 	}
 }
 
@@ -33,6 +34,7 @@ func (c *Check) options() []codec.Option {
 	return []codec.Option{
 		codec.TextOption(1, &c.Comment),
 		codec.ListOption(2, &c.Calls, (*codec.Writer).Text, (*codec.Reader).Text),
+		codec.BoolOption(3, &c.Format1),
 	}
 }
 
@@ -106,6 +108,7 @@ func readColumn(r *codec.Reader) Column {
 	if r.Bool() {
 		c.Backfill = new(r.Value(c.Type))
 	}
+	c.Format1 = r.Format == 1
 	r.Options(c.options())
 	return c
 }
@@ -123,6 +126,7 @@ func writeCheck(w *codec.Writer, check Check) {
 
 func (t *Table) readCheck(r *codec.Reader) Check {
 	check := Check{Name: r.Text(), SQL: r.Text(), Columns: t.readPlaces(r)}
+	check.Format1 = r.Format == 1
 	r.Options(check.options())
 	return check
 }

@@ -40,6 +40,8 @@ func hashValue(v *vector.Vector, row int) uint64 {
 			hash = mix(hash, hashValue(v.Elems, from))
 		}
 		return hash
+	case t.OrdersByKey():
+		return maphash.Bytes(hashSeed, v.AppendKey(nil, row))
 	case t.HoldsBytes():
 		return maphash.Bytes(hashSeed, v.Text(row))
 	case t.IsFloat():

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -34,7 +35,7 @@ type Summary struct {
 func Summarize(columns [][]*vector.Vector) []Summary {
 	summaries, steps := make([]Summary, len(columns)), make([][]int8, len(columns))
 	for i, blocks := range columns {
-		if t := blocks[0].Type; !t.Array && t.Kind != types.JSONKind {
+		if t := blocks[0].Type; !t.Array && !t.OrdersByKey() {
 			summaries[i], steps[i] = summarize(blocks)
 		}
 	}
@@ -135,7 +136,7 @@ func survey(v *vector.Vector, steps []int8, scratch *[]int64) (least, greatest i
 // orderKeys returns integers that compare as v's values do, or nil if there are none at hand.
 func orderKeys(v *vector.Vector, scratch *[]int64) []int64 {
 	switch t := v.Type; {
-	case t.OrdersAsInteger(), t.Kind == types.NumericKind && v.IsNarrow(), v.Dict != nil && v.Dict.Sorted:
+	case t.OrdersAsInteger(), t.Kind == types.NumericKind && v.IsNarrow(), v.CodesOrder():
 		return v.Data
 	case t.IsFloat():
 		*scratch = vector.Sized(*scratch, v.Len())
@@ -166,6 +167,9 @@ func Compare(a, b vector.Value) int {
 		return cmp.Compare(a.Lane, b.Lane)
 	case t.IsFloat():
 		return vector.CompareFloats(a.Float(), b.Float())
+	case t.OrdersByKey():
+		key := t.Describe().Key
+		return bytes.Compare(key(nil, []byte(a.Text)), key(nil, []byte(b.Text)))
 	case t.HoldsBytes():
 		return strings.Compare(a.Text, b.Text)
 	}

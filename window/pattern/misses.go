@@ -85,7 +85,7 @@ func (x *examiner) describeValue(v *vector.Vector, row int) string {
 	if cut := textio.PrefixLength(text, maxCharacters); cut < len(text) {
 		text = text[:cut] + "..."
 	}
-	if v.Type.HoldsBytes() {
+	if v.Type.HoldsText() {
 		return sqltext.QuoteString(text)
 	}
 	return text

@@ -68,7 +68,7 @@ func (c scalarCompiler) compareLeaves(left, right *leaf, verdicts verdicts) term
 		return unsupported
 	}
 	a, b := left.values, right.values
-	if a.Dict != nil && a.Dict == b.Dict && (a.Dict.Sorted || verdicts == verdicts.mirrored()) {
+	if a.CodesIdentify() && a.Dict == b.Dict && (a.Dict.Sorted || verdicts == verdicts.mirrored()) {
 		return binaryOp(c.leafLanes(left), c.leafLanes(right), verdicts.ofIntegers)
 	}
 	return binaryOp(term{eval: c.leafRows(left)}, term{eval: c.leafRows(right)}, func(out, aRows, bRows []int64) bool {

@@ -245,7 +245,7 @@ func (c *Converter) general(dst *vector.Vector, data []byte, cells []Cell) (row 
 	dst.Reset()
 	for row, cell := range cells {
 		text, present := c.value(data, cell)
-		if c.spelling.Type.HoldsBytes() {
+		if c.spelling.Type.HoldsText() || c.spelling.Type == types.Bytea {
 			text, present = cell.Text(data), !c.isNullText(data, cell)
 		}
 		if !present {
@@ -267,7 +267,7 @@ func (c *Converter) respell(text []byte, form Form) (_ []byte, err error) {
 	switch t := c.spelling.Type; {
 	case t.IsNumber():
 		return c.canonical(text)
-	case c.isJSON && t.Is(types.JSONKind) && (form == Quoted || isFloatWord(bytes.TrimPrefix(text, []byte("-")))):
+	case c.isJSON && t.IsJSON() && (form == Quoted || isFloatWord(bytes.TrimPrefix(text, []byte("-")))):
 		c.scratch = JSON.AppendString(c.scratch[:0], text)
 		return c.scratch, nil
 	case form == Nested && t.Array:

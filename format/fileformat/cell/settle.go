@@ -124,7 +124,7 @@ func gatherEvidence(file *File, declared []types.Type) *evidence {
 			e.comma = e.comma || p.onlyFits(DecimalComma) && p.comma.has(hasMark)
 		}
 		left := anyOrder &^ p.excluded
-		if p.kinds&^momentKinds == 0 && p.slashed && bits.OnesCount8(uint8(left)) == 1 && (detected || !declared[field].HoldsBytes()) {
+		if p.kinds&^momentKinds == 0 && p.slashed && bits.OnesCount8(uint8(left)) == 1 && (detected || !declared[field].HoldsText()) {
 			e.orders |= left
 		}
 	}

@@ -3,7 +3,6 @@ package parquetfile
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"math"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -60,7 +60,7 @@ func scalarType(t parquet.Type) (types.Type, decoder) {
 	case *format.JsonType:
 		return types.JSON, bytesDecoder(appendJSON)
 	case *format.UUIDType:
-		return types.Text, bytesDecoder(appendUUID)
+		return types.UUID, bytesDecoder(appendUUID)
 	case *format.StringType, *format.EnumType:
 		return types.Text, bytesDecoder(appendString)
 	}
@@ -85,7 +85,7 @@ func physicalType(kind parquet.Kind) (types.Type, decoder) {
 	case parquet.Double:
 		return types.Float8, decodeDoubles
 	}
-	return types.Text, bytesDecoder(appendBinary)
+	return types.Bytea, bytesDecoder(func(dst, value []byte) ([]byte, error) { return append(dst, value...), nil })
 }
 
 func integerType(t *format.IntType) (types.Type, decoder) {
@@ -281,8 +281,8 @@ func appendString(dst, value []byte) ([]byte, error) {
 }
 
 func appendJSON(dst, value []byte) ([]byte, error) {
-	if !json.Valid(value) {
-		return dst, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json")
+	if err := jsontext.Check(string(value)); err != nil {
+		return dst, err
 	}
 	return appendString(dst, value)
 }
@@ -296,11 +296,8 @@ func appendBinary(dst, value []byte) ([]byte, error) {
 }
 
 func appendUUID(dst, value []byte) ([]byte, error) {
-	if len(value) != 16 {
+	if len(value) != types.UUIDBytes {
 		return dst, errors.New("a UUID is not 16 bytes long")
 	}
-	for _, size := range [...]int{4, 2, 2, 2} {
-		dst, value = append(hex.AppendEncode(dst, value[:size]), '-'), value[size:]
-	}
-	return hex.AppendEncode(dst, value), nil
+	return append(dst, value...), nil
 }

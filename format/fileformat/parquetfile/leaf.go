@@ -33,8 +33,8 @@ type leafReader struct {
 	coded      *vector.Dictionary // the same, if they are few texts
 }
 
-func newLeafReader(node *parquet.Column, pages parquet.Pages) *leafReader {
-	t, decode := scalarType(node.Type())
+func (c *column) newLeafReader(node *parquet.Column, pages parquet.Pages) *leafReader {
+	t, decode := c.leafType(node)
 	return &leafReader{node: node, decode: decode, pages: pages, entries: vector.New(t), dense: vector.New(t), spread: vector.New(t)}
 }
 

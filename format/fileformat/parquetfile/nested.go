@@ -18,7 +18,8 @@ import (
 type column struct {
 	name    string
 	node    *parquet.Column
-	sqlType types.Type
+	sqlType types.Type        // of the values as they are decoded
+	noted   types.Kind        // that minidb wrote them from, if it differs
 	leaves  []*parquet.Column // in the schema's order
 	// repeated is the node that repeats, for an array.
 	repeated *parquet.Column

@@ -87,8 +87,11 @@ func (f *file) open() (columns []*column, err error) {
 	if err != nil {
 		return nil, err
 	}
+	noted := notedKinds(f.parquet)
 	for _, node := range f.parquet.Root().Columns() {
-		columns = append(columns, newColumn(node))
+		c := newColumn(node)
+		c.noted = noted[c.name]
+		columns = append(columns, c)
 	}
 	if len(columns) == 0 {
 		return nil, errors.New("it has no columns")
@@ -111,21 +114,25 @@ func (f *file) blame(err *error) {
 func (r *Relation) place(f *file, columns []*column) error {
 	mayAdd := len(r.files) == 0 || r.options.UnionByName
 	f.columns = make([]*column, len(r.fields))
+	unmarked := leavesTextUnmarked(f.parquet)
 	for _, c := range columns {
+		if unmarked {
+			c.readBinaryAsText()
+		}
 		field := slices.IndexFunc(r.fields, func(field types.Field) bool { return field.Name == c.name })
 		if field < 0 || f.columns[field] != nil {
 			if !mayAdd {
 				return errOtherColumns(f)
 			}
-			r.fields, f.columns = append(r.fields, types.Field{Name: c.name, Type: c.sqlType}), append(f.columns, c)
+			r.fields, f.columns = append(r.fields, types.Field{Name: c.name, Type: c.fieldType()}), append(f.columns, c)
 			continue
 		}
 		f.columns[field] = c
-		if earlier := r.fields[field].Type; earlier != c.sqlType {
-			common, err := function.CommonType("read_parquet", []types.Type{earlier, c.sqlType})
+		if earlier := r.fields[field].Type; earlier != c.fieldType() {
+			common, err := function.CommonType("read_parquet", []types.Type{earlier, c.fieldType()})
 			if err != nil {
 				return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is of type %s in file %q, and of type %s in the files before it",
-					c.name, c.sqlType, f.source.Name(), earlier)
+					c.name, c.fieldType(), f.source.Name(), earlier)
 			}
 			r.fields[field].Type = common
 		}
@@ -158,6 +165,11 @@ func (r *Relation) placeDeclared(f *file, columns []*column) error {
 		f.columns = columns
 	}
 	if len(f.columns) == len(r.fields) {
+		for field, c := range f.columns {
+			if kind := r.fields[field].Type.Kind; kind != types.ByteaKind && kind != types.UUIDKind {
+				c.readBinaryAsText()
+			}
+		}
 		return nil
 	}
 	names := make([]string, len(columns))
@@ -174,7 +186,7 @@ func (r *Relation) cast(c *column, to types.Type) (function.Kernel, error) {
 		return nil, nil
 	}
 	context := function.Assignment
-	if c.sqlType == types.Text && !to.HoldsBytes() || to == types.JSON {
+	if c.sqlType.Elem() == types.Text && !to.Elem().IsString() || to.IsJSON() || to.Kind == types.UUIDKind {
 		context = function.Explicit
 	}
 	scalar, err := function.Cast(c.sqlType, to, context)

@@ -175,7 +175,7 @@ func (c *cursor) start() (err error) {
 			if err := checkPages(c.stored.SectionReader, &c.group.chunks[leaf.Index()].MetaData); err != nil {
 				return err
 			}
-			r.leaves[leaf] = newLeafReader(leaf, c.group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(c.stored))
+			r.leaves[leaf] = r.column.newLeafReader(leaf, c.group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(c.stored))
 		}
 		if !r.column.node.Repeated() {
 			r.flat = r.leaves[r.column.node]

@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -41,7 +42,7 @@ type Writer struct {
 	pending *vector.Batch
 	file    *parquet.GenericWriter[any] // made with the first row group, which settles the scales of plain numerics
 	values  []parquet.Value
-	bytes   []byte // behind values of a fixed length
+	bytes   []byte // behind the values that no vector holds as they are written
 }
 
 // NewWriter returns a writer. The fields' names must differ.
@@ -130,8 +131,9 @@ func (w *Writer) start(more bool) {
 		root.Group[field.Name] = node
 		root.fields = append(root.fields, parquet.Group{field.Name: node}.Fields()...)
 	}
-	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("schema", root), parquet.Compression(w.codec),
+	options := append(noteSQLTypes(w.fields), parquet.NewSchema("schema", root), parquet.Compression(w.codec),
 		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(1<<20))
+	w.file = parquet.NewGenericWriter[any](w.out, options...)
 }
 
 // scaleFor leaves room for longer quotients where the first row group has quotients and is not the last.
@@ -145,20 +147,20 @@ func scaleFor(sample *vector.Vector, more bool) int8 {
 }
 
 func leafNode(t types.Type) parquet.Node {
-	switch t.Kind {
-	case types.BoolKind:
+	switch t.Describe().Parquet {
+	case types.ParquetBoolean:
 		return parquet.Leaf(parquet.BooleanType)
-	case types.Int2Kind:
+	case types.ParquetInt16:
 		return parquet.Int(16)
-	case types.Int4Kind:
+	case types.ParquetInt32:
 		return parquet.Int(32)
-	case types.Int8Kind:
+	case types.ParquetInt64:
 		return parquet.Int(64)
-	case types.Float4Kind:
+	case types.ParquetFloat:
 		return parquet.Leaf(parquet.FloatType)
-	case types.Float8Kind:
+	case types.ParquetDouble:
 		return parquet.Leaf(parquet.DoubleType)
-	case types.NumericKind:
+	case types.ParquetDecimal:
 		if t.Precision <= int32Digits {
 			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int32Type)
 		}
@@ -166,18 +168,24 @@ func leafNode(t types.Type) parquet.Node {
 			return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.Int64Type)
 		}
 		return parquet.Decimal(int(t.Scale), int(t.Precision), parquet.FixedLenByteArrayType(16))
-	case types.DateKind:
+	case types.ParquetDate:
 		return parquet.Date()
-	case types.TimeKind:
+	case types.ParquetTime:
 		return parquet.TimeAdjusted(parquet.Microsecond, false)
-	case types.TimestampKind, types.TimestampTZKind:
-		return parquet.TimestampAdjusted(parquet.Microsecond, t.Kind == types.TimestampTZKind)
-	case types.IntervalKind:
+	case types.ParquetTimestamp, types.ParquetInstant:
+		return parquet.TimestampAdjusted(parquet.Microsecond, t.Describe().Parquet == types.ParquetInstant)
+	case types.ParquetInterval:
 		return parquet.IntervalNode()
-	case types.JSONKind:
+	case types.ParquetJSON:
 		return parquet.Encoded(parquet.JSON(), &parquet.Plain)
+	case types.ParquetString:
+		return parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+	case types.ParquetBinary:
+		return parquet.Encoded(parquet.Leaf(parquet.ByteArrayType), &parquet.Plain)
+	case types.ParquetUUID:
+		return parquet.UUID()
 	}
-	return parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+	panic(t.Missing("Parquet"))
 }
 
 // encodeRows makes the values of some rows of a column, with their levels.
@@ -217,25 +225,33 @@ func (w *Writer) add(column int, v *vector.Vector, row, repetition, definition i
 }
 
 func (w *Writer) encode(field *types.Field, v *vector.Vector, row int) (parquet.Value, error) {
-	switch lane := v.Data[row]; field.Type.Kind {
-	case types.BoolKind:
+	switch lane := v.Data[row]; field.Type.Describe().Parquet {
+	case types.ParquetBoolean:
 		return parquet.BooleanValue(lane != 0), nil
-	case types.Int2Kind, types.Int4Kind:
+	case types.ParquetInt16, types.ParquetInt32:
 		return parquet.Int32Value(int32(lane)), nil
-	case types.DateKind: // infinity becomes an extreme, as in DuckDB
+	case types.ParquetDate: // infinity becomes an extreme, as in DuckDB
 		return parquet.Int32Value(int32(min(max(lane, -math.MaxInt32), math.MaxInt32))), nil
-	case types.Int8Kind, types.TimeKind:
+	case types.ParquetInt64, types.ParquetTime:
 		return parquet.Int64Value(lane), nil
-	case types.TimestampKind, types.TimestampTZKind:
+	case types.ParquetTimestamp, types.ParquetInstant:
 		return parquet.Int64Value(max(lane, -math.MaxInt64)), nil
-	case types.Float4Kind:
+	case types.ParquetFloat:
 		return parquet.FloatValue(float32(v.Floats()[row])), nil
-	case types.Float8Kind:
+	case types.ParquetDouble:
 		return parquet.DoubleValue(v.Floats()[row]), nil
-	case types.NumericKind:
+	case types.ParquetDecimal:
 		return w.encodeNumeric(field, decimal.At(v, row))
-	case types.IntervalKind:
+	case types.ParquetInterval:
 		return w.encodeInterval(field, v.High[row], lane)
+	case types.ParquetUUID:
+		return parquet.FixedLenByteArrayValue(v.Text(row)), nil
+	case types.ParquetString:
+		if !v.Type.HoldsText() {
+			from := len(w.bytes)
+			w.bytes = textio.Append(w.bytes, v, row, nil)
+			return parquet.ByteArrayValue(w.bytes[from:]), nil
+		}
 	}
 	return parquet.ByteArrayValue(v.Text(row)), nil
 }

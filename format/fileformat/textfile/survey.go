@@ -179,7 +179,7 @@ func (w *surveyor) profileRows() {
 	c, t := &w.chunk, w.table
 	for place, cells := range t.columns {
 		declared := w.found[place].Type
-		w.profiles[place].Add(c.data, cells[:t.len()], w.options.Format == JSON, declared != types.Unknown && !declared.HoldsBytes())
+		w.profiles[place].Add(c.data, cells[:t.len()], w.options.Format == JSON, declared != types.Unknown && !declared.HoldsText())
 	}
 	if w.number == 0 && w.rows == 0 && t.discover && w.options.Records == "" {
 		w.noteWrapper()

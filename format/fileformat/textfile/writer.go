@@ -113,7 +113,7 @@ func (w *Writer) appendRecord(batch *vector.Batch, row int) {
 		case column.IsNull(row):
 			w.separate(i)
 			w.line = append(w.line, w.null...)
-		case column.Type.HoldsBytes():
+		case column.Type.HoldsText():
 			w.appendCell(i, column.Text(row), true, w.forceQuote[i])
 		default:
 			w.text = textio.Append(w.text[:0], column, row, w.options.Zone)

@@ -58,7 +58,9 @@ func randomCall(t *testing.T, r *rand.Rand, n int) (Call, *vector.Batch) {
 		if err != nil || !slices.Equal(f.Args, args) {
 			continue
 		}
-		if _, rounds := f.method.(folding[moments]); rounds {
+		// The other aggregates of JSON share json_agg's code, and refuse the NULL keys and zero bytes of these rows.
+		refuses := f.Result.IsJSON() && f.newCompute != nil && name != "json_agg"
+		if _, rounds := f.method.(folding[moments]); rounds || refuses {
 			continue
 		}
 		call, rows := Call{Func: f, Distinct: len(args) > 0 && !f.WithinGroup && r.IntN(3) == 0}, &vector.Batch{Len: n}

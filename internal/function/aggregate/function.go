@@ -23,11 +23,15 @@ type Function struct {
 	WithinGroup bool
 	// OrderSensitive means that the result, if only by rounding, depends on the order of rows and of merges.
 	OrderSensitive bool
+	// OfRows, which the caller sets, means that the argument is JSON made of a whole row. json_agg gives each a line.
+	OfRows bool
 
 	required          []int // the arguments whose NULL makes a row count for nothing
 	ignoresDuplicates bool
 	method            method
 	percentile        *percentile // if it is one
+	// newCompute, if set, makes the work of a listing that depends on the statement.
+	newCompute func(env *function.Env) computeLists
 }
 
 // Lists reports whether the function needs all its rows side by side.
@@ -126,6 +130,9 @@ func (c Call) NewRanges(ctx context.Context) Ranges {
 }
 
 func (c Call) newMethodRanges() Ranges {
+	if c.Func.newCompute != nil {
+		return listing{c.Func.Args, c.Func.newCompute(c.Env)}.newRanges()
+	}
 	ranges := c.Func.method.newRanges()
 	if c.Func.Lists() && c.Func.Result.HoldsBytes() && !c.Func.WithinGroup {
 		return &reservingRanges{Ranges: ranges, env: c.Env}

@@ -10,8 +10,11 @@ import (
 // listing is the method of the aggregates that need all of a group's rows side by side.
 type listing struct {
 	args    []types.Type
-	compute func(args []*vector.Vector, spans Spans, out *vector.Vector) error
+	compute computeLists
 }
+
+// computeLists replaces the rows of out by a result for each span of the arguments' rows.
+type computeLists func(args []*vector.Vector, spans Spans, out *vector.Vector) error
 
 func (m listing) newAccumulator() Accumulator {
 	return newCollector(m.newRanges(), arrangement{args: m.args})

@@ -26,6 +26,7 @@ var (
 	numbers    = []types.Type{types.Int2, types.Int4, types.Int8, types.Numeric, types.Float4, types.Float8}
 	summable   = append(slices.Clip(numbers), types.Interval)
 	floatPair  = [][]types.Type{{types.Float8, types.Float8}}
+	joinable   = [][]types.Type{{types.Text, types.Text}, {types.Bytea, types.Bytea}}
 	fractions  = types.Float8.ArrayOf()
 	registered = definitions()
 )
@@ -52,7 +53,7 @@ func definitions() map[string]definition {
 		"min_by":     {"value any, key any", "that of value", "the value in the first row with the least key", false, pair, bindPick(least)},
 		"max_by":     {"value any, key any", "that of value", "the value in the first row with the greatest key", false, pair, bindPick(greatest)},
 		"array_agg":  {"any", "an array", "the values, NULLs included", false, each(anyType), bindArrayAgg},
-		"string_agg": {"value text, delimiter text", "text", "the values joined", false, [][]types.Type{{types.Text, types.Text}}, bindStringAgg},
+		"string_agg": {"value, delimiter: text or bytea", "the same", "the values joined", false, joinable, bindStringAgg},
 		"mode":       {"", "that of the key", "the first of the most frequent keys of WITHIN GROUP", true, each(anyType), bindMode},
 		"percentile_disc": {
 			"fraction double precision, or an array", "that of the key, or an array", "the first key of WITHIN GROUP at or past the fraction", true,
@@ -73,6 +74,7 @@ func definitions() map[string]definition {
 	for _, r := range regressions {
 		all[r.name] = definition{"y, x double precision", "double precision", r.doc, false, floatPair, r.statistic.bind}
 	}
+	defineJSON(all)
 	return all
 }
 
@@ -201,15 +203,8 @@ func bindExtreme(sense preference) func(*Function) error {
 		if arg := f.Args[0]; arg.OrdersAsInteger() || arg.IsFloat() {
 			f.method = folding[laneState]{newExtremeFold(sense == least, arg.IsFloat())}
 		}
-		return requireOrdering(f)
+		return nil
 	}
-}
-
-func requireOrdering(f *Function) error {
-	if key := f.Args[len(f.Args)-1]; key.Kind == types.JSONKind {
-		return sqlerr.New(sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", key)
-	}
-	return nil
 }
 
 func bindBitwise(fold bitwiseFold) func(*Function) error {
@@ -222,10 +217,8 @@ func bindBitwise(fold bitwiseFold) func(*Function) error {
 func bindPick(sense preference) func(*Function) error {
 	return func(f *Function) error {
 		f.required, f.ignoresDuplicates, f.OrderSensitive = f.required[len(f.Args)-1:], true, true
-		if f.method = (picking{args: f.Args, sense: sense}); sense == earliest {
-			return nil
-		}
-		return requireOrdering(f)
+		f.method = picking{args: f.Args, sense: sense}
+		return nil
 	}
 }
 
@@ -240,13 +233,13 @@ func bindArrayAgg(f *Function) error {
 }
 
 func bindStringAgg(f *Function) error {
-	f.Result, f.required, f.OrderSensitive, f.method = types.Text, f.required[:1], true, listing{f.Args, stringAgg}
+	f.Result, f.required, f.OrderSensitive, f.method = f.Args[0].Base(), f.required[:1], true, listing{f.Args, stringAgg}
 	return nil
 }
 
 func bindMode(f *Function) error {
 	f.method = listing{f.Args, mode}
-	return requireOrdering(f)
+	return nil
 }
 
 func bindPercentile(continuous bool) func(*Function) error {
@@ -265,6 +258,6 @@ func bindPercentile(continuous bool) func(*Function) error {
 			}
 			f.Result = f.Result.ArrayOf()
 		}
-		return requireOrdering(f)
+		return nil
 	}
 }

@@ -171,3 +171,34 @@ func Unquote(quoted string) string {
 	_ = json.Unmarshal([]byte(quoted), &text) // the string is valid
 	return text
 }
+
+// Fields yields the keys of an object, with their quotes, and their values.
+func Fields(object string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for pos := nextToken(object, 1); !isClosing(object[pos]); {
+			keyEnd, _ := EndOfString(object, pos)
+			value := nextToken(object, keyEnd)
+			end := endOfValue(object, value)
+			if !yield(object[pos:keyEnd], object[value:end]) {
+				return
+			}
+			pos = nextToken(object, end)
+		}
+	}
+}
+
+// Tokens yields each bracket, comma, colon and scalar of a value, however deep.
+func Tokens(value string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for pos := 0; pos < len(value); {
+			end := pos + 1
+			if strings.IndexByte(Spaces+"{}[],:", value[pos]) < 0 {
+				end = endOfValue(value, pos)
+			}
+			if !IsSpace(value[pos]) && !yield(value[pos:end]) {
+				return
+			}
+			pos = end
+		}
+	}
+}

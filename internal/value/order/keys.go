@@ -61,7 +61,7 @@ func Comparer(a, b *vector.Vector) func(i, j int) int {
 	case a.Type.IsFloat():
 		left, right := a.Floats(), b.Floats()
 		return func(i, j int) int { return vector.CompareFloats(left[i], right[j]) }
-	case a.Type.HoldsBytes():
+	case a.Type.OrdersAsBytes():
 		return func(i, j int) int { return bytes.Compare(a.Text(i), b.Text(j)) }
 	}
 	return func(i, j int) int { return vector.Compare(a, i, b, j) }
@@ -69,7 +69,7 @@ func Comparer(a, b *vector.Vector) func(i, j int) int {
 
 // LanesOrder reports whether the lanes of v's values compare as the values do.
 func LanesOrder(v *vector.Vector) bool {
-	return v.Type.OrdersAsInteger() || v.Type.Is(types.NumericKind) && v.IsNarrow() || v.Dict != nil && v.Dict.Sorted
+	return v.Type.OrdersAsInteger() || v.Type.Is(types.NumericKind) && v.IsNarrow() || v.CodesOrder()
 }
 
 const signBit = 1 << 63

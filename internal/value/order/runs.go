@@ -90,7 +90,7 @@ func markChanges(changes vector.Bitmap, v *vector.Vector, sorted bool) {
 	if v.Const {
 		return
 	}
-	lanesIdentify, hasNulls := LanesOrder(v) || v.Dict != nil, v.Nulls != nil
+	lanesIdentify, hasNulls := LanesOrder(v) || v.CodesIdentify(), v.Nulls != nil
 	for w := range changes {
 		from, to := max(w<<6, 1), min(w<<6+64, v.Len())
 		switch {
@@ -125,7 +125,7 @@ func nullableLaneChanges(lanes []int64, nulls []bool) uint64 {
 }
 
 func valueChanges(v *vector.Vector, from, to int) (word uint64) {
-	isText, isFloat := v.Type.HoldsBytes(), v.Type.IsFloat()
+	isText, isFloat := v.Type.OrdersAsBytes(), v.Type.IsFloat()
 	for row := to - 1; row >= from; row-- {
 		var changed bool
 		switch {

@@ -57,6 +57,9 @@ func newSortKey(v *vector.Vector, direction Direction) sortKey {
 	case LanesOrder(v):
 	case v.Type.Array:
 		key.form = arrays
+	case v.Type.OrdersByKey():
+		key.form, key.column = texts, vector.New(types.Bytea)
+		key.column.SetKeys(v)
 	case v.Dict != nil && v.Dict.Len() <= v.Len():
 		key.form, key.ranks = rankedCodes, Ranks(v.Dict)
 	case v.Type.IsFloat():

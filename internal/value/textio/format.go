@@ -5,6 +5,7 @@ package textio
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math"
 	"math/big"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
+	"github.com/minidb/minidb/internal/value/inet"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -31,29 +33,39 @@ func AppendElement(dst []byte, array *vector.Vector, element int, zone *time.Loc
 
 // appendScalar takes the type apart from the vector, since borrowed elements need not have their array's modifiers.
 func appendScalar(dst []byte, v *vector.Vector, t types.Type, row int, zone *time.Location) []byte {
-	switch lane := v.Data[row]; t.Kind {
-	case types.BoolKind:
+	switch lane := v.Data[row]; t.Describe().Text {
+	case types.BoolText:
 		return append(dst, "ft"[lane&1])
-	case types.Int2Kind, types.Int4Kind, types.Int8Kind:
+	case types.IntegerText:
 		return strconv.AppendInt(dst, lane, 10)
-	case types.Float4Kind:
+	case types.RealText:
 		return AppendFloat(dst, v.Floats()[row], 32)
-	case types.Float8Kind:
+	case types.DoubleText:
 		return AppendFloat(dst, v.Floats()[row], 64)
-	case types.NumericKind:
+	case types.DecimalText:
 		return decimal.At(v, row).Append(dst, t.Scale)
-	case types.DateKind:
+	case types.DateText:
 		return datetime.AppendDate(dst, lane)
-	case types.TimeKind:
+	case types.TimeText:
 		return datetime.AppendTime(dst, lane)
-	case types.TimestampKind:
+	case types.TimestampText:
 		return datetime.AppendTimestamp(dst, lane)
-	case types.TimestampTZKind:
+	case types.InstantText:
 		return datetime.NewZone(zone).AppendTimestamp(dst, lane)
-	case types.IntervalKind:
+	case types.IntervalText:
 		return datetime.IntervalAt(v, row).Append(dst)
+	case types.PlainText, types.JSONText, types.NormalJSONText:
+		return append(dst, v.Text(row)...)
+	case types.HexText:
+		return hex.AppendEncode(append(dst, `\x`...), v.Text(row))
+	case types.UUIDText:
+		return appendUUID(dst, v.Text(row))
+	case types.HostText:
+		return inet.AppendText(dst, inet.Of(v.Text(row)), false)
+	case types.NetworkText:
+		return inet.AppendText(dst, inet.Of(v.Text(row)), true)
 	}
-	return append(dst, v.Text(row)...)
+	panic(t.Missing("text"))
 }
 
 // Format returns the text of a value, or NULL.

@@ -44,21 +44,24 @@ func (s *JSONStyle) Append(dst []byte, v *vector.Vector, row int, zone *time.Loc
 }
 
 func (s *JSONStyle) appendScalar(dst []byte, v *vector.Vector, t types.Type, row int, zone *time.Location) []byte {
+	form := t.Describe().JSON
 	switch {
 	case v.IsNull(row):
 		return append(dst, "null"...)
-	case t.Kind == types.BoolKind:
+	case form == types.JSONBoolean:
 		return strconv.AppendBool(dst, v.Data[row] != 0)
-	case t.Kind == types.JSONKind:
+	case form == types.JSONDocument:
 		return s.AppendDocument(dst, v.Text(row))
+	case t.HoldsText():
+		return s.AppendString(dst, v.Text(row))
 	}
 	start := len(dst)
 	dst = appendScalar(dst, v, t, row, zone)
 	// NaN and Infinity end in a letter, and JSON has no such numbers.
-	if t.IsNumber() && dst[len(dst)-1] <= '9' {
+	if form == types.JSONNumber && dst[len(dst)-1] <= '9' {
 		return dst
 	}
-	if s.ISOTimestamps && (t.Kind == types.TimestampKind || t.Kind == types.TimestampTZKind) {
+	if s.ISOTimestamps && form == types.JSONTimestamp {
 		dst = withISOSeparators(dst, start)
 	}
 	return s.QuoteTail(dst, start)

@@ -1,7 +1,6 @@
 package textio
 
 import (
-	"encoding/json"
 	"errors"
 	"math"
 	"strconv"
@@ -26,25 +25,25 @@ func Parse(text string, t types.Type, zone *time.Location) (vector.Value, error)
 	}
 	x := vector.Value{Type: t}
 	var err error
-	switch t.Kind {
-	case types.BoolKind:
+	switch t.Describe().Text {
+	case types.BoolText:
 		x.Lane, err = parseBool(text)
-	case types.Int2Kind, types.Int4Kind, types.Int8Kind:
+	case types.IntegerText:
 		x.Lane, err = parseInteger(text, t)
-	case types.Float4Kind, types.Float8Kind:
+	case types.RealText, types.DoubleText:
 		x.Lane, err = parseFloat(text, t)
-	case types.NumericKind:
+	case types.DecimalText:
 		return parseNumeric(text, t)
-	case types.DateKind, types.TimeKind, types.TimestampKind, types.TimestampTZKind:
+	case types.DateText, types.TimeText, types.TimestampText, types.InstantText:
 		x.Lane, err = datetime.NewZone(zone).Parse(text, t.Kind)
-	case types.IntervalKind:
+	case types.IntervalText:
 		x, err = ParseInterval(text, "", "")
-	case types.JSONKind:
-		if x.Text = text; !json.Valid([]byte(text)) {
-			err = sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json")
-		}
-	default:
+	case types.PlainText:
 		x.Text, err = FitLength(text, t)
+	default:
+		var held []byte
+		held, err = AppendHeld(nil, text, t)
+		x.Text = string(held)
 	}
 	if t.HasSeconds() {
 		x.Type, x.Lane = t, datetime.Round(x.Lane, t)
@@ -54,6 +53,9 @@ func Parse(text string, t types.Type, zone *time.Location) (vector.Value, error)
 
 // AppendParsed adds a row, as Parse reads it, to a vector that is empty or was filled by appending.
 func AppendParsed(v *vector.Vector, text string, zone *time.Location) error {
+	if v.Type.HoldsBytes() && v.Dict == nil {
+		return appendParsedBytes(v, text)
+	}
 	x, err := Parse(text, v.Type, zone)
 	switch {
 	case err != nil:
@@ -61,20 +63,32 @@ func AppendParsed(v *vector.Vector, text string, zone *time.Location) error {
 	case v.Type.Is(types.NumericKind):
 		decimal.Append(v, decimal.Of(x))
 		return nil
-	case v.Type.Array, v.Dict != nil, len(x.Text) > vector.MaxLength:
+	case v.Type.Array, v.Dict != nil:
 		return v.AppendValue(x)
 	}
-	v.Data, v.Const = append(v.Data, x.Lane), false
+	appendLane(v, x.Lane)
 	if v.High != nil {
 		v.High = append(v.High, x.High)
 	}
+	return nil
+}
+
+func appendParsedBytes(v *vector.Vector, text string) error {
+	from := len(v.Bytes)
+	extended, err := AppendHeld(v.Bytes, text, v.Type)
+	if err != nil {
+		return err
+	}
+	v.Bytes = extended
+	appendLane(v, 0)
+	return v.FinishText(v.Len()-1, from)
+}
+
+func appendLane(v *vector.Vector, lane int64) {
+	v.Data, v.Const = append(v.Data, lane), false
 	if v.Nulls != nil {
 		v.Nulls = append(v.Nulls, false)
 	}
-	if v.Type.HoldsBytes() {
-		v.SetString(v.Len()-1, x.Text)
-	}
-	return nil
 }
 
 // ParseInterval reads an interval with the fields of a qualifier, such as "day" and "second", or with none.
@@ -83,7 +97,7 @@ func ParseInterval(text, firstField, lastField string) (vector.Value, error) {
 	return iv.Value(), err
 }
 
-// FitLength checks a text against the length of a varchar. Only spaces may be cut off.
+// FitLength checks a text against the length of a varchar or a char, and pads the latter. Only spaces may be cut off.
 func FitLength(text string, t types.Type) (string, error) {
 	if t.Length == 0 {
 		return text, nil
@@ -91,6 +105,9 @@ func FitLength(text string, t types.Type) (string, error) {
 	kept := PrefixLength(text, int64(t.Length))
 	if strings.TrimLeft(text[kept:], " ") != "" {
 		return "", sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", t.Elem())
+	}
+	if t.Kind == types.CharKind {
+		return text[:kept] + strings.Repeat(" ", max(int(t.Length)-utf8.RuneCountInString(text[:kept]), 0)), nil
 	}
 	return text[:kept], nil
 }

@@ -9,7 +9,7 @@ import (
 // Kind is a scalar type without its modifiers. Database files store these values: add new ones at the end.
 type Kind uint8
 
-// The kinds. Package vector tells how each is held.
+// The kinds. Each has a Descriptor.
 const (
 	UnknownKind Kind = iota // a NULL, string literal or parameter whose context has not typed it yet
 	BoolKind
@@ -26,7 +26,16 @@ const (
 	TimestampTZKind
 	IntervalKind
 	JSONKind
+	JSONBKind
+	CharKind
+	ByteaKind
+	UUIDKind
+	InetKind
+	CIDRKind
 )
+
+// UUIDBytes is the length of a uuid.
+const UUIDBytes = 16
 
 // MaxPrecision is the most digits that a numeric holds: 10^38 is the last power of ten below 2^127.
 const MaxPrecision = 38
@@ -44,7 +53,7 @@ type Type struct {
 	// so that what is printed never depends on the other values in a batch.
 	// In a type with seconds it is p-6 of timestamp(p): the scale of the microseconds.
 	Scale int8
-	// Length is n of varchar(n), or zero for text.
+	// Length is n of varchar(n) or char(n), or zero where none was declared.
 	Length int32
 }
 
@@ -65,6 +74,12 @@ var (
 	TimestampTZ = Type{Kind: TimestampTZKind}
 	Interval    = Type{Kind: IntervalKind}
 	JSON        = Type{Kind: JSONKind}
+	JSONB       = Type{Kind: JSONBKind}
+	Char        = Type{Kind: CharKind}
+	Bytea       = Type{Kind: ByteaKind}
+	UUID        = Type{Kind: UUIDKind}
+	Inet        = Type{Kind: InetKind}
+	CIDR        = Type{Kind: CIDRKind}
 )
 
 // Field is a named column of a relation or a result.
@@ -103,38 +118,38 @@ func (t Type) IsNumber() bool { return t.between(Int2Kind, NumericKind) }
 // HasSeconds reports whether t is time, interval or either timestamp.
 func (t Type) HasSeconds() bool { return t.between(TimeKind, IntervalKind) }
 
-// HoldsBytes reports whether t's values are held as strings of bytes.
-func (t Type) HoldsBytes() bool { return t.Is(TextKind) || t.Is(JSONKind) || t.Is(UnknownKind) }
+// IsJSON reports whether t is json or jsonb.
+func (t Type) IsJSON() bool { return t.between(JSONKind, JSONBKind) }
+
+// IsString reports whether t is text, varchar, char or a literal of no type yet.
+func (t Type) IsString() bool { return t.Is(TextKind) || t.Is(CharKind) || t.Is(UnknownKind) }
+
+// layout returns zero for an array, and for what is not a kind.
+func (t Type) layout() Layout {
+	if t.Array || !t.Kind.Valid() {
+		return 0
+	}
+	return descriptors[t.Kind].Layout
+}
+
+// HoldsBytes reports whether t's values are held as strings of bytes. It tells nothing of how they print or compare.
+func (t Type) HoldsBytes() bool { return t.layout() >= TextLayout }
+
+// HoldsText reports whether t's values are held as the text that they print as.
+func (t Type) HoldsText() bool { return t.layout() == TextLayout }
 
 // OrdersAsInteger reports whether t's values are held as single integers that compare as the values do.
-func (t Type) OrdersAsInteger() bool {
-	return t.between(BoolKind, Int8Kind) || t.between(DateKind, TimestampTZKind)
-}
+func (t Type) OrdersAsInteger() bool { return t.layout() == IntegerLayout }
+
+// OrdersAsBytes reports whether t's values are held as strings of bytes that compare as the values do.
+func (t Type) OrdersAsBytes() bool { return t.HoldsBytes() && descriptors[t.Kind].Key == nil }
+
+// OrdersByKey reports whether t's values are held as strings of bytes, and compare by their descriptor's Key.
+func (t Type) OrdersByKey() bool { return t.HoldsBytes() && descriptors[t.Kind].Key != nil }
 
 func (t Type) between(first, last Kind) bool { return !t.Array && first <= t.Kind && t.Kind <= last }
 
-var kindNames = [...]string{
-	UnknownKind:     "unknown",
-	BoolKind:        "boolean",
-	Int2Kind:        "smallint",
-	Int4Kind:        "integer",
-	Int8Kind:        "bigint",
-	Float4Kind:      "real",
-	Float8Kind:      "double precision",
-	NumericKind:     "numeric",
-	TextKind:        "text",
-	DateKind:        "date",
-	TimeKind:        "time without time zone",
-	TimestampKind:   "timestamp without time zone",
-	TimestampTZKind: "timestamp with time zone",
-	IntervalKind:    "interval",
-	JSONKind:        "json",
-}
-
-// Valid reports whether k is one of the kinds, which one read from a file need not be.
-func (k Kind) Valid() bool { return int(k) < len(kindNames) }
-
-func (k Kind) String() string { return kindNames[k] }
+func (k Kind) String() string { return descriptors[k].Name }
 
 // String names t as PostgreSQL does.
 func (t Type) String() string {
@@ -147,6 +162,8 @@ func (t Type) String() string {
 		name = strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, 6+t.Scale, zone))
 	case t.Kind == TextKind && t.Length > 0:
 		name = fmt.Sprintf("character varying(%d)", t.Length)
+	case t.Length > 0:
+		name = fmt.Sprintf("%s(%d)", name, t.Length)
 	}
 	if t.Array {
 		name += "[]"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math/bits"
+	"sync"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
@@ -27,9 +28,57 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		aDays, aMicros := IntervalLength(a.High[i], a.Data[i])
 		bDays, bMicros := IntervalLength(b.High[j], b.Data[j])
 		return cmp.Or(cmp.Compare(aDays, bDays), cmp.Compare(aMicros, bMicros))
+	case t.OrdersByKey():
+		return compareByKey(t.Describe().Key, a.Text(i), b.Text(j))
 	}
 	return bytes.Compare(a.Text(i), b.Text(j))
 }
+
+// keyBuffers spare a comparison two allocations.
+var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func compareByKey(appendKey func(dst, held []byte) []byte, a, b []byte) int {
+	if bytes.Equal(a, b) {
+		return 0
+	}
+	buffer := keyBuffers.Get().(*[]byte)
+	defer keyBuffers.Put(buffer)
+	first := appendKey((*buffer)[:0], a)
+	*buffer = appendKey(first, b)
+	return bytes.Compare((*buffer)[:len(first)], (*buffer)[len(first):])
+}
+
+// AppendKey appends bytes that compare as a row does. The vector's type holds bytes, and the row is not NULL.
+func (v *Vector) AppendKey(dst []byte, row int) []byte {
+	if appendKey := v.Type.Describe().Key; appendKey != nil {
+		return appendKey(dst, v.Text(row))
+	}
+	return append(dst, v.Text(row)...)
+}
+
+// SetKeys makes v, a vector of bytea, the keys of src's rows, so that code for plain bytes can order or group those.
+func (v *Vector) SetKeys(src *Vector) {
+	v.Resize(src.Len())
+	v.MergeNulls(src)
+	for row, lane := range src.Data {
+		from := len(v.Bytes)
+		switch {
+		case src.IsNull(row):
+			v.Data[row] = 0
+		case row > 0 && lane == src.Data[row-1] && !src.IsNull(row-1):
+			v.Data[row] = v.Data[row-1]
+		default:
+			v.Bytes = src.AppendKey(v.Bytes, row)
+			v.Data[row] = Span(from, min(len(v.Bytes)-from, MaxLength))
+		}
+	}
+}
+
+// CodesIdentify reports whether v has a dictionary, and its rows are equal exactly where their codes are.
+func (v *Vector) CodesIdentify() bool { return v.Dict != nil && !v.Type.OrdersByKey() }
+
+// CodesOrder reports whether v has a dictionary, and its codes compare as its rows do.
+func (v *Vector) CodesOrder() bool { return v.CodesIdentify() && v.Dict.Sorted }
 
 // CompareFloats orders floats as PostgreSQL does: NaN equals NaN and is greater than any number.
 func CompareFloats(a, b float64) int { return cmp.Compare(-b, -a) }

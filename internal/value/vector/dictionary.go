@@ -11,7 +11,7 @@ import (
 type Dictionary struct {
 	Spans  []int64
 	Bytes  []byte
-	Sorted bool // codes compare as their texts do
+	Sorted bool // codes compare as their bytes do; see Vector.CodesOrder
 }
 
 // NewDictionary returns the dictionary of the given distinct texts.

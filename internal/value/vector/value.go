@@ -53,6 +53,13 @@ func FloatValue(f float64) Value { return Value{Type: types.Float8, Lane: int64(
 // TextValue returns a text.
 func TextValue(s string) Value { return Value{Type: types.Text, Text: s} }
 
+// RawValue returns bytes from a Go program, which like a literal take the type that their place needs.
+// Unlike one they need not be text, and have no escapes as a bytea. See textio.ReadRaw.
+func RawValue(bytes string) Value { return Value{Type: types.Unknown, Text: bytes, Lane: 1} }
+
+// IsRaw reports whether x came from RawValue.
+func (x Value) IsRaw() bool { return x.Type == types.Unknown && x.Lane == 1 && !x.Null }
+
 // Float returns a real or double precision value.
 func (x Value) Float() float64 { return math.Float64frombits(uint64(x.Lane)) }
 

@@ -10,7 +10,7 @@
 //	time                     microseconds since midnight
 //	timestamp, timestamptz   microseconds since 1970-01-01, in UTC for timestamptz
 //	interval                 microseconds, with months and days in High; see PackMonthsDays
-//	text, json               a span of Bytes, or a code of Dict
+//	text and other bytes     a span of Bytes, or a code of Dict
 //	arrays                   a span of Elems
 //
 // An infinite date or timestamp is the least or greatest int64. The lane of a NULL row holds an arbitrary

@@ -9,5 +9,5 @@ SELECT '{"a": 1, "b": 2}'::jsonb || '{"b": 3, "c": 4}' AS merged, '[1]'::jsonb |
 SELECT '{"a": 1, "b": 2}'::jsonb - 'a' AS key, '["a", 1, "a"]'::jsonb - 'a' AS strings, '[1, 2, 3]'::jsonb - -1 AS last, '[1]'::jsonb - 1 AS beyond;
 SELECT j - 'a' FROM docs WHERE id = 4;
 SELECT j - 0 FROM docs WHERE id = 1;
-SELECT j #- '{a}' FROM docs;
+SELECT j @? '$.a' FROM docs;
 SELECT json_build_object(timestamp '2024-03-31 01:30', 1, 2.5, 2, true, 3);

@@ -26,7 +26,7 @@ SELECT json_object_keys('{"a": {"x": 1}, "b": 2}');
 SELECT json_build_object('t', TIMESTAMP '2024-01-01 10:00', 'a', ARRAY[1, NULL]);
 
 -- What PostgreSQL has and minidb lacks is told apart from a misspelling.
-SELECT sha256('a');
+SELECT to_tsvector('a');
 SELECT splitpart('a', ',', 1);
 SELECT 'aa' ~ '(a)\1';
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/value/textio"
-	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -43,8 +42,11 @@ func (d *delimited) Write(batch *vector.Batch) error {
 			case column.Type.Array:
 				d.scratch = textio.Append(d.scratch[:0], column, row, d.zone)
 				d.buffer = d.appendQuoted(d.buffer, d.scratch)
-			case column.Type.Kind == types.TextKind || column.Type.Kind == types.JSONKind || column.Type.Kind == types.UnknownKind:
+			case column.Type.HoldsText():
 				d.appendText(column.Text(row))
+			case column.Type.HoldsBytes():
+				d.scratch = textio.Append(d.scratch[:0], column, row, d.zone)
+				d.appendText(d.scratch)
 			default:
 				d.buffer = textio.Append(d.buffer, column, row, d.zone)
 			}

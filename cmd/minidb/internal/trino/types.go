@@ -58,6 +58,8 @@ func (t *translator) constant(value vector.Value) string {
 		return strconv.FormatBool(value.Lane != 0)
 	case kind == types.TextKind || kind == types.UnknownKind:
 		return textLiteral(value.Text)
+	case value.Type.HoldsBytes():
+		return t.typeName(value.Type) // which refuses
 	case kind == types.IntervalKind:
 		return "BIGINT '" + t.intervalMicros(value) + "'"
 	case kind == types.Int4Kind && value.Lane >= 0:
@@ -71,7 +73,7 @@ func (t *translator) constant(value vector.Value) string {
 		return "DECIMAL '" + text + "'"
 	case value.Type.IsNumber():
 		return strings.ToUpper(t.typeName(value.Type)) + " '" + text + "'"
-	case kind != types.JSONKind && strings.Trim(text, "0123456789-:. ") != "" || text == "24:00:00":
+	case strings.Trim(text, "0123456789-:. ") != "" || text == "24:00:00":
 		return t.refuse("the value "+text, "Trino's dates and times have no such value.")
 	}
 	return "CAST('" + text + "' AS " + t.typeName(value.Type) + ")"
