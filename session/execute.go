@@ -171,6 +171,11 @@ func (s *Session) dispatch(ctx context.Context, tree ast.Statement, params []vec
 		outcome.Verb, err = s.closeCursors(tree.Name)
 	case *ast.Discard:
 		outcome.Verb, err = "DISCARD "+strings.ToUpper(tree.What), s.discard(ctx, tree.What)
+	case *ast.Copy:
+		if command.Follows(tree) {
+			return s.followFile(ctx, tree)
+		}
+		return s.runCommand(ctx, tree, params, result)
 	case *ast.Checkpoint:
 		outcome.Verb, err = "CHECKPOINT", s.db.store.Checkpoint()
 	case *ast.Vacuum:

@@ -54,6 +54,9 @@ func IsFunction(name string) bool { return functions[name] != "" }
 // It reads a text file to its end to find the columns' types, so the caller should not open one twice.
 func Open(ctx context.Context, env Env, function string, paths []string, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
+	if follows, _ := Follows(options); follows {
+		return openFollowed(ctx, env, function, paths, options)
+	}
 	in, err := findInputs(ctx, env, paths)
 	if err != nil {
 		return nil, err

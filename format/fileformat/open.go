@@ -131,7 +131,14 @@ func (s *settings) openDeclaredWithFolders(ctx context.Context, in *inputs, fold
 			return nil, err
 		}
 	}
-	r := newPathRelation(&unopened{settings: &contents, inputs: in})
+	var inner fileRelation = &unopened{settings: &contents, inputs: in}
+	if s.text.IgnoreErrors { // the rows that are left out are told of once, and now
+		var err error
+		if inner, err = contents.openContents(ctx, in); err != nil {
+			return nil, err
+		}
+	}
+	r := newPathRelation(inner)
 	for place, column := range fromFolders {
 		if column != nil {
 			r.insert(place, column)
@@ -163,8 +170,9 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 }
 
 func (s *settings) report(rejects *textfile.Rejects) error {
+	s.rejected += rejects.Count()
 	switch {
-	case s.rejectLimit > 0 && rejects.Count() > int64(s.rejectLimit):
+	case s.rejectLimit > 0 && s.rejected > int64(s.rejectLimit):
 		return sqlerr.New(sqlerr.InvalidTextRepresentation, "more rows than reject_limit (%d) would be left out", s.rejectLimit).
 			WithDetail("%s.", rejects.Notice().Message)
 	case rejects.Count() > 0 && s.notify != nil:

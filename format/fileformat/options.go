@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/format/fileformat/parquetfile"
 	"github.com/minidb/minidb/format/fileformat/textfile"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
@@ -109,6 +110,16 @@ var optionsByName = map[string]knownOption{
 	"epoch_unit": {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error {
 		units := map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
 		return parseWord(o, &s.text.EpochUnit, units, "Use 's', 'ms', 'us' or 'ns'.")
+	}},
+
+	"follow": {inAll &^ inParquet, reading, everywhere, setFollow},
+	"lateness": {inAll &^ inParquet, reading, functionOnly, func(s *settings, o Option) error {
+		s.following.Lateness = rowsource.FollowOption{Text: o.Value, Pos: o.Pos}
+		return nil
+	}},
+	"idle": {inAll &^ inParquet, reading, functionOnly, func(s *settings, o Option) error {
+		s.following.Idle = rowsource.FollowOption{Text: o.Value, Pos: o.Pos}
+		return nil
 	}},
 
 	"partition_by":    {inAll, writing, copyOnly, func(*settings, Option) error { return nil }}, // PartitionKeys reads it

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/minidb/minidb/format/fileformat/textfile"
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -43,7 +44,9 @@ type settings struct {
 	fileName    string
 	hive        textfile.Choice
 	compression string
+	following   rowsource.Following
 	rejectLimit int
+	rejected    int64 // so far
 	notify      func(*sqlerr.Error)
 }
 
@@ -78,6 +81,9 @@ func streamSettings(env Env, options []Option, direction use) (*settings, error)
 	if err != nil {
 		return nil, err
 	}
+	if follows, _ := Follows(options); follows && direction == reading {
+		return nil, sqlerr.Unsupported("FOLLOW with COPY FROM STDIN").WithHint("Name a file or a pipe, such as '/dev/stdin'.")
+	}
 	if s.format = cmp.Or(s.format, textFormat); s.format == jsonFormat {
 		s.text.Strictness = textfile.Faithful
 	}
@@ -110,6 +116,10 @@ func (s *settings) apply(options []Option, purpose use) error {
 		if err := s.set(option, in, purpose); err != nil {
 			return sqlerr.Locate(err, option.Pos)
 		}
+	}
+	if follows, _ := Follows(options); !follows && s.following != (rowsource.Following{}) {
+		return sqlerr.New(sqlerr.InvalidParameterValue, "the options lateness and idle need follow => true").
+			At(cmp.Or(s.following.Lateness.Pos, s.following.Idle.Pos))
 	}
 	return s.check()
 }

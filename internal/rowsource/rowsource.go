@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/minidb/minidb/internal/memory"
+	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -77,4 +78,22 @@ type DetectedRelation interface {
 	Doubt(ctx context.Context, field int) error
 	// MissingColumnHint returns advice for a query that names a column which the relation lacks, or nothing.
 	MissingColumnHint() string
+}
+
+// Followed is a file that is read as it grows, or a pipe. Its rows may never end, and differ from pass to pass.
+//
+// A pass has one cursor. Claim waits for rows for a tenth of a second at most, and then gives a morsel without any,
+// so that a reader can act on the time that passes. It returns false only at the end of a pipe.
+type Followed interface {
+	Relation
+	Following() Following
+}
+
+// Following holds the options that a followed file was given for a pattern above it.
+type Following struct{ Lateness, Idle FollowOption }
+
+// FollowOption is an option as it was written. Its text is empty if it was not given.
+type FollowOption struct {
+	Text string
+	Pos  sqlerr.Pos
 }

@@ -53,6 +53,8 @@ type Command struct {
 	env    *function.Env
 	budget *memory.Budget
 	files  map[string]rowsource.Relation
+	// follows means that one of the files is followed.
+	follows bool
 
 	mu     sync.Mutex // Progress reads inputs while the statement runs
 	inputs []rowsource.Relation

@@ -86,7 +86,8 @@ func (c *Command) openFile(function string, paths []string, options []fileformat
 	if c.files == nil {
 		c.files = map[string]rowsource.Relation{}
 	}
-	c.files[key] = relation
+	_, isFollowed := relation.(rowsource.Followed)
+	c.files[key], c.follows = relation, c.follows || isFollowed
 	c.noteInput(relation)
 	return relation, nil
 }

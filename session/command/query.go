@@ -26,7 +26,7 @@ func (c *Command) query(query *ast.Query) (Outcome, error) {
 // start begins to run the plan of a query.
 func (c *Command) start(node plan.Node) Outcome {
 	rows := executor.Start(c.Context, node, c.execution())
-	return Outcome{Verb: "SELECT", Counted: true, Fields: fieldsOf(node.Columns()), Rows: rows, Streaming: true}
+	return Outcome{Verb: "SELECT", Counted: true, Fields: fieldsOf(node.Columns()), Rows: rows, Streaming: true, Endless: c.follows}
 }
 
 func (c *Command) planQuery(query *ast.Query) (plan.Node, error) {

@@ -32,6 +32,15 @@ type Table struct {
 	// Hidden marks a table of a live view. SQL cannot name it. State is what the view keeps beside its rows.
 	Hidden bool
 	State  string
+	// Followed tells how far COPY with FOLLOW has loaded each file.
+	Followed []FollowedFile
+}
+
+// FollowedFile is a place in a file, which is known by a checksum of some of the bytes before it.
+type FollowedFile struct {
+	Name          string
+	Offset, Lines int64
+	Mark          uint64
 }
 
 // Column is a column of a table.
@@ -145,7 +154,7 @@ func (t *Table) ColumnIndex(name string) int {
 func (t *Table) Clone() *Table {
 	clone := *t
 	clone.Columns, clone.Checks, clone.Keys = slices.Clone(t.Columns), slices.Clone(t.Checks), slices.Clone(t.Keys)
-	clone.Indexes = slices.Clone(t.Indexes)
+	clone.Indexes, clone.Followed = slices.Clone(t.Indexes), slices.Clone(t.Followed)
 	return &clone
 }
 

@@ -16,6 +16,7 @@ func (t *Table) options() []codec.Option {
 		codec.ListOption(2, &t.Indexes, writeIndex, t.readIndex),
 		codec.BoolOption(3, &t.Hidden),
 		codec.TextOption(4, &t.State),
+		codec.ListOption(5, &t.Followed, writeFollowed, readFollowed),
 	}
 }
 
@@ -143,6 +144,19 @@ func (t *Table) readKey(r *codec.Reader) Key {
 	r.Require(len(key.Columns) > 0)
 	r.Options(key.options())
 	return key
+}
+
+func writeFollowed(w *codec.Writer, file FollowedFile) {
+	w.Text(file.Name)
+	w.Uint(uint64(file.Offset))
+	w.Uint(uint64(file.Lines))
+	w.Uint(file.Mark)
+}
+
+func readFollowed(r *codec.Reader) FollowedFile {
+	file := FollowedFile{Name: r.Text(), Offset: int64(r.Uint()), Lines: int64(r.Uint()), Mark: r.Uint()}
+	r.Require(file.Offset >= 0 && file.Lines >= 0)
+	return file
 }
 
 func writeIndex(w *codec.Writer, index Index) {

@@ -129,6 +129,9 @@ func containerOf(head []byte) *container {
 	return nil
 }
 
+// IsCompressed reports whether a file that starts so is compressed or an archive.
+func IsCompressed(start []byte) bool { return containerOf(start[:min(len(start), magicSize)]) != nil }
+
 func errArchive(name, kind string) error {
 	return sqlerr.New(sqlerr.FeatureNotSupported, "file %q is in the format %s, which is not supported", name, kind).
 		WithHint("Unpack an archive first, and save a spreadsheet as CSV. gzip, zstd, bzip2 and xz are read as they are.")

@@ -37,7 +37,7 @@ var standardInput struct {
 
 // OpenSource returns the source for a file, reading it to its end if it is a pipe or a device.
 func OpenSource(ctx context.Context, access Access, name string) (*Source, error) {
-	if _, anywhere := access.(Anywhere); anywhere && name == "/dev/stdin" {
+	if isStandardInput(access, name) {
 		return await(ctx, func() (*Source, error) {
 			standardInput.Lock()
 			defer standardInput.Unlock()
@@ -86,6 +86,11 @@ func await(ctx context.Context, read func() (*Source, error)) (*Source, error) {
 	}
 }
 
+// InMemory returns a source of a copy of data.
+func InMemory(name string, data []byte) *Source {
+	return &Source{name: name, size: int64(len(data)), spool: bytes.NewReader(bytes.Clone(data))}
+}
+
 // Spool reads a stream to its end and returns a source of its bytes.
 func Spool(ctx context.Context, name string, stream io.Reader) (*Source, error) {
 	input := &patientReader{ctx: ctx, name: name, stream: stream}
@@ -94,7 +99,7 @@ func Spool(ctx context.Context, name string, stream io.Reader) (*Source, error) 
 		return nil, err
 	}
 	if len(head) < spoolInMemory {
-		return &Source{name: name, size: int64(len(head)), spool: bytes.NewReader(head)}, nil
+		return InMemory(name, head), nil
 	}
 	file, err := os.CreateTemp("", "minidb-spool-")
 	if err != nil {

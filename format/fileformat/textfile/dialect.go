@@ -165,7 +165,8 @@ func try(d dialect, sample chunk, options *Options) *trial {
 		cells, err = d.record(options.Format, &sample, cells[:0])
 		if err != nil {
 			// The sample may end inside quotes that the file closes.
-			if sample.last || !strings.HasPrefix(err.Message, unterminatedField) || len(t.records) == 0 {
+			isCutShort := (!sample.last || options.growing) && strings.HasPrefix(err.Message, unterminatedField)
+			if !isCutShort || len(t.records) == 0 {
 				t.err = cmp.Or(t.err, err)
 			}
 			if !options.IgnoreErrors {

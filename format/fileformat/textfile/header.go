@@ -16,7 +16,7 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 	f.dialect = t.dialect
 	records := t.records[t.top:]
 	if len(records) == 0 {
-		if t.err != nil && !options.IgnoreErrors {
+		if t.err != nil && !options.IgnoreErrors && !options.growing {
 			return t.err
 		}
 		f.names = fieldNames(options.Columns)

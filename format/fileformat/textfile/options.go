@@ -107,6 +107,8 @@ type Options struct {
 	EscapeFormulas bool
 	JSONArray      bool
 
+	// growing means that the file is being followed, so that its end so far is not its end.
+	growing bool
 	// chunkSize replaces defaultChunkSize in tests.
 	chunkSize int
 }

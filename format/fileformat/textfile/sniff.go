@@ -86,7 +86,7 @@ func readSample(f *file, options *Options, held *memory.Account) (sample *chunk,
 		}
 		feeds, returns := bytes.Count(sample.data, []byte{'\n'}), bytes.Count(sample.data, []byte{'\r'})
 		f.newline = '\n'
-		if returns > 2*feeds && (options.Format != Lines || feeds == 0) {
+		if returns > 2*feeds && !options.growing && (options.Format != Lines || feeds == 0) {
 			f.newline = '\r'
 		}
 		if sample.last || max(feeds, returns) >= options.linesToSample(size) || size >= maxChunkSize {

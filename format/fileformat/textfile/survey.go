@@ -86,7 +86,7 @@ func (s *survey) conclude(files []*file) (*findings, error) {
 		return nil, errTooManyColumns()
 	}
 	// Objects that have keys, but none of the declared columns, would load as rows of NULL.
-	if s.stranger != "" && !s.matched {
+	if s.stranger != "" && !s.matched && !s.options.growing {
 		return nil, sqlerr.New(sqlerr.BadCopyFileFormat, "no key in file %q names a column to load", files[0].source.Name()).
 			WithDetail("It has keys such as %q.", s.stranger).
 			WithHint("If the rows are in an array under a key, name that with the option records.")
