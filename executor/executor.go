@@ -18,7 +18,7 @@ import (
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
-	"github.com/minidb/minidb/window/pattern"
+	"github.com/minidb/minidb/window/pattern/diagnosis"
 )
 
 // Options tells how to run a plan. The zero value runs it in one thread, in UTC, with no limit on memory.
@@ -31,7 +31,7 @@ type Options struct {
 	Disabled   shortcut.Set
 	Statistics *Statistics // if set, it is filled in as the plan runs
 	// Diagnoses collect what EXPLAIN PATTERN reports, for the patterns that have one.
-	Diagnoses map[*plan.Recognize]*pattern.Diagnosis
+	Diagnoses map[*plan.Recognize]*diagnosis.Diagnosis
 }
 
 // Execution is a running plan. It is not safe for concurrent use.

@@ -20,7 +20,7 @@ func (r *run) openRecognize(node *plan.Recognize) (source, error) {
 	newRunner := func(env *eval.Env) (blockRunner, error) {
 		runner, err := program.NewRunner(env)
 		if err == nil && program.NeedsHorizon() {
-			runner.SetHorizon(furthest)
+			err = runner.SetHorizon(furthest)
 		}
 		return patternRunner{runner}, err
 	}

@@ -26,8 +26,9 @@ type remainder struct {
 
 type state struct {
 	remainder
-	firstEdge int32   // of its ways on, which are consecutive; zero until they are built
-	settled   stateID // the same state once a row has been taken: no iteration is idle
+	firstEdge int32 // of its ways on, which are consecutive; zero until they are built
+	endEdge   int32
+	afterRow  stateID // the same state once a row has been taken: no iteration is idle
 	reads     uint64  // the parts of the history that the rest of the pattern may read
 	stateMemo
 }
@@ -35,7 +36,8 @@ type state struct {
 type edgeKind uint8
 
 const (
-	takeRows edgeKind = iota
+	takeRow edgeKind = iota
+	takeRun
 	accept
 	jump
 	jumpAtStart
@@ -49,28 +51,38 @@ type edge struct {
 	kind        edgeKind
 	last        bool
 	reluctant   bool
-	leaf, step  int32
-	variable    Variable
+	leaf        *node
+	step        int32
+	variable    Variable // or a choice
 	min, max    int32
 	owner, next stateID
 	probe       stateID
+	independent []Variable // nil until independentSteps has been asked
+}
+
+// form tells which shortcuts an automaton's edges take.
+type form struct {
+	runs    bool       // a quantified variable is one edge, not a loop of single rows
+	choices []Variable // so are these
+	// sharesEndings keeps a choice a loop where no test follows, so that overlapping matches can share its segments.
+	sharesEndings bool
 }
 
 // automaton is the part of a pattern's state graph that searches have reached so far.
 type automaton struct {
 	root   *node
-	runs   bool // whether a quantified variable is one edge or a loop of single rows
+	form   form
 	start  stateID
 	states []state
-	edges  []edge
+	edges  []*edge
 	ids    map[remainder]stateID
 }
 
-func newAutomaton(root *node, runs bool) automaton {
+func newAutomaton(root *node, shape form) automaton {
 	a := automaton{
-		root: root, runs: runs, ids: map[remainder]stateID{},
-		states: []state{matched: {firstEdge: 1}},
-		edges:  []edge{1: {kind: accept, last: true}},
+		root: root, form: shape, ids: map[remainder]stateID{},
+		states: []state{matched: {firstEdge: 1, endEdge: 2}},
+		edges:  []*edge{1: {kind: accept, last: true}},
 	}
 	a.start = a.intern(remainder{then: matched})
 	return a
@@ -85,14 +97,14 @@ func (a *automaton) intern(r remainder) stateID {
 	if id, known := a.ids[r]; known {
 		return id
 	}
-	afterRow := r
-	afterRow.idle, afterRow.then = false, a.states[r.then].settled
-	settled := stateID(len(a.states))
-	if afterRow != r {
-		settled = a.intern(afterRow)
+	busy := r
+	busy.idle, busy.then = false, a.states[r.then].afterRow
+	afterRow := stateID(len(a.states))
+	if busy != r {
+		afterRow = a.intern(busy)
 	}
 	id := stateID(len(a.states))
-	a.states = append(a.states, state{remainder: r, settled: settled, reads: a.ownReads(r) | a.states[r.then].reads})
+	a.states = append(a.states, state{remainder: r, afterRow: afterRow, reads: a.ownReads(r) | a.states[r.then].reads})
 	a.ids[r] = id
 	return id
 }
@@ -116,6 +128,43 @@ func (a *automaton) ownReads(r remainder) (reads uint64) {
 	return reads
 }
 
+// firstEdge returns the place of a state's preferred edge.
+func (a *automaton) firstEdge(id stateID) int32 {
+	if a.states[id].firstEdge == 0 {
+		a.expand(id)
+	}
+	return a.states[id].firstEdge
+}
+
+func (a *automaton) edgesOf(id stateID) []*edge {
+	first := a.firstEdge(id)
+	return a.edges[first:a.states[id].endEdge]
+}
+
+// independentSteps returns the variables that must take a row some time after an edge's run, in order,
+// and whose tests read neither that run nor any row between. The step that follows at once is left out.
+func (a *automaton) independentSteps(e *edge) []Variable {
+	if e.independent != nil {
+		return e.independent
+	}
+	e.independent = []Variable{}
+	written, adjacent := e.leaf.writes, true
+	for r := a.states[e.next].remainder; r.node != nil; r = a.states[r.then].remainder {
+		items := []*node{r.node}
+		if r.node.op == Sequence {
+			items = r.node.items[r.count:]
+		}
+		for _, item := range items {
+			mandatory := item.op == Row && item.min > 0 && r.node.op == Sequence
+			if mandatory && !adjacent && item.reads != 0 && item.reads&written == 0 {
+				e.independent = append(e.independent, item.variable)
+			}
+			written, adjacent = written|item.writes, false
+		}
+	}
+	return e.independent
+}
+
 // expand builds the edges of a state.
 func (a *automaton) expand(id stateID) {
 	first := len(a.edges)
@@ -124,7 +173,7 @@ func (a *automaton) expand(id stateID) {
 		a.edges[i].owner = id
 	}
 	a.edges[len(a.edges)-1].last = true
-	a.states[id].firstEdge = int32(first)
+	a.states[id].firstEdge, a.states[id].endEdge = int32(first), int32(len(a.edges))
 }
 
 func (a *automaton) resume(r remainder) {
@@ -152,9 +201,9 @@ func (a *automaton) enter(n *node, then stateID) {
 	case Empty:
 		a.jump(then)
 	case Start:
-		a.edges = append(a.edges, edge{kind: jumpAtStart, step: int32(n.step), next: then})
+		a.edges = append(a.edges, &edge{kind: jumpAtStart, step: int32(n.step), next: then})
 	case End:
-		a.edges = append(a.edges, edge{kind: jumpAtEnd, step: int32(n.step), next: then})
+		a.edges = append(a.edges, &edge{kind: jumpAtEnd, step: int32(n.step), next: then})
 	case Sequence:
 		a.enterItem(n, 0, then)
 	case Alternation:
@@ -164,28 +213,41 @@ func (a *automaton) enter(n *node, then stateID) {
 	case Permute:
 		a.enterPermutation(n, then)
 	case Repeat:
-		a.loop(n, 0, then)
+		if a.runsAsChoice(n, then) {
+			a.enterLeaf(n.choice, then)
+		} else {
+			a.loop(n, 0, then)
+		}
 	case Row:
 		a.enterLeaf(n, then)
 	}
 }
 
+func (a *automaton) runsAsChoice(loop *node, then stateID) bool {
+	return loop.choice != nil && slices.Contains(a.form.choices, loop.choice.variable) &&
+		(!a.form.sharesEndings || a.states[then].reads != 0)
+}
+
 func (a *automaton) jump(next stateID) {
-	a.edges = append(a.edges, edge{kind: jump, next: next})
+	a.edges = append(a.edges, &edge{kind: jump, next: next})
 }
 
 func (a *automaton) take(leaf *node, least, most int, then stateID) {
-	a.edges = append(a.edges, edge{
-		kind: takeRows, leaf: int32(leaf.leaf), step: int32(leaf.step), variable: leaf.variable, reluctant: leaf.reluctant,
-		min: int32(least), max: int32(most), next: a.states[then].settled,
+	kind := takeRun
+	if least == 1 && most == 1 {
+		kind = takeRow
+	}
+	a.edges = append(a.edges, &edge{
+		kind: kind, leaf: leaf, step: int32(leaf.step), variable: leaf.variable, reluctant: leaf.reluctant,
+		min: int32(least), max: int32(most), next: a.states[then].afterRow,
 	})
 }
 
 func (a *automaton) enterLeaf(n *node, then stateID) {
 	switch {
-	case !a.runs && (n.min != 1 || n.max != 1):
+	case !a.form.runs && !n.isSingleRow():
 		a.loop(n, 0, then)
-	case n.min > 0 || a.states[then].settled == then:
+	case n.min > 0 || a.states[then].afterRow == then:
 		a.take(n, n.min, n.max, then)
 	case n.reluctant:
 		// Taking no row leaves an enclosing iteration idle, so it leads to a state of its own.
@@ -228,7 +290,7 @@ func (a *automaton) loop(n *node, done int, then stateID) {
 	}
 }
 
-// enterPermutation begins a PERMUTE without listing its orders.
+// enterPermutation begins a PERMUTE without listing its orders, which may be too many.
 //
 // Choosing each next item as the search goes needs a state for each subset, not for each order, and finds the same
 // matches. But it ranks the ways of an earlier item above the order of the later ones, where the standard exhausts
@@ -239,8 +301,7 @@ func (a *automaton) enterPermutation(n *node, then stateID) {
 	for i := range pending {
 		pending[i] = byte(i)
 	}
-	flexible := slices.ContainsFunc(n.items, func(item *node) bool { return !item.rigid })
-	a.jump(a.intern(remainder{node: n, pending: string(pending), placing: flexible, then: then}))
+	a.jump(a.intern(remainder{node: n, pending: string(pending), placing: !n.hasRigidItems(), then: then}))
 }
 
 func (a *automaton) placeNext(r remainder) {
@@ -250,14 +311,14 @@ func (a *automaton) placeNext(r remainder) {
 		a.enterPending(free)
 		return
 	}
-	a.edges = append(a.edges, edge{kind: skipToProbe, next: a.intern(free)})
+	a.edges = append(a.edges, &edge{kind: skipToProbe, next: a.intern(free)})
 	placed, rest := r.pending[:r.count], r.pending[r.count:]
 	for i := range len(rest) {
 		next := r
 		next.pending, next.count = placed+rest[i:i+1]+rest[:i]+rest[i+1:], r.count+1
 		probe := next
 		probe.placing = false
-		a.edges = append(a.edges, edge{kind: jumpIfViable, probe: a.intern(probe), next: a.intern(next)})
+		a.edges = append(a.edges, &edge{kind: jumpIfViable, probe: a.intern(probe), next: a.intern(next)})
 	}
 }
 

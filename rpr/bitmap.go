@@ -36,6 +36,21 @@ func (b bitmap) setFirst(n int) {
 	b[n>>6] = 1<<(n&63) - 1
 }
 
+func unite(dst, src bitmap) {
+	for i, word := range src {
+		dst[i] |= word
+	}
+}
+
+func intersect(a, b bitmap) bool {
+	for i, word := range a {
+		if word&b[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // slab hands out bitmaps of one length from storage that serves block after block.
 type slab struct {
 	words   int

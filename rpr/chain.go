@@ -5,9 +5,11 @@ import (
 	"slices"
 )
 
-// chain matches a plain sequence of quantified variables, the commonest kind of pattern, inside one word of rows.
-// Guards make the first choice of each step almost always the right one, so it keeps no stack.
-// Whatever it cannot decide is left to the search.
+// chain matches a plain sequence of quantified variables, the commonest kind of pattern, where bitmaps say everything.
+//
+// Guards make the first choice of each step almost always the right one, so a chain keeps no stack. For each step it takes
+// one word of the bitmaps, and reads the preferred length off it: the highest admitted bit if the step is greedy, else the lowest.
+// An attempt costs a few instructions a step. One that needs a second choice, or a run longer than a word, is left to the search.
 type chain []link
 
 type link struct {
@@ -23,32 +25,123 @@ type link struct {
 // windowRows is the most rows that a chain looks at: a word holds the position before each, and one more.
 const windowRows = 63
 
-// newChain returns nil for any other kind of pattern.
-func newChain(p *Program) chain {
-	steps := []*node{p.root}
+// Chained reports whether the pattern takes the chain's route.
+func (p *Program) Chained() bool {
+	isLink := func(step *node) bool { return step.op == Row && step.min <= windowRows }
+	return p.uses(Chains) && !p.Seek && !p.Timeouts && p.root.reads == 0 && all(p.sequence(), isLink)
+}
+
+func (p *Program) sequence() []*node {
 	if p.root.op == Sequence {
-		steps = p.root.items
+		return p.root.items
 	}
-	var c chain
-	for _, step := range steps {
-		if step.op != Row || step.min > windowRows || !p.uses(Chains) {
-			return nil
-		}
-		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant, single: step.min == 1 && step.max == 1})
+	return []*node{p.root}
+}
+
+func newChain(p *Program) (c chain) {
+	for _, step := range p.sequence() {
+		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant, single: step.isSingleRow()})
 	}
 	return c
+}
+
+// followChain makes attempts until the batch is full or the chain does not decide one.
+// It keeps the scan's state in local variables, since an attempt costs less than storing them would.
+func (m *Matcher) followChain(limits *batchLimits) {
+	c, partitions, stop := m.chain, m.rows.Partitions, m.chainStop()
+	row, number, partition := m.progress.Row, m.progress.Matches, m.attempt.Partition
+	limited := m.host.FrameEnd != nil || m.host.SpanEnd != nil
+	for row < stop && limits.hasRoom(&m.found) {
+		row = m.starts.next(row, stop)
+		if row == stop {
+			break
+		}
+		for row >= int(partitions[partition+1]) {
+			partition, number = partition+1, 0
+		}
+		end, ok := c.walk(row, int(partitions[partition+1]))
+		if limited {
+			var result outcome
+			end, result = m.walkWithinLimit(row, end, int(partitions[partition+1]), ok)
+			if result == failed {
+				row++
+				continue
+			}
+			ok = result == succeeded
+		}
+		if !ok {
+			break
+		}
+		found := c.collect(&m.found.Segments, row)
+		next, err := m.program.Skip.resume(row, row, end, found)
+		if err != nil {
+			break
+		}
+		number++
+		m.found.add(number, partition, row, end, found)
+		limits.rows -= end - row
+		row = next
+	}
+	if partition != m.attempt.Partition {
+		m.enterPartition(partition)
+	}
+	m.progress.Row, m.progress.Matches = row, number
+}
+
+// chainStop returns the first row that the chain may not attempt: it must not see the end of an open partition.
+func (m *Matcher) chainStop() int {
+	if m.rows.Open == 0 {
+		return m.until
+	}
+	open := max(m.rows.firstOpen(), m.attempt.Partition)
+	margin := windowRows*len(m.chain) + max(m.program.farthestAhead, m.program.MeasuresAhead) + 1
+	return min(m.until, max(int(m.rows.Partitions[open+1])-margin, int(m.rows.Partitions[open])))
+}
+
+// walkWithinLimit decides an attempt that a frame or a span limits, given how the walk without that limit went.
+func (m *Matcher) walkWithinLimit(start, end, limit int, walked bool) (int, outcome) {
+	if m.host.FrameEnd != nil {
+		limit = m.host.FrameEnd(start, limit)
+	}
+	if walked {
+		// The best match of all is also the best in a span that holds it, and then the span's end need not be found.
+		// Nor need it if no shorter match exists.
+		if end <= limit && (m.host.InSpan == nil || end == start || m.host.InSpan(start, end-1)) {
+			return end, succeeded
+		}
+		if m.chain.endsEarliest() || m.chain.cannotMatch(start, end-1) {
+			return end, failed
+		}
+	}
+	if m.host.SpanEnd != nil {
+		limit = m.host.SpanEnd(start, limit)
+	}
+	end, walked = m.chain.walk(start, limit)
+	switch {
+	case walked:
+		return end, succeeded
+	case m.chain.cannotMatch(start, limit):
+		return end, failed
+	}
+	return end, undecided
 }
 
 // endsEarliest reports whether no match ends before that of a walk. It holds if no step is greedy, since each then stops
 // at the first viable position after one that no other match has passed.
 func (c chain) endsEarliest() bool {
-	return !slices.ContainsFunc(c, func(step link) bool { return !step.reluctant && step.leaf.min < step.max })
+	for i := range c {
+		if !c[i].reluctant && c[i].leaf.min < c[i].max {
+			return false
+		}
+	}
+	return true
 }
 
 func (c chain) load(r *rows, g *guards) {
 	for i := range c {
 		v := c[i].leaf.variable
-		c[i].accepts, c[i].acceptsAll, c[i].exits = r.variables[v].accepts, r.Accepts[v] == nil, g.exits[c[i].leaf.leaf]
+		c[i].accepts, c[i].acceptsAll = r.variables[v].accepts, r.Accepts[v] == nil
+		c[i].exits = g.exits[c[i].leaf.leaf]
 	}
 }
 
@@ -88,8 +181,8 @@ func (c chain) walk(row, limit int) (end int, ok bool) {
 	return row, true
 }
 
-// hopeless reports whether an attempt surely fails. It follows all choices at once, as a set of positions.
-func (c chain) hopeless(start, limit int) bool {
+// cannotMatch reports whether an attempt surely fails. It follows all choices at once, as a set of positions.
+func (c chain) cannotMatch(start, limit int) bool {
 	if limit-start > windowRows {
 		return false
 	}
@@ -100,7 +193,8 @@ func (c chain) hopeless(start, limit int) bool {
 			reached = (reached & accepts) << 1
 		}
 		if c[i].leaf.min < c[i].max {
-			// Adding sends a carry from each position through the run of accepted rows that begins there.
+			// Adding sends a carry from each position through the run of accepted rows that begins there:
+			// 00010 + 01110 = 10000, which differs from 01110 in the positions 11110.
 			reached |= (reached&accepts + accepts) ^ accepts
 		}
 	}

@@ -24,7 +24,7 @@ func repeat(body *rpr.Pattern, least, most int) *rpr.Pattern {
 // trap has one partition where A and B accept every row, C none, and D every other one.
 func trap(pattern *rpr.Pattern, rows int) *scenario {
 	s := &scenario{counted: make(rpr.Set, len(names)), partitions: []int32{0, int32(rows)}, weights: make([]int, rows), frame: -1, span: -1}
-	s.Pattern, s.Reads, s.Off = pattern, make([]uint64, len(names)), rpr.Guards
+	s.Pattern, s.Variables, s.Off = pattern, make([]rpr.VariableSpec, len(names)), rpr.Guards
 	for v := range names {
 		s.accepts = append(s.accepts, make([]bool, rows))
 		for row := range rows {
@@ -34,7 +34,7 @@ func trap(pattern *rpr.Pattern, rows int) *scenario {
 	return s
 }
 
-// The matcher polls every few thousand steps, so polls count its work. Guards are off, since they would end most of these at once.
+// Guards are off, since they would end most of these at once.
 func TestWorkGrowsLinearly(t *testing.T) {
 	overlap := func(s *scenario) { s.Skip.Kind = rpr.ToNextRow }
 	for name, test := range map[string]struct {
@@ -50,19 +50,19 @@ func TestWorkGrowsLinearly(t *testing.T) {
 		"permute in a loop":   {pattern: plus(permute(repeat(d, 1, 2), a, b))},
 		"overlapping matches": {plus(alt(d, a)), overlap},
 		"seek":                {seq(plus(a), c), func(s *scenario) { s.Seek = true }},
-		"failing history":     {seq(plus(alt(a, b)), c), func(s *scenario) { s.Reads[0] = 1 }},
-		"overlapping history": {plus(alt(d, a)), func(s *scenario) { s.Reads[0] = 1; overlap(s) }},
+		"failing history":     {seq(plus(alt(a, b)), c), func(s *scenario) { s.makeTested(0) }},
+		"overlapping history": {plus(alt(d, a)), func(s *scenario) { s.makeTested(0); overlap(s) }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			work := func(rows int) (polls int) {
+			work := func(rows int) int64 {
 				s := trap(test.pattern, rows)
 				if test.adjust != nil {
 					test.adjust(s)
 				}
-				require.NoError(t, s.run(rows, rows, func(int64) error { polls++; return nil }, func(*rpr.Matches, int) {}))
-				return polls
+				require.NoError(t, s.run(rows, rows, unlimited, func(*rpr.Matches, int) {}))
+				return s.steps
 			}
-			require.LessOrEqual(t, work(16_000), 20*work(2_000), "quadratic work would be 64 times as much")
+			require.LessOrEqual(t, work(32_000), 20*work(4_000), "quadratic work would be 64 times as much")
 		})
 	}
 }
@@ -97,7 +97,7 @@ func TestPermuteOfTenStaysSmall(t *testing.T) {
 
 func TestPollEndsASearch(t *testing.T) {
 	s := trap(seq(plus(alt(a, b)), c), 100)
-	s.Off |= rpr.Memos
+	s.Off |= rpr.Memos | rpr.Runs
 	polls, interrupted := 0, errors.New("interrupted")
 	err := s.run(100, 100, func(int64) error {
 		if polls++; polls > 10 {

@@ -1,13 +1,19 @@
 // Package rpr compiles row patterns and matches them. It knows no SQL. It is not supported API.
 //
-// There is one search: depth first, in the order of preference, so its first success is the match.
-// It walks an automaton whose states are built on demand (automaton.go). What the conditions say of each row
-// on its own arrives as bitmaps; whatever depends on the match so far is asked of a History.
+// What the conditions say of each row on its own arrives as bitmaps. Whatever depends on the match so far is asked
+// of a History (input.go).
 //
-// The shortcuts change the cost and never the answer. Each can be turned off:
+// Compile turns a Pattern into a Program (program.go), whose steps EXPLAIN prints. One driver (matcher.go) makes
+// an attempt at each start row, by one of two routes:
 //
-//   - Guards (guards.go) mark, 64 rows at a time, where the rest of the pattern cannot match. Screens (screen.go) do the same for a test.
-//   - Runs (runs.go) take all the rows of a quantified variable in one step.
-//   - Memos (memo.go) remember failures and successes by state and row, which makes matching linear.
-//   - Chains (chain.go) follow the first choice of a plain sequence without a stack, in a loop of their own (sweep.go).
+//   - The search (search.go) serves every pattern. It walks an automaton (automaton.go) depth first, in the order of
+//     preference, so its first success is the match.
+//   - The chain (chain.go) serves a plain sequence whose conditions read only the row. It follows first choices
+//     without a stack, and leaves to the search each attempt that this does not decide.
+//
+// Three shortcuts spare the search most of its steps. Like the chain, they never change an answer and can be turned off.
+//
+//   - Runs (runs.go) take all the rows of a quantified variable in one step, and ask where the next step can begin.
+//   - Guards (guards.go) mark, 64 rows at a time, where the rest of the pattern cannot match.
+//   - Memos (memo.go) remember how the search from a state and a row ended.
 package rpr

@@ -34,11 +34,7 @@ func (g *guards) compute(p *Program, r *rows) {
 	}
 	b := guardBuilder{rows: r, guards: g, inner: r.slab.take()}
 	b.inner.setFirst(r.count)
-	closed := r.Partitions[1:]
-	if r.Open {
-		closed = closed[:len(closed)-1]
-	}
-	for _, end := range closed {
+	for _, end := range r.Partitions[1 : r.firstOpen()+1] {
 		if end > 0 {
 			b.inner[(end-1)>>6] &^= 1 << ((end - 1) & 63)
 		}
@@ -54,9 +50,9 @@ func (g *guards) compute(p *Program, r *rows) {
 }
 
 type guardBuilder struct {
-	*rows
-	*guards
-	inner bitmap // the rows that have a successor in their partition
+	rows   *rows
+	guards *guards
+	inner  bitmap // the rows that have a successor in their partition
 }
 
 // before returns where n followed by after may match, and sets the exits of n's leaves.
@@ -72,6 +68,9 @@ func (b *guardBuilder) before(n *node, after viable) viable {
 	case Alternation:
 		return b.beforeAny(n.items, after)
 	case Repeat, Permute:
+		if n.choice != nil {
+			b.guards.exits[n.choice.leaf] = after.positions
+		}
 		rest := after
 		if len(n.below) > 0 && (n.op == Permute || n.max > 1) {
 			rest = b.beforeRun(b.acceptedByAny(n.below), after)
@@ -86,18 +85,18 @@ func (b *guardBuilder) before(n *node, after viable) viable {
 }
 
 func (b *guardBuilder) beforeLeaf(n *node, after viable) viable {
-	accepts, more := b.variables[n.variable].accepts, after
+	accepts, more := b.rows.variables[n.variable].accepts, after
 	if n.min != 1 || n.max != 1 {
 		more = b.beforeRun(accepts, after)
 	}
-	b.exits[n.leaf], b.steps[n.leaf] = after.positions, more.positions
+	b.guards.exits[n.leaf], b.guards.steps[n.leaf] = after.positions, more.positions
 	if n.min < n.max || n.min > maxGuardedMin {
 		after = more
 	}
 	if n.min == 0 {
 		return after
 	}
-	result := b.slab.take()
+	result := b.rows.slab.take()
 	for range min(n.min, maxGuardedMin) {
 		after = b.beforeRow(result, accepts, after)
 	}
@@ -105,7 +104,7 @@ func (b *guardBuilder) beforeLeaf(n *node, after viable) viable {
 }
 
 func (b *guardBuilder) beforeAny(items []*node, after viable) viable {
-	result := viable{positions: b.slab.take()}
+	result := viable{positions: b.rows.slab.take()}
 	clear(result.positions)
 	for _, item := range items {
 		one := b.before(item, after)
@@ -116,10 +115,10 @@ func (b *guardBuilder) beforeAny(items []*node, after viable) viable {
 }
 
 func (b *guardBuilder) acceptedByAny(leaves []*node) bitmap {
-	result := b.slab.take()
+	result := b.rows.slab.take()
 	clear(result)
 	for _, leaf := range leaves {
-		unite(result, b.variables[leaf.variable].accepts)
+		unite(result, b.rows.variables[leaf.variable].accepts)
 	}
 	return result
 }
@@ -128,24 +127,22 @@ func (b *guardBuilder) acceptedByAny(leaves []*node) bitmap {
 func (b *guardBuilder) beforeRow(result, accepts bitmap, after viable) viable {
 	usable, last := b.inner, len(result)-1
 	if after.nullable {
-		usable = b.all
+		usable = b.rows.all
 	}
 	for i := range last {
 		result[i] = accepts[i] & usable[i] & (after.positions[i]>>1 | after.positions[i+1]<<63)
 	}
 	result[last] = 0
-	if b.Open {
-		result.set(b.count) // rows yet to come may match anything
-	}
+	unite(result, b.rows.unknown) // rows yet to come may match anything
 	return viable{positions: result}
 }
 
 // beforeRun puts any number of accepted rows in front of after.
 func (b *guardBuilder) beforeRun(accepts bitmap, after viable) viable {
 	if after.nullable {
-		return viable{b.all, true}
+		return viable{b.rows.all, true}
 	}
-	result := b.slab.take()
+	result := b.rows.slab.take()
 	var carry uint64
 	for i := len(result) - 1; i >= 0; i-- {
 		// Viability spreads down through accepted rows, twice as far in each round.
@@ -158,10 +155,4 @@ func (b *guardBuilder) beforeRun(accepts bitmap, after viable) viable {
 		result[i], carry = reached, reached
 	}
 	return viable{positions: result}
-}
-
-func unite(dst, src bitmap) {
-	for i, word := range src {
-		dst[i] |= word
-	}
 }

@@ -60,6 +60,8 @@ func (x *Index) tally() {
 			t = tallies[segment.Next]
 		}
 		member := members[segment.Variable]
+		// The list grows at its front, so the first member met is its last. (count-1)>>31 is all ones while count is zero,
+		// and member is all ones for a member: last becomes i only then, and first becomes i for every member.
 		t.last |= int32(i) & member & ((t.count - 1) >> 31)
 		t.first = t.first&^member | int32(i)&member
 		t.count += (segment.To - segment.From) & member

@@ -8,308 +8,353 @@ var (
 	ErrSkipToFirstRow = errors.New("the row to skip to is the first of the match")
 )
 
-// Matcher finds the matches of a program in one block of rows after another. It belongs to one goroutine.
+// Matcher is the driver: it makes an attempt at one start row after another, and applies AFTER MATCH SKIP.
+// It belongs to one goroutine.
+//
+// The caller loads a block of rows, says which of them to scan, and finds matches until the scan is done. In an open partition
+// the scan pauses at the first attempt that needs a row which has not come. Its Progress is all that a later scan needs.
 type Matcher struct {
 	worker
 	whole, partial        engine
 	guarded, unrestricted guards
-	chain                 chain
-	chained               bool // whether the chain applies to this block
-	endsEarliest          bool // of the chain
+	choices               []Variable // that this block lets run as one variable
+	chain                 chain      // nil if the pattern has none
+	starts                bitmap     // the rows worth an attempt
 
 	progress Progress
-	open     bool // whether the current partition may have more rows
+	until    int // the scan attempts no row from here on
 	paused   bool
-	// barrenStarts is a stretch in which no attempt succeeds, while frames end at barrenFrameEnd.
-	barrenStarts   stretch
-	barrenFrameEnd int
-	// unviable and endless are stretches that the guards of starts and of finals rule out.
-	unviable, endless stretch
+	inSearch bool // the pause is the search's own, and its stack shows where
+	batches  int
+
+	// failedStarts is a stretch in which no attempt succeeds, while frames end at failedFrameEnd.
+	failedStarts   stretch
+	failedFrameEnd int
+	// noStarts and noFinals are stretches that the guards of starts and of finals rule out.
+	noStarts, noFinals stretch
 }
 
 // NewMatcher returns a matcher with no rows.
 func (p *Program) NewMatcher(host Host) *Matcher {
-	m := &Matcher{chain: newChain(p)}
-	m.endsEarliest = m.chain.endsEarliest()
-	m.Program, m.Host, m.variables = p, host, make([]variableRows, len(p.Reads))
+	m := &Matcher{}
+	m.program, m.host = p, host
+	m.rows.variables = make([]variableRows, len(p.runs))
 	m.whole = newEngine(&m.worker, false)
 	if p.Timeouts {
 		m.partial = newEngine(&m.worker, true)
 	}
 	if host.Missed != nil {
 		m.tracer = newTracer(&m.worker)
+	} else if p.Chained() {
+		m.chain = newChain(p)
 	}
 	return m
 }
 
 // Load begins a block of rows. The matcher keeps input.Partitions, and copies the bitmaps.
 func (m *Matcher) Load(input Input) error {
-	m.load(input)
-	m.guarded.compute(m.Program, &m.rows)
-	m.whole.load(&m.worker, &m.guarded)
-	if m.Timeouts {
-		m.unrestricted.admitAll(m.Program, &m.rows)
-		m.unrestricted.starts = m.firstRows()
-		m.partial.load(&m.worker, &m.unrestricted)
+	p := m.program
+	m.rows.load(p, input)
+	m.choices = m.choices[:0]
+	for _, choice := range p.runs[len(p.Variables):] {
+		if m.rows.loadChoice(p, choice) {
+			m.choices = append(m.choices, Variable(choice.ID))
+		}
 	}
-	if m.chained = m.chain != nil && !m.consulted; m.chained {
-		m.chain.load(&m.rows, &m.guarded)
+	m.guarded.compute(p, &m.rows)
+	m.whole.load(&m.worker, &m.guarded, m.choices)
+	m.chain.load(&m.rows, &m.guarded)
+	m.starts = m.guarded.starts
+	if p.Timeouts {
+		m.unrestricted.admitAll(p, &m.rows)
+		m.partial.load(&m.worker, &m.unrestricted, m.choices)
+		m.starts = m.firstRows()
 	}
 	if m.tracer != nil {
 		m.tracer.forget()
+		m.starts = m.rows.all
 	}
-	m.enterPartition(0)
-	m.progress, m.paused, m.unviable, m.endless = input.Resume, false, stretch{}, stretch{}
+	m.noStarts, m.noFinals = stretch{}, stretch{}
 	return m.poll()
 }
 
 // firstRows returns the rows at which a match or a partial match may begin.
 func (m *Matcher) firstRows() bitmap {
-	first := m.root
+	first := m.program.root
 	for first.op == Sequence {
 		first = first.items[0]
 	}
-	if first.op != Row || first.nullable {
-		return m.all
+	if first.op != Row || first.nullable || m.program.Variables[first.variable].Ahead > 0 {
+		return m.rows.all
 	}
-	return m.variables[first.variable].accepts
+	return m.rows.variables[first.variable].accepts
+}
+
+// Scan prepares to attempt the rows from from.Row, which is in the given partition or at its end, up to until.
+// It goes on into later partitions.
+func (m *Matcher) Scan(partition int, from Progress, until int) {
+	m.enterPartition(partition)
+	m.progress, m.truncated = from, from.Truncated
+	m.until, m.paused, m.inSearch = until, false, false
 }
 
 func (m *Matcher) enterPartition(index int) {
 	m.attempt.Partition = index
-	m.attempt.PartitionStart, m.attempt.PartitionEnd = int(m.Partitions[index]), int(m.Partitions[index+1])
-	m.progress, m.barrenStarts = Progress{Row: m.attempt.PartitionStart}, stretch{}
-	m.open = m.Open && index == len(m.Partitions)-2
+	m.attempt.PartitionStart = int(m.rows.Partitions[index])
+	m.attempt.PartitionEnd = int(m.rows.Partitions[index+1])
+	m.progress = Progress{Row: m.attempt.PartitionStart}
+	m.failedStarts = stretch{}
+	m.truncated, m.open = false, index >= m.rows.firstOpen()
 }
 
 // Progress tells how far the scan has come. Every row before Progress.Row has had its attempt or has been skipped.
-// Once an open block is done, it is where the next one must resume.
 func (m *Matcher) Progress() Progress { return m.progress }
 
-// Done reports whether the block has no more matches, or none that can be told without more rows.
-func (m *Matcher) Done() bool {
-	return m.paused || m.attempt.Partition == len(m.Partitions)-2 && m.progress.Row >= m.count
+// Paused reports whether the scan has stopped at an attempt that needs more rows.
+func (m *Matcher) Paused() bool { return m.paused }
+
+// Done reports whether the scan has no more matches, or none that can be told without more rows.
+func (m *Matcher) Done() bool { return m.paused || m.progress.Row >= m.until }
+
+// Steps returns how many steps the searches have made in all blocks.
+func (m *Matcher) Steps() int64 {
+	steps := m.steps
+	for _, s := range m.searches {
+		steps += int64(pollSteps - s.fuel)
+	}
+	return steps
 }
 
-// Find returns the next matches: at most maxMatches, and no more once they cover maxRows rows.
-// They are valid until the next call.
-func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
-	m.beginBatch()
-	starts := m.guarded.starts
-	if m.Timeouts {
-		starts = m.unrestricted.starts
-	}
-	if m.tracer != nil {
-		starts = m.all
-	}
-	sweeps := m.chained && !m.Seek && !m.Timeouts && m.FrameEnd == nil && m.tracer == nil
-	maxSegments := len(m.found.Segments) + maxSegmentsPerMatch*maxMatches
-	for len(m.found.List) < maxMatches && maxRows > 0 && len(m.found.Segments) < maxSegments && !m.paused {
-		if sweeps {
-			if maxRows = m.sweep(maxMatches, maxRows, maxSegments); len(m.found.List) == maxMatches || maxRows <= 0 {
-				break
-			}
-		}
-		if !m.Seek {
-			m.progress.Row = starts.next(m.progress.Row, m.count)
-		}
-		if m.progress.Row >= m.attempt.PartitionEnd && !m.reachPartition() {
-			break
-		}
-		covered, err := m.matchRow(m.progress.Row)
-		if err != nil {
-			return nil, err
-		}
-		maxRows -= covered
-	}
-	return &m.found, m.poll()
+// batchLimits tells when a batch of matches is full.
+type batchLimits struct {
+	matches, segments int
+	rows              int // that further matches may cover
+}
+
+func (l *batchLimits) hasRoom(found *Matches) bool {
+	return len(found.List) < l.matches && len(found.Segments) < l.segments && l.rows > 0
 }
 
 // maxSegmentsPerMatch ends a batch of long matches early, to keep it small.
 const maxSegmentsPerMatch = 16
 
+// Find returns the scan's next matches: at most maxMatches, and no more once they cover maxRows rows.
+// They are valid until the next call. After an error, Progress is at the attempt that raised it.
+func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
+	m.beginBatch()
+	limits := batchLimits{matches: maxMatches, segments: len(m.found.Segments) + maxSegmentsPerMatch*maxMatches, rows: maxRows}
+	chained := m.chain != nil && m.rows.strongest == Plain
+	for !m.Done() && limits.hasRoom(&m.found) {
+		if chained {
+			m.followChain(&limits)
+		}
+		if !m.program.Seek {
+			m.progress.Row = m.starts.next(m.progress.Row, m.until)
+		}
+		if m.Done() || !limits.hasRoom(&m.found) {
+			break
+		}
+		if m.progress.Row >= m.attempt.PartitionEnd {
+			m.reachPartition()
+		}
+		covered, err := m.matchRow(m.progress.Row)
+		if err != nil {
+			// The caller sees none of this batch, so no later one may refer to its segments.
+			for _, s := range m.searches {
+				s.memo.forget()
+			}
+			return nil, err
+		}
+		limits.rows -= covered
+	}
+	if m.progress.Row > m.attempt.PartitionEnd {
+		m.reachPartition() // so that Progress counts the matches of the right one
+	}
+	// A caller that scans row by row would spend more time on polls than on matches.
+	const smallBatchesPerPoll = 64
+	m.batches++
+	if maxMatches == 1 && m.batches%smallBatchesPerPoll != 0 {
+		return &m.found, nil
+	}
+	return &m.found, m.poll()
+}
+
 // beginBatch keeps the segments of earlier batches while a memo refers to a fair share of them.
 func (m *Matcher) beginBatch() {
 	m.found.List, m.found.Kept, m.found.Shared = m.found.List[:0], len(m.found.Segments), false
 	for _, s := range m.searches {
-		if s.sharesSegments && len(m.found.Segments) < 8*(s.size()+minTrimmed) {
+		if s.memo.sharesSegments && len(m.found.Segments) < 8*(s.memo.size()+minTrimmed) {
 			return
 		}
 	}
 	for _, s := range m.searches {
-		if s.sharesSegments {
-			s.dropEntries()
+		if s.memo.sharesSegments {
+			s.memo.dropEntries()
 		}
 	}
 	m.found.Segments, m.found.Kept = append(m.found.Segments[:0], Segment{}), 0
 }
 
-// reachPartition enters the partition of the current row, and reports whether there is such a row.
-func (m *Matcher) reachPartition() bool {
-	row, index, last := m.progress.Row, m.attempt.Partition, len(m.Partitions)-2
-	for index < last && int(m.Partitions[index+1]) <= row {
+// reachPartition enters the partition of the current row.
+func (m *Matcher) reachPartition() {
+	row, index := m.progress.Row, m.attempt.Partition
+	for index < len(m.rows.Partitions)-2 && int(m.rows.Partitions[index+1]) <= row {
 		index++
 	}
-	if index != m.attempt.Partition {
-		m.enterPartition(index)
-		m.progress.Row = row
-	}
-	return row < m.count
+	m.enterPartition(index)
+	m.progress.Row = row
 }
 
 // matchRow finds the match of one row, moves on, and returns the length of the match.
 func (m *Matcher) matchRow(row int) (int, error) {
-	a := &m.attempt
-	a.FrameStart, a.Start, a.FrameEnd, a.Number = row, row, a.PartitionEnd, m.progress.Matches+1
-	if m.FrameEnd != nil {
-		a.FrameEnd = m.FrameEnd(row, a.PartitionEnd)
-	}
+	m.beginFrame(row)
 	var result outcome
 	var found path
 	var err error
-	if m.Seek {
+	if m.program.Seek {
 		result, found, err = m.seek()
 	} else {
 		result, found, err = m.try()
 	}
 	if result == failed && m.tracer != nil && err == nil {
-		a.Start = row
-		err = m.tracer.trace(m.limit())
+		m.attempt.Start = row
+		m.setLimit()
+		err = m.tracer.trace()
 	}
-	partial := false
-	if result == failed && m.Timeouts && err == nil {
+	partial := result == failed && m.program.Timeouts
+	if partial && err == nil {
 		result, found, err = m.tryPartial()
-		partial = true
 	}
 	switch {
 	case err != nil:
 		return 0, err
-	case result == stopped:
-		m.paused = true
-		return 0, nil
 	case result == failed:
 		m.progress.Row++
+		return 0, nil
+	case result == undecided || m.open && m.endOf(found)+m.program.MeasuresAhead > m.attempt.PartitionEnd:
+		m.paused = true
 		return 0, nil
 	}
 	return m.report(found, partial)
 }
 
-// limit returns the end of the rows that the attempt may take.
-func (m *Matcher) limit() int {
-	end := min(m.attempt.FrameEnd, m.attempt.PartitionEnd)
-	if m.SpanEnd != nil {
-		return m.SpanEnd(m.attempt.Start, end)
+// beginFrame begins the attempts for a row. A frame that more rows would lengthen ends one past the partition.
+func (m *Matcher) beginFrame(row int) {
+	a := &m.attempt
+	a.FrameStart, a.Start, a.Number = row, row, m.progress.Matches+1
+	a.FrameEnd = a.PartitionEnd
+	if m.open {
+		a.FrameEnd++
 	}
-	return end
+	if m.host.FrameEnd != nil {
+		a.FrameEnd = m.host.FrameEnd(row, a.FrameEnd)
+	}
+}
+
+// setLimit finds the end of the rows that the attempt may take.
+func (m *Matcher) setLimit() {
+	a := &m.attempt
+	m.limit = min(a.FrameEnd, a.PartitionEnd)
+	if m.host.SpanEnd != nil {
+		m.limit = m.host.SpanEnd(a.Start, m.limit)
+	}
+	m.growing = m.limit == a.PartitionEnd && a.FrameEnd > m.limit && (m.host.MayCome == nil || m.host.MayCome(AnyVariable, a))
 }
 
 func (m *Matcher) try() (outcome, path, error) {
-	start := m.attempt.Start
-	chained := m.chained && (!m.open || m.count-start > windowRows*len(m.chain))
-	if chained {
-		// The best match of all is also the best in a span that holds it, and then the span's end need not be found.
-		// Nor need it if no shorter match exists.
-		switch end, ok := m.chain.walk(start, min(m.attempt.FrameEnd, m.attempt.PartitionEnd)); {
-		case ok && m.withinSpan(start, end):
-			return succeeded, m.chain.collect(&m.found.Segments, start), nil
-		case ok && m.nothingShorter(start, end):
-			return failed, path{}, nil
-		}
-	}
-	limit := m.limit()
-	if chained && m.SpanEnd != nil {
-		if _, ok := m.chain.walk(start, limit); ok {
-			return succeeded, m.chain.collect(&m.found.Segments, start), nil
-		}
-	}
-	reach := min(limit, start+m.longest)
-	if chained && m.chain.hopeless(start, limit) || reach < m.attempt.PartitionEnd && m.cannotEnd(start, reach) {
+	m.setLimit()
+	if m.cannotEnd() {
 		return failed, path{}, nil
 	}
-	return m.whole.try(limit, m.open && limit == m.count)
+	result, found, err := m.whole.try()
+	m.inSearch = result == undecided
+	return result, found, err
 }
 
-func (m *Matcher) withinSpan(start, end int) bool {
-	return m.InSpan == nil || end == start || m.InSpan(start, end-1)
-}
-
-// nothingShorter reports whether it is sure that no match from start ends before a walk did.
-func (m *Matcher) nothingShorter(start, end int) bool {
-	return m.endsEarliest || m.chain.hopeless(start, end-1)
-}
-
-// cannotEnd reports whether no row before limit can end a match. Attempts with different limits or counts share no memos,
-// so without this each would search all its rows for an end that is rare.
-func (m *Matcher) cannotEnd(start, limit int) bool {
-	if m.guarded.finals == nil {
+// cannotEnd reports whether no row within the attempt's reach can end a match. Attempts with different limits or counts
+// share no memos, so without this each would search all its rows for an end that is rare.
+func (m *Matcher) cannotEnd() bool {
+	start := m.attempt.Start
+	reach := min(m.limit, start+m.program.longest)
+	if m.guarded.finals == nil || reach+m.program.farthestAhead >= m.attempt.PartitionEnd {
 		return false
 	}
-	if !m.endless.has(start) {
-		m.endless = stretch{int32(start), int32(m.guarded.finals.next(start, m.count))}
+	if !m.noFinals.has(start) {
+		m.noFinals = stretch{int32(start), int32(m.guarded.finals.next(start, m.rows.count))}
 	}
-	return int(m.endless.to) >= limit
+	return int(m.noFinals.to) >= reach
 }
 
+// tryPartial looks for a partial match that takes every row of the span. That is not known while the span can get more.
 func (m *Matcher) tryPartial() (outcome, path, error) {
-	limit := m.limit()
-	if limit == m.attempt.Start {
+	if m.limit == m.attempt.Start {
 		return failed, path{}, nil
 	}
-	return m.partial.try(limit, false)
+	result, found, err := m.partial.try()
+	if result == succeeded && m.growing {
+		result = undecided
+	}
+	return result, found, err
 }
 
 // seek tries each start row of the frame in turn. What fails for one row's frame is not tried again for the next,
 // unless the frame's end has moved or conditions can see its start from there.
 func (m *Matcher) seek() (outcome, path, error) {
 	a := &m.attempt
-	farStart, end := a.FrameStart+m.FrameReach, min(a.FrameEnd, a.PartitionEnd)
-	if a.FrameEnd != m.barrenFrameEnd || int(m.barrenStarts.to) < farStart {
-		m.barrenStarts, m.barrenFrameEnd = stretch{int32(min(farStart, noStop)), int32(min(farStart, noStop))}, a.FrameEnd
+	farStart, end := min(a.FrameStart+m.program.FrameReach, noGoal), min(a.FrameEnd, a.PartitionEnd)
+	if a.FrameEnd != m.failedFrameEnd || int(m.failedStarts.to) < farStart {
+		m.failedStarts, m.failedFrameEnd = stretch{int32(farStart), int32(farStart)}, a.FrameEnd
 	}
 	for ; ; a.Start++ {
 		if a.Start >= farStart {
-			a.Start = max(a.Start, int(m.barrenStarts.to))
+			a.Start = max(a.Start, int(m.failedStarts.to))
 		}
-		if a.Start = m.nextViable(a.Start); a.Start > farStart {
-			m.barrenStarts.to = int32(min(a.Start, end))
+		a.Start = m.nextViable(a.Start)
+		if a.Start > farStart {
+			m.failedStarts.to = int32(min(a.Start, end))
 		}
 		if a.Start >= end {
 			break
 		}
 		result, found, err := m.try()
-		if a.Start%pollSteps == 0 && err == nil {
-			err = m.poll() // chains do not poll, and each row may try a whole frame
+		if err == nil {
+			err = m.pollAt(a.Start) // an attempt that cannot end makes no step
 		}
 		if result != failed || err != nil {
 			return result, found, err
 		}
 	}
-	if m.open && end == m.count {
-		return stopped, path{}, nil
+	if a.FrameEnd > a.PartitionEnd {
+		return undecided, path{}, nil
 	}
 	return failed, path{}, nil
 }
 
 func (m *Matcher) nextViable(row int) int {
-	if !m.unviable.has(row) {
-		m.unviable = stretch{int32(row), int32(m.guarded.starts.next(row, m.count))}
+	if !m.noStarts.has(row) {
+		m.noStarts = stretch{int32(row), int32(m.guarded.starts.next(row, m.rows.count))}
 	}
-	return int(m.unviable.to)
+	return int(m.noStarts.to)
 }
 
-// report adds a match to the batch, and applies AFTER MATCH SKIP.
+func (m *Matcher) endOf(found path) int {
+	return max(m.attempt.Start, int(m.found.Segments[found.last].To))
+}
+
+// report applies AFTER MATCH SKIP, and adds the match to the batch.
 func (m *Matcher) report(found path, partial bool) (length int, err error) {
-	a := &m.attempt
-	end := max(a.Start, int(m.found.Segments[found.last].To))
-	match := grown(&m.found.List)
-	match.Number, match.Partition, match.Origin = a.Number, int32(a.Partition), int32(a.FrameStart)
-	match.Start, match.End, match.Head, match.Last, match.Partial = int32(a.Start), int32(end), found.head, found.last, partial
-	m.progress.Matches++
-	if partial {
-		m.progress.Row++
-	} else if m.progress.Row, err = m.Skip.resume(a.FrameStart, a.Start, end, found); err != nil {
-		return 0, err
+	a, end := &m.attempt, m.endOf(found)
+	next := a.FrameStart + 1
+	if !partial {
+		next, err = m.program.Skip.resume(a.FrameStart, a.Start, end, found)
+		if err != nil {
+			return 0, err
+		}
 	}
+	match := m.found.add(a.Number, a.Partition, a.Start, end, found)
+	match.Origin, match.Partial = int32(a.FrameStart), partial
+	m.progress.Row = next
+	m.progress.Matches++
 	return end - a.Start, nil
 }
 

@@ -36,6 +36,9 @@ type Matches struct {
 	Shared bool
 }
 
+// IsBlank reports whether the batch has nothing that an Index would have to see.
+func (m *Matches) IsBlank() bool { return len(m.List) == 0 && len(m.Segments) == 1 }
+
 // SegmentsOf yields the segments of a match, in row order.
 func (m *Matches) SegmentsOf(match *Match) iter.Seq[*Segment] {
 	return func(yield func(*Segment) bool) {
@@ -66,9 +69,18 @@ func grown[T any](s *[]T) *T {
 	return &(*s)[len(*s)-1]
 }
 
-func (w *worker) prepend(leaf *node, from, to int32, rest path) path {
-	index := int32(len(w.found.Segments))
-	s := grown(&w.found.Segments)
+// add appends a whole match that was found for its own first row.
+func (m *Matches) add(number int64, partition, start, end int, found path) *Match {
+	match := grown(&m.List)
+	match.Number, match.Partition, match.Origin = number, int32(partition), int32(start)
+	match.Start, match.End, match.Head, match.Last, match.Partial = int32(start), int32(end), found.head, found.last, false
+	return match
+}
+
+// prepend puts some rows of a leaf in front of a path.
+func (m *Matches) prepend(leaf *node, from, to int32, rest path) path {
+	index := int32(len(m.Segments))
+	s := grown(&m.Segments)
 	s.From, s.To, s.Next, s.Variable, s.Excluded = from, to, rest.head, leaf.variable, leaf.excluded
 	if rest.head == 0 {
 		rest.last = index

@@ -29,7 +29,14 @@ type memo struct {
 }
 
 // scope is what the outcomes of an epoch depend on.
-type scope struct{ partitionEnd, frameEnd, limit int }
+type scope struct {
+	partitionEnd, frameEnd, limit int
+	growing                       bool
+}
+
+func (w *worker) scope() scope {
+	return scope{w.attempt.PartitionEnd, w.attempt.FrameEnd, w.limit, w.growing}
+}
 
 type stateWord struct {
 	state stateID
@@ -56,8 +63,8 @@ type stateMemo struct {
 	failedIndex int32
 	spilledEnd  int32 // no word from here on is in the map
 	hasEntries  bool
-	// barren is a long stretch of positions known to hold no candidate, so that scanning it again costs nothing.
-	barren stretch
+	// ruledOut is a long stretch of positions known to hold no exit, so that scanning it again costs nothing.
+	ruledOut stretch
 }
 
 type stretch struct{ from, to int32 }
@@ -67,8 +74,8 @@ func (s stretch) has(at int) bool { return int(s.from) <= at && at < int(s.to) }
 const (
 	// maxUnsharedFrames is the length of path that is cheaper to find again than to remember.
 	maxUnsharedFrames = 16
-	// minBarren is the length of stretch that is cheaper to scan again than to remember.
-	minBarren = 128
+	// minRuledOut is the length of stretch that is cheaper to scan again than to remember.
+	minRuledOut = 128
 	// minTrimmed is the number of entries or segments that is never worth trimming.
 	minTrimmed = 1 << 16
 	// The sizes of map entries, with the maps' slack.
@@ -94,28 +101,28 @@ func (m *memo) dropEntries() {
 	m.entries, m.entryBytes, m.slotsInUse, m.entriesAtBegin, m.sharesSegments = nil, 0, 0, 0, false
 }
 
-func (s *search) beginAttempt(limit int) {
-	if now := (scope{s.attempt.PartitionEnd, s.attempt.FrameEnd, limit}); now != s.held {
-		s.forget()
-		s.held = now
+func (s *search) beginAttempt() {
+	if now := s.scope(); now != s.memo.held {
+		s.memo.forget()
+		s.memo.held = now
 	}
-	if s.size() == 0 {
+	if s.memo.size() == 0 {
 		return
 	}
 	// Keys that hold something of the start row are never met again. Dropping entries only once they outnumber
 	// several times what one attempt makes bounds both the memory and the work that may have to be done again.
-	s.mostPerAttempt = max(s.mostPerAttempt, s.size()-s.entriesAtBegin)
-	s.entriesAtBegin = s.size()
-	if len(s.entries) > 4*s.mostPerAttempt+minTrimmed {
-		s.dropEntries()
+	s.memo.mostPerAttempt = max(s.memo.mostPerAttempt, s.memo.size()-s.memo.entriesAtBegin)
+	s.memo.entriesAtBegin = s.memo.size()
+	if len(s.memo.entries) > 4*s.memo.mostPerAttempt+minTrimmed {
+		s.memo.dropEntries()
 	}
 }
 
 // current returns a state's memo for writing.
 func (s *search) current(id stateID) *stateMemo {
-	m := &s.states[id].stateMemo
-	if m.epoch != s.epoch {
-		*m = stateMemo{epoch: s.epoch}
+	m := &s.graph.states[id].stateMemo
+	if m.epoch != s.memo.epoch {
+		*m = stateMemo{epoch: s.memo.epoch}
 	}
 	return m
 }
@@ -125,14 +132,14 @@ func (s *search) recall(id stateID, row int, probe bool) (result outcome, known 
 	if s.failedWord(id, row>>6)>>(row&63)&1 != 0 {
 		return failed, true
 	}
-	if s.slotsInUse > 0 && s.slots[row].state == id && s.slots[row].generation == s.generation {
-		s.tail = s.slots[row].path
+	if s.memo.slotsInUse > 0 && s.memo.slots[row].state == id && s.memo.slots[row].generation == s.memo.generation {
+		s.tail = s.memo.slots[row].path
 		return succeeded, true
 	}
-	if !s.states[id].hasEntries {
+	if !s.graph.states[id].hasEntries {
 		return failed, false
 	}
-	found, known := s.entries[string(s.keyOf(id, row))]
+	found, known := s.memo.entries[string(s.keyOf(id, row))]
 	if !known || found.outcome == succeeded && !found.hasPath && !probe {
 		return failed, false
 	}
@@ -141,19 +148,19 @@ func (s *search) recall(id stateID, row int, probe bool) (result outcome, known 
 }
 
 func (s *search) failedWord(id stateID, word int) uint64 {
-	switch m := &s.states[id].stateMemo; {
+	switch m := &s.graph.states[id].stateMemo; {
 	case int(m.failedIndex) == word:
 		return m.failedBits
 	case word < int(m.spilledEnd):
-		return s.failures[stateWord{id, int32(word)}]
+		return s.memo.failures[stateWord{id, int32(word)}]
 	}
 	return 0
 }
 
 func (s *search) rememberFailure(id stateID, row int) {
 	switch {
-	case !s.uses(Memos):
-	case s.states[id].reads != 0:
+	case !s.program.uses(Memos):
+	case s.graph.states[id].reads != 0:
 		s.store(id, row, entry{outcome: failed})
 	default:
 		m := s.current(id)
@@ -165,12 +172,12 @@ func (s *search) rememberFailure(id stateID, row int) {
 }
 
 func (s *search) switchWord(id stateID, word int) {
-	m := &s.states[id].stateMemo
+	m := &s.graph.states[id].stateMemo
 	if m.failedBits != 0 {
-		if s.failures == nil {
-			s.failures = map[stateWord]uint64{}
+		if s.memo.failures == nil {
+			s.memo.failures = map[stateWord]uint64{}
 		}
-		s.failures[stateWord{id, m.failedIndex}], m.spilledEnd = m.failedBits, max(m.spilledEnd, m.failedIndex+1)
+		s.memo.failures[stateWord{id, m.failedIndex}], m.spilledEnd = m.failedBits, max(m.spilledEnd, m.failedIndex+1)
 	}
 	m.failedBits, m.failedIndex = s.failedWord(id, word), int32(word)
 }
@@ -178,83 +185,83 @@ func (s *search) switchWord(id stateID, word int) {
 // rememberSuccess must be called for the frames of a path from the last to the first, since it rewinds the history.
 func (s *search) rememberSuccess(id stateID, row int, found path) {
 	s.rewind(row)
-	if s.states[id].reads != 0 || !s.takeSlot(id, row, found) {
+	if s.graph.states[id].reads != 0 || !s.takeSlot(id, row, found) {
 		s.store(id, row, entry{outcome: succeeded, hasPath: true, path: found})
 	}
 }
 
 func (s *search) takeSlot(id stateID, row int, found path) bool {
-	if len(s.slots) <= s.count {
-		s.slots = make([]slot, s.count+1)
+	if len(s.memo.slots) <= s.rows.count {
+		s.memo.slots = make([]slot, s.rows.count+1)
 	}
-	free := &s.slots[row]
-	if free.generation == s.generation {
+	free := &s.memo.slots[row]
+	if free.generation == s.memo.generation {
 		return false
 	}
-	free.generation, free.state, free.path = s.generation, id, found
-	s.slotsInUse++
-	s.sharesSegments = true
+	free.generation, free.state, free.path = s.memo.generation, id, found
+	s.memo.slotsInUse++
+	s.memo.sharesSegments = true
 	s.current(id) // so that the search asks
 	return true
 }
 
 func (s *search) rememberViable(frames []frame) (err error) {
-	if !s.uses(Memos) || len(frames) <= maxUnsharedFrames {
+	if !s.program.uses(Memos) || len(frames) <= maxUnsharedFrames {
 		return nil
 	}
 	for i := len(frames) - 1; i >= 0 && err == nil; i-- {
 		s.rewind(int(frames[i].from))
-		s.store(s.edges[frames[i].edge].owner, int(frames[i].from), entry{outcome: succeeded})
+		s.store(s.graph.edges[frames[i].edge].owner, int(frames[i].from), entry{outcome: succeeded})
 		err = s.pollAt(i)
 	}
 	return err
 }
 
 func (s *search) store(id stateID, row int, e entry) {
-	if s.states[id].reads != 0 && !s.keyed {
+	if s.graph.states[id].reads != 0 && !s.memo.keyed {
 		return
 	}
-	if s.entries == nil {
-		s.entries = map[string]entry{}
+	if s.memo.entries == nil {
+		s.memo.entries = map[string]entry{}
 	}
 	key := s.keyOf(id, row)
-	s.entries[string(key)] = e
-	s.entryBytes += entryBytes + int64(len(key))
-	s.sharesSegments = s.sharesSegments || e.hasPath
+	s.memo.entries[string(key)] = e
+	s.memo.entryBytes += entryBytes + int64(len(key))
+	s.memo.sharesSegments = s.memo.sharesSegments || e.hasPath
 	s.current(id).hasEntries = true
 }
 
 func (s *search) keyOf(id stateID, row int) []byte {
-	return s.memoKey(id, s.states[id].reads, row)
+	return s.memoKey(id, s.graph.states[id].reads, row)
 }
 
 // memoKey returns the key of a state at a position. It is valid until the next call.
 func (w *worker) memoKey(id stateID, reads uint64, row int) []byte {
 	w.key = binary.LittleEndian.AppendUint64(w.key[:0], uint64(id)<<32|uint64(row))
 	if reads != 0 {
-		w.key = w.History.AppendKey(w.key, reads, row)
+		w.key = w.host.History.AppendKey(w.key, reads, row)
 	}
 	return w.key
 }
 
-func (s *search) barren(id stateID) stretch {
-	if m := &s.states[id].stateMemo; m.epoch == s.epoch {
-		return m.barren
+func (s *search) ruledOut(id stateID) stretch {
+	if m := &s.graph.states[id].stateMemo; m.epoch == s.memo.epoch {
+		return m.ruledOut
 	}
 	return stretch{}
 }
 
-func (s *search) noteBarren(id stateID, from, to int) {
-	if to-from >= minBarren {
-		s.widenBarren(id, stretch{int32(from), int32(to)})
+func (s *search) noteRuledOut(id stateID, from, to int) {
+	if to-from >= minRuledOut {
+		s.widenRuledOut(id, stretch{int32(from), int32(to)})
 	}
 }
 
-func (s *search) widenBarren(id stateID, found stretch) {
-	if !s.uses(Memos) {
+func (s *search) widenRuledOut(id stateID, found stretch) {
+	if !s.program.uses(Memos) {
 		return
 	}
-	known := &s.current(id).barren
+	known := &s.current(id).ruledOut
 	if found.from <= known.to && known.from <= found.to {
 		found = stretch{min(found.from, known.from), max(found.to, known.to)}
 	}

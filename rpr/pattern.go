@@ -133,7 +133,8 @@ func (p *Pattern) Enders() []Variable {
 	}
 	var enders []Variable
 	for _, item := range slices.Backward(p.Items) {
-		if enders = append(enders, item.Enders()...); p.Op == Sequence && !item.MatchesEmpty() {
+		enders = append(enders, item.Enders()...)
+		if p.Op == Sequence && !item.MatchesEmpty() {
 			break
 		}
 	}
@@ -159,6 +160,40 @@ func (p *Pattern) longest() int {
 	return min(rows, Unbounded)
 }
 
+// shortest returns the fewest rows that p can match, or Unbounded if that is as many.
+func (p *Pattern) shortest() int {
+	if p.Op == Row {
+		return 1
+	}
+	rows := 0
+	for i, item := range p.Items {
+		if p.Op == Alternation && i > 0 {
+			rows = min(rows, item.shortest())
+		} else {
+			rows = min(rows+item.shortest(), Unbounded)
+		}
+	}
+	if p.Op == Repeat {
+		rows *= p.Min
+	}
+	return min(rows, Unbounded)
+}
+
+// Earliest returns the fewest rows that come before a row of some variables in a match of p, or Unbounded if they can have none.
+func (p *Pattern) Earliest(set Set) int {
+	if p.Op == Row && set[p.Variable] {
+		return 0
+	}
+	earliest, before := Unbounded, 0
+	for _, item := range p.Items {
+		earliest = min(earliest, before+item.Earliest(set))
+		if p.Op == Sequence {
+			before += item.shortest()
+		}
+	}
+	return earliest
+}
+
 // Followers returns the variables that may take a row other than the first of a match, some perhaps more than once.
 func (p *Pattern) Followers() []Variable { return p.followers(nil, false) }
 
@@ -180,6 +215,36 @@ func (p *Pattern) Opener() (Variable, bool) {
 		first = first.Items[0]
 	}
 	return first.Variable, first.Op == Row && p.uses(first.Variable) == 1
+}
+
+// Precedes reports whether some variable of a set has always taken a row by the time that v is tested.
+func (p *Pattern) Precedes(set Set, v Variable) bool {
+	if p.Op == Row {
+		return p.Variable != v
+	}
+	for _, item := range p.Items {
+		if !item.Precedes(set, v) {
+			return false
+		}
+		if p.Op == Sequence && item.alwaysTakes(set) {
+			break
+		}
+	}
+	return true
+}
+
+// alwaysTakes reports whether every way of matching p gives a row to some variable of a set.
+func (p *Pattern) alwaysTakes(set Set) bool {
+	takes := func(item *Pattern) bool { return item.alwaysTakes(set) }
+	switch {
+	case p.Op == Row:
+		return set[p.Variable]
+	case p.Op == Repeat && p.Min == 0:
+		return false
+	case p.Op == Alternation:
+		return !slices.ContainsFunc(p.Items, func(item *Pattern) bool { return !takes(item) })
+	}
+	return slices.ContainsFunc(p.Items, takes)
 }
 
 func (p *Pattern) uses(v Variable) (count int) {

@@ -8,16 +8,28 @@ import (
 
 // Spec is what a program is compiled from.
 type Spec struct {
-	Pattern *Pattern
-	// Reads has an entry for each variable: the parts of the history that its condition reads.
-	// The History gives the bits their meaning. Zero promises that the condition depends on the row alone.
-	Reads    []uint64
-	Skip     Skip
-	Seek     bool // a row without a match of its own takes the next one in its frame
-	Timeouts bool // a row without a match reports a partial match that reaches its limit
+	Pattern   *Pattern
+	Variables []VariableSpec
+	Skip      Skip
+	Seek      bool // a row without a match of its own takes the next one in its frame
+	Timeouts  bool // a row without a match reports a partial match that reaches its limit
+	// Labelled is set if a condition reads the labels of earlier rows.
+	Labelled bool
 	// FrameReach is how far back a condition looks for the start of the frame, or zero if none does.
 	FrameReach int
-	Off        Shortcut
+	// MeasuresAhead is how many rows past its last a match must see before it is reported.
+	MeasuresAhead int
+	Off           Shortcut
+}
+
+// VariableSpec tells what a variable's condition depends on.
+type VariableSpec struct {
+	// Reads and Writes are the parts of the history that the condition reads, and those that the variable's rows change.
+	// The History gives the bits their meaning; the highest may stand for several parts.
+	// No Reads promises that the condition depends on the row alone.
+	Reads, Writes uint64
+	// Ahead is how many rows past the one under test the condition reads.
+	Ahead int
 }
 
 // Shortcut is a set of the matcher's shortcuts.
@@ -57,12 +69,15 @@ const MaxPermuted = 255
 // Program is a compiled pattern. It never changes, so matchers may share it.
 type Program struct {
 	Spec
-	root    *node
-	leaves  []*node // in the order in which they are written
-	enders  []Variable
-	longest int
 	// Steps lists the variables, with their own quantifiers, and the anchors, as they are written.
 	Steps []*Pattern
+
+	root          *node
+	leaves        []*node // the variables as they are written, and then the choices
+	runs          []*Run  // by ID: the variables, and then the choices
+	enders        []Variable
+	longest       int
+	farthestAhead int // of any condition
 }
 
 // node is a part of the pattern, with what the search needs to know of it.
@@ -79,19 +94,31 @@ type node struct {
 	excluded bool
 	skipTo   SkipKind // ToFirst or ToLast if the variable is a target of the skip
 
-	below     []*node // the leaves
-	reads     uint64  // of the leaves
-	nullable  bool    // may match no rows
-	rigid     bool    // has at most one way of matching at any row
-	emptyLast bool    // can match no rows anywhere, and prefers every other way
+	// choice is another form of a loop over single rows, such as (A | B)+: one leaf, whose items are the alternatives.
+	choice *node
+
+	below         []*node // the leaves
+	reads, writes uint64  // of the leaves
+	nullable      bool    // may match no rows
+	rigid         bool    // has at most one way of matching at any row
+	emptyLast     bool    // can match no rows anywhere, and prefers every other way
 }
 
 // Compile prepares a pattern for matching, in time that does not depend on its bounds.
 func Compile(spec Spec) (*Program, error) {
-	p := &Program{Spec: spec, enders: slices.Compact(slices.Sorted(slices.Values(spec.Pattern.Enders()))), longest: spec.Pattern.longest()}
+	p := &Program{Spec: spec, longest: spec.Pattern.longest()}
+	p.enders = slices.Compact(slices.Sorted(slices.Values(spec.Pattern.Enders())))
+	for v, variable := range spec.Variables {
+		p.runs = append(p.runs, &Run{ID: v, Variables: []Variable{Variable(v)}})
+		p.farthestAhead = max(p.farthestAhead, variable.Ahead)
+	}
 	root, err := p.compile(spec.Pattern, false)
+	if err != nil {
+		return nil, err
+	}
 	p.root = root
-	return p, err
+	p.addChoices(root)
+	return p, nil
 }
 
 func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
@@ -104,34 +131,55 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 	n := &node{op: pattern.Op, min: pattern.Min, max: pattern.Max, reluctant: pattern.Reluctant}
 	firstLeaf := len(p.leaves)
 	if n.op == Row || n.op == Start || n.op == End {
-		n.step, p.Steps = len(p.Steps), append(p.Steps, pattern)
+		n.step = len(p.Steps)
+		p.Steps = append(p.Steps, pattern)
 	}
 	if n.op == Row {
-		n.variable, n.leaf, n.excluded, n.min, n.max = pattern.Variable, firstLeaf, excluded, 1, 1
-		n.reads = p.Reads[n.variable]
-		if p.Skip.Target != nil && p.Skip.Target[n.variable] {
-			n.skipTo = p.Skip.Kind
-		}
-		p.leaves = append(p.leaves, n)
+		p.makeLeaf(n, pattern.Variable, excluded)
 	}
 	for _, item := range pattern.Items {
 		compiled, err := p.compile(item, excluded)
 		if err != nil {
 			return nil, err
 		}
-		n.reads |= compiled.reads
-		if n.op == Sequence && compiled.op == Sequence {
-			n.items = append(n.items, compiled.items...)
-		} else {
-			n.items = append(n.items, compiled)
-		}
+		n.add(compiled)
 	}
-	n.below = slices.Clip(p.leaves[firstLeaf:])
-	if n = n.simplified(); n.op == Row && pattern.Op == Repeat {
+	n.below = slices.Clone(p.leaves[firstLeaf:])
+	n = n.simplified()
+	if n.op == Row && pattern.Op == Repeat {
 		p.Steps[n.step] = pattern
 	}
 	n.classify()
+	if n.hasFewOrders() {
+		p.leaves = p.leaves[:firstLeaf]
+		n = p.spellOrders(n)
+	}
 	return n, nil
+}
+
+func (p *Program) makeLeaf(n *node, v Variable, excluded bool) {
+	n.variable, n.excluded = v, excluded
+	n.min, n.max = 1, 1
+	n.reads, n.writes = p.Variables[v].Reads, p.Variables[v].Writes
+	if p.Skip.Target != nil && p.Skip.Target[v] {
+		n.skipTo = p.Skip.Kind
+	}
+	p.addLeaf(n)
+}
+
+func (p *Program) addLeaf(n *node) {
+	n.leaf = len(p.leaves)
+	p.leaves = append(p.leaves, n)
+}
+
+func (n *node) add(item *node) {
+	n.reads |= item.reads
+	n.writes |= item.writes
+	if n.op == item.op && (n.op == Sequence || n.op == Alternation) {
+		n.items = append(n.items, item.items...)
+	} else {
+		n.items = append(n.items, item)
+	}
 }
 
 func (n *node) simplified() *node {
@@ -140,7 +188,7 @@ func (n *node) simplified() *node {
 	}
 	body := n.items[0]
 	switch {
-	case body.op == Row && body.min == 1 && body.max == 1:
+	case body.isSingleRow():
 		body.min, body.max, body.reluctant = n.min, n.max, n.reluctant
 		return body
 	case len(n.below) == 0 && n.min == 0:
@@ -151,13 +199,15 @@ func (n *node) simplified() *node {
 	return n
 }
 
+func (n *node) isSingleRow() bool { return n.op == Row && n.min == 1 && n.max == 1 }
+
+func all(items []*node, holds func(*node) bool) bool {
+	return !slices.ContainsFunc(items, func(item *node) bool { return !holds(item) })
+}
+
 func (n *node) classify() {
-	all := func(items []*node, holds func(*node) bool) bool {
-		return !slices.ContainsFunc(items, func(item *node) bool { return !holds(item) })
-	}
 	nullable := func(item *node) bool { return item.nullable }
 	solid := func(item *node) bool { return !item.nullable }
-	rigid := func(item *node) bool { return item.rigid }
 	emptyLast := func(item *node) bool { return item.emptyLast }
 
 	switch n.op {
@@ -166,7 +216,7 @@ func (n *node) classify() {
 	case Row:
 		n.nullable, n.rigid, n.emptyLast = n.min == 0, n.min == n.max, n.min == 0 && !n.reluctant
 	case Sequence:
-		n.nullable, n.rigid, n.emptyLast = all(n.items, nullable), all(n.items, rigid), all(n.items, emptyLast)
+		n.nullable, n.rigid, n.emptyLast = all(n.items, nullable), n.hasRigidItems(), all(n.items, emptyLast)
 	case Alternation:
 		last := len(n.items) - 1
 		n.nullable, n.emptyLast = !all(n.items, solid), n.items[last].emptyLast && all(n.items[:last], solid)
@@ -179,7 +229,16 @@ func (n *node) classify() {
 	}
 }
 
+func (n *node) hasRigidItems() bool { return all(n.items, func(item *node) bool { return item.rigid }) }
+
 // overlaps reports whether an attempt may begin inside an earlier match.
 func (p *Program) overlaps() bool { return p.Skip.Kind != PastLastRow }
 
 func (p *Program) uses(shortcut Shortcut) bool { return p.Off&shortcut == 0 }
+
+// alike reports whether no test can tell the rows of two variables apart.
+func (p *Program) alike(a, b Variable) bool {
+	const sharedBit = 1 << 63
+	writes := p.Variables[a].Writes
+	return !p.Labelled && writes == p.Variables[b].Writes && writes&sharedBit == 0
+}

@@ -1,86 +1,20 @@
 package rpr
 
-import "math/bits"
-
-// Input is a block of rows, as the matcher sees them.
-type Input struct {
-	// Partitions holds the first row of each partition, beginning with zero, and then the number of rows.
-	Partitions []int32
-	// Accepts has a bitmap for each variable: the rows that it may take. Nil stands for all rows.
-	Accepts [][]uint64
-	// Roles tells for each variable what the History has to do with it. It may be nil if the answer is nothing.
-	Roles []Role
-	// Exhaustive turns guards off, so that a test which raises an error is not avoided.
-	Exhaustive bool
-
-	Open      bool     // more rows of the last partition may follow
-	Truncated bool     // earlier rows of the first partition are gone
-	Resume    Progress // in the first partition
-}
-
-// Progress is how far the scan of a partition has come.
-type Progress struct {
-	Row     int   // the next one to attempt
-	Matches int64 // found so far
-}
-
-// Role tells what the History has to do with a variable's rows.
-type Role uint8
-
-// The roles.
-const (
-	Plain    Role = iota // its bitmap says everything
-	Recorded             // conditions read its rows
-	Tested               // each row that its bitmap accepts needs a further test
+import (
+	"math/bits"
+	"slices"
 )
-
-// Attempt is one try at a match.
-type Attempt struct {
-	Partition                    int
-	FrameStart, FrameEnd         int
-	Start                        int
-	PartitionStart, PartitionEnd int
-	Number                       int64 // that the match would get
-}
-
-// History keeps the match under construction, and tests the conditions that read it.
-type History interface {
-	// Begin forgets all rows.
-	Begin(attempt *Attempt)
-	// Take labels the rows from from on as v, up to to or the first that fails v's test, and returns where it stopped.
-	// It is not told of rows that nothing will read.
-	Take(v Variable, from, to int) (int, error)
-	// Screen returns a bit for each of n rows, at most 64: whether it might pass v's test if only rows of Plain variables
-	// came between the history and it. It changes nothing.
-	Screen(v Variable, from, n int) uint64
-	// Rewind forgets the rows from row on.
-	Rewind(row int)
-	// AppendKey appends bytes that determine what later tests can learn from the given parts of the history,
-	// which ends before row.
-	AppendKey(key []byte, reads uint64, row int) []byte
-}
-
-// Host is what a matcher needs from the program around it.
-type Host struct {
-	History History // needed if any variable has a role
-	// FrameEnd and SpanEnd, if set, return the end of the rows that an attempt may take: that of the frame
-	// of a row, and that of the span of a start row. Only a frame in an open partition may go past end.
-	FrameEnd, SpanEnd func(row, end int) int
-	// InSpan must be set with SpanEnd. It tells more cheaply whether a row of the partition lies in a start row's span.
-	InSpan func(start, row int) bool
-	// Poll is called every few microseconds' work with the bytes that the matcher holds. An error ends the search.
-	Poll func(bytes int64) error
-	// Missed, if set, is told how far each failed attempt came. That takes far longer than matching.
-	Missed func(attempt *Attempt, miss *Miss) error
-}
 
 // rows is an Input in the form that searches read.
 type rows struct {
 	Input
 	count     int
-	all       bitmap // every position
-	variables []variableRows
-	consulted bool // whether any variable has a role
+	all       bitmap         // every position
+	variables []variableRows // by Run.ID
+	// unknown marks the positions of open partitions from which the pattern may need a row that has not come. It is nil without those.
+	unknown bitmap
+	// strongest is the greatest role of any variable.
+	strongest Role
 	slab      slab
 }
 
@@ -92,24 +26,81 @@ type variableRows struct {
 	nextGap []int32
 }
 
-func (r *rows) load(input Input) {
-	r.Input, r.count, r.consulted = input, int(input.Partitions[len(input.Partitions)-1]), false
+func (r *rows) load(p *Program, input Input) {
+	r.Input = input
+	r.count = int(input.Partitions[len(input.Partitions)-1])
 	r.slab.reset(r.count)
 	r.all = r.slab.take()
 	r.all.setFirst(r.count + 1)
-	for v := range r.variables {
-		variable := &r.variables[v]
-		variable.accepts, variable.nextGap, variable.role = r.slab.take(), variable.nextGap[:0], Plain
+	r.strongest = Plain
+	for v := range p.Variables {
+		variable := r.emptyVariable(v)
 		variable.accepts.setFirst(r.count)
 		if given := input.Accepts[v]; given != nil {
 			for i := range (r.count + 63) >> 6 {
 				variable.accepts[i] &= given[i]
 			}
 		}
-		if input.Roles != nil && input.Roles[v] != Plain {
-			variable.role, r.consulted = input.Roles[v], true
+		if input.Roles != nil {
+			variable.role = input.Roles[v]
+		}
+		r.strongest = max(r.strongest, variable.role)
+	}
+	r.markUnknown(p)
+}
+
+func (r *rows) emptyVariable(id int) *variableRows {
+	v := &r.variables[id]
+	*v = variableRows{accepts: r.slab.take(), nextGap: v.nextGap[:0]}
+	return v
+}
+
+// firstOpen returns the first partition that may get more rows, or else the number of partitions.
+func (r *rows) firstOpen() int { return len(r.Partitions) - 1 - r.Open }
+
+func (r *rows) markUnknown(p *Program) {
+	r.unknown = nil
+	if r.Open == 0 {
+		return
+	}
+	r.unknown = r.slab.take()
+	clear(r.unknown)
+	for partition := r.firstOpen(); partition < len(r.Partitions)-1; partition++ {
+		start, end := int(r.Partitions[partition]), int(r.Partitions[partition+1])
+		for position := max(end-p.farthestAhead, start); position <= end; position++ {
+			r.unknown.set(position)
 		}
 	}
+}
+
+// loadChoice makes a bitmap for a choice of variables, and reports whether its loop can be run as that of one variable.
+// It can if no alternative has a test, and giving a row to a later alternative would change no test either.
+func (r *rows) loadChoice(p *Program, choice *Run) bool {
+	united := r.emptyVariable(choice.ID)
+	clear(united.accepts)
+	overlap := false
+	for _, v := range choice.Variables {
+		variable := &r.variables[v]
+		overlap = overlap || intersect(united.accepts, variable.accepts)
+		unite(united.accepts, variable.accepts)
+		united.role = max(united.role, variable.role)
+	}
+	differs := func(v Variable) bool { return !p.alike(v, choice.Variables[0]) }
+	// The bitmaps of the last rows of an open partition are not final if they read the rows that follow.
+	readsAhead := func(v Variable) bool { return r.Open > 0 && p.Variables[v].Ahead > 0 }
+	return !united.role.tests() && !slices.ContainsFunc(choice.Variables, readsAhead) &&
+		!(overlap && slices.ContainsFunc(choice.Variables, differs))
+}
+
+// alternativeAt returns the leaf of a choice that takes a row.
+func (r *rows) alternativeAt(choice *node, row int) *node {
+	last := len(choice.items) - 1
+	for _, leaf := range choice.items[:last] {
+		if r.variables[leaf.variable].accepts.has(row) {
+			return leaf
+		}
+	}
+	return choice.items[last]
 }
 
 // runEnd returns the first row from row on that the variable's bitmap refuses.

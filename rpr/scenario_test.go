@@ -19,16 +19,19 @@ type scenario struct {
 	// A variable that has Reads refuses a row if the row's weight and the number of rows of counted add up to a multiple of three.
 	counted     rpr.Set
 	weights     []int
-	frame, span int // rows; negative for none
+	frame, span int   // rows; negative for none
+	steps       int64 // that the last run made
 }
 
 func randomScenario(random *rand.Rand) *scenario {
 	g := rprtest.Generator{Rand: random, Variables: len(names), Anchors: true, Exclusion: true}
 	s := &scenario{counted: g.Set(), partitions: []int32{0}, frame: -1, span: -1}
-	s.Pattern, s.Skip, s.Reads = g.Pattern(), g.Skip(), make([]uint64, len(names))
-	if g.IntN(3) == 0 {
-		s.Reads[g.IntN(len(names))] = 1
+	s.Pattern, s.Skip, s.Variables = g.Pattern(), g.Skip(), make([]rpr.VariableSpec, len(names))
+	for range max(g.IntN(6)-3, 0) {
+		s.makeTested(g.IntN(len(names)))
 	}
+	s.Variables[g.IntN(len(names))].Ahead = max(g.IntN(8)-5, 0)
+	s.MeasuresAhead = max(g.IntN(8)-5, 0)
 	size := []int{4, 12, 40, 400}[g.IntN(4)]
 	if g.IntN(4) == 0 {
 		s.span = g.IntN(size)
@@ -59,6 +62,15 @@ func randomScenario(random *rand.Rand) *scenario {
 	return s
 }
 
+func (s *scenario) makeTested(v int) {
+	s.Variables[v].Reads = 1
+	for member, counted := range s.counted {
+		if counted {
+			s.Variables[member].Writes = 1
+		}
+	}
+}
+
 func (s *scenario) String() string {
 	return fmt.Sprintf("%s %+v frame %d span %d partitions %v", s.Pattern.Format(names), s.Spec, s.frame, s.span, s.partitions)
 }
@@ -78,7 +90,7 @@ func (s *scenario) expected() ([]rprtest.Match, error) {
 		reference := rprtest.Reference{Spec: s.Spec, Rows: int(end) - first, FrameEnd: ahead(s.frame), SpanEnd: ahead(s.span)}
 		reference.Test = func(m *rprtest.Match) bool {
 			row, v := first+m.End()-1, m.Labels[len(m.Labels)-1].Variable
-			return s.accepts[v][row] && (s.Reads[v] == 0 || (len(m.Rows(s.counted))+s.weights[row])%3 != 0)
+			return s.accepts[v][row] && (s.Variables[v].Reads == 0 || (len(m.Rows(s.counted))+s.weights[row])%3 != 0)
 		}
 		matches, err := reference.Find()
 		if err != nil {
@@ -95,18 +107,20 @@ func (s *scenario) expected() ([]rprtest.Match, error) {
 // countingHistory implements the scenario's conditions.
 type countingHistory struct {
 	*scenario
-	offset int // of the block
-	rows   []int
+	offset  int // of the block
+	rows    []int
+	attempt *rpr.Attempt
 }
 
-func (h *countingHistory) Begin(*rpr.Attempt) { h.rows = h.rows[:0] }
+func (h *countingHistory) Begin(attempt *rpr.Attempt) { h.attempt, h.rows = attempt, h.rows[:0] }
 
 func (h *countingHistory) Take(v rpr.Variable, from, to int) (int, error) {
 	for row := from; row < to; row++ {
+		h.attempt.Steps++
 		if h.counted[v] {
 			h.rows = append(h.rows, row)
 		}
-		if h.Reads[v] != 0 && (len(h.rows)+h.weights[h.offset+row])%3 == 0 {
+		if h.Variables[v].Reads != 0 && (len(h.rows)+h.weights[h.offset+row])%3 == 0 {
 			h.Rewind(row)
 			return row, nil
 		}
@@ -114,13 +128,28 @@ func (h *countingHistory) Take(v rpr.Variable, from, to int) (int, error) {
 	return to, nil
 }
 
-func (h *countingHistory) Screen(v rpr.Variable, from, n int) (passed uint64) {
-	for i := range n {
-		if h.counted[v] || (len(h.rows)+h.weights[h.offset+from+i])%3 != 0 {
-			passed |= 1 << i
-		}
+func (h *countingHistory) Add(v rpr.Variable, from, to int) {
+	for row := from; row < to && h.counted[v]; row++ {
+		h.rows = append(h.rows, row)
 	}
-	return passed
+}
+
+func (h *countingHistory) Seek(q *rpr.Question) (int, bool, error) {
+	found, count := rpr.NoRow, len(h.rows)
+	if h.counted[q.Variable] {
+		count++
+	}
+	for row := q.Begin; row < q.To && (q.Last || found == rpr.NoRow); row++ {
+		if row >= q.From && (count+h.weights[h.offset+row])%3 != 0 {
+			found = row
+		}
+		label := slices.IndexFunc(q.Run.Variables, func(v rpr.Variable) bool { return h.accepts[v][h.offset+row] })
+		if h.counted[q.Run.Variables[max(label, 0)]] {
+			count++
+		}
+		h.attempt.Steps++
+	}
+	return found, true, nil
 }
 
 func (h *countingHistory) Rewind(row int) {
@@ -134,9 +163,9 @@ func (h *countingHistory) AppendKey(key []byte, _ uint64, _ int) []byte {
 
 // input returns rows from to to as a block.
 func (s *scenario) input(from, to int) rpr.Input {
-	input := rpr.Input{
-		Partitions: []int32{0}, Roles: make([]rpr.Role, len(names)),
-		Open: !slices.Contains(s.partitions, int32(to)), Truncated: !slices.Contains(s.partitions, int32(from)),
+	input := rpr.Input{Partitions: []int32{0}, Roles: make([]rpr.Role, len(names))}
+	if !slices.Contains(s.partitions, int32(to)) {
+		input.Open = 1
 	}
 	for _, start := range s.partitions {
 		if from < int(start) && int(start) < to {
@@ -147,14 +176,16 @@ func (s *scenario) input(from, to int) rpr.Input {
 	for v, accepts := range s.accepts {
 		words := make([]uint64, (to-from+63)/64)
 		for row, accepted := range accepts[from:to] {
-			if accepted {
+			// What reads rows that have not come is wrong, and must not be relied on.
+			unknown := input.Open > 0 && from+row >= max(to-s.Variables[v].Ahead, from+int(input.Partitions[len(input.Partitions)-2]))
+			if accepted != unknown {
 				words[row/64] |= 1 << (row % 64)
 			}
 		}
 		input.Accepts = append(input.Accepts, words)
-		if s.Reads[v] != 0 {
-			input.Roles[v] = rpr.Tested
-		} else if s.counted[v] && slices.Max(s.Reads) != 0 {
+		if s.Variables[v].Reads != 0 {
+			input.Roles[v] = rpr.Indexed
+		} else if s.Variables[v].Writes != 0 {
 			input.Roles[v] = rpr.Recorded
 		}
 	}
@@ -173,14 +204,16 @@ func (s *scenario) run(blockRows, batchMatches int, poll func(int64) error, visi
 		host.InSpan = func(start, row int) bool { return row < start+s.span }
 	}
 	matcher := program.NewMatcher(host)
+	defer func() { s.steps = matcher.Steps() }()
 	var resume rpr.Progress
 	for from, to := 0, 0; to < len(s.weights); {
 		to, history.offset = min(to+blockRows, len(s.weights)), from
 		input := s.input(from, to)
-		input.Resume = resume
 		if err := matcher.Load(input); err != nil {
 			return err
 		}
+		resume.Truncated = !slices.Contains(s.partitions, int32(from))
+		matcher.Scan(0, resume, to-from)
 		for !matcher.Done() {
 			found, err := matcher.Find(batchMatches, 1<<30)
 			if err != nil {
@@ -188,7 +221,8 @@ func (s *scenario) run(blockRows, batchMatches int, poll func(int64) error, visi
 			}
 			visit(found, from)
 		}
-		if resume = (rpr.Progress{}); input.Open {
+		resume = rpr.Progress{}
+		if input.Open > 0 {
 			resume.Matches = matcher.Progress().Matches
 		}
 		from += matcher.Progress().Row

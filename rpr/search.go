@@ -6,13 +6,18 @@ import (
 	"unsafe"
 )
 
+// The search walks the automaton depth first, and takes each state's edges in the order of preference. Its stack is
+// the path so far, so the first time that it reaches the final state, the stack is the match.
+// On its own that takes exponential time at worst. Where the rest of the pattern reads no history, the memo
+// lets it visit each state at each row once.
+
 // outcome is how a search ends.
 type outcome uint8
 
 const (
 	failed outcome = iota
 	succeeded
-	stopped // it reached search.stop
+	undecided // it needs a row that has not come
 )
 
 // frame is a choice on the current path: an edge taken from one position to another.
@@ -24,63 +29,88 @@ type frame struct {
 
 // search finds the preferred path through an automaton.
 type search struct {
-	automaton
-	memo
 	*worker
+	graph automaton
+	memo  memo
 	exits []bitmap // for each leaf, the guard of the positions after an edge
 	// partial makes a path that reaches the limit the goal, in place of a whole match.
 	partial bool
 
-	limit int // no row from here on may be taken
-	stop  int // reaching this position ends the search; noStop if there is none
+	goal  int // for a partial search the limit, else noGoal
 	stack []frame
 	tail  path // what follows the stack, after a success
+
+	sure   bool // what the History said of its last answer
+	passed passedRow
 
 	fuel   int // steps until the next poll
 	credit int // steps left in this search's turn
 }
 
-const noStop = math.MaxInt32
+const noGoal = math.MaxInt32
 
 // worker is what a matcher's searches share.
 type worker struct {
-	*Program
-	Host
-	rows
-	attempt  Attempt
+	program *Program
+	host    Host
+	rows    rows
+
+	attempt   Attempt
+	truncated bool // the attempt's partition has rows before the block
+	open      bool // it may get more rows
+	limit     int  // the attempt may take no row from here on
+	growing   bool // the limit moves on if more rows come
+
 	searches []*search
 	tracer   *tracer
+	question Question
 	key      []byte
 	found    Matches
+	steps    int64 // of all searches, up to their last polls
 }
 
 // pollSteps keeps the time between polls far below what a person would notice.
 const pollSteps = 4096
 
-// errOutOfCredit ends an attempt that should be made again with a memo of histories.
-var errOutOfCredit = errors.New("out of credit")
+var (
+	// errOutOfCredit ends an attempt that should be made again with a memo of histories.
+	errOutOfCredit = errors.New("out of credit")
+	// errUndecided ends an attempt that needs a row which has not come.
+	errUndecided = errors.New("undecided")
+)
+
+// spend counts steps, and polls when enough have been made.
+func (s *search) spend(steps int) error {
+	s.fuel -= steps
+	if s.fuel >= 0 {
+		return nil
+	}
+	return s.refuel()
+}
 
 func (s *search) refuel() error {
-	s.credit -= pollSteps - s.fuel
+	spent := pollSteps - s.fuel
+	s.credit -= spent
+	s.steps += int64(spent)
 	s.fuel = pollSteps
 	if err := s.poll(); err != nil {
 		return err
 	}
-	if s.credit < 0 && !s.keyed {
+	if s.credit < 0 && !s.memo.keyed {
 		return errOutOfCredit
 	}
 	return nil
 }
 
 func (w *worker) poll() error {
-	bytes := w.slab.footprint() + w.found.footprint()
+	bytes := w.rows.slab.footprint() + w.found.footprint()
 	for _, s := range w.searches {
-		bytes += s.automaton.footprint() + s.memo.footprint() + int64(cap(s.stack))*int64(unsafe.Sizeof(frame{}))
+		bytes += s.graph.footprint() + s.memo.footprint() + int64(cap(s.stack))*int64(unsafe.Sizeof(frame{}))
 	}
 	if w.tracer != nil {
 		bytes += w.tracer.footprint()
 	}
-	return w.Poll(bytes)
+	return w.host.Poll(bytes)
 }
 
 // pollAt polls now and then in a long loop whose steps are numbered.
@@ -91,19 +121,19 @@ func (w *worker) pollAt(step int) error {
 	return w.poll()
 }
 
-// try makes the worker's current attempt, with rows up to limit. If open, more rows may come after those.
-func (s *search) try(limit int, open bool) (outcome, error) {
-	s.beginAttempt(limit)
-	s.limit, s.stop, s.stack = limit, noStop, s.stack[:0]
-	if open || s.partial {
-		s.stop = limit
+// try makes the worker's current attempt.
+func (s *search) try() (outcome, error) {
+	s.beginAttempt()
+	s.goal, s.stack, s.passed = noGoal, s.stack[:0], passedRow{}
+	if s.partial {
+		s.goal = s.limit
 	}
-	if s.consulted {
-		s.History.Begin(&s.attempt)
+	if s.rows.strongest != Plain {
+		s.host.History.Begin(&s.attempt)
 	}
-	result, err := s.run(s.start, s.attempt.Start, false)
-	if result == stopped && s.partial {
-		result = succeeded
+	result, err := s.run(s.graph.start, s.attempt.Start, false)
+	if err != nil && errors.Is(err, errUndecided) {
+		return undecided, nil
 	}
 	return result, err
 }
@@ -113,32 +143,23 @@ func (s *search) try(limit int, open bool) (outcome, error) {
 func (s *search) run(id stateID, row int, probe bool) (outcome, error) {
 	base := len(s.stack)
 	for {
-		if s.fuel--; s.fuel < 0 {
-			if err := s.refuel(); err != nil {
-				return failed, err
-			}
+		if err := s.spend(1); err != nil {
+			return failed, err
 		}
-		if row == s.stop {
+		if row == s.goal || id == matched && !s.partial {
 			s.tail = path{}
-			return stopped, nil
-		}
-		known, settled := failed, false
-		if s.states[id].epoch == s.epoch {
-			known, settled = s.recall(id, row, probe)
-		}
-		if known == succeeded {
 			return succeeded, nil
 		}
-		if id == matched && !s.partial {
-			s.tail = path{}
+		remembered, known := failed, false
+		if s.graph.states[id].epoch == s.memo.epoch {
+			remembered, known = s.recall(id, row, probe)
+		}
+		if remembered == succeeded {
 			return succeeded, nil
 		}
 		moved, err := false, error(nil)
-		if !settled {
-			if s.states[id].firstEdge == 0 {
-				s.expand(id)
-			}
-			moved, err = s.advance(s.states[id].firstEdge, row, probe)
+		if !known {
+			moved, err = s.advance(s.graph.firstEdge(id), row, probe)
 		}
 		for !moved && err == nil && len(s.stack) > base {
 			moved, err = s.backtrack(probe)
@@ -147,7 +168,7 @@ func (s *search) run(id stateID, row int, probe bool) (outcome, error) {
 			return failed, err
 		}
 		top := &s.stack[len(s.stack)-1]
-		id, row = s.edges[top.edge].next, int(top.to)
+		id, row = s.graph.edges[top.edge].next, int(top.to)
 	}
 }
 
@@ -156,13 +177,19 @@ func (s *search) advance(index int32, row int, probe bool) (moved bool, err erro
 	for ; ; index++ {
 		next := grown(&s.stack)
 		next.edge, next.from, next.to = index, int32(row), int32(row)
-		switch e := &s.edges[index]; e.kind {
-		case takeRows:
+		e := s.graph.edges[index]
+		switch e.kind {
+		case takeRow:
+			moved, err = s.takeOne(e, next)
+		case takeRun:
 			moved, err = s.beginRun(e, next)
 		case jump:
 			moved = true
 		case jumpAtStart, jumpAtEnd:
 			moved = s.atAnchor(e.kind, row)
+			if moved && e.kind == jumpAtEnd && s.open {
+				err = errUndecided
+			}
 		case skipToProbe:
 			moved = probe
 		case jumpIfViable:
@@ -174,8 +201,8 @@ func (s *search) advance(index int32, row int, probe bool) (moved bool, err erro
 			return moved, err
 		}
 		s.stack = s.stack[:len(s.stack)-1]
-		if s.edges[index].last {
-			s.rememberFailure(s.edges[index].owner, row)
+		if e.last {
+			s.rememberFailure(e.owner, row)
 			return false, nil
 		}
 	}
@@ -185,16 +212,18 @@ func (w *worker) atAnchor(kind edgeKind, row int) bool {
 	if kind == jumpAtEnd {
 		return row == w.attempt.PartitionEnd
 	}
-	return row == w.attempt.PartitionStart && (row > 0 || !w.Truncated)
+	return row == w.attempt.PartitionStart && !w.truncated
 }
 
 // backtrack replaces the top of the stack by the next choice of the same state, or pops it.
 func (s *search) backtrack(probe bool) (moved bool, err error) {
 	top := &s.stack[len(s.stack)-1]
 	index, row := top.edge, int(top.from)
-	e := &s.edges[index]
-	if e.kind == takeRows && top.to != top.bound {
-		if moved, err = s.resizeRun(e, top); moved || err != nil {
+	e := s.graph.edges[index]
+	s.passed = passedRow{}
+	if e.kind == takeRun {
+		moved, err = s.resizeRun(e, top)
+		if moved || err != nil {
 			return moved, err
 		}
 	}
@@ -214,36 +243,36 @@ func (s *search) viable(id stateID, row int) (bool, error) {
 	if result == succeeded {
 		err = s.rememberViable(s.stack[base:])
 	}
-	s.stack = s.stack[:base]
+	s.stack, s.passed = s.stack[:base], passedRow{}
 	s.rewind(row)
-	// A probe tests rows out of turn. If the search proper gets to a test that fails, it will raise the error itself.
-	if _, ofTest := errors.AsType[testError](err); ofTest {
+	// A probe tests rows out of turn. If the search proper gets to a test that fails or must wait, it will say so itself.
+	_, ofTest := errors.AsType[TestError](err)
+	if ofTest || errors.Is(err, errUndecided) {
 		return true, nil
 	}
 	return result != failed, err
 }
 
-// testError is an error raised by a condition.
-type testError struct{ error }
-
-func (e testError) Unwrap() error { return e.error }
-
 func (w *worker) rewind(row int) {
-	if w.consulted {
-		w.History.Rewind(row)
+	if w.rows.strongest != Plain {
+		w.host.History.Rewind(row)
 	}
 }
 
 // collect turns the stack of a successful search into segments.
 func (s *search) collect() (path, error) {
-	share := s.overlapping && s.uses(Memos) && (s.keyed || len(s.stack) > maxUnsharedFrames)
+	share := s.memo.overlapping && s.program.uses(Memos) && (s.memo.keyed || len(s.stack) > maxUnsharedFrames)
 	result := s.tail
 	s.found.Shared = s.found.Shared || result.head != 0
 	for i := len(s.stack) - 1; i >= 0; i-- {
 		f := &s.stack[i]
-		e := &s.edges[f.edge]
-		if f.to > f.from {
-			result = s.prepend(s.leaves[e.leaf], f.from, f.to, result)
+		e := s.graph.edges[f.edge]
+		switch {
+		case f.to == f.from:
+		case e.leaf.items == nil:
+			result = s.found.prepend(e.leaf, f.from, f.to, result)
+		default:
+			result = s.prependChoice(e.leaf, f.from, f.to, result)
 		}
 		if share {
 			s.rememberSuccess(e.owner, int(f.from), result)
@@ -253,4 +282,17 @@ func (s *search) collect() (path, error) {
 		}
 	}
 	return result, nil
+}
+
+// prependChoice works out the labels of the rows that a choice took.
+func (s *search) prependChoice(choice *node, from, to int32, rest path) path {
+	s.fuel -= int(to - from)
+	leaf := s.rows.alternativeAt(choice, int(to-1))
+	for row := to - 1; row > from; row-- {
+		if before := s.rows.alternativeAt(choice, int(row-1)); before != leaf {
+			rest = s.found.prepend(leaf, row, to, rest)
+			leaf, to = before, row
+		}
+	}
+	return s.found.prepend(leaf, from, to, rest)
 }

@@ -11,14 +11,14 @@ type Miss struct {
 
 // tracer explores all paths of an attempt that is known to fail, one row at a time and without guards.
 type tracer struct {
-	automaton
 	*worker
+	graph    automaton
 	held     scope
 	furthest map[string]progress
 	bytes    int64
 	most     int // entries that one attempt has added
 	stack    []visit
-	steps    int
+	visits   int
 }
 
 // progress is the furthest miss from some state, and the edge that leads towards it.
@@ -38,62 +38,60 @@ type visit struct {
 	best      progress
 }
 
-func newTracer(w *worker) *tracer { return &tracer{automaton: newAutomaton(w.root, false), worker: w} }
+func newTracer(w *worker) *tracer {
+	return &tracer{worker: w, graph: newAutomaton(w.program.root, form{})}
+}
 
-func (t *tracer) footprint() int64 { return t.automaton.footprint() + t.bytes }
+func (t *tracer) footprint() int64 { return t.graph.footprint() + t.bytes }
 
 func (t *tracer) forget() { t.furthest, t.bytes, t.held = map[string]progress{}, 0, scope{} }
 
-func (t *tracer) trace(limit int) error {
-	now := scope{t.attempt.PartitionEnd, t.attempt.FrameEnd, limit}
+func (t *tracer) trace() error {
+	now := t.scope()
 	if len(t.furthest) > 0 && (now != t.held || len(t.furthest) > 4*t.most+minTrimmed) {
 		t.forget()
 	}
 	t.held = now
 	before := len(t.furthest)
-	t.History.Begin(&t.attempt)
+	t.host.History.Begin(&t.attempt)
 	best, err := t.explore()
 	if err != nil {
 		return err
 	}
 	t.most = max(t.most, len(t.furthest)-before)
 	t.stack = append(t.stack[:0], visit{best: best})
-	return t.Missed(&t.attempt, &Miss{Step: int(best.step), Row: int(best.row), Limit: limit, tracer: t})
+	return t.host.Missed(&t.attempt, &Miss{Step: int(best.step), Row: int(best.row), Limit: t.limit, tracer: t})
 }
 
 func (t *tracer) push(id stateID, row int) {
-	if t.states[id].firstEdge == 0 {
-		t.expand(id)
-	}
-	t.stack = append(t.stack, visit{state: id, row: int32(row), edge: t.states[id].firstEdge, best: noProgress})
+	t.stack = append(t.stack, visit{state: id, row: int32(row), edge: t.graph.firstEdge(id), best: noProgress})
 }
 
 func (t *tracer) explore() (progress, error) {
 	t.stack = t.stack[:0]
-	t.push(t.start, t.attempt.Start)
+	t.push(t.graph.start, t.attempt.Start)
 	for {
-		if t.steps++; t.steps%pollSteps == 0 {
-			if err := t.poll(); err != nil {
-				return noProgress, err
-			}
+		t.visits++
+		if err := t.pollAt(t.visits); err != nil {
+			return noProgress, err
 		}
 		top := &t.stack[len(t.stack)-1]
-		e := t.edges[top.edge]
+		e := t.graph.edges[top.edge]
 		if to, moved := t.follow(e, int(top.row)); moved {
-			known, seen := t.furthest[string(t.memoKey(e.next, t.states[e.next].reads, to))]
+			known, seen := t.furthest[string(t.memoKey(e.next, t.graph.states[e.next].reads, to))]
 			if !seen {
 				t.push(e.next, to)
 				continue
 			}
 			top.best.improve(known, top.edge)
-		} else if e.kind == takeRows && t.leaves[e.leaf].min > 0 || e.kind == jumpAtStart || e.kind == jumpAtEnd {
+		} else if e.kind == takeRow && e.leaf.min > 0 || e.kind == jumpAtStart || e.kind == jumpAtEnd {
 			top.best.improve(progress{step: e.step, row: top.row}, 0)
 		}
-		for t.History.Rewind(int(top.row)); t.edges[top.edge].last; t.History.Rewind(int(top.row)) {
+		for t.host.History.Rewind(int(top.row)); t.graph.edges[top.edge].last; t.host.History.Rewind(int(top.row)) {
 			if len(t.stack) == 1 {
 				return top.best, nil
 			}
-			key := t.memoKey(top.state, t.states[top.state].reads, int(top.row))
+			key := t.memoKey(top.state, t.graph.states[top.state].reads, int(top.row))
 			t.furthest[string(key)], t.bytes = top.best, t.bytes+entryBytes+int64(len(key))
 			best := top.best
 			t.stack = t.stack[:len(t.stack)-1]
@@ -105,13 +103,13 @@ func (t *tracer) explore() (progress, error) {
 }
 
 // follow tries an edge. A test that raises an error refuses its row: the search proper did not need it.
-func (t *tracer) follow(e edge, row int) (to int, moved bool) {
+func (t *tracer) follow(e *edge, row int) (to int, moved bool) {
 	switch e.kind {
-	case takeRows:
-		if row >= t.held.limit || !t.variables[e.variable].accepts.has(row) {
+	case takeRow:
+		if row >= t.limit || !t.rows.variables[e.variable].accepts.has(row) {
 			return row, false
 		}
-		to, err := t.History.Take(e.variable, row, row+1)
+		to, err := t.host.History.Take(e.variable, row, row+1)
 		return to, to > row && err == nil
 	case jumpAtStart, jumpAtEnd:
 		return row, t.atAnchor(e.kind, row)
@@ -122,15 +120,15 @@ func (t *tracer) follow(e edge, row int) (to int, moved bool) {
 // Replay returns the labels of the rows before the miss, and leaves the History holding them.
 func (m *Miss) Replay() []Variable {
 	t := m.tracer
-	t.History.Begin(&t.attempt)
+	t.host.History.Begin(&t.attempt)
 	var labels []Variable
 	row := t.attempt.Start
 	for at := t.stack[0].best; at.edge != 0; {
-		e := t.edges[at.edge]
-		if row, _ = t.follow(e, row); e.kind == takeRows {
+		e := t.graph.edges[at.edge]
+		if row, _ = t.follow(e, row); e.kind == takeRow {
 			labels = append(labels, e.variable)
 		}
-		at = t.furthest[string(t.memoKey(e.next, t.states[e.next].reads, row))]
+		at = t.furthest[string(t.memoKey(e.next, t.graph.states[e.next].reads, row))]
 	}
 	return labels
 }

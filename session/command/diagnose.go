@@ -7,6 +7,7 @@ import (
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/window/pattern"
+	"github.com/minidb/minidb/window/pattern/diagnosis"
 )
 
 func patternsOf(root plan.Node) []*plan.Recognize {
@@ -47,7 +48,7 @@ func (c *Command) diagnose(statement ast.Statement) ([]string, error) {
 			WithHint("EXPLAIN PATTERN needs MATCH_RECOGNIZE, or a window with PATTERN whose results are used.")
 	}
 	options := c.execution()
-	options.Diagnoses = map[*plan.Recognize]*pattern.Diagnosis{}
+	options.Diagnoses = map[*plan.Recognize]*diagnosis.Diagnosis{}
 	for _, node := range nodes {
 		if options.Diagnoses[node], err = pattern.NewDiagnosis(node); err != nil {
 			return nil, err

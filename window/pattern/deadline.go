@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
+	"github.com/minidb/minidb/window/pattern/operand"
 )
 
 // inferSpan turns a time bound such as ts <= FIRST(ts) + 600 into a span, where every variable that can end a match has it.
@@ -31,10 +32,11 @@ func (p *Program) inferSpan() {
 		if slices.ContainsFunc(enders, lacks) {
 			continue
 		}
-		if p.span = p.spanOf(conjunct); p.span == nil {
+		p.span = p.spanOf(conjunct, p.isStartRow)
+		if p.span == nil {
 			continue
 		}
-		p.span.keepsFirst, p.spanSource = hasOpener, conjunct
+		p.span.keepsFirst = hasOpener
 		for v, definition := range p.definitions {
 			if !isOpener(rpr.Variable(v)) {
 				p.definitions[v] = plan.Conjunction(slices.DeleteFunc(plan.Conjuncts(definition), same))
@@ -44,12 +46,8 @@ func (p *Program) inferSpan() {
 	}
 }
 
-func (p *Program) impliesSpan(conjunct plan.Expr) bool {
-	return p.spanSource != nil && plan.SameExpr(conjunct, p.spanSource)
-}
-
-// spanOf returns the span that a conjunct describes, or nil.
-func (p *Program) spanOf(conjunct plan.Expr) *span {
+// spanOf returns the span that a conjunct describes, counted from a row at a wanted position, or nil.
+func (p *Program) spanOf(conjunct plan.Expr, isOrigin func(operand.Position) bool) *span {
 	comparison, ok := conjunct.(*plan.Compare)
 	if !ok || comparison.Op < compare.Less || comparison.Op > compare.GreaterOrEqual {
 		return nil
@@ -63,8 +61,8 @@ func (p *Program) spanOf(conjunct plan.Expr) *span {
 	if desc {
 		onwards, key, deadline = "-", greater, lesser
 	}
-	s := &span{inclusive: comparison.Op == compare.LessOrEqual || comparison.Op == compare.GreaterOrEqual}
-	if p.readsKey(key, isCurrentRow) && p.isDeadline(deadline, onwards) {
+	s := &span{source: conjunct, inclusive: comparison.Op == compare.LessOrEqual || comparison.Op == compare.GreaterOrEqual}
+	if p.readsKey(key, isCurrentRow) && p.isDeadline(deadline, onwards, isOrigin) {
 		s.Key, s.Deadline = withoutNavigation(key), withoutNavigation(deadline)
 		return s
 	}
@@ -76,32 +74,40 @@ func (p *Program) spanOf(conjunct plan.Expr) *span {
 	if desc {
 		current, first = first, current
 	}
-	if !p.readsKey(current, isCurrentRow) || !p.readsKey(first, p.isStartRow) {
+	if !p.readsKey(current, isCurrentRow) || !p.readsKey(first, isOrigin) {
 		return nil
 	}
 	s.Key = withoutNavigation(current)
-	if s.Deadline = exactDeadline(s.Key, onwards, greater.(*plan.Const).Value); s.Deadline == nil {
+	s.Deadline = exactDeadline(s.Key, onwards, greater.(*plan.Const).Value)
+	if s.Deadline == nil {
 		return nil
 	}
 	return s
 }
 
-func isCurrentRow(at position) bool { return at == currentRow }
+func withoutNavigation(e plan.Expr) plan.Expr {
+	if navigate, ok := e.(*plan.Navigate); ok {
+		return navigate.Arg
+	}
+	return plan.MapOperands(e, withoutNavigation)
+}
 
-func (p *Program) isStartRow(at position) bool {
+func isCurrentRow(at operand.Position) bool { return at == operand.CurrentRow }
+
+func (p *Program) isStartRow(at operand.Position) bool {
 	opener, hasOpener := p.node.Pattern.Opener()
-	ofOpener := hasOpener && at.variable == plan.VariableID(opener)
-	return at.logical == 0 && at.physical == 0 && (ofOpener || at.first && at.variable == plan.Universal)
+	ofOpener := hasOpener && at.Variable == plan.VariableID(opener)
+	return at.Logical == 0 && at.Physical == 0 && (ofOpener || at.First && at.Variable == plan.Universal)
 }
 
 // readsKey reports whether e is the first ordering key, perhaps widened, at a wanted position.
-func (p *Program) readsKey(e plan.Expr, wanted func(position) bool) bool {
+func (p *Program) readsKey(e plan.Expr, wanted func(operand.Position) bool) bool {
 	switch e := e.(type) {
 	case *plan.Call:
 		return e.Func.Name == "cast" && widens(e.Args[0].Type(), e.Type()) && p.readsKey(e.Args[0], wanted)
 	case *plan.Navigate:
 		column, ok := e.Arg.(*plan.ColumnRef)
-		return ok && column.Column.ID == p.node.OrderBy[0].Column.ID && wanted(positionOf(e))
+		return ok && column.Column.ID == p.node.OrderBy[0].Column.ID && wanted(operand.PositionOf(e))
 	}
 	return false
 }
@@ -112,10 +118,10 @@ func widens(from, to types.Type) bool {
 		from.Is(types.DateKind) && to.Is(types.TimestampKind)
 }
 
-// isDeadline reports whether e is the start row's key, moved onwards by a constant.
-func (p *Program) isDeadline(e plan.Expr, onwards string) bool {
+// isDeadline reports whether e is the key of a row at a wanted position, moved onwards by a constant.
+func (p *Program) isDeadline(e plan.Expr, onwards string, isOrigin func(operand.Position) bool) bool {
 	sum, ok := e.(*plan.Call)
-	return ok && sum.Func.Name == onwards && len(sum.Args) == 2 && p.readsKey(sum.Args[0], p.isStartRow) && isLength(sum.Args[1])
+	return ok && sum.Func.Name == onwards && len(sum.Args) == 2 && p.readsKey(sum.Args[0], isOrigin) && isLength(sum.Args[1])
 }
 
 // isLength reports whether e is a constant of which no part is negative.

@@ -2,72 +2,133 @@ package pattern
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/rpr"
+	"github.com/minidb/minidb/window/pattern/formula"
 )
 
-// costClass tells what a search result can be reused for, and so how the work grows.
-type costClass uint8
-
-const (
-	linearCost   costClass = iota // for every start row
-	perStartCost                  // for one attempt
-	historyCost                   // for paths that agree on the values still to be read
-)
-
-var costNames = [...]string{
-	linearCost:   "linear in the rows",
-	perStartCost: "linear for each start row",
-	historyCost:  "memoised on the values read, exponential at worst",
+var methodNames = [...]string{
+	formula.Once:     "one test",
+	formula.Lists:    "lists of equal values",
+	formula.Tree:     "a tree of minima and maxima",
+	formula.Bounds:   "a scan that skips by bounds",
+	formula.RowByRow: "a test of each row",
+	formula.General:  "evaluating each row",
 }
 
-func (p *Program) costOf(o operand) costClass {
-	switch a := o.aggregation; {
-	case o.kind == numberOperand, a != nil && a.Variable == plan.Universal && a.readsOnlyColumns():
-		return perStartCost
-	case a != nil, o.kind == classifierOperand, o.at.variable != plan.Universal:
-		return historyCost
-	case o.at.first:
-		return perStartCost
-	}
-	return linearCost
-}
-
-// Describe returns the lines that EXPLAIN shows: the pattern, its cost class, and the condition that causes that class.
+// Describe returns the lines that EXPLAIN shows: the pattern, how each step is taken, the cost, and what causes that.
 func (p *Program) Describe() []string {
-	class, cause := linearCost, ""
-	for v, variable := range p.node.Variables[:len(p.conditions)] {
-		for _, conjunct := range plan.Conjuncts(variable.Condition) {
-			simplified := p.simplify(conjunct, rpr.Variable(v))
-			if p.impliesSpan(simplified) {
-				continue
-			}
-			reads := lowering{input: p.input}
-			reads.lower(simplified)
-			for _, o := range reads.operands {
-				if cost := p.costOf(o); cost > class {
-					class, cause = cost, fmt.Sprintf("%s AS %s", variable.Name, p.formatter().Expr(conjunct))
-				}
-			}
+	route := "search"
+	if p.matcher.Chained() {
+		route = "chain"
+	}
+	lines := []string{"Pattern: " + p.node.Pattern.Format(p.query.Names), "Route: " + route}
+	steps := p.matcher.Outline(p.mayRunAsOne)
+	for i, step := range steps {
+		if step.Run != nil {
+			lines = append(lines, fmt.Sprintf("Step %s: %s", p.matcher.Steps[i].Format(p.query.Names), p.strategy(i, step)))
 		}
 	}
-	lines := []string{"Pattern: " + p.node.Pattern.Format(p.names()), "Cost: " + costNames[class]}
-	if class != linearCost {
-		lines = append(lines, "Because: "+cause)
+	c := p.costOf(steps)
+	lines = append(lines, "Cost: "+costNames[c.class])
+	if c.cause != "" {
+		lines = append(lines, "Because: "+c.cause)
 	}
-	if p.spanSource != nil {
-		lines = append(lines, "Attempts end at: "+p.formatter().Expr(p.spanSource))
+	if p.live != nil {
+		for _, bound := range p.TimeBounds() {
+			lines = append(lines, "Attempts end at: "+bound)
+		}
+	} else if p.span != nil && p.span.source != nil {
+		lines = append(lines, "Attempts end at: "+p.query.Formatter().Expr(p.span.source))
 	}
 	return lines
 }
 
-func (p *Program) formatter() plan.Formatter { return plan.Formatter{Variables: p.node.Variables} }
+// mayRunAsOne reports whether rows can exist for which a choice such as (A | B)+ is run as one variable.
+func (p *Program) mayRunAsOne(choice []rpr.Variable) bool {
+	takesAnyRow := func(v rpr.Variable) bool { return !p.conditions.HasBitmap(v) }
+	return !slices.ContainsFunc(choice, p.conditions.HasTest) && !(slices.ContainsFunc(choice, takesAnyRow) && p.tellsApart(choice) != "")
+}
 
-func (p *Program) names() []string {
-	names := make([]string, len(p.conditions))
-	for v := range names {
-		names[v] = p.node.Variables[v].Name
+func (p *Program) variableOf(step int) rpr.Variable {
+	pattern := p.matcher.Steps[step]
+	for len(pattern.Items) > 0 {
+		pattern = pattern.Items[0]
 	}
-	return names
+	return pattern.Variable
+}
+
+func (p *Program) strategy(place int, step rpr.StepOutline) string {
+	v := p.variableOf(place)
+	var parts []string
+	if p.conditions.HasBitmap(v) {
+		parts = append(parts, "a bitmap")
+	}
+	if p.conditions.HasTest(v) {
+		method, _ := p.ownMethod(place, step)
+		parts = append(parts, methodNames[method])
+	}
+	text := "takes any row"
+	if parts != nil {
+		text = "takes rows by " + strings.Join(parts, " and ")
+	}
+	if len(step.Run) > 1 {
+		text += ", in one run of " + p.names(step.Run, " | ")
+		if p.tellsApart(step.Run) != "" {
+			text += " if no row suits two"
+		}
+	}
+	if method, _, seeks := p.exitMethod(step); seeks {
+		text += fmt.Sprintf("; finds %s by %s", p.names(step.Next, " or "), methodNames[method])
+	}
+	return text
+}
+
+func (p *Program) names(variables []rpr.Variable, separator string) string {
+	names := make([]string, len(variables))
+	for i, v := range variables {
+		names[i] = p.query.Names[v]
+	}
+	return strings.Join(names, separator)
+}
+
+// ownMethod returns how a step's own rows are tested, and the conjunct that decides that.
+func (p *Program) ownMethod(place int, step rpr.StepOutline) (formula.Method, string) {
+	question := formula.Step{Query: p.query, Variable: p.variableOf(place)}
+	if written := p.matcher.Steps[place]; written.Op == rpr.Repeat && written.Max > 1 {
+		question.Run = step.Run
+	}
+	return p.slowestConjunct(question)
+}
+
+// exitMethod returns how the end of a step's run is found, if a test follows it.
+func (p *Program) exitMethod(step rpr.StepOutline) (slowest formula.Method, cause string, seeks bool) {
+	seeks = step.Flexible && step.Next != nil
+	for _, v := range step.Next {
+		seeks = seeks && p.conditions.HasTest(v)
+		if method, conjunct := p.slowestConjunct(formula.Step{Query: p.query, Run: step.Run, Variable: v}); method >= slowest {
+			slowest, cause = method, conjunct
+		}
+	}
+	return slowest, cause, seeks
+}
+
+func (p *Program) slowestConjunct(question formula.Step) (slowest formula.Method, cause string) {
+	for _, conjunct := range p.historicConjuncts(question.Variable) {
+		if method := p.conditions.Method(question, conjunct); method > slowest || cause == "" {
+			slowest, cause = method, p.describeConjunct(question.Variable, conjunct)
+		}
+	}
+	return slowest, cause
+}
+
+func (p *Program) historicConjuncts(v rpr.Variable) []plan.Expr {
+	return slices.DeleteFunc(plan.Conjuncts(p.definitions[v]), func(e plan.Expr) bool { return !p.conditions.ReadsHistory(e) })
+}
+
+func (p *Program) describeConjunct(v rpr.Variable, conjunct plan.Expr) string {
+	return p.query.Names[v] + " AS " + p.query.Formatter().Expr(conjunct)
 }

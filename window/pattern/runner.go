@@ -1,183 +1,98 @@
 package pattern
 
 import (
-	"errors"
 	"math"
 
-	"github.com/minidb/minidb/internal/memory"
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window"
+	"github.com/minidb/minidb/window/pattern/diagnosis"
 )
 
-// Runner matches a program against one block after another. It belongs to one goroutine.
+// Runner matches a program against one block of a query's rows after another. It belongs to one goroutine.
 type Runner struct {
-	state    blockState
-	bitmaps  *bitmaps
-	history  *history
-	matcher  *rpr.Matcher
-	emitter  *emitter
-	examiner *examiner // nil unless there is a diagnosis
-	account  *memory.Account
+	worker   *worker
+	examiner *diagnosis.Examiner // nil unless there is a diagnosis
 
-	input     rpr.Input
-	dropped   int64 // rows of the block's first partition that came before the block
-	repeated  int   // rows at the block's start that the matcher has seen before
-	horizon   *vector.Value
-	batchRows int // the most rows that a batch of matches may cover
+	partitions []int32
+	dropped    int64 // rows of the block's first partition that came before the block
+	behind     int   // how many rows before an undecided attempt are kept
+	batchRows  int   // the most rows that a batch of matches may cover
 }
 
 // NewRunner returns a runner for one worker. The caller must close it.
 func (p *Program) NewRunner(env *eval.Env) (*Runner, error) {
-	r := &Runner{state: blockState{Program: p, env: env}, account: env.Memory.Account("the search for a row pattern")}
-	s := &r.state
-	var errs [5]error
-	s.frames, errs[0] = newFrames(p, env)
-	s.spans, errs[1] = newSpans(p, env)
-	r.bitmaps, errs[2] = newBitmaps(p, env)
-	r.history, errs[3] = newHistory(s)
-	r.emitter, errs[4] = newEmitter(s)
-	if err := errors.Join(errs[:]...); err != nil {
-		return nil, sqlerr.From(err)
+	w, err := p.newWorker(env)
+	if err != nil {
+		return nil, err
 	}
-	host := rpr.Host{History: r.history, Poll: r.poll}
-	if s.frames != nil {
-		host.FrameEnd = r.frameEnd
+	r := &Runner{worker: w, behind: p.query.Behind, batchRows: math.MaxInt}
+	if w.emitter.ListsRows() {
+		r.batchRows = p.options.BatchRows
 	}
-	if s.spans != nil {
-		host.SpanEnd, host.InSpan = s.spans.end, s.spans.covers
+	host := w.host()
+	if d := p.options.Diagnosis; d != nil {
+		r.examiner = d.NewExaminer(w.block, p.conditions, w.bitmaps, w.history)
+		host.History, host.Missed = r.examiner, r.examiner.Missed
+		r.behind = max(r.behind, 1) // to see a tie between two blocks
 	}
-	if p.options.Diagnosis != nil {
-		r.examiner = newExaminer(r)
-		host.History, host.Missed = r.examiner, r.examiner.missed
-	}
-	r.matcher, r.batchRows = p.matcher.NewMatcher(host), r.rowsPerBatch()
+	w.matcher = p.matcher.NewMatcher(host)
 	return r, nil
 }
 
-// rowsPerBatch limits a batch by the rows that its matches cover only if something will list those rows.
-func (r *Runner) rowsPerBatch() int {
-	s := &r.state
-	listsRows := s.node.Output != plan.OneRowPerMatch && s.node.Output != plan.WindowRows
-	for _, a := range r.emitter.measurer.aggregators {
-		listsRows = listsRows || !a.direct()
-	}
-	if listsRows {
-		return s.options.BatchRows
-	}
-	return math.MaxInt
-}
-
 // SetHorizon gives the furthest value of the first ordering key in the whole input. See Program.NeedsHorizon.
-func (r *Runner) SetHorizon(key vector.Value) { r.horizon = &key }
+func (r *Runner) SetHorizon(key vector.Value) error { return r.worker.spans.setHorizon(key) }
 
 // Load begins a block, which must stay unchanged until Next has returned nil.
 func (r *Runner) Load(block window.Block) error {
-	s := &r.state
-	r.resume(&block)
-	s.block = block
-	s.serial++
-	if err := r.loadLimits(); err != nil {
+	w := r.worker
+	resume := rpr.Progress{Row: block.Lead}
+	if block.Continued {
+		resume = r.carryOver()
+	} else {
+		w.emitter.Covered, r.dropped = block.Lead, 0
+	}
+	end := block.Rows.Len - block.Trail
+	r.partitions = append(r.partitions[:0], block.Starts...)
+	r.partitions[len(r.partitions)-1] = int32(end)
+	if err := w.load(block.Rows, block.Starts, r.partitions, int(vector.BoolLane(block.Open))); err != nil {
 		return err
 	}
-	if err := r.bitmaps.load(&s.block); err != nil {
-		return err
-	}
-	if err := r.history.load(r.bitmaps); err != nil {
-		return err
-	}
-	if err := r.emitter.load(); err != nil {
-		return err
-	}
-	in := &r.input
-	in.Accepts, in.Roles, in.Exhaustive = r.bitmaps.accepts, r.history.roles, r.bitmaps.hasFaults()
-	in.Partitions, in.Open = append(in.Partitions[:0], block.Starts...), block.Open
-	last := len(in.Partitions) - 1
-	in.Partitions[last] -= int32(block.Trail)
-	if block.Open {
-		// A row cannot be judged until the rows that NEXT reads from it have come.
-		in.Partitions[last] = int32(max(int(in.Partitions[last])-s.ahead, int(in.Partitions[last-1])))
-	}
+	w.matcher.Scan(0, resume, end)
 	if r.examiner != nil {
-		if err := r.examiner.examineBlock(); err != nil {
-			return err
-		}
+		return r.examiner.ExamineBlock(block, r.dropped)
 	}
-	return r.matcher.Load(*in)
+	return nil
 }
 
-// resume carries the progress of an open block over to the next.
-func (r *Runner) resume(block *window.Block) {
-	in := &r.input
-	if !block.Continued {
-		in.Resume, in.Truncated, r.emitter.covered, r.dropped, r.repeated = rpr.Progress{Row: block.Lead}, false, block.Lead, 0, 0
-		return
-	}
-	keep, last := r.Keep(), len(in.Partitions)-2
+// carryOver returns the progress of an open block in terms of the next.
+func (r *Runner) carryOver() rpr.Progress {
+	w, keep, last := r.worker, r.Keep(), len(r.partitions)-2
 	if last > 0 {
 		r.dropped = 0
 	}
-	r.dropped += int64(keep) - int64(in.Partitions[last])
-	r.repeated = int(in.Partitions[last+1]) - keep
-	in.Resume, in.Truncated = r.matcher.Progress(), r.dropped > 0
-	in.Resume.Row -= keep
-	r.emitter.covered = max(r.emitter.covered-keep, 0)
-}
-
-func (r *Runner) loadLimits() error {
-	s := &r.state
-	if s.frames != nil {
-		if err := s.frames.load(s.block.Rows); err != nil {
-			return err
-		}
-	}
-	if s.spans == nil {
-		return nil
-	}
-	if r.horizon != nil && s.spans.horizon == nil {
-		key := plan.Substitute(s.node.Within.Key, map[plan.ColumnID]plan.Expr{s.node.OrderBy[0].Column.ID: &plan.Const{Value: *r.horizon}})
-		horizon, err := eval.Constant(key, s.env)
-		if err != nil {
-			return err
-		}
-		if s.spans.horizon, err = horizon.Vector(); err != nil {
-			return err
-		}
-	}
-	return s.spans.load(s.block.Rows)
-}
-
-// frameEnd looks past the rows that the matcher may judge, since navigation depends on where the frame really ends.
-func (r *Runner) frameEnd(row, end int) int {
-	s := &r.state
-	if partitions := r.input.Partitions; s.block.Open && row >= int(partitions[len(partitions)-2]) {
-		end = s.block.Rows.Len
-	}
-	return s.frames.end(row, end)
-}
-
-func (r *Runner) poll(bytes int64) error {
-	if err := r.state.env.Context.Err(); err != nil {
-		return err
-	}
-	return r.account.Hold(bytes + r.bitmaps.operands.Footprint())
+	r.dropped += int64(keep) - int64(r.partitions[last])
+	progress := w.matcher.Progress()
+	progress.Row -= keep
+	progress.Truncated = r.dropped > 0
+	w.emitter.Covered = max(w.emitter.Covered-keep, 0)
+	return progress
 }
 
 // Next returns the block's next output rows, at least one, or nil at its end. They are valid until the next call.
 func (r *Runner) Next() (*vector.Batch, error) {
-	for !r.matcher.Done() {
+	w := r.worker
+	for !w.matcher.Done() {
 		// A batch of matches and their segments should stay in the first-level caches while it is measured.
-		found, err := r.matcher.Find(max(r.state.options.BatchRows/4, 1), r.batchRows)
+		found, err := w.find(max(w.program.options.BatchRows/4, 1), r.batchRows)
 		if err != nil {
-			return nil, r.skipError(err)
+			return nil, err
 		}
 		if r.examiner != nil {
-			r.examiner.countMatches(found)
+			r.examiner.CountMatches(found)
 		}
-		batch, err := r.emitter.emit(found, r.matcher.Progress().Row)
+		batch, err := w.emitter.Emit(found, w.matcher.Progress().Row)
 		if err != nil || batch.Len > 0 {
 			return batch, err
 		}
@@ -185,31 +100,24 @@ func (r *Runner) Next() (*vector.Batch, error) {
 	return nil, nil
 }
 
-func (r *Runner) skipError(err error) error {
-	skip := r.state.node.Skip
-	switch {
-	case errors.Is(err, rpr.ErrSkipToNoRow):
-		return sqlerr.New(sqlerr.SkipToNonExistentRow, `cannot skip to pattern variable "%s", which has no row in the match`,
-			r.state.node.Variables[skip.Variable].Name).At(skip.Pos).
-			WithHint("Skip to a variable that every match has, or to a SUBSET that includes one.")
-	case errors.Is(err, rpr.ErrSkipToFirstRow):
-		return sqlerr.New(sqlerr.SkipToFirstRowOfMatch, "cannot skip to the first row of the match").At(skip.Pos).
-			WithHint("The same match would be found for ever. Use AFTER MATCH SKIP TO NEXT ROW.")
-	}
-	return err
-}
-
 // Keep returns the first row of an open block that the next block must begin with. Next must have returned nil.
 func (r *Runner) Keep() int {
-	partitions := r.input.Partitions
-	return max(r.matcher.Progress().Row-r.state.behind, int(partitions[len(partitions)-2]))
+	row, last := r.worker.matcher.Progress().Row, r.partitions[len(r.partitions)-2:]
+	if r.examiner != nil {
+		// It has yet to examine the last rows, whose NEXT had not come.
+		row = min(row, int(last[1])-r.worker.block.Ahead)
+	}
+	return max(row-r.behind, int(last[0]))
 }
+
+// Steps returns how much work the search has done, in a unit that does not depend on the machine.
+func (r *Runner) Steps() int64 { return r.worker.matcher.Steps() }
 
 // Close returns the runner's memory to the budget, and hands in its findings if there is a diagnosis.
 func (r *Runner) Close() {
-	r.account.Release()
+	r.worker.account.Release()
 	if r.examiner != nil {
-		r.state.options.Diagnosis.add(&r.examiner.findings)
+		r.examiner.Close()
 		r.examiner = nil
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window"
+	"github.com/minidb/minidb/window/pattern/condition"
 )
 
 var seamShortcut = shortcut.Register("pattern_seams")
@@ -19,21 +20,21 @@ var seamShortcut = shortcut.Register("pattern_seams")
 // so the scan comes to it whatever it has found, and may as well begin there.
 func (p *Program) Seams(env *eval.Env) *window.Seams {
 	followers := p.node.Pattern.Followers()
-	takesAnyRow := func(v rpr.Variable) bool { return p.conditions[v].rowLocal == nil }
+	takesAnyRow := func(v rpr.Variable) bool { return !p.conditions.HasBitmap(v) }
 	if p.options.Disabled.Has(seamShortcut) || p.seesWholePartition() || slices.ContainsFunc(followers, takesAnyRow) {
 		return nil
 	}
 	slices.Sort(followers)
 	followers = slices.Compact(followers)
 	// With a row before it, a seam is not mistaken for the start of the partition.
-	seams := &window.Seams{Behind: max(p.behind, 1), Ahead: p.ahead}
+	seams := &window.Seams{Behind: max(p.query.Behind, 1), Ahead: p.query.Ahead}
 	seams.NewFinder = func() (window.SeamFinder, error) {
-		b, err := newBitmaps(p, env)
+		b, err := p.conditions.NewBitmaps(env)
 		return func(rows *vector.Batch) (int, bool, error) {
-			if err := b.load(&window.Block{Rows: rows, Starts: []int32{0, int32(rows.Len)}}); err != nil {
+			if err := b.Load(rows, []int32{0, int32(rows.Len)}); err != nil {
 				return 0, false, err
 			}
-			seam, ok := b.firstRefused(followers, seams.Behind, rows.Len-seams.Ahead)
+			seam, ok := firstRefused(b, followers, seams.Behind, rows.Len-seams.Ahead)
 			return seam, ok, nil
 		}, err
 	}
@@ -43,26 +44,17 @@ func (p *Program) Seams(env *eval.Env) *window.Seams {
 // seesWholePartition reports whether cutting a partition at a seam could change a result.
 func (p *Program) seesWholePartition() bool {
 	node := p.node
-	isEnd := func(step *rpr.Pattern) bool { return step.Op == rpr.End }
-	if node.Seek || node.Timeouts || node.FrameNavigation || p.options.Diagnosis != nil || slices.ContainsFunc(p.matcher.Steps, isEnd) {
+	if node.Seek || node.Timeouts || node.FrameNavigation || p.options.Diagnosis != nil || p.hasAnchor(rpr.End) || p.readsMatchNumber() {
 		return true
 	}
-	return slices.ContainsFunc(plan.Exprs(node), func(e plan.Expr) bool {
-		// The conditions are evaluated twice around a seam, which must be cheap and give the same answer.
-		return plan.IsVolatile(e) || plan.Contains(e, func(e plan.Expr) bool {
-			switch e.(type) {
-			case *plan.MatchNumber, *plan.Subquery:
-				return true
-			}
-			return false
-		})
-	})
+	// The conditions are evaluated twice around a seam, which must be cheap and give the same answer.
+	return slices.ContainsFunc(plan.Exprs(node), func(e plan.Expr) bool { return plan.IsVolatile(e) || plan.HasSubquery(e) })
 }
 
 // firstRefused returns the first row of a range that none of some variables accepts.
-func (b *bitmaps) firstRefused(variables []rpr.Variable, from, to int) (int, bool) {
+func firstRefused(b *condition.Bitmaps, variables []rpr.Variable, from, to int) (int, bool) {
 	for row := from; row < to; row++ {
-		if !slices.ContainsFunc(variables, func(v rpr.Variable) bool { return vector.Bitmap(b.accepts[v]).Has(row) }) {
+		if !slices.ContainsFunc(variables, func(v rpr.Variable) bool { return accepts(b, int(v), row) }) {
 			return row, true
 		}
 	}

@@ -1,19 +1,23 @@
 package pattern
 
 import (
+	"cmp"
 	"sort"
 
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/window/pattern/operand"
 )
 
 // span limits each attempt by the first ordering key: a WITHIN clause, or one that the conditions imply.
 type span struct {
 	plan.Within
-	inclusive  bool // a key equal to the deadline is inside
-	keepsFirst bool // the start row is inside, whatever its key
+	source     plan.Expr // the conjunct that implies it, or nil
+	inclusive  bool      // a key equal to the deadline is inside
+	keepsFirst bool      // the start row is inside, whatever its key
 }
 
 // offset returns how far every deadline's lane is from its key's, if that is constant and small.
@@ -45,31 +49,43 @@ const safeLane = 1 << 61
 type spans struct {
 	span
 	key, deadline *eval.Expr
-	sign          int            // 1 if the keys ascend, -1 if they descend
-	horizon       *vector.Vector // the furthest key of the whole input
-	step          int64          // the offset, if hasStep
+	sign          int   // 1 if the keys ascend, -1 if they descend
+	step          int64 // the offset, if hasStep
 	hasStep       bool
+
+	horizonKey, deadlineAsKey *eval.Expr // the first reads horizonRow, and the second has its type
+	horizonRow                *vector.Batch
+	horizon                   *vector.Vector // the furthest key of the whole input, or nil
+	ended                     bool           // every deadline has been reached
 
 	rows, oneRow    *vector.Batch
 	keys, deadlines *vector.Vector // deadlines is nil if step serves, or if computing one of them overflows
 	plain           bool           // the keys are integers without NULLs
 }
 
-func newSpans(p *Program, env *eval.Env) (*spans, error) {
-	if p.span == nil {
-		return nil, nil
-	}
-	s := &spans{span: *p.span, sign: 1, oneRow: newBatch(p.input)}
-	if p.node.OrderBy[0].Desc {
+func newSpans(limit *span, q *operand.Query, env *eval.Env) (*spans, error) {
+	order := q.Node.OrderBy[0]
+	keyColumn := []plan.Column{order.Column}
+	s := &spans{span: *limit, sign: 1, oneRow: operand.NewBatch(q.Input), horizonRow: operand.NewBatch(keyColumn)}
+	s.horizonRow.Len = 1
+	if order.Desc {
 		s.sign = -1
 	}
 	s.step, s.hasStep = s.offset()
-	var err error
-	if s.key, err = eval.Compile(s.Key, p.input, env); err != nil {
-		return nil, err
+	asKey := s.Deadline
+	if keyType := order.Column.Type.Base(); asKey.Type().Base() != keyType {
+		cast, err := function.Cast(asKey.Type(), keyType, function.Explicit)
+		if err != nil {
+			return nil, err
+		}
+		asKey = &plan.Call{Func: cast, Args: []plan.Expr{asKey}}
 	}
-	s.deadline, err = eval.Compile(s.Deadline, p.input, env)
-	return s, err
+	var errs [4]error
+	s.key, errs[0] = eval.Compile(s.Key, q.Input, env)
+	s.horizonKey, errs[1] = eval.Compile(s.Key, keyColumn, env)
+	s.deadline, errs[2] = eval.Compile(s.Deadline, q.Input, env)
+	s.deadlineAsKey, errs[3] = eval.Compile(asKey, q.Input, env)
+	return s, cmp.Or(errs[:]...)
 }
 
 func (s *spans) load(rows *vector.Batch) (err error) {
@@ -80,7 +96,8 @@ func (s *spans) load(rows *vector.Batch) (err error) {
 	if s.plain && s.hasStep {
 		return nil
 	}
-	if s.deadlines, err = s.deadline.Eval(rows); isDataError(err) {
+	s.deadlines, err = s.deadline.Eval(rows)
+	if operand.IsDataError(err) {
 		s.deadlines, err = nil, nil
 	}
 	return err
@@ -157,13 +174,49 @@ func (s *spans) countInside(keys []int64, outside int64) int {
 	return inside
 }
 
+// setHorizon gives a value of the first ordering key that the input as a whole has reached, or NULL.
+func (s *spans) setHorizon(key vector.Value) error {
+	s.horizon = nil
+	if key.Null {
+		return nil
+	}
+	if err := s.horizonRow.Cols[0].Fill(key, 1); err != nil {
+		return err
+	}
+	var err error
+	s.horizon, err = s.horizonKey.Eval(s.horizonRow)
+	return err
+}
+
 // expired reports whether the input as a whole has reached the deadline of a start row.
 func (s *spans) expired(start int) bool {
-	if s.horizon == nil || s.horizon.IsNull(0) {
-		return false
+	if s.ended || s.horizon == nil {
+		return s.ended
 	}
 	if outside, ok := s.firstOutside(start); ok {
 		return s.ascending(s.horizon.Data[0]) >= outside
 	}
 	return !s.precedesDeadline(s.horizon, 0, start)
+}
+
+// lowerToDeadline makes a value of the first ordering key no later than that at which the span of start expires.
+// NULL stands for never. The keys ascend.
+func (s *spans) lowerToDeadline(earliest *vector.Value, start int) {
+	keyType := s.horizonRow.Cols[0].Type
+	if outside, ok := s.firstOutside(start); ok && sameLane(s.Key.Type(), keyType) {
+		if earliest.Null || outside < earliest.Lane {
+			*earliest = vector.Value{Type: keyType, Lane: outside}
+		}
+		return
+	}
+	// A deadline that the key's type cannot hold never comes. One that it rounds comes no later than the first key past it.
+	s.oneRow.View(s.rows, start, start+1)
+	deadline, err := s.deadlineAsKey.Eval(s.oneRow)
+	if err != nil {
+		return
+	}
+	known, err := earliest.Vector()
+	if err != nil || earliest.Null || vector.Compare(deadline, 0, known, 0) < 0 {
+		*earliest = deadline.Value(0)
+	}
 }

@@ -1,0 +1,100 @@
+package rowindex
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// randomColumn returns whole numbers below count, and its NULL rows.
+func randomColumn(random *rand.Rand, space *Workspace, count int) ([]float64, *Marks) {
+	column := space.Numbers(1 + random.IntN([]int{10, 100, 6000}[random.IntN(3)]))
+	nulls, nullShare := space.NewMarks(space.Words(len(column))), []float64{0, 0.001, 0.5, 0.999}[random.IntN(4)]
+	for row := range column {
+		column[row] = float64(random.IntN(count))
+		if random.Float64() < nullShare {
+			column[row] = Null
+			nulls.Words[row>>6] |= 1 << (row & 63)
+		}
+	}
+	return column, nulls
+}
+
+func randomRange(random *rand.Rand, rows int) Range {
+	from := random.IntN(rows)
+	return Range{From: from, To: from + random.IntN(rows-from+1), Backward: random.IntN(2) == 0}
+}
+
+func TestTreeAgreesWithAScan(t *testing.T) {
+	space := &Workspace{}
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		space.Reset()
+		count := []int{3, 100, 20000}[random.IntN(3)]
+		column, nulls := randomColumn(random, space, count)
+		tree := space.NewTree(column, nulls)
+		if seed%2 == 0 {
+			tree.HoldsIdentities(count)
+		}
+		if seed%3 == 0 {
+			tree.countScan(3 * len(column))
+			tree.astray = math.MaxInt32
+		}
+		for range 400 {
+			r, bound := randomRange(random, len(column)), float64(random.IntN(count))
+			band := []Band{
+				{AtLeast: bound, AtMost: bound}, {AtLeast: bound - 0.5, AtMost: bound + 1},
+				{AtLeast: float64(count - 2), AtMost: math.Inf(1)}, {AtLeast: math.Inf(-1), AtMost: 1},
+				{AtLeast: float64(count - 1), AtMost: 0, Either: true}, {AtLeast: math.Inf(1), AtMost: bound, Either: true},
+			}[random.IntN(6)]
+			band.Nulls = random.IntN(3) == 0
+			want, low, high := NoRow, math.Inf(1), math.Inf(-1)
+			for row := r.From; row < r.To; row++ {
+				above, below := column[row] >= band.AtLeast, column[row] <= band.AtMost
+				holds := above && below || band.Either && (above || below) || band.Nulls && nulls.Has(row)
+				if holds && (want == NoRow || r.Backward) {
+					want = row
+				}
+				if !nulls.Has(row) {
+					low, high = min(low, column[row]), max(high, column[row])
+				}
+			}
+			require.Equal(t, want, tree.Find(r, &band), "seed %d: %+v in %+v", seed, band, r)
+			gotLow, gotHigh := tree.Extremes(r.From, r.To)
+			if low > high {
+				require.True(t, math.IsNaN(gotLow) && math.IsNaN(gotHigh), "seed %d: %+v", seed, r)
+			} else {
+				require.Equal(t, [2]float64{low, high}, [2]float64{gotLow, gotHigh}, "seed %d: %+v", seed, r)
+			}
+		}
+	}
+}
+
+func TestDistinctAgreesWithASet(t *testing.T) {
+	space := &Workspace{}
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		space.Reset()
+		count := []int{3, 100, 20000}[random.IntN(3)]
+		column, _ := randomColumn(random, space, count)
+		var counted *Marks
+		if seed%2 == 0 {
+			counted = space.NewMarks(space.Words(len(column)))
+			for i := range counted.Words {
+				counted.Words[i] = random.Uint64()
+			}
+		}
+		distinct := space.NewDistinct(column, count, counted)
+		for range 100 {
+			r, seen := randomRange(random, len(column)), map[float64]bool{}
+			for row := r.From; row < r.To; row++ {
+				if !math.IsNaN(column[row]) && (counted == nil || counted.Has(row)) {
+					seen[column[row]] = true
+				}
+			}
+			require.Equal(t, len(seen), distinct.Count(r.From, r.To), "seed %d: %+v", seed, r)
+		}
+	}
+}
