@@ -66,6 +66,8 @@ type Default struct {
 	Format1 bool     // SQL was stored in file format 1
 	// Generator, if set, is a volatile function of no arguments that numbers a serial column.
 	Generator *function.Scalar
+	// Identity marks an identity column, and Always one that takes no other value unless the statement insists.
+	Identity, Always bool
 }
 
 // Check is a CHECK constraint.

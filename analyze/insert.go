@@ -30,11 +30,41 @@ func (w *writer) insert(s *ast.Insert) {
 	if w.err != nil {
 		return
 	}
+	w.override(s, places, given)
 	w.Source = common.around(w.fullRow(source, places, given))
 	if s.OnConflict != nil {
 		w.onConflict(s.OnConflict)
 	}
 	w.returning(s.Returning, w.rowScope(w.Row))
+}
+
+// override drops the values that are given for identity columns, or refuses them, as the statement's OVERRIDING says.
+func (w *writer) override(s *ast.Insert, places []int, given []plan.Expr) {
+	for i := range given {
+		switch d := w.defaultFor(places[i]); {
+		case d.Identity && s.Overriding == ast.OverridingUser && !onlyDefaults(s.Source, i):
+			given[i] = nil
+		case d.Always && s.Overriding == ast.NoOverriding && !onlyDefaults(s.Source, i):
+			w.fail(s.Source, w.errGenerated(`cannot insert a non-DEFAULT value into column "%s"`, places[i]).
+				WithHint("Use OVERRIDING SYSTEM VALUE to override."))
+		}
+	}
+}
+
+// onlyDefaults reports whether a query is a VALUES list that has DEFAULT at a place in every row.
+func onlyDefaults(query *ast.Query, place int) bool {
+	values := plainValues(query)
+	return values != nil && !slices.ContainsFunc(values.Rows, func(row []ast.Expr) bool { return !isDefault(row[place]) })
+}
+
+func isDefault(e ast.Expr) bool {
+	_, ok := e.(*ast.Default)
+	return ok
+}
+
+func (w *writer) errGenerated(message string, field int) *sqlerr.Error {
+	name := w.fields[field].Name
+	return sqlerr.New(sqlerr.GeneratedAlways, message, name).WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, name)
 }
 
 func (a *analyzer) load(ref *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (rowsource.Relation, error)) *Write {

@@ -78,6 +78,13 @@ func (a *analyzer) defaultExpr(e ast.Expr, column types.Field) plan.Expr {
 	return a.assign(b.expr(e), column, e)
 }
 
+func (w *writer) defaultFor(field int) Default {
+	if field < len(w.Table.Defaults) {
+		return w.Table.Defaults[field]
+	}
+	return Default{}
+}
+
 // defaultOf returns the default of a field.
 func (w *writer) defaultOf(field int) plan.Expr {
 	if w.defaults == nil {
@@ -87,13 +94,11 @@ func (w *writer) defaultOf(field int) plan.Expr {
 		return w.defaults[field]
 	}
 	column, value := w.fields[field], null(w.fields[field].Type)
-	if field < len(w.Table.Defaults) {
-		switch d := w.Table.Defaults[field]; {
-		case d.Generator != nil:
-			value = w.assign(&plan.Call{Func: d.Generator}, column, w.ref)
-		case d.SQL != "":
-			value = w.storedExpr(d.SQL, d.Calls, d.Format1, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
-		}
+	switch d := w.defaultFor(field); {
+	case d.Generator != nil:
+		value = w.assign(&plan.Call{Func: d.Generator}, column, w.ref)
+	case d.SQL != "":
+		value = w.storedExpr(d.SQL, d.Calls, d.Format1, func(e ast.Expr) plan.Expr { return w.defaultExpr(e, column) })
 	}
 	w.defaults[field] = value
 	return value
@@ -101,7 +106,7 @@ func (w *writer) defaultOf(field int) plan.Expr {
 
 // valueFor analyzes what is to be stored in a field.
 func (w *writer) valueFor(field int, e ast.Expr, b *binder) plan.Expr {
-	if _, ok := e.(*ast.Default); ok {
+	if isDefault(e) {
 		return w.defaultOf(field)
 	}
 	return w.assign(b.expr(e), w.fields[field], e)
@@ -143,6 +148,8 @@ func (w *writer) assignments(set []*ast.Assignment, old []plan.Column, b *binder
 	for _, assignment := range set {
 		switch place := MatchName(assignment.Column, w.fields); {
 		case w.err != nil:
+		case w.defaultFor(place).Always && !isDefault(assignment.Value):
+			w.fail(assignment, w.errGenerated(`column "%s" can only be updated to DEFAULT`, place))
 		case assignment.Path != nil:
 			row[place] = b.assignPath(row[place], assignment)
 		default:

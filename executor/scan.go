@@ -18,7 +18,11 @@ func (r *run) openScan(node *plan.Scan) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &scan{reading, r.widthOf(node.Relation.EstimateRows())}, nil
+	rows := node.Relation.EstimateRows()
+	if bounded, ok := reading.(rowsource.BoundedReading); ok {
+		rows = min(rows, bounded.MostRows())
+	}
+	return &scan{reading, r.widthOf(rows)}, nil
 }
 
 // widthOf returns how many workers the given number of rows is worth.

@@ -26,13 +26,6 @@ func (p *parser) cursorOptions(words []ast.Ident) {
 	}
 }
 
-// expectWord checks that a name is the given word.
-func (p *parser) expectWord(symbol yySymType, word string) {
-	if ident := p.ident(symbol); ident.Name != word {
-		p.fail(misplacedWord(ident))
-	}
-}
-
 func misplacedWord(word ast.Ident) *sqlerr.Error {
 	return sqlerr.New(sqlerr.SyntaxError, "syntax error at or near %q", word.Spelling).At(word.Pos())
 }

@@ -61,7 +61,7 @@ func TestLogicTestsParse(t *testing.T) {
 	for path, content := range outsideFiles(t, "sqllogictest/*.test") {
 		for block := range strings.SplitSeq(string(content), "\n\n") {
 			block, _, _ = strings.Cut(block, "\n----")
-			if match := record.FindStringSubmatch(block); match != nil && !strings.HasPrefix(match[1], "CREATE INDEX") {
+			if match := record.FindStringSubmatch(block); match != nil {
 				assertScriptParses(t, path, match[1])
 			}
 		}

@@ -61,6 +61,8 @@ type parser struct {
 
 	previous, current token // the last two tokens handed out
 
+	locking *ast.Locking // the last that was read
+
 	result   any
 	err      *sqlerr.Error // the first error
 	rejected bool          // the grammar had no rule for the current token

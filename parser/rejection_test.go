@@ -98,11 +98,11 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"SELECT TRY_CAST(a ‸AS int)", "syntax error", "pg_input_is_valid"},
 	{"UPDATE t SET t‸.a = 1", "syntax error", "without a qualifier"},
 
-	{"‸CREATE UNIQUE INDEX i ON t (a)", "CREATE INDEX is not supported (SQLSTATE 0A000)", "CLUSTER"},
 	{"‸CREATE OR REPLACE PROCEDURE f()", "CREATE PROCEDURE is not supported", ""},
+	{"CREATE UNIQUE INDEX i ON t (‸a + 1)", "an index on an expression is not supported (SQLSTATE 0A000)", "lists columns"},
 	{"‸DROP MATERIALIZED VIEW v", "DROP MATERIALIZED VIEW is not supported", ""},
 	{"‸GRANT ALL ON t TO u", "GRANT is not supported", ""},
-	{"SELECT 1 FROM t ‸FOR UPDATE", "SQLSTATE 0A000", ""},
+	{"LOCK t IN ‸ROW MODE", "unknown lock mode", "ROW SHARE"},
 	{"SELECT 1 ‸INTO t", "SELECT INTO is not supported", "CREATE TABLE"},
 	{"SELECT 1 FROM t ‸TABLESAMPLE system (1)", "TABLESAMPLE is not supported", ""},
 	{"WITH d AS (‸DELETE FROM t) SELECT 1", "SQLSTATE 0A000", ""},

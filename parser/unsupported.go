@@ -9,8 +9,8 @@ import (
 
 // missingStatements are the first words of PostgreSQL's statements that minidb lacks.
 var missingStatements = []string{
-	"CALL", "COMMENT", "COMMIT PREPARED", "DO", "GRANT", "IMPORT FOREIGN SCHEMA",
-	"LISTEN", "LOAD", "LOCK", "MERGE", "NOTIFY", "PREPARE TRANSACTION", "REASSIGN OWNED",
+	"CALL", "COMMIT PREPARED", "DO", "GRANT", "IMPORT FOREIGN SCHEMA",
+	"LISTEN", "LOAD", "MERGE", "NOTIFY", "PREPARE TRANSACTION", "REASSIGN OWNED",
 	"REFRESH MATERIALIZED VIEW", "REINDEX", "RESET SESSION AUTHORIZATION", "REVOKE", "ROLLBACK PREPARED",
 	"SECURITY LABEL", "SET CONSTRAINTS", "SET NAMES", "SET ROLE", "SET SCHEMA", "SET SESSION AUTHORIZATION",
 	"SET TRANSACTION SNAPSHOT", "SHOW SESSION AUTHORIZATION", "UNLISTEN",
@@ -19,7 +19,7 @@ var missingStatements = []string{
 // missingObjects are the kinds of object that PostgreSQL can CREATE, ALTER or DROP and minidb cannot.
 var missingObjects = []string{
 	"ACCESS METHOD", "AGGREGATE", "CAST", "COLLATION", "CONVERSION", "DATABASE", "DEFAULT PRIVILEGES", "DOMAIN",
-	"EVENT TRIGGER", "EXTENSION", "FOREIGN DATA WRAPPER", "FOREIGN TABLE", "FUNCTION", "GROUP", "INDEX", "LANGUAGE",
+	"EVENT TRIGGER", "EXTENSION", "FOREIGN DATA WRAPPER", "FOREIGN TABLE", "FUNCTION", "GROUP", "LANGUAGE",
 	"LARGE OBJECT", "MATERIALIZED VIEW", "OPERATOR", "OWNED", "POLICY", "PROCEDURE", "PUBLICATION", "RECURSIVE VIEW",
 	"ROLE", "ROUTINE", "RULE", "SCHEMA", "SEQUENCE", "SERVER", "STATISTICS", "SUBSCRIPTION", "SYSTEM", "TABLESPACE",
 	"TEXT SEARCH", "TRANSFORM", "TRIGGER", "TYPE", "USER",
@@ -43,8 +43,6 @@ var missingCalls = []string{
 }
 
 var alternatives = map[string]string{
-	"CREATE INDEX": "minidb skips row groups by their minima and maxima instead. " +
-		"CLUSTER table BY (column) orders a table to suit, and a UNIQUE constraint enforces a key.",
 	"CREATE MATERIALIZED VIEW": "Use CREATE TABLE name AS SELECT.",
 	"CREATE RECURSIVE VIEW":    "Use WITH RECURSIVE inside the view.",
 	"CREATE SEQUENCE":          "A column of type serial numbers rows.",
@@ -62,6 +60,11 @@ func unsupportedStatement(text string) *sqlerr.Error {
 		}
 		if object := leadingEntry(rest, missingObjects); object != "" && (object != "FUNCTION" || words[0] == "ALTER") {
 			feature = words[0] + " " + object
+		}
+	}
+	if len(words) > 2 && words[0] == "COMMENT" && words[1] == "ON" {
+		if object := leadingEntry(words[2:], missingObjects); object != "" {
+			feature = "COMMENT ON " + object
 		}
 	}
 	if feature == "" {

@@ -176,6 +176,11 @@ func (s *Session) dispatch(ctx context.Context, tree ast.Statement, params []vec
 			return s.followFile(ctx, tree)
 		}
 		return s.runCommand(ctx, tree, params, result)
+	case *ast.Lock:
+		if s.txn.block == noBlock {
+			return outcome, onlyInBlocks("LOCK TABLE")
+		}
+		return s.runCommand(ctx, tree, params, result)
 	case *ast.Checkpoint:
 		outcome.Verb, err = "CHECKPOINT", s.db.store.Checkpoint()
 	case *ast.Vacuum:

@@ -96,6 +96,16 @@ func (tx *Tx) NextSerial(def *catalog.Table, column, n int) (first int64, err er
 	return first, err
 }
 
+// PeekSerial returns the next number of the counter of the column at a place, as of the snapshot.
+func (tx *Tx) PeekSerial(def *catalog.Table, column int) (int64, error) {
+	return readTable(tx, def, func(t *table.Table) (int64, error) { return t.PeekSerial(column) })
+}
+
+// RestartSerial makes next the next number of the counter of the column at a place. A rollback undoes that.
+func (tx *Tx) RestartSerial(def *catalog.Table, column int, next int64) error {
+	return tx.changeTable(def, func(_ *branch, t *table.Table) (*table.Table, error) { return t.RestartSerial(column, next) })
+}
+
 // Append copies a batch, which has the table's columns and types, to the end of a table.
 // It enforces keys and NOT NULL, but not checks.
 func (tx *Tx) Append(def *catalog.Table, rows *vector.Batch) error {

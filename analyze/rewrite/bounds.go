@@ -40,27 +40,64 @@ func addBounds(scan *plan.Scan, condition plan.Expr) {
 			addBound(scan, condition.Right, mirrored, condition.Left)
 		}
 	case *plan.InList:
-		if least, greatest := extremes(condition.List); least != nil {
-			addBound(scan, condition.Operand, compare.GreaterOrEqual, least)
-			addBound(scan, condition.Operand, compare.LessOrEqual, greatest)
+		addListBounds(scan, condition.Operand, condition.List)
+	case *plan.Quantified:
+		array, isConstant := condition.Array.(*plan.Const)
+		test, compares := condition.Test.(*plan.Compare)
+		if !isConstant || !compares || condition.All || test.Op != compare.Equal || !isRefTo(test.Right, condition.Element) {
+			return
+		}
+		var list []plan.Expr
+		for _, elem := range array.Value.Elems {
+			list = append(list, &plan.Const{Value: elem})
+		}
+		if list != nil {
+			addListBounds(scan, test.Left, list)
+		}
+	}
+}
+
+// addListBounds bounds a column that must equal one of a list.
+func addListBounds(scan *plan.Scan, column plan.Expr, list []plan.Expr) {
+	least, greatest := extremes(list)
+	if least == nil {
+		return
+	}
+	first := len(scan.Bounds)
+	addBound(scan, column, compare.GreaterOrEqual, least)
+	addBound(scan, column, compare.LessOrEqual, greatest)
+	if len(scan.Bounds) == first {
+		return
+	}
+	for _, e := range list {
+		if value, ok := boundValue(e, column.Type()); ok {
+			scan.Bounds[first].Among = append(scan.Bounds[first].Among, value)
 		}
 	}
 }
 
 func addBound(scan *plan.Scan, column plan.Expr, op compare.Op, limit plan.Expr) {
 	place := slices.IndexFunc(scan.Output, func(c plan.Column) bool { return isRefTo(column, c) })
-	constant, ok := limit.(*plan.Const)
-	if place < 0 || !ok || constant.Value.Null || column.Type().Array || scan.Fields[place] == rowsource.RowIDField {
+	if place < 0 || column.Type().Array || scan.Fields[place] == rowsource.RowIDField {
 		return
+	}
+	if value, ok := boundValue(limit, column.Type()); ok {
+		scan.Bounds = append(scan.Bounds, rowsource.Bound{Field: scan.Fields[place], Op: op, Value: value})
+	}
+}
+
+// boundValue returns a constant as a value of a column's type, unless it is NULL or beyond that type.
+func boundValue(e plan.Expr, t types.Type) (vector.Value, bool) {
+	constant, ok := e.(*plan.Const)
+	if !ok || constant.Value.Null {
+		return vector.Value{}, false
 	}
 	value := constant.Value
 	if value.Type.IsInteger() {
-		value.Type = column.Type()
-		if value.Type == types.Int2 && value.Lane != int64(int16(value.Lane)) || value.Type == types.Int4 && value.Lane != int64(int32(value.Lane)) {
-			return
-		}
+		value.Type = t
 	}
-	scan.Bounds = append(scan.Bounds, rowsource.Bound{Field: scan.Fields[place], Op: op, Value: value})
+	beyond := t == types.Int2 && value.Lane != int64(int16(value.Lane)) || t == types.Int4 && value.Lane != int64(int32(value.Lane))
+	return value, !beyond
 }
 
 // extremes returns the least and the greatest of a list of constants, NULLs aside, or nil if it holds anything else.

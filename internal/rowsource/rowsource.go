@@ -36,6 +36,8 @@ type Bound struct {
 	Field int
 	Op    compare.Op
 	Value vector.Value // of the field's kind, and not NULL
+	// Among, if set, says more: the field is one of these values, which are as Value is.
+	Among []vector.Value
 }
 
 // Reading is one pass over a relation, cut into morsels: stretches of some tens of thousands of rows
@@ -45,6 +47,12 @@ type Reading interface {
 	NewCursor() Cursor
 	// Close ends the pass, after all work with its cursors has ended.
 	Close() error
+}
+
+// BoundedReading is a Reading that knows how many rows its request leaves, and so how many workers it is worth.
+type BoundedReading interface {
+	Reading
+	MostRows() int64
 }
 
 // Cursor reads one morsel after another. It holds no pin or lock between calls.

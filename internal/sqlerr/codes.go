@@ -77,6 +77,7 @@ const (
 	WrongObjectType               Code = "42809"
 	CannotCoerce                  Code = "42846"
 	UndefinedFunction             Code = "42883"
+	GeneratedAlways               Code = "428C9"
 	UndefinedTable                Code = "42P01"
 	UndefinedParameter            Code = "42P02"
 	DuplicateCursor               Code = "42P03"

@@ -10,6 +10,7 @@ type Query struct {
 	Limit    Expr // from LIMIT or FETCH; LIMIT ALL is a null literal
 	Offset   Expr
 	WithTies bool
+	Locking  *Locking // written here or anywhere before the end of the query
 }
 
 // QueryBody is a *Select, *Values or *SetOperation, or a *Query where both levels have the same clause.

@@ -12,6 +12,7 @@ type Insert struct {
 	With       *With
 	Table      *TableRef
 	Columns    []Ident
+	Overriding Overriding
 	Source     *Query // nil for DEFAULT VALUES
 	OnConflict *OnConflict
 	Returning  []*SelectItem

@@ -66,10 +66,15 @@ func (c *Command) alterTable(old *catalog.Table, action ast.AlterAction) error {
 	case *ast.DropConstraint:
 		err = c.dropConstraint(def, action)
 	case *ast.SetDefault:
-		var place int
-		if place, err = findColumn(def, action.Column); err == nil {
-			err = c.setDefault(&def.Columns[place], action.Default)
-		}
+		err = c.alterDefault(def, action)
+	case *ast.AddIdentity:
+		return c.addIdentity(def, action)
+	case *ast.RestartIdentity:
+		return c.restartIdentity(def, action)
+	case *ast.SetGenerated:
+		err = setGenerated(def, action)
+	case *ast.DropIdentity:
+		err = c.dropIdentity(def, action)
 	case *ast.SetNotNull:
 		err = setNotNull(def, action)
 	}
@@ -234,13 +239,27 @@ func (c *Command) dropConstraint(def *catalog.Table, drop *ast.DropConstraint) e
 		c.notice(sqlerr.SuccessfulCompletion, "constraint %q of relation %q does not exist, skipping", name, def.Name)
 	}
 	def.Checks = slices.DeleteFunc(def.Checks, func(check catalog.Check) bool { return check.Name == name })
-	def.Keys = slices.DeleteFunc(def.Keys, func(key catalog.Key) bool { return key.Name == name })
+	def.Keys = slices.DeleteFunc(def.Keys, func(key catalog.Key) bool { return key.Name == name && !key.IndexOnly })
 	return nil
+}
+
+func (c *Command) alterDefault(def *catalog.Table, set *ast.SetDefault) error {
+	place, err := findColumn(def, set.Column)
+	if err != nil {
+		return err
+	}
+	if err := refuseIdentity(def, place, set.Column); err != nil {
+		return err
+	}
+	return c.setDefault(&def.Columns[place], set.Default)
 }
 
 func setNotNull(def *catalog.Table, set *ast.SetNotNull) error {
 	place, err := findColumn(def, set.Column)
 	if err != nil {
+		return err
+	}
+	if err := refuseIdentity(def, place, set.Column); err != nil && !set.NotNull {
 		return err
 	}
 	inPrimary := func(key catalog.Key) bool { return key.Primary && slices.Contains(key.Columns, place) }

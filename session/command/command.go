@@ -149,6 +149,16 @@ func (c *Command) Run(statement ast.Statement) (Outcome, error) {
 		return Outcome{Verb: "DROP " + keywords[statement.Kind]}, c.drop(statement)
 	case *ast.Alter:
 		return Outcome{Verb: "ALTER " + keywords[statement.Kind]}, c.alter(statement)
+	case *ast.CreateIndex:
+		return Outcome{Verb: "CREATE INDEX"}, c.createIndex(statement)
+	case *ast.DropIndex:
+		return Outcome{Verb: "DROP INDEX"}, c.dropIndex(statement)
+	case *ast.RenameIndex:
+		return Outcome{Verb: "ALTER INDEX"}, c.renameIndex(statement)
+	case *ast.Comment:
+		return Outcome{Verb: "COMMENT"}, c.comment(statement)
+	case *ast.Lock:
+		return Outcome{Verb: "LOCK TABLE"}, c.lockTables(statement)
 	case *ast.Truncate:
 		return Outcome{Verb: "TRUNCATE TABLE"}, c.truncate(statement)
 	case *ast.Cluster:

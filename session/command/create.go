@@ -163,10 +163,8 @@ func (c *Command) qualifyColumn(def *catalog.Table, column *catalog.Column, cons
 		return sqlerr.New(sqlerr.SyntaxError, "multiple default values specified for column %q of table %q", column.Name, def.Name)
 	case kind == ast.DefaultConstraint:
 		return c.setDefault(column, constraint.Expr)
-	case !column.Type.IsInteger():
-		return sqlerr.New(sqlerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")
 	default:
-		column.Serial, column.NotNull = true, true
+		return makeIdentity(column, constraint.Identity)
 	}
 	return nil
 }
@@ -281,30 +279,42 @@ func findColumn(def *catalog.Table, name ast.Ident) (int, error) {
 	fields := def.Fields()
 	place := analyze.MatchName(name, fields)
 	if place < 0 {
-		return 0, sqlerr.New(sqlerr.UndefinedColumn, "column %q of relation %q does not exist", name.Name, def.Name).
-			At(name.Pos()).Suggest(name.Name, namesOf(fields))
+		return 0, errNoColumn(def.Name, name, fields)
 	}
 	return place, nil
 }
 
-// constraintName checks the name that was written, or makes one as PostgreSQL does, such as t_a_b_key.
+func errNoColumn(relation string, name ast.Ident, fields []types.Field) error {
+	return sqlerr.New(sqlerr.UndefinedColumn, "column %q of relation %q does not exist", name.Name, relation).
+		At(name.Pos()).Suggest(name.Name, namesOf(fields))
+}
+
+// constraintName checks the name that was written, or makes one.
 func constraintName(def *catalog.Table, written ast.Ident, columns []int, suffix string) (string, error) {
-	taken := constraintNames(def)
-	if !written.IsZero() {
-		if slices.Contains(taken, written.Name) {
-			return "", sqlerr.New(sqlerr.DuplicateObject, "constraint %q for relation %q already exists", written.Name, def.Name)
-		}
-		return written.Name, nil
+	constraints, indexes := constraintNames(def), indexNames(def)
+	switch {
+	case written.IsZero():
+		names := slices.Concat(constraints, indexes)
+		return freeName(def, columns, suffix, func(name string) bool { return slices.Contains(names, name) }), nil
+	case slices.Contains(constraints, written.Name):
+		return "", sqlerr.New(sqlerr.DuplicateObject, "constraint %q for relation %q already exists", written.Name, def.Name)
+	case slices.Contains(indexes, written.Name):
+		return "", duplicate(written)
 	}
+	return written.Name, nil
+}
+
+// freeName makes a name for a constraint or an index as PostgreSQL does, such as t_a_b_key.
+func freeName(def *catalog.Table, columns []int, suffix string, taken func(string) bool) string {
 	stem := def.Name + "_"
 	for _, place := range columns {
 		stem += def.Columns[place].Name + "_"
 	}
 	name := stem + suffix
-	for n := 1; slices.Contains(taken, name); n++ {
+	for n := 1; taken(name); n++ {
 		name = stem + suffix + strconv.Itoa(n)
 	}
-	return name, nil
+	return name
 }
 
 func constraintNames(def *catalog.Table) []string {
@@ -313,7 +323,23 @@ func constraintNames(def *catalog.Table) []string {
 		names = append(names, check.Name)
 	}
 	for _, key := range def.Keys {
-		names = append(names, key.Name)
+		if !key.IndexOnly {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
+
+// indexNames lists the indexes that are no constraints.
+func indexNames(def *catalog.Table) []string {
+	var names []string
+	for _, key := range def.Keys {
+		if key.IndexOnly {
+			names = append(names, key.Name)
+		}
+	}
+	for _, index := range def.Indexes {
+		names = append(names, index.Name)
 	}
 	return names
 }

@@ -145,7 +145,11 @@ func (c *Command) claimName(name ast.ObjectName, temporary bool, verb string) (b
 	default:
 		err = c.becomeWriter(verb)
 	}
-	return temporary, c.lookup(name.Name.Name, temporary), err
+	old := c.lookup(name.Name.Name, temporary)
+	if err == nil && !old.exists() && c.namesIndex(name.Name.Name, temporary) {
+		err = duplicate(name.Name)
+	}
+	return temporary, old, err
 }
 
 // nameTaken deals with a CREATE whose name is in use.

@@ -30,6 +30,11 @@ func (c *Command) start(node plan.Node) Outcome {
 }
 
 func (c *Command) planQuery(query *ast.Query) (plan.Node, error) {
+	if query.Locking != nil {
+		if err := c.lock("SELECT FOR UPDATE", query.Locking.NoWait); err != nil {
+			return nil, err
+		}
+	}
 	node, err := analyze.Query(query, c.analysis())
 	if err != nil {
 		return nil, err

@@ -27,6 +27,9 @@ func (c *Command) runRemotely(statement ast.Statement) (Outcome, error) {
 		return Outcome{}, sqlerr.New(sqlerr.FeatureNotSupported, "only queries can run on another engine").At(statement.Pos()).
 			WithHint("Create and change its tables with its own client.")
 	}
+	if query.Locking != nil {
+		return Outcome{}, sqlerr.Unsupported("FOR UPDATE on another engine").At(query.Locking.Pos())
+	}
 	node, err := analyze.Query(query, c.analysis())
 	if err != nil {
 		return Outcome{}, err

@@ -14,7 +14,7 @@ import (
 )
 
 func (c *Command) rename(target object, name ast.Ident) error {
-	if c.lookup(name.Name, target.temporary()).exists() {
+	if c.lookup(name.Name, target.temporary()).exists() || c.namesIndex(name.Name, target.temporary()) {
 		return duplicate(name)
 	}
 	if err := c.editUses(target, func(use *catalog.Dependency) { use.Name = name.Name }); err != nil {

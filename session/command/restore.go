@@ -77,14 +77,23 @@ type formerShape struct {
 func (s *formerShape) Fields() []types.Field { return s.fields }
 
 func (s *formerShape) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
-	request.Fields, request.Bounds = slices.Clone(request.Fields), slices.Clone(request.Bounds)
+	request.Fields, request.Bounds = slices.Clone(request.Fields), s.storedBounds(request.Bounds)
 	for i, field := range request.Fields {
 		request.Fields[i] = s.places[field]
 	}
-	for i, bound := range request.Bounds {
-		request.Bounds[i].Field = s.places[bound.Field]
-	}
 	return s.Relation.Open(ctx, request)
+}
+
+func (s *formerShape) IndexFor(bounds []rowsource.Bound) string {
+	return s.Relation.IndexFor(s.storedBounds(bounds))
+}
+
+func (s *formerShape) storedBounds(bounds []rowsource.Bound) []rowsource.Bound {
+	bounds = slices.Clone(bounds)
+	for i, bound := range bounds {
+		bounds[i].Field = s.places[bound.Field]
+	}
+	return bounds
 }
 
 func (s *formerShape) OrderedBy(keys []rowsource.FieldOrder) bool {

@@ -36,8 +36,8 @@ func (c *Command) setType(old *catalog.Table, set *ast.SetType) error {
 	if err != nil {
 		return err
 	}
-	if nextSerial > 1 {
-		if _, err := c.Tx.NextSerial(def, place, int(nextSerial-1)); err != nil {
+	if old.Columns[place].Serial {
+		if err := c.Tx.RestartSerial(def, place, nextSerial); err != nil {
 			return err
 		}
 	}

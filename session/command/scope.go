@@ -2,15 +2,12 @@ package command
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/rowsource"
-	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -93,7 +90,10 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	table.Relation, table.Writable = relation, true
 	table.Defaults = make([]analyze.Default, len(def.Columns))
 	for i, column := range def.Columns {
-		table.Defaults[i] = analyze.Default{SQL: column.Default, Calls: column.Calls, Format1: column.Format1}
+		table.Defaults[i] = analyze.Default{
+			SQL: column.Default, Calls: column.Calls, Format1: column.Format1,
+			Identity: column.Identity != catalog.NoIdentity, Always: column.Identity == catalog.AlwaysIdentity,
+		}
 		if column.Serial {
 			table.Defaults[i].Generator = c.serialGenerator(def, i)
 		}
@@ -105,31 +105,6 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 		table.Keys = append(table.Keys, analyze.Key{Name: key.Name, Primary: key.Primary, Fields: key.Columns})
 	}
 	return table, nil
-}
-
-var greatestSerial = map[types.Kind]int64{types.Int2Kind: math.MaxInt16, types.Int4Kind: math.MaxInt32, types.Int8Kind: math.MaxInt64}
-
-func (c *Command) serialGenerator(def *catalog.Table, place int) *function.Scalar {
-	column := def.Columns[place]
-	kernel := func(_ []*vector.Vector, n int, out *vector.Vector) error {
-		first, err := c.Tx.NextSerial(def, place, n)
-		if err != nil {
-			return err
-		}
-		if greatest := greatestSerial[column.Type.Kind]; first > greatest-int64(n-1) {
-			return sqlerr.New(sqlerr.SequenceLimitExceeded, "serial column %q of table %q reached its maximum value (%d)",
-				column.Name, def.Name, greatest)
-		}
-		out.Resize(n)
-		for i := range out.Data {
-			out.Data[i] = first + int64(i)
-		}
-		return nil
-	}
-	return &function.Scalar{
-		Name: "nextval", Result: column.Type, Volatility: function.Volatile,
-		NewKernel: func(*function.Env) function.Kernel { return kernel },
-	}
 }
 
 func namesOf(fields []types.Field) []string {

@@ -41,12 +41,16 @@ func (c *Command) createView(create *ast.CreateView) error {
 		if err := c.checkReplacement(old, view); err != nil {
 			return sqlerr.Locate(err, create.Name.Pos())
 		}
+		view.Comment, view.ColumnComments = old.view.Comment, old.view.ColumnComments
 	}
 	return c.Tx.PutView(view)
 }
 
 // defineView analyzes a view's query, and reports whether it reads anything that ends with the session.
 func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transient bool, err error) {
+	if locking := create.Query.Locking; locking != nil {
+		return nil, false, sqlerr.Unsupported("FOR UPDATE in a view").At(locking.Pos())
+	}
 	names := &scope{command: c}
 	options := c.analysisIn(names)
 	options.Params, options.Pins = nil, analyze.Pins{}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/plan"
 )
@@ -107,6 +108,13 @@ func (p *printer) describeScan(scan *plan.Scan) description {
 	}
 	if bounds != nil {
 		d.add("Bounds", plan.Formatter{Zone: p.Zone, Column: plainName}.Expr(plan.Conjunction(bounds)))
+	}
+	if table, ok := scan.Relation.(interface {
+		IndexFor([]rowsource.Bound) string
+	}); ok {
+		if index := table.IndexFor(scan.Bounds); index != "" {
+			d.add("Index", index)
+		}
 	}
 	return d
 }

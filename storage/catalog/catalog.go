@@ -62,6 +62,14 @@ type Column struct {
 	Start, Step int64
 }
 
+// Counter returns the first number of a serial column, and what is added for each next one.
+func (c Column) Counter() (start, step int64) {
+	if c.Step == 0 {
+		return 1, 1
+	}
+	return c.Start, c.Step
+}
+
 // Identity tells whether a column is GENERATED AS IDENTITY, and how.
 type Identity uint8
 

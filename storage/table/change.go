@@ -216,5 +216,5 @@ func (t *Table) NextRowID() (int64, error) {
 	if groups.last == nil {
 		return 0, err
 	}
-	return groups.last.firstID() + int64(groups.last.rows), nil
+	return groups.last.end(), nil
 }

@@ -2,7 +2,7 @@ package table
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
 	"github.com/minidb/minidb/internal/value/vector"
@@ -29,21 +29,19 @@ type partKey struct {
 }
 
 // keyName names a key by the IDs of its columns, which outlast changes to the table.
-func (t *Table) keyName(key catalog.Key) string {
+func (t *Table) keyName(places []int) string {
 	var name []byte
-	for _, place := range key.Columns {
-		name = fmt.Append(name, t.Def.Columns[place].ID, " ")
+	for _, place := range places {
+		name = binary.AppendUvarint(name, uint64(t.Def.Columns[place].ID))
 	}
 	return string(name)
 }
 
-// keySearch looks for the live rows that have given keys.
+// keySearch looks for the rows that have given values in some columns.
 type keySearch struct {
-	name    string
-	wanted  keyValues
-	span    column.Summary // of the first column of wanted
-	own     []int64        // if set, for each wanted key a row that does not count
-	holders []int64
+	name   string
+	wanted keyValues
+	span   column.Summary // of the first column of wanted
 
 	reader        *blockReader // of the key's columns
 	inRun, inPart []int32      // the wanted keys that passed a filter
@@ -53,48 +51,68 @@ type keySearch struct {
 // keyPair is a wanted key and a row of a part that may have it.
 type keyPair struct{ wanted, row int }
 
-// holders returns, for each key, the ID of a live row that has it and is not the one in own, or NoRow.
+func (t *Table) newKeySearch(places []int, wanted keyValues) *keySearch {
+	span := column.Summarize([][]*vector.Vector{wanted.columns[:1]})[0]
+	return &keySearch{name: t.keyName(places), wanted: wanted, span: span, reader: t.newBlockReader(places)}
+}
+
+// holders returns, for each key, the ID of a live row that has it and is not the one in own, or NoRow. own may be empty.
 func (t *Table) holders(key catalog.Key, wanted keyValues, own []int64) ([]int64, error) {
 	groups, err := t.groups()
 	if err != nil {
 		return nil, err
 	}
-	s := keySearch{
-		name: t.keyName(key), wanted: wanted, span: column.Summarize([][]*vector.Vector{wanted.columns[:1]})[0],
-		own: own, holders: slices.Repeat([]int64{NoRow}, len(wanted.hashes)), reader: t.newBlockReader(key.Columns),
-	}
-	all := inOrder(len(s.holders))
-	for run := range slices.Chunk(groups.all(), runGroups) {
-		if err := s.searchRun(run, all); err != nil {
-			return nil, err
-		}
-	}
-	return s.holders, nil
+	s, holders := t.newKeySearch(key.Columns, wanted), slices.Repeat([]int64{NoRow}, len(wanted.hashes))
+	err = s.visit(groups.all(), func(g *group, p *part, first int, keys []int32) error {
+		return s.searchPart(g, p, first, keys, func(key int, id int64) {
+			if len(own) == 0 || own[key] != id {
+				holders[key] = id
+			}
+		})
+	})
+	return holders, err
 }
+
+// shortLived reports whether a part is gone before summarising or indexing it would pay.
+func (p *part) shortLived() bool { return p.batch != nil && p.rows < minTailRows }
 
 // inRange reports whether a part's summary allows it to hold a wanted key.
 func (s *keySearch) inRange(p *part) bool {
-	if p.batch != nil && p.rows < minTailRows { // it is gone before summarising it would pay
+	if p.shortLived() {
 		return true
 	}
 	a, b := &s.span, p.summary(s.reader.table.Def, s.reader.places[0])
 	return !a.Known || !b.Known || column.Compare(a.Min, b.Max) <= 0 && column.Compare(b.Min, a.Max) <= 0
 }
 
-func (s *keySearch) searchRun(run []*group, wanted []int32) error {
+// partVisitor gets a part, the place of its first row in its group, and the wanted keys that it may hold.
+type partVisitor func(g *group, p *part, first int, keys []int32) error
+
+// visit goes through the parts that may hold a wanted key, in order.
+func (s *keySearch) visit(groups []*group, use partVisitor) error {
+	all := inOrder(len(s.wanted.hashes))
+	for run := range slices.Chunk(groups, runGroups) {
+		if err := s.visitRun(run, all, use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *keySearch) visitRun(run []*group, keys []int32, use partVisitor) error {
 	if len(run) == runGroups && !slices.ContainsFunc(run, func(g *group) bool { return g.tail != nil || !s.inRange(g.stored) }) {
 		filter, err := s.runFilter(run)
 		if err != nil {
 			return err
 		}
-		s.inRun = filter.narrow(s.inRun, wanted, s.wanted.hashes)
-		wanted = s.inRun
+		s.inRun = filter.narrow(s.inRun, keys, s.wanted.hashes)
+		keys = s.inRun
 	}
 	for _, g := range run {
 		first := 0
 		for _, p := range g.parts() {
-			if len(wanted) > 0 && s.inRange(p) {
-				if err := s.searchPart(g, p, first, wanted); err != nil {
+			if len(keys) > 0 && s.inRange(p) {
+				if err := use(g, p, first, keys); err != nil {
 					return err
 				}
 			}
@@ -104,16 +122,17 @@ func (s *keySearch) searchRun(run []*group, wanted []int32) error {
 	return nil
 }
 
-func (s *keySearch) searchPart(g *group, p *part, first int, wanted []int32) error {
+// searchPart calls found with each of the keys that a live row of the part has, and that row's ID.
+func (s *keySearch) searchPart(g *group, p *part, first int, keys []int32, found func(key int, id int64)) error {
 	key, err := s.indexOf(p)
 	if err != nil {
 		return err
 	}
 	firstID := g.firstID() + int64(first)
-	s.inPart, s.pairs = key.filter.narrow(s.inPart, wanted, s.wanted.hashes), s.pairs[:0]
+	s.inPart, s.pairs = key.filter.narrow(s.inPart, keys, s.wanted.hashes), s.pairs[:0]
 	for _, i := range s.inPart {
 		for row := range key.index.candidates(s.wanted.hashes[i]) {
-			if !g.isDeleted(first+row) && (len(s.own) == 0 || s.own[i] != firstID+int64(row)) {
+			if !g.isDeleted(first + row) {
 				s.pairs = append(s.pairs, keyPair{int(i), row})
 			}
 		}
@@ -125,7 +144,7 @@ func (s *keySearch) searchPart(g *group, p *part, first int, wanted []int32) err
 			return err
 		}
 		if s.wanted.equal(pair.wanted, block.Cols, row) {
-			s.holders[pair.wanted] = firstID + int64(pair.row)
+			found(pair.wanted, firstID+int64(pair.row))
 		}
 	}
 	return nil

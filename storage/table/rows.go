@@ -170,6 +170,9 @@ func newGroup(number int64) *group { return &group{number: number, lineage: new(
 
 func (g *group) firstID() int64 { return g.number << groupBits }
 
+// end returns the ID after that of the last row.
+func (g *group) end() int64 { return g.firstID() + int64(g.rows) }
+
 func (g *group) isDeleted(row int) bool { return row>>6 < len(g.deleted) && g.deleted.Has(row) }
 
 func (g *group) parts() []*part {

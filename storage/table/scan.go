@@ -83,7 +83,7 @@ func (r *Relation) Prewarm(ctx context.Context) (int64, error) {
 	return reader.Hits + reader.Reads, nil
 }
 
-// Open begins a scan, with a morsel for each row group that the bounds do not rule out.
+// Open begins a scan, with a morsel for each row group that the bounds, or an index that they fit, do not rule out.
 func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
 	if err := r.onOpen(); err != nil {
 		return nil, err
@@ -93,15 +93,17 @@ func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (row
 		s.batchRows = vector.DefaultBatchRows
 	}
 	s.places = slices.DeleteFunc(slices.Clone(s.fields), func(field int) bool { return field == rowsource.RowIDField })
-	for _, g := range r.groups {
-		m := morsel{group: g, parts: g.parts()}
-		if g.stored != nil && g.stored.rulesOut(r.table.Def, request.Bounds) {
-			m.parts, m.first = g.tail, g.stored.rows
-		} else if g.stored != nil {
-			s.bytes += g.stored.encodedBytes(r.table, s.places)
+	if l := r.table.planLookup(request.Bounds); l.name != "" {
+		var err error
+		if s.morsels, err = r.lookUp(ctx, l, request.Bounds); err != nil {
+			return nil, err
 		}
-		if len(m.parts) > 0 {
-			s.morsels = append(s.morsels, m)
+	} else {
+		s.morsels = r.morselsWithin(request.Bounds)
+	}
+	for _, m := range s.morsels {
+		if !m.picks {
+			s.bytes += m.parts[0].encodedBytes(r.table, s.places)
 		}
 	}
 	r.skipped.Add(int64(len(r.groups) - len(s.morsels)))
@@ -109,7 +111,24 @@ func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (row
 	return s, nil
 }
 
+func (r *Relation) morselsWithin(bounds []rowsource.Bound) []morsel {
+	var morsels []morsel
+	for _, g := range r.groups {
+		m := morsel{group: g, parts: g.parts()}
+		if g.stored != nil && g.stored.rulesOut(r.table.Def, bounds) {
+			m.parts, m.first = g.tail, g.stored.rows
+		}
+		if len(m.parts) > 0 {
+			morsels = append(morsels, m)
+		}
+	}
+	return morsels
+}
+
 func (p *part) encodedBytes(t *Table, places []int) (bytes int) {
+	if p.batch != nil {
+		return 0
+	}
 	for _, place := range places {
 		if slot := p.slot(t.Def, place); slot >= 0 {
 			offsets := p.chunks[slot].offsets
@@ -154,6 +173,30 @@ type morsel struct {
 	parts []*part
 	block int // the next of parts[0]
 	first int // that block's first row within the group
+
+	picks  bool    // only the picked rows are wanted
+	picked []int32 // in order
+}
+
+// advance goes on to the next block, after one of so many rows.
+func (m *morsel) advance(rows int) {
+	m.first += rows
+	m.block++
+	if m.block == len(m.parts[0].blockEnds) {
+		m.parts, m.block = m.parts[1:], 0
+	}
+}
+
+// MostRows implements rowsource.BoundedReading.
+func (s *scan) MostRows() (rows int64) {
+	for _, m := range s.morsels {
+		if m.picks {
+			rows += int64(len(m.picked))
+		} else {
+			rows += int64(m.group.rows - m.first)
+		}
+	}
+	return rows
 }
 
 func (s *scan) Close() error { return nil }
@@ -202,6 +245,9 @@ func (c *cursor) Claim() (int, bool, error) {
 
 func (c *cursor) Next() (*vector.Batch, error) {
 	for c.current == nil || c.served == c.current.Len {
+		if c.morsel.picks {
+			c.morsel.skipToPicked()
+		}
 		if len(c.morsel.parts) == 0 {
 			return nil, nil
 		}
@@ -228,21 +274,25 @@ func (c *cursor) readBlock() error {
 	if err != nil {
 		return err
 	}
-	if p.batch != nil {
+	if p.batch != nil && !m.picks {
 		c.codeTail(block)
 	}
 	c.assemble(block, m.group.firstID()+int64(m.first))
 	c.current, c.served = &c.whole, 0
-	if end := m.first + block.Len; m.group.anyDeleted(m.first, end) {
-		c.liveRows = m.group.liveRows(c.liveRows[:0], m.first, end)
-		c.live.Gather(&c.whole, c.liveRows)
-		c.current = c.live
+	switch end := m.first + block.Len; {
+	case m.picks:
+		c.keep(m.takePicked(c.liveRows[:0], end))
+	case m.group.anyDeleted(m.first, end):
+		c.keep(m.group.liveRows(c.liveRows[:0], m.first, end))
 	}
-	m.first += block.Len
-	if m.block++; m.block == len(p.blockEnds) {
-		m.parts, m.block = m.parts[1:], 0
-	}
+	m.advance(block.Len)
 	return nil
+}
+
+// keep narrows the block to some of its rows.
+func (c *cursor) keep(rows []int32) {
+	c.live.Gather(&c.whole, rows)
+	c.liveRows, c.current = rows, c.live
 }
 
 // codeTail keeps a few inserted rows from turning a coded column into plain text for every operator above.

@@ -12,9 +12,13 @@ import (
 
 // A commit moves a long tail into its group's pages, by writing the whole group again. So small commits never leave
 // small groups. The tail may grow with the group, which keeps the rewriting to a constant for each row.
+//
+// A table that has full groups already, and gets less than a group in a commit, is being *fed*: more will come. Its tail
+// stays in memory and in the log until the group is full, so that each row is encoded for pages only once.
 const (
 	minTailRows, maxTailRows = 512, 2 * column.BlockRows
 	minTailBytes             = 1 << 20
+	fedTailBytes             = 6 << 20
 	// minDeadRows is the fewest deleted rows for which a commit rewrites a group that is mostly dead.
 	minDeadRows = 256
 )
@@ -35,6 +39,7 @@ func (t *Table) Settle(old *Table) (*Table, error) {
 		return nil, err
 	}
 	changed, _ := groups.since(before)
+	fed := len(before.closed) > 0 && groups.last != nil && groups.last.end()-before.last.end() < GroupRows
 	var emptied []int64
 	for _, g := range changed {
 		switch {
@@ -43,7 +48,7 @@ func (t *Table) Settle(old *Table) (*Table, error) {
 			continue
 		case g.dead >= minDeadRows && g.dead > g.rows/2:
 			g, err = t.compact(g, g == groups.last)
-		case g.tailIsLong():
+		case g.tailIsLong() && (!fed || g.tailBytes() >= fedTailBytes):
 			g, err = t.seal(g)
 		default:
 			continue

@@ -7,7 +7,6 @@ package table
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -35,15 +34,6 @@ type Table struct {
 	serials    []serial // one for each column
 	rows       *Rows
 }
-
-// serial is a column's counter.
-type serial struct {
-	last int64 // the last number issued, as of this version
-	// issued is the last number issued in any version, even one that was rolled back. Only the writer touches it.
-	issued *int64
-}
-
-func newSerial(last int64) serial { return serial{last: last, issued: &last} }
 
 // New returns an empty table, whose definition is a copy of def with the IDs set.
 func New(heap *Heap, id catalog.TableID, def *catalog.Table) (*Table, error) {
@@ -116,7 +106,7 @@ func (t *Table) Alter(ctx context.Context, def *catalog.Table) (*Table, error) {
 		return nil, err
 	}
 	for _, key := range next.Def.Keys {
-		known := func(old catalog.Key) bool { return t.keyName(old) == next.keyName(key) }
+		known := func(old catalog.Key) bool { return t.keyName(old.Columns) == next.keyName(key.Columns) }
 		if !slices.ContainsFunc(t.Def.Keys, known) {
 			if err := next.verifyKey(ctx, key); err != nil {
 				return nil, err
@@ -163,18 +153,4 @@ func (t *Table) Truncate(restartSerials bool) *Table {
 		}
 	}
 	return next
-}
-
-// NextSerial takes n numbers from a column's counter, and returns the first.
-func (t *Table) NextSerial(place, n int) (next *Table, first int64, err error) {
-	counter := t.serials[place]
-	if *counter.issued > math.MaxInt64-int64(n) {
-		return nil, 0, sqlerr.New(sqlerr.NumericValueOutOfRange, `the counter of column "%s" is exhausted`, t.Def.Columns[place].Name)
-	}
-	first = *counter.issued + 1
-	*counter.issued += int64(n)
-	advanced := *t
-	advanced.serials = slices.Clone(t.serials)
-	advanced.serials[place].last = *counter.issued
-	return &advanced, first, nil
 }

@@ -59,4 +59,3 @@ DROP TABLE IF EXISTS shape, missing, shape;
 DROP TABLE numbred;
 DROP VIEW numbered;
 DROP TABLE pg_class;
-CREATE INDEX ON t (id);
