@@ -819,7 +819,7 @@ arguments:
 argument:
 	expr
 |	label ARROW expr { $$.node = &ast.NamedArg{Loc: $1.loc(), Name: p.ident($1), Value: $3.expr()} }
-|	VARIADIC expr    { return p.unsupported($1, "VARIADIC") }
+|	VARIADIC expr    { $$.node = &ast.Variadic{Loc: $1.loc(), Array: $2.expr()} }
 
 opt_within_group:
 	/* empty */                   { $$.node = nil }

@@ -58,7 +58,7 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 // aggregateArguments lets count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
 func (b *binder) aggregateArguments(e *ast.Call) []operand {
 	if e.Func.Name.Name != "count" || !e.Distinct || len(e.Args) != 1 {
-		return b.callOperands(e.Func.Name.Name, e.Args)
+		return b.callOperands(e, e.Args)
 	}
 	fields := b.row(e.Args[0])
 	if _, isRow := e.Args[0].(*ast.Row); !isRow {

@@ -146,7 +146,7 @@ func Type(name *ast.TypeName) (types.Type, error) {
 	if name.ArrayDims > 1 {
 		return types.Unknown, errNestedArray.At(name.Pos())
 	}
-	t.Array = name.ArrayDims > 0
+	t.Array = t.Array || name.ArrayDims > 0
 	return t, nil
 }
 

@@ -49,13 +49,15 @@ type analyzer struct {
 	describing bool // parameters have types but no values
 	paramTypes []types.Type
 
-	defining  []*commonTable // outermost first
-	views     []*Table       // being expanded, outermost first
-	storedAt  sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
-	format1   bool           // that SQL is of file format 1
-	readAt    map[*plan.ColumnRef]sqlerr.Pos
-	writtenAt map[*plan.Const]sqlerr.Pos // of string literals, for Pins
-	casts     map[castKey]*function.Scalar
+	defining []*commonTable // outermost first
+	views    []*Table       // being expanded, outermost first
+	storedAt sqlerr.Pos     // inside stored SQL, the place in the statement that uses it
+	format1  bool           // that SQL is of file format 1
+
+	arrayForJSON *ast.Call // the latest array_agg whose result becomes JSON, so that it may take whole rows
+	readAt       map[*plan.ColumnRef]sqlerr.Pos
+	writtenAt    map[*plan.Const]sqlerr.Pos // of string literals, for Pins
+	casts        map[castKey]*function.Scalar
 
 	detection *detection // nil until the statement reads a file
 

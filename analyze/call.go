@@ -94,13 +94,15 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 		return b.groupingCall(e)
 	case returnsSet(name):
 		return b.setCallInExpr(e)
+	case len(e.Args) > 0 && isVariadic(e.Args[len(e.Args)-1]) && function.Exists(name):
+		return b.variadicCall(name, e)
 	case returnsRecords(name):
 		return b.fail(e, sqlerr.Unsupported("a row of "+name+" as a value").WithHint("Call the function in FROM."))
 	case name == "gen_random_uuid" && b.format1:
 		return b.convert(b.apply(name, e), types.Text, function.Explicit, e)
 	}
 	failedBefore := b.err != nil
-	args := b.callOperands(name, b.positional(e))
+	args := b.callOperands(e, b.positional(e))
 	if !failedBefore {
 		b.preferAdvice(e)
 	}

@@ -76,6 +76,8 @@ func (b *binder) misplaced(e ast.Expr) error {
 		return sqlerr.New(sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	case *ast.NamedArg:
 		return sqlerr.Unsupported("a named argument of this function")
+	case *ast.Variadic:
+		return sqlerr.Unsupported("VARIADIC in this place")
 	case *ast.Star:
 		if b.pattern != nil {
 			return sqlerr.New(sqlerr.SyntaxError, "%s.* is allowed only as the argument of count", dotted(e.Qualifier))

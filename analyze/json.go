@@ -19,8 +19,8 @@ import (
 func text(s string) plan.Expr { return &plan.Const{Value: vector.TextValue(s)} }
 
 // callOperands analyzes the arguments of a call.
-func (b *binder) callOperands(name string, args []ast.Expr) []operand {
-	if !function.TakesRows(name) {
+func (b *binder) callOperands(call *ast.Call, args []ast.Expr) []operand {
+	if !function.TakesRows(call.Func.Name.Name) && call != b.arrayForJSON {
 		return b.operands(args...)
 	}
 	return mapSlice(args, func(e ast.Expr) operand { return operand{b.valueOrRow(e), e} })
@@ -36,6 +36,9 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 			}
 		}
 		return b.rowAsJSON(namesAndValues, e)
+	}
+	if call, ok := e.(*ast.Call); ok && call.Func.Name.Name == "array_agg" {
+		b.arrayForJSON = call
 	}
 	table := b.wholeTable(e)
 	if table == nil {

@@ -3,8 +3,10 @@ package analyze
 import (
 	"slices"
 
+	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/plan"
 )
 
 // intervalParameters are those of make_interval, the one scalar function that takes arguments by name.
@@ -38,4 +40,20 @@ func (a *analyzer) positional(e *ast.Call) []ast.Expr {
 		}
 	}
 	return args
+}
+
+func isVariadic(e ast.Expr) bool {
+	_, ok := e.(*ast.Variadic)
+	return ok
+}
+
+// variadicCall analyzes a call whose last argument is VARIADIC.
+func (b *binder) variadicCall(name string, e *ast.Call) plan.Expr {
+	last := len(e.Args) - 1
+	args := append(b.operands(e.Args[:last]...), b.operands(e.Args[last].(*ast.Variadic).Array)...)
+	scalar, err := function.ResolveVariadic(name, typesOf(exprsOf(args)))
+	if err != nil {
+		return b.fail(e, err)
+	}
+	return &plan.Call{Func: scalar, Args: b.arguments(args, scalar.Args), Pos: b.pos(e)}
 }

@@ -74,12 +74,18 @@ func variants() []variant {
 	byKey := func(name, key string, loop func(*dataset) answer) variant {
 		return variant{ticks.with(name, loop, "BY symno", "BY "+key), ticks, 2}
 	}
+	byAddress := func(name, key string) variant {
+		return variant{ticks.with(name, vShapesBySymbol, "typed_", "addressed_", "BY symno", "BY "+key), ticks, 2}
+	}
 	events := userSessions.with("03_integers", userSessions.loop, "events_", "typed_events_")
 	spans := events.with("span_integers", tenMinuteSpans, "ts - PREV(ts) <= 1800", "ts <= FIRST(ts) + 600")
 	overTime := []string{"sum(dur)", "CAST(extract(epoch FROM sum(dur)) AS bigint)", "1800", "INTERVAL '30' MINUTE", "600", "INTERVAL '10' MINUTE",
 		"events_", "events_", "ts", "moment"}
 	return []variant{
 		byKey("01_text_key", "sym", vShapesBySymbol),
+		byAddress("01_uuid_key", "id"),
+		byAddress("01_ipv4_key", "ipv4"),
+		byAddress("01_ipv6_key", "ipv6"),
 		{ticks.with("01_timestamps", vShapesBySymbol, "BY ts", "BY moment"), ticks, 2},
 		ofPrice("01_doubles", "float_price", "CAST(sum(bottom) AS bigint)", vShapesBySymbol),
 		ofPrice("01_numerics", "exact_price", "CAST(100 * sum(bottom) AS bigint)", vShapesBySymbol),

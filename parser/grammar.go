@@ -6116,7 +6116,7 @@ yydefault:
 	case 444:
 		yyDollar = yyS[yypt-2 : yypt+1]
 		{
-			return p.unsupported(yyDollar[1], "VARIADIC")
+			yyVAL.node = &ast.Variadic{Loc: yyDollar[1].loc(), Array: yyDollar[2].expr()}
 		}
 	case 445:
 		yyDollar = yyS[yypt-0 : yypt+1]

@@ -33,6 +33,10 @@ SELECT sym, ts / 2000 AS symno, ts / 3 AS trio, CASE WHEN ts < {rows} / 10 * 9 T
   price, CAST(price AS double precision) AS float_price, CAST(price * 0.01 AS numeric(12, 2)) AS exact_price,
   CASE WHEN ts % 97 > 0 THEN price END AS maybe_price
 FROM ticks_{layout};
+CREATE TABLE addressed_ticks_{layout} AS
+SELECT CAST(md5(sym) AS uuid) AS id, inet '10.0.0.0' + ts / 2000 * 7919 % 16777216 AS ipv4,
+  inet '2001:db8::' + ts / 2000 * 7919 % 16777216 AS ipv6, ts, price
+FROM ticks_{layout};
 CREATE TABLE typed_events_{layout} AS
 SELECT uid, 'user-' || lpad(CAST(uid AS text), 8, '0') AS login, ts, TIMESTAMP '2024-01-01' + ts * INTERVAL '1 second' AS moment
 FROM events_{layout};

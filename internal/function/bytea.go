@@ -40,6 +40,10 @@ func (r registry) defineBytea() {
 		return int64(bytes.Index(args[0].Text(row), args[1].Text(row)) + 1), nil
 	}))).safe())
 
+	r.define("~~", "", overLatin1(like(false, false)))
+	r.define("!~~", "", overLatin1(like(false, true)))
+	r.define("like_escape", "", overLatin1(takes(types.Text, types.Text).appends(likeEscape)))
+
 	r.define("get_byte", "the byte at a place counted from 0", takes(b, i).gives(i, perRow(intResult(aByte.get))))
 	r.define("get_bit", "the bit at a place counted from the first byte's lowest", takes(b, types.Int8).gives(i, perRow(intResult(aBit.get))))
 	r.define("set_byte", "the bytes with one replaced", appends(aByte.set, b, i, i))

@@ -3,6 +3,7 @@ package function
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
@@ -180,9 +181,12 @@ var missingTypes = []string{
 	"tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
 }
 
-// LookupType returns the scalar type with a name, as the parser spells it, and modifiers.
+// LookupType returns the type with a name, as the parser spells it, and modifiers.
 func LookupType(name string, modifiers []int) (types.Type, error) {
 	t, exists := typesByName[name]
+	if element, isArray := typesByName[strings.TrimPrefix(name, "_")]; isArray && !exists && len(modifiers) == 0 {
+		return element.ArrayOf(), nil // the catalog's name, such as _int4
+	}
 	switch {
 	case slices.Contains(missingTypes, name):
 		return t, sqlerr.Unsupported("type " + name).WithHint("Keep such values as text.")

@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 func (r registry) defineEncodings() {
@@ -24,14 +25,15 @@ func (r registry) defineEncodings() {
 
 // byteEncoding is a way to spell bytes as text.
 type byteEncoding struct {
-	encode func(dst, value []byte) []byte
-	decode func(dst []byte, text string) ([]byte, error)
+	encode     func(dst, value []byte) []byte
+	decode     func(dst []byte, text string) ([]byte, error)
+	mostGrowth int // characters for a byte
 }
 
 var byteEncodings = map[string]byteEncoding{
-	"hex":    {hex.AppendEncode, textio.DecodeHex},
-	"base64": {encodeBase64, decodeBase64},
-	"escape": {encodeEscapes, textio.DecodeEscapes},
+	"hex":    {hex.AppendEncode, textio.DecodeHex, 2},
+	"base64": {encodeBase64, decodeBase64, 2},
+	"escape": {encodeEscapes, textio.DecodeEscapes, 4},
 }
 
 func byteEncodingNamed(name string) (byteEncoding, error) {
@@ -49,7 +51,7 @@ func encodeBytes(dst []byte, args arguments, row int, env *Env) ([]byte, error) 
 		return nil, err
 	}
 	value := args[0].Text(row)
-	if err := env.Reserve(int64(len(dst) + 2*len(value))); err != nil {
+	if dst, err = env.makeRoom(dst, int64(encoding.mostGrowth*len(value))); err != nil {
 		return nil, err
 	}
 	return encoding.encode(dst, value), nil
@@ -118,6 +120,10 @@ func convertTo(dst []byte, args arguments, row int) ([]byte, error) {
 	if !latin1 {
 		return append(dst, args.text(0, row)...), err
 	}
+	return toLatin1(dst, args, row)
+}
+
+func toLatin1(dst []byte, args arguments, row int) ([]byte, error) {
 	for _, c := range args.text(0, row) {
 		if c > unicode.MaxLatin1 {
 			return nil, sqlerr.New(sqlerr.UntranslatableCharacter, `character "%c" has no equivalent in encoding "LATIN1"`, c)
@@ -132,13 +138,37 @@ func convertFrom(dst []byte, args arguments, row int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := args.text(0, row)
-	if latin1 {
-		var decoded strings.Builder
-		for _, b := range args[0].Text(row) {
-			decoded.WriteRune(rune(b))
-		}
-		text = decoded.String()
+	if !latin1 {
+		return append(dst, args.text(0, row)...), textio.CheckText(args.text(0, row))
 	}
-	return append(dst, text...), textio.CheckText(text)
+	start := len(dst)
+	dst, _ = fromLatin1(dst, args, row)
+	return dst, textio.CheckText(string(dst[start:]))
+}
+
+func fromLatin1(dst []byte, args arguments, row int) ([]byte, error) {
+	for _, b := range args[0].Text(row) {
+		dst = utf8.AppendRune(dst, rune(b))
+	}
+	return dst, nil
+}
+
+// overLatin1 makes a function of two texts one of two byteas, by taking each byte for a character.
+func overLatin1(o overload) overload {
+	newKernel := func(env *Env) Kernel {
+		widen, kernel := strictRows(env, textResult(fromLatin1)), o.newKernel(env)
+		texts := []*vector.Vector{vector.New(types.Text), vector.New(types.Text)}
+		return func(args []*vector.Vector, n int, out *vector.Vector) error {
+			for i, text := range texts {
+				if err := widen(args[i:i+1], n, text); err != nil {
+					return err
+				}
+			}
+			return kernel(texts, n, out)
+		}
+	}
+	if o.result == types.Text {
+		return takes(types.Bytea, types.Bytea).gives(types.Bytea, chained(newKernel, types.Text, perRow(textResult(toLatin1))))
+	}
+	return takes(types.Bytea, types.Bytea).gives(o.result, newKernel)
 }

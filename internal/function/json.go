@@ -1,7 +1,6 @@
 package function
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -160,21 +159,23 @@ func objectValues(place int) bool { return place%2 == 1 }
 
 // listing makes the kernel of a function that gives some items of an array or an object.
 func listing(kind jsontext.Kind, wanted func(place int) bool) func(*Env) Kernel {
-	const laneBytes = 8
 	return perRowWith(func(env *Env) rowFunc {
 		return func(args arguments, row int, out *vector.Vector) error {
 			value, first, place := args.json(0, row), out.Elems.Len(), 0
-			mostItems := int64(first + strings.Count(value, ",") + 1)
-			if err := cmp.Or(expectJSON(kind, value), env.Reserve(mostItems*laneBytes)); err != nil {
+			if err := expectJSON(kind, value); err != nil {
 				return err
 			}
 			for item := range jsontext.Items(value) {
-				if wanted(place) {
-					if err := setFound(out.Elems, addRow(out.Elems), item); err != nil {
-						return err
-					}
-				}
 				place++
+				if !wanted(place - 1) {
+					continue
+				}
+				if err := env.makeElementRoom(out.Elems, 1, len(item)); err != nil {
+					return err
+				}
+				if err := setFound(out.Elems, addRow(out.Elems), item); err != nil {
+					return err
+				}
 			}
 			return finishArray(out, row, first)
 		}

@@ -28,17 +28,17 @@ func (r registry) defineJSONBuilders() {
 		r.define(name+"_object", "an object of an array of alternating keys and values, or of an array of each",
 			takes(texts).gives(j, writingJSON(objectOfTexts)), takes(texts, texts).gives(j, writingJSON(objectOfTexts)))
 	}
-	r.define("array_to_json", "an array as JSON", takes(anyArray).gives(types.JSON, writingJSON(toJSON)).stable())
-	r.define("row_to_json", "a whole row as JSON", takes(types.JSON).gives(types.JSON, stateless(relabel)).safe())
+	j, b := types.JSON, types.Bool
+	r.define("array_to_json", "an array as JSON, with each element on a line if the last argument is true",
+		takes(anyArray).gives(j, writingJSON(toJSON)).stable(), takes(anyArray, b).gives(j, writingJSON(toJSONOnLines)).stable())
+	r.define("row_to_json", "a whole row as JSON, with each field on a line if the last argument is true",
+		takes(j).gives(j, stateless(relabel)).safe(), takes(j, b).gives(j, writingJSON(toJSONOnLines)))
 }
 
-// jsonWriter appends a row's result, which is JSON in any spelling.
-type jsonWriter = func(dst []byte, args arguments, row int, env *Env) ([]byte, error)
+func writingJSON(write builder) func(*Env) Kernel { return perRowWith(jsonResult(write)) }
 
-func writingJSON(write jsonWriter) func(*Env) Kernel { return perRowWith(jsonResult(write)) }
-
-// jsonResult adapts a jsonWriter to give json or jsonb, whichever the call does.
-func jsonResult(write jsonWriter) func(*Env) rowFunc {
+// jsonResult adapts a function that appends JSON in any spelling, to give json or jsonb, whichever the call does.
+func jsonResult(write builder) func(*Env) rowFunc {
 	return func(env *Env) rowFunc {
 		return func(args arguments, row int, out *vector.Vector) error {
 			from := len(out.Bytes)
@@ -55,7 +55,7 @@ func jsonResult(write jsonWriter) func(*Env) rowFunc {
 // FinishJSON gives a row of json or jsonb the JSON that was appended to Bytes since it was from bytes long.
 func FinishJSON(out *vector.Vector, row, from int, env *Env) error {
 	end := len(out.Bytes)
-	if err := env.Reserve(int64(end + end - from)); err != nil {
+	if err := env.Reserve(int64(2*end - from)); err != nil {
 		return err
 	}
 	written := unsafe.String(&out.Bytes[from], end-from)
@@ -75,6 +75,26 @@ func FinishJSON(out *vector.Vector, row, from int, env *Env) error {
 
 func toJSON(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 	return textio.StandardJSON.Append(dst, args[0], row, env.Zone), nil
+}
+
+func toJSONOnLines(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	value := jsontext.Trim(string(textio.StandardJSON.Append(nil, args[0], row, env.Zone)))
+	if args.int(1, row) == 0 || !isJSONContainer(value) {
+		return append(dst, value...), nil
+	}
+	dst = append(dst, value[0])
+	place := 0
+	for item := range jsontext.Items(value) {
+		switch {
+		case value[0] == '{' && objectValues(place):
+			dst = append(dst, ':')
+		case place > 0:
+			dst = append(dst, ",\n "...)
+		}
+		dst = append(dst, item...)
+		place++
+	}
+	return append(dst, value[len(value)-1]), nil
 }
 
 func buildArray(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
@@ -165,6 +185,6 @@ func buildRow(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
 // TakesRows reports whether the function or aggregate with a name takes a whole row, which it is given as an object.
 func TakesRows(name string) bool {
 	return slices.Contains([]string{
-		"to_json", "row_to_json", "json_build_array", "json_build_object", "json_agg", "json_object_agg",
+		"to_json", "row_to_json", "array_to_json", "json_build_array", "json_build_object", "json_agg", "json_object_agg",
 	}, strings.Replace(name, "jsonb", "json", 1))
 }

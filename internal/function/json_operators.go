@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/minidb/minidb/internal/value/jsontext"
 	"github.com/minidb/minidb/internal/value/types"
@@ -41,38 +42,30 @@ func isJSONContainer(value string) bool { return value[0] == '{' || value[0] == 
 
 func containing(wholeArg, partArg int) func(*Env) Kernel {
 	return perRowWith(func(env *Env) rowFunc {
-		c := &jsonSearch{patience: patience{env: env}}
+		c := &jsonSearch{watch: watch{env: env}}
 		return intResult(func(args arguments, row int) (int64, error) {
 			whole, part := args.json(wholeArg, row), args.json(partArg, row)
+			search := c.contains
 			if whole[0] == '[' && !isJSONContainer(part) {
-				return vector.BoolLane(c.hasElement(whole, part)), c.err
+				search = c.hasElement
 			}
-			return vector.BoolLane(c.contains(whole, part)), c.err
+			found := search(whole, part)
+			return vector.BoolLane(found), c.err
 		})
 	})
 }
 
-// patience lets a search that can take quadratic time notice that its statement must stop.
-type patience struct {
-	env     *Env
-	scanned int
-	err     error
+// jsonSearch tests whether one document contains another.
+type jsonSearch struct {
+	watch watch // the search can take quadratic time
+	err   error
+	keys  []byte
 }
 
 // allows notes that so many bytes are to be scanned, and reports whether to go on.
-func (p *patience) allows(bytes int) bool {
-	const bytesBetweenPolls = 1 << 20
-	p.scanned += bytes
-	if p.scanned > bytesBetweenPolls {
-		p.scanned, p.err = 0, p.env.Err()
-	}
-	return p.err == nil
-}
-
-// jsonSearch tests whether one document contains another.
-type jsonSearch struct {
-	patience
-	keys []byte
+func (c *jsonSearch) allows(bytes int) bool {
+	c.err = cmp.Or(c.err, c.watch.spend(bytes))
+	return c.err == nil
 }
 
 func (c *jsonSearch) contains(whole, part string) bool {
@@ -139,16 +132,19 @@ func isJSONString(value, text string) bool { return value[0] == '"' && jsontext.
 // hasKeys stops at the first key whose presence is decisive.
 func hasKeys(decisive bool) func(*Env) Kernel {
 	return perRowWith(func(env *Env) rowFunc {
-		p := &patience{env: env}
+		w := watch{env: env}
 		return intResult(func(args arguments, row int) (int64, error) {
 			value, keys := args.json(0, row), args[1].Elems
 			from, to := args.bounds(1, row)
-			for i := from; i < to && p.allows(len(value)); i++ {
+			for i := from; i < to; i++ {
+				if err := w.spend(len(value)); err != nil {
+					return 0, err
+				}
 				if !keys.IsNull(i) && jsonHas(value, keys.BorrowString(i)) == decisive {
 					return vector.BoolLane(decisive), nil
 				}
 			}
-			return vector.BoolLane(!decisive), p.err
+			return vector.BoolLane(!decisive), nil
 		})
 	})
 }

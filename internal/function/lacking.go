@@ -15,7 +15,7 @@ var lacking = strings.Fields(`
 	array_dims array_fill array_sample array_shuffle
 	jsonb_path_query
 	json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset
-	jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first jsonb_set_lax
+	jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first
 	daterange int4range int8range isempty lower_inc lower_inf numrange range_agg range_intersect_agg range_merge tsrange tstzrange upper_inc upper_inf
 	area center point
 	is_normalized parse_ident enum_first enum_last enum_range xmlagg xpath xpath_exists

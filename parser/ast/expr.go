@@ -228,6 +228,12 @@ type Slice struct {
 	Operand, Lower, Upper Expr
 }
 
+// Variadic is VARIADIC Array. It appears only among the arguments of a Call.
+type Variadic struct {
+	Loc
+	Array Expr
+}
+
 // NamedArg is Name => Value. It appears only among the arguments of a Call.
 type NamedArg struct {
 	Loc
@@ -315,5 +321,6 @@ func (*Row) expr()          {}
 func (*Subscript) expr()    {}
 func (*Slice) expr()        {}
 func (*NamedArg) expr()     {}
+func (*Variadic) expr()     {}
 func (*Call) expr()         {}
 func (*MeasureRef) expr()   {}

@@ -130,9 +130,7 @@ func openPostgres(t *testing.T, url string) engine {
 func typeOf(t *testing.T, known *pgtype.Map, oid uint32) types.Type {
 	described, ok := known.TypeForOID(oid)
 	require.True(t, ok, "type %d", oid)
-	name, isArray := strings.CutPrefix(described.Name, "_")
-	found, err := function.LookupType(name, nil)
+	found, err := function.LookupType(described.Name, nil)
 	require.NoError(t, err)
-	found.Array = isArray
 	return found
 }

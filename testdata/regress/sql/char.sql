@@ -1,0 +1,10 @@
+-- char(n) is padded, and its padding does not count.
+CREATE TABLE codes (c char(4) UNIQUE, v varchar(4), t text);
+INSERT INTO codes VALUES ('ab', 'ab ', 'ab '), ('é     ', 'é', 'é');
+INSERT INTO codes (c) VALUES ('ab ');
+INSERT INTO codes (c) VALUES ('abcde');
+SELECT c = 'ab ' AS literal, c = v AS varchar, c = t AS text, c = 'ab'::char(9) AS longer, c IN ('ab  ', 'x') AS listed FROM codes;
+SELECT c || '|' AS joined, concat(c, '|'), length(c), octet_length(c), upper(c) || '|' AS upper, to_json(c), ARRAY[c] FROM codes;
+SELECT c LIKE 'ab' AS whole, c LIKE 'ab%' AS prefix, c ~ 'b $' AS one_space, c::varchar(3) || '|' AS cast FROM codes;
+SELECT 'abcde'::char(2), 'abc'::char, concat(12::char(3), '|'), '12'::char(5)::int, concat(coalesce(NULL::char(2), 'x '), '|');
+SELECT count(DISTINCT x), pg_typeof(max(x)) FROM (SELECT c FROM codes UNION ALL SELECT 'ab'::char(2)) u(x);
