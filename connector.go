@@ -27,6 +27,9 @@ type Options struct {
 	TimeZone      string        // timezone, such as "Europe/Paris"
 	TempDirectory string        // temp_directory
 	NUMA          string        // numa: the memory nodes for the buffer pool, such as "all" or "0,2-3"
+	// Notice gets each message that does not stop its statement, such as a live view's warning of a late row.
+	// It is called while the statement runs, perhaps for several connections at once, and must not use that connection.
+	Notice func(Notice)
 	// Settings gives any setting by name, as text. The fields above win over it.
 	Settings map[string]string
 	// Functions are the program's own, for SQL to call.
@@ -76,7 +79,7 @@ func NewConnector(path string, options Options) (_ driver.Connector, err error) 
 	if err != nil {
 		return nil, err
 	}
-	return &connector{path: path, values: values, functions: functions}, nil
+	return &connector{path: path, values: values, functions: functions, notice: options.Notice}, nil
 }
 
 type sqlDriver struct{}
@@ -109,6 +112,7 @@ type connector struct {
 	path      string
 	values    settings.Values
 	functions session.GoFunctions
+	notice    func(Notice)
 
 	// mu is read-locked while a result's batch is copied, since closing may take the batch's memory away.
 	mu     sync.RWMutex
@@ -140,7 +144,13 @@ func (c *connector) connect() (_ *conn, err error) {
 			return nil, err
 		}
 	}
-	s, err := c.db.NewSession(session.Options{Functions: c.functions})
+	options := session.Options{Functions: c.functions}
+	if c.notice != nil {
+		options.Notice = func(n session.Notice) {
+			c.notice(Notice{Severity: n.Severity, Code: string(n.Code), Message: n.Message, Detail: n.Detail, Hint: n.Hint})
+		}
+	}
+	s, err := c.db.NewSession(options)
 	return &conn{connector: c, session: s}, err
 }
 

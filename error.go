@@ -30,6 +30,15 @@ func (e *Error) SQLState() string { return e.Code }
 // Unwrap returns the cause, such as [context.Canceled] or an error of the file system, or nil.
 func (e *Error) Unwrap() error { return e.cause }
 
+// Notice is a message that does not stop its statement. See [Options].
+type Notice struct {
+	Severity string // NOTICE or WARNING
+	Code     string
+	Message  string
+	Detail   string // may be empty, as may Hint
+	Hint     string
+}
+
 // export, when deferred, turns *err or a panic into an *Error. query is the text that a position refers to.
 func export(err *error, query string) {
 	if cause := recover(); cause != nil {

@@ -120,6 +120,7 @@ statement:
 explainable:
 	preparable
 |	create_table_as
+|	create_live_view
 |	execute
 
 preparable:
@@ -1419,8 +1420,8 @@ opt_nowait:
 
 /* Live views */
 
-live_statement:
-	create_live_view opt_if_not_exists object_name live_options AS source_query
+create_live_view:
+	create_live_view_head opt_if_not_exists object_name live_options AS source_query
 	{
 		definition := as[*ast.CreateView]($6)
 		$$.node = &ast.CreateLiveView{
@@ -1428,16 +1429,25 @@ live_statement:
 			Options: as[[]*ast.LiveOption]($4), Query: definition.Query, Source: definition.Source,
 		}
 	}
-|	ALTER object_kind opt_if_exists table_name ADVANCE TO expr
+
+live_statement:
+	ALTER object_kind opt_if_exists table_name ADVANCE TO expr
 	{
 		if as[ast.ObjectKind]($2) != ast.LiveViewObject {
 			return p.abort(p.unexpected($5).WithHint("Write ALTER LIVE VIEW."))
 		}
 		$$.node = &ast.Advance{Loc: $1.loc(), IfExists: $3.flag(), Name: $4.objectName(), To: $7.expr()}
 	}
+|	ALTER object_kind opt_if_exists table_name IDENT STRING
+	{
+		if as[ast.ObjectKind]($2) != ast.LiveViewObject || p.ident($5).Name != "restore" {
+			return p.unknownAlteration($5)
+		}
+		$$.node = &ast.RestoreLiveView{Loc: $1.loc(), Name: $4.objectName(), Part: $6.literal()}
+	}
 |	subscribe
 
-create_live_view:
+create_live_view_head:
 	CREATE LIVE VIEW            { $$.node = false }
 |	CREATE OR REPLACE LIVE VIEW { $$.node = true }
 

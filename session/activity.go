@@ -31,10 +31,18 @@ func (s *Session) noteStart(sql string, cancel context.CancelFunc) {
 	a.StateChange = a.QueryStart
 }
 
+// noteCancel publishes how to stop what the running statement is doing now.
+func (s *Session) noteCancel(cancel context.CancelFunc) {
+	s.activity.mu.Lock()
+	defer s.activity.mu.Unlock()
+	s.activity.cancel = cancel
+}
+
 var idleStates = map[Status]string{Idle: "idle", InTransaction: "idle in transaction", Failed: "idle in transaction (aborted)"}
 
 // noteState publishes what a call has left the session doing. A query is active until its rows have been read.
 func (s *Session) noteState() {
+	s.caller = nil
 	if s.appender != nil || s.current != nil && s.current.isRunning() {
 		return
 	}

@@ -18,11 +18,12 @@ var errAppenderEnded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the bulk
 type Appender struct {
 	Fields []types.Field // of the columns that each batch must have
 
-	session *Session
-	loader  *command.Loader
-	ctx     context.Context
-	cancel  context.CancelFunc
-	start   storage.Savepoint
+	session   *Session
+	loader    *command.Loader
+	ctx       context.Context
+	cancel    context.CancelFunc
+	start     storage.Savepoint
+	liveStart int
 }
 
 // Append starts a bulk load of the named columns, or of all. The table's name is written as in SQL.
@@ -49,6 +50,7 @@ func (s *Session) Append(ctx context.Context, table string, columns []string) (*
 			return err
 		}
 		a.Fields, a.start, s.appender = a.loader.Fields(), c.Tx.Savepoint(), a
+		a.liveStart = s.txn.live.Savepoint()
 		return nil
 	})
 	if err != nil {
@@ -76,6 +78,7 @@ func (a *Appender) Abort() {
 	_ = a.active(func() error {
 		a.session.appender = nil
 		a.session.txn.tx.RollbackTo(a.start)
+		a.session.txn.live.RollbackTo(a.liveStart)
 		return nil
 	})
 }

@@ -24,9 +24,11 @@ import (
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/session/command"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage"
+	"github.com/minidb/minidb/storage/vfs"
 )
 
 // ErrClosed reports the use of a session after it, or its database, was closed.
@@ -37,6 +39,9 @@ type Database struct {
 	store   *storage.DB
 	initial settings.Values
 	memory  *memory.Pool
+	live    *live.Views
+	// stopClocks ends the goroutine that moves the watermarks of quiet live views.
+	stopClocks func()
 
 	mu       sync.Mutex
 	sessions map[*Session]bool // nil once closed
@@ -45,7 +50,10 @@ type Database struct {
 
 // Open opens or creates the database file at path, or a temporary database if path is empty.
 // Its sessions start with the given settings.
-func Open(path string, values settings.Values) (db *Database, err error) {
+func Open(path string, values settings.Values) (*Database, error) { return OpenOn(nil, path, values) }
+
+// OpenOn is Open on a file system that a test can break. Nil is the operating system's.
+func OpenOn(fs vfs.FS, path string, values settings.Values) (db *Database, err error) {
 	defer sqlerr.Recover(&err)
 	if strings.HasPrefix(path, "file:") {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "%q is a URI, where the path of a database is needed", path).
@@ -58,12 +66,15 @@ func Open(path string, values settings.Values) (db *Database, err error) {
 	}
 	values.TotalMemoryLimit = values.SharedMemory()
 	store, err := storage.Open(path, storage.Options{
-		ReadOnly: values.ReadOnly, Salvage: values.Salvage, Pool: values.Pool, TempDirectory: values.TempDirectory,
+		ReadOnly: values.ReadOnly, Salvage: values.Salvage, Pool: values.Pool, TempDirectory: values.TempDirectory, FS: fs,
 	})
 	if err != nil {
 		return nil, err
 	}
 	db = &Database{store: store, initial: values, memory: memory.NewPool(values.TotalMemoryLimit), sessions: map[*Session]bool{}}
+	if err := db.startLiveViews(); err != nil {
+		return nil, cmp.Or(err, store.Close())
+	}
 	return db, nil
 }
 
@@ -84,6 +95,8 @@ func (db *Database) Close() (err error) {
 	for _, s := range sessions {
 		err = cmp.Or(err, s.Close())
 	}
+	db.stopClocks()
+	db.live.Close()
 	return cmp.Or(err, db.store.Close())
 }
 
@@ -154,6 +167,9 @@ func (db *Database) NewSession(options Options) (*Session, error) {
 		Registered: map[string]rowsource.Relation{},
 		Functions:  options.Functions,
 		Remote:     options.Remote,
+		Warn:       func(warning *sqlerr.Error) { s.notify("WARNING", warning) },
+		LiveViews:  db.live,
+		LetGo:      s.letGo,
 	}
 
 	db.mu.Lock()

@@ -116,6 +116,7 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, params []ve
 		if s.txn.block == failedBlock && !leavesFailure(statement.tree) {
 			return ErrAborted
 		}
+		s.caller = ctx
 		ctx, result.cancel = s.limit(ctx)
 		s.current = result
 		s.noteStart(statement.Source, result.cancel)
@@ -245,5 +246,6 @@ func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*comma
 	budget := s.db.memory.NewBudget(current.MemoryLimit)
 	context.AfterFunc(ctx, budget.Close)
 	scope := command.Scope{Context: ctx, Tx: tx, Began: s.txn.began, Settings: &current, Memory: budget, Views: source, Client: &s.client}
+	scope.Live = &s.txn.live
 	return command.New(scope, params), nil
 }

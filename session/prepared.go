@@ -61,7 +61,7 @@ func (s *Session) describe(ctx context.Context, tree ast.Statement, declared []t
 		} else if prepared != nil {
 			return Description{declared, prepared.Fields, prepared.ReturnsRows}, nil
 		}
-	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.CreateTableAs, *ast.Copy, *ast.Describe:
+	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.CreateTableAs, *ast.Copy, *ast.Subscribe, *ast.Advance, *ast.Describe:
 	default:
 		return Description{Params: declared}, nil
 	}

@@ -38,6 +38,7 @@ type Session struct {
 	current  *Result          // of the latest statement, while that runs
 	cursors  map[string]*cursor
 	appender *Appender
+	caller   context.Context // of the call of Execute that is running, which can stop its commit too
 }
 
 // Close cancels what is running, closes open results, and rolls back. Later use gives an error.
@@ -55,6 +56,9 @@ func (s *Session) Close() (err error) {
 	defer s.memory.Close()
 	s.latest.Store(nil)
 	s.abandonResults(0, ErrClosed)
+	if s.txn != nil {
+		s.txn.live.Close()
+	}
 	s.abandonCursors(-1)
 	return nil
 }

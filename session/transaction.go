@@ -7,6 +7,7 @@ import (
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/storage"
 )
@@ -36,6 +37,7 @@ type transaction struct {
 	statements int         // that have needed one
 	savepoints []savepoint
 	spans      []*Span
+	live       live.Changes
 	// The settings to be in force after a rollback, and after a commit, which drops those of SET LOCAL.
 	before, after settings.Values
 }
@@ -43,6 +45,7 @@ type transaction struct {
 type savepoint struct {
 	name              string
 	data              storage.Savepoint
+	live              int
 	statements, spans int
 	settings, after   settings.Values
 }
@@ -111,6 +114,7 @@ func (s *Session) begin() {
 	}
 	if s.txn == nil {
 		s.txn = &transaction{began: time.Now().Truncate(time.Microsecond), before: s.settings, after: s.settings}
+		s.txn.live.Views = s.db.live
 	}
 }
 
@@ -146,8 +150,14 @@ func (s *Session) commit() error {
 		return ErrClosed
 	}
 	if t.tx != nil {
+		if err := s.matchLiveViews(); err != nil {
+			return err
+		}
 		if err := t.tx.Commit(); err != nil {
 			return err
+		}
+		for _, warning := range t.live.Publish() {
+			s.notify("WARNING", warning)
 		}
 	}
 	t.tx, t.before = nil, t.after
@@ -166,6 +176,7 @@ func (s *Session) rollback() {
 func (s *Session) release() {
 	s.abandonResults(0, errTransactionEnded)
 	s.abandonCursors(0)
+	s.txn.live.Close()
 	if t := s.txn; t.tx != nil {
 		t.tx.Rollback()
 		t.tx = nil
@@ -270,7 +281,7 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 	if statement.Action == ast.DefineSavepoint {
 		tx, err := s.snapshot()
 		if err == nil {
-			t.savepoints = append(t.savepoints, savepoint{name, tx.Savepoint(), t.statements, len(t.spans), s.settings, t.after})
+			t.savepoints = append(t.savepoints, savepoint{name, tx.Savepoint(), t.live.Savepoint(), t.statements, len(t.spans), s.settings, t.after})
 		}
 		return err
 	}
@@ -283,6 +294,7 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 			s.abandonCursors(point.statements)
 			t.endSpans(point.spans)
 			t.tx.RollbackTo(point.data)
+			t.live.RollbackTo(point.live)
 			t.savepoints, t.block, t.after, s.settings = t.savepoints[:i+1], explicitBlock, point.after, point.settings
 		}
 		return nil

@@ -26,6 +26,13 @@ type Advance struct {
 	To       Expr
 }
 
+// RestoreLiveView is ALTER LIVE VIEW Name RESTORE Part, which only a dump writes.
+type RestoreLiveView struct {
+	Loc
+	Name ObjectName
+	Part *Literal
+}
+
 // Subscribe is SUBSCRIBE Name [AFTER After [WAIT Wait]].
 type Subscribe struct {
 	Loc
@@ -33,6 +40,7 @@ type Subscribe struct {
 	After, Wait Expr
 }
 
-func (*CreateLiveView) statement() {}
-func (*Advance) statement()        {}
-func (*Subscribe) statement()      {}
+func (*CreateLiveView) statement()  {}
+func (*Advance) statement()         {}
+func (*RestoreLiveView) statement() {}
+func (*Subscribe) statement()       {}

@@ -25,9 +25,9 @@ func (c *Command) alter(alter *ast.Alter) error {
 	}
 	for _, action := range alter.Actions {
 		rename, renames := action.(*ast.RenameTo)
-		kind := ast.TableObject
-		if alter.Kind == ast.ViewObject || renames && target.view != nil {
-			kind = ast.ViewObject
+		kind := alter.Kind
+		if renames && target.view != nil && kind == ast.TableObject {
+			kind = target.kind()
 		}
 		if err := c.expect(target, kind, alter.Name); err != nil {
 			return err
@@ -36,7 +36,7 @@ func (c *Command) alter(alter *ast.Alter) error {
 		switch {
 		case renames:
 			name, err = rename.NewName.Name, c.rename(target, rename.NewName)
-		case kind == ast.ViewObject:
+		case kind != ast.TableObject:
 			err = sqlerr.Unsupported("ALTER VIEW other than RENAME TO")
 		default:
 			err = c.alterTable(target.table, action)

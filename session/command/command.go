@@ -18,9 +18,11 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/settings"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage"
+	"github.com/minidb/minidb/storage/catalog"
 )
 
 // Client is what stays the same for all statements of a session.
@@ -31,7 +33,11 @@ type Client struct {
 	Notify     func(*sqlerr.Error)
 	Registered map[string]rowsource.Relation // read like temporary tables
 	Functions  map[string][]*analyze.Routine // in Go, by name
-	Remote     Remote                        // nil unless queries run elsewhere
+	Warn       func(*sqlerr.Error)
+	LiveViews  *live.Views
+	// LetGo commits the statement's transaction, unless BEGIN began it. The statement must not use Tx afterwards.
+	LetGo  func() error
+	Remote Remote // nil unless queries run elsewhere
 }
 
 // CopyFormat describes the data of a COPY.
@@ -49,10 +55,13 @@ type Command struct {
 
 	views  *sysview.Source
 	client *Client
+	live   *live.Changes
 	params []vector.Value
 	env    *function.Env
 	budget *memory.Budget
 	files  map[string]rowsource.Relation
+	// liveViews are those that the statement reads.
+	liveViews []*catalog.View
 	// follows means that one of the files is followed.
 	follows bool
 
@@ -69,6 +78,7 @@ type Scope struct {
 	Memory   *memory.Budget
 	Views    *sysview.Source
 	Client   *Client
+	Live     *live.Changes // of the transaction
 }
 
 // New prepares for a statement.
@@ -80,6 +90,7 @@ func New(scope Scope, params []vector.Value) *Command {
 		Settings: scope.Settings,
 		views:    scope.Views,
 		client:   scope.Client,
+		live:     scope.Live,
 		params:   params,
 		env:      &function.Env{Zone: scope.Settings.Zone, Now: scope.Began, Context: scope.Context, Memory: budget},
 		budget:   budget,
@@ -145,6 +156,14 @@ func (c *Command) Run(statement ast.Statement) (Outcome, error) {
 		return Outcome{Verb: "CREATE FUNCTION"}, c.createFunction(statement)
 	case *ast.DropFunction:
 		return Outcome{Verb: "DROP FUNCTION"}, c.dropFunctions(statement)
+	case *ast.CreateLiveView:
+		return Outcome{Verb: "CREATE LIVE VIEW"}, c.createLiveView(statement)
+	case *ast.Advance:
+		return Outcome{Verb: "ALTER LIVE VIEW"}, c.advance(statement)
+	case *ast.RestoreLiveView:
+		return Outcome{Verb: "ALTER LIVE VIEW"}, c.restoreLiveView(statement)
+	case *ast.Subscribe:
+		return c.subscribe(statement)
 	case *ast.Drop:
 		return Outcome{Verb: "DROP " + keywords[statement.Kind]}, c.drop(statement)
 	case *ast.Alter:
@@ -178,6 +197,8 @@ func (c *Command) Describe(statement ast.Statement, declared []types.Type) (*ana
 	switch statement := statement.(type) {
 	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete:
 		return analyze.Describe(statement, declared, c.analysis())
+	case *ast.Subscribe, *ast.Advance:
+		return c.describeLive(statement, declared)
 	case *ast.Explain:
 		inner, fields = statement.Statement, ExplainFields
 	case *ast.Describe:
@@ -187,6 +208,8 @@ func (c *Command) Describe(statement ast.Statement, declared []types.Type) (*ana
 	case *ast.Copy:
 		if statement.Query != nil {
 			inner = statement.Query
+		} else if statement.Subscribe != nil {
+			inner = statement.Subscribe
 		}
 	}
 	if inner == nil {

@@ -117,12 +117,15 @@ func (c *Command) copyFromBinary(statement *ast.Copy) (int64, error) {
 func (c *Command) copyTo(statement *ast.Copy, binary bool) (count int64, err error) {
 	query := statement.Query
 	if statement.Subscribe != nil {
-		return 0, sqlerr.Unsupported("SUBSCRIBE")
+		return c.copySubscription(statement, binary)
 	}
 	if query == nil {
 		query = selectFrom(statement.Table, statement.Columns)
 	}
 	node, err := c.planQuery(query)
+	if err == nil && statement.File != nil {
+		err = c.refuseFollowing("COPY to a file", statement.File)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +69,7 @@ func (c *Command) planTableAs(create *ast.CreateTableAs) (*catalog.Table, plan.N
 		return nil, nil, c.nameTaken(create.Name, create.IfNotExists)
 	}
 	node, err := c.planQuery(create.Query)
-	if err != nil {
+	if err = cmp.Or(err, c.refuseFollowing("CREATE TABLE AS", create.Query)); err != nil {
 		return nil, nil, err
 	}
 	if len(create.Columns) > len(node.Columns()) {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -20,10 +21,10 @@ func patternsOf(root plan.Node) []*plan.Recognize {
 	return nodes
 }
 
-func (c *Command) describePatterns(root plan.Node) (map[*plan.Recognize][]string, error) {
+func (c *Command) describePatterns(root plan.Node, isLive bool) (map[*plan.Recognize][]string, error) {
 	descriptions := map[*plan.Recognize][]string{}
 	for _, node := range patternsOf(root) {
-		program, err := pattern.Compile(node, pattern.Options{Disabled: c.Settings.DisabledShortcuts()})
+		program, err := pattern.Compile(node, pattern.Options{Disabled: c.Settings.DisabledShortcuts(), Live: isLive})
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func (c *Command) diagnose(statement ast.Statement) ([]string, error) {
 		return nil, sqlerr.Unsupported("EXPLAIN PATTERN of anything but a query").At(statement.Pos())
 	}
 	root, err := c.planQuery(query)
-	if err != nil {
+	if err = cmp.Or(err, c.refuseFollowing("EXPLAIN PATTERN", query)); err != nil {
 		return nil, err
 	}
 	nodes := patternsOf(root)

@@ -42,6 +42,9 @@ func (c *Command) drop(drop *ast.Drop) error {
 }
 
 func (c *Command) remove(target object) error {
+	if target.isLive() {
+		return c.live.Drop(c.LiveHost(), target.view)
+	}
 	if target.view != nil {
 		return c.Tx.DropView(target.view)
 	}
@@ -112,11 +115,17 @@ func (c *Command) DropTemporary() error {
 
 func (c *Command) truncate(truncate *ast.Truncate) error {
 	for _, name := range truncate.Tables {
-		def, err := c.claimTable(name, "TRUNCATE TABLE")
-		if err != nil {
-			return err
+		found, err := c.claim(name, "TRUNCATE TABLE")
+		switch {
+		case err != nil:
+		case found.isLive():
+			err = c.truncateLiveView(found.view)
+		case found.table == nil:
+			err = c.expect(found, ast.TableObject, name)
+		default:
+			err = c.Tx.Truncate(found.table, truncate.RestartIdentity)
 		}
-		if err := c.Tx.Truncate(def, truncate.RestartIdentity); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -82,11 +82,13 @@ func (c *Command) explainPlan(statement ast.Statement, flags map[string]bool) ([
 	}
 	planning := time.Since(start)
 	options := explain.Options{Verbose: flags["verbose"], Timing: flags["timing"], Buffers: flags["buffers"], Zone: c.env.Zone}
-	if options.Patterns, err = c.describePatterns(target.node); err != nil {
+	_, isLive := statement.(*ast.CreateLiveView)
+	if options.Patterns, err = c.describePatterns(target.node, isLive); err != nil {
 		return nil, err
 	}
 	if !flags["analyze"] {
-		return explain.Lines(target.title, target.node, options), nil
+		bounds, err := c.describeLiveViews()
+		return append(explain.Lines(target.title, target.node, options), bounds...), err
 	}
 	execution := c.execution()
 	execution.Statistics = &executor.Statistics{}
@@ -110,12 +112,22 @@ func (c *Command) planExplained(statement ast.Statement) (explained, error) {
 	switch statement := statement.(type) {
 	case *ast.Query:
 		node, err := c.planQuery(statement)
-		return explained{"", node, func(options executor.Options) error { return c.each(node, options, discard) }}, err
+		return explained{"", node, func(options executor.Options) error {
+			if err := c.refuseFollowing("EXPLAIN ANALYZE", statement); err != nil {
+				return err
+			}
+			return c.each(node, options, discard)
+		}}, err
 	case *ast.CreateTableAs:
 		def, node, err := c.planTableAs(statement)
 		return explained{"Create Table " + sqltext.QuoteIdent(statement.Name.Name.Name), node, func(options executor.Options) error {
 			_, err := c.fillNewTable(statement, def, node, options)
 			return err
+		}}, err
+	case *ast.CreateLiveView:
+		defined, err := c.defineLiveView(statement)
+		return explained{"Create Live View " + sqltext.QuoteIdent(statement.Name.Name.Name), defined.plan, func(executor.Options) error {
+			return sqlerr.Unsupported("EXPLAIN ANALYZE of CREATE LIVE VIEW").At(statement.Pos())
 		}}, err
 	case *ast.Insert, *ast.Update, *ast.Delete:
 		w, err := c.planWrite(statement)

@@ -22,6 +22,8 @@ func (s *scope) TableFunction(name string) analyze.TableFunction {
 	switch {
 	case fileformat.IsFunction(name):
 		return func(args []analyze.Argument) (rowsource.Relation, error) { return c.readFunction(name, args) }
+	case name == lateRowsName:
+		return c.lateRows
 	case name == sysview.EvictAllName:
 		return func(args []analyze.Argument) (rowsource.Relation, error) {
 			if len(args) > 0 {

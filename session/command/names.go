@@ -3,13 +3,14 @@ package command
 import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage/catalog"
 )
 
 var (
-	keywords = map[ast.ObjectKind]string{ast.TableObject: "TABLE", ast.ViewObject: "VIEW"}
-	nouns    = map[ast.ObjectKind]string{ast.TableObject: "table", ast.ViewObject: "view"}
+	keywords = map[ast.ObjectKind]string{ast.TableObject: "TABLE", ast.ViewObject: "VIEW", ast.LiveViewObject: "LIVE VIEW"}
+	nouns    = map[ast.ObjectKind]string{ast.TableObject: "table", ast.ViewObject: "view", ast.LiveViewObject: "live view"}
 )
 
 // object is a stored table or view. The zero object is neither.
@@ -20,8 +21,13 @@ type object struct {
 
 func (o object) exists() bool { return o.table != nil || o.view != nil }
 
+func (o object) isLive() bool { return o.view != nil && o.view.Live != nil }
+
 func (o object) kind() ast.ObjectKind {
-	if o.view != nil {
+	switch {
+	case o.isLive():
+		return ast.LiveViewObject
+	case o.view != nil:
 		return ast.ViewObject
 	}
 	return ast.TableObject
@@ -177,6 +183,14 @@ func (c *Command) TableNames(names []ast.ObjectName) ([]string, error) {
 	var tables []string
 	for _, name := range names {
 		found := c.find(name.Schema.Name, name.Name.Name)
+		if found.isLive() {
+			hidden, err := live.TablesOf(c.Tx, found.view)
+			if err != nil {
+				return nil, err
+			}
+			tables = append(tables, hidden.Matches.Name, hidden.Late.Name)
+			continue
+		}
 		if err := c.expect(found, ast.TableObject, name); err != nil {
 			return nil, err
 		}

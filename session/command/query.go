@@ -7,11 +7,13 @@ import (
 	"github.com/minidb/minidb/analyze/rewrite"
 	"github.com/minidb/minidb/executor"
 	"github.com/minidb/minidb/internal/rowsource"
+	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/rowset"
 )
 
@@ -39,7 +41,21 @@ func (c *Command) planQuery(query *ast.Query) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.improve(node), nil
+	node = c.improve(node)
+	if !c.follows {
+		return node, nil
+	}
+	resources := live.ResourcesOf(c.Settings, c.env.Zone, c.budget)
+	return live.Following{Context: c.Context, Written: query, Resources: resources, Warn: c.client.Warn}.Plan(node)
+}
+
+// refuseFollowing stops a statement that would give nothing before the end of a file that it follows.
+func (c *Command) refuseFollowing(what string, at ast.Node) error {
+	if !c.follows {
+		return nil
+	}
+	return sqlerr.New(sqlerr.FeatureNotSupported, "%s cannot read a followed file, which may never end", what).At(at.Pos()).
+		WithHint("COPY table FROM 'file' (FOLLOW) commits rows as they come, and COPY ... TO STDOUT prints them.")
 }
 
 func (c *Command) improve(node plan.Node) plan.Node {

@@ -2,11 +2,11 @@ package command
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
 	"github.com/minidb/minidb/parser/ast"
@@ -42,6 +42,9 @@ func (c *Command) renameColumn(def *catalog.Table, rename *ast.RenameColumn) err
 	if err != nil {
 		return err
 	}
+	if err := c.refuseLiveRead("rename", def, place); err != nil {
+		return sqlerr.Locate(err, rename.Column.Pos())
+	}
 	if def.ColumnIndex(rename.NewName.Name) >= 0 {
 		return columnExists(def, rename.NewName)
 	}
@@ -72,7 +75,7 @@ func respellChecks(def, old *catalog.Table) error {
 		if err != nil {
 			return err
 		}
-		references := columnRefs(reflect.ValueOf(tree), nil)
+		references := ast.All[*ast.ColumnRef](tree)
 		slices.SortFunc(references, func(a, b *ast.ColumnRef) int { return cmp.Compare(b.Name.Pos(), a.Name.Pos()) })
 		text := check.SQL
 		for _, ref := range slices.Compact(references) {
@@ -97,24 +100,4 @@ func extent(ref *ast.ColumnRef) (from, to int) {
 		from = int(ref.Qualifier[0].Pos()) - 1
 	}
 	return from, to
-}
-
-// columnRefs appends the references below a part of a syntax tree. Reflection spares this rare task a case for every node.
-func columnRefs(part reflect.Value, found []*ast.ColumnRef) []*ast.ColumnRef {
-	switch part.Kind() {
-	case reflect.Interface, reflect.Pointer:
-		if ref, ok := reflect.TypeAssert[*ast.ColumnRef](part); ok {
-			return append(found, ref)
-		}
-		return columnRefs(part.Elem(), found)
-	case reflect.Slice:
-		for i := range part.Len() {
-			found = columnRefs(part.Index(i), found)
-		}
-	case reflect.Struct:
-		for i := range part.NumField() {
-			found = columnRefs(part.Field(i), found)
-		}
-	}
-	return found
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/storage/catalog"
 )
 
@@ -12,6 +13,10 @@ func (c *Command) putTable(def *catalog.Table, name ast.ObjectName) (*catalog.Ta
 	if old.exists() {
 		if err := c.expect(old, ast.TableObject, name); err != nil {
 			return nil, err
+		}
+		if readers := live.On(c.Tx, old.table); len(readers) > 0 {
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot replace %s, which live view %q reads", old, readers[0].Name).
+				At(name.Pos()).WithHint("TRUNCATE it and INSERT the rows, or drop the view first.")
 		}
 		if err := c.handOverViews(old, def); err != nil {
 			return nil, err

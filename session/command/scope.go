@@ -33,7 +33,7 @@ func (s *scope) Table(schema, name string) (*analyze.Table, error) {
 	}
 	found := c.find(schema, name)
 	if !found.exists() {
-		return c.views.Table(schema, name), nil
+		return c.builtin(schema, name)
 	}
 	table, err := c.open(found)
 	if err == nil {
@@ -73,6 +73,9 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	// Views of views can make analysis long.
 	if err := c.Context.Err(); err != nil {
 		return nil, err
+	}
+	if found.isLive() {
+		return c.openLiveView(found.view)
 	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {

@@ -116,6 +116,9 @@ func (w *writer) upsertRun(proposed *vector.Batch) error {
 	}
 	free, blocked := splitByObstacle(ids)
 	rows := gather(proposed, free)
+	if err := w.noteInserted(rows); err != nil {
+		return err
+	}
 	if w.Conflict.Set != nil && blocked != nil {
 		updated, origins, err := w.displace(proposed, blocked, ids)
 		if err != nil {

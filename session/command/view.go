@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/sysview"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -136,6 +137,9 @@ func (o object) is(use catalog.Dependency) bool {
 }
 
 func (o object) fields() []types.Field {
+	if o.isLive() {
+		return append(slices.Clip(o.view.Columns), live.Seq)
+	}
 	if o.view != nil {
 		return o.view.Columns
 	}
@@ -244,7 +248,7 @@ func (s *viewScope) Table(schema, name string) (*analyze.Table, error) {
 		if relation := c.registered(schema, name); relation != nil && s.view.Temporary {
 			return s.scope.Table(schema, name)
 		}
-		return c.views.Table(schema, name), nil
+		return c.builtin(schema, name)
 	}
 	found := c.lookup(use.Name, use.Temporary)
 	if !found.exists() {

@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/session/live"
 	"github.com/minidb/minidb/session/rowset"
 	"github.com/minidb/minidb/storage/catalog"
 )
@@ -26,6 +27,7 @@ type writer struct {
 	violations []*eval.Condition // one for each check
 	returned   *rowset.Set       // nil without RETURNING
 	count      int64
+	readers    []*catalog.View // the live views of the table
 	// postponed holds the new rows of an UPDATE that changes a key, until all the old ones have gone.
 	postponed *rowset.Set
 	// firstNewID tells the rows that this statement wrote from older ones, for ON CONFLICT.
@@ -68,6 +70,11 @@ func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*a
 	if err != nil {
 		return nil, err
 	}
+	if target.isLive() {
+		if target, err = c.matchesToChange(target.view, verb); err != nil {
+			return nil, sqlerr.Locate(err, table.Pos())
+		}
+	}
 	write, err := planner()
 	if err != nil {
 		return nil, err
@@ -75,8 +82,14 @@ func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*a
 	if err := c.expect(target, ast.TableObject, table.Name); err != nil {
 		return nil, err
 	}
+	if err := c.refuseFollowing(verb, table); err != nil {
+		return nil, err
+	}
 	write.Source = c.improve(write.Source)
-	w := &writer{Command: c, Write: write, def: target.table}
+	w := &writer{Command: c, Write: write, def: target.table, readers: live.On(c.Tx, target.table)}
+	if err := c.refuseLiveRead("update", w.def, w.updatedPlaces()...); err != nil {
+		return nil, sqlerr.Locate(err, table.Pos())
+	}
 	for _, check := range write.Checks {
 		violation, err := eval.CompileCondition(&plan.Not{Operand: check.Condition}, write.Row, c.evaluation())
 		if err != nil {
@@ -94,6 +107,28 @@ func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*a
 		w.firstNewID, err = c.Tx.NextRowID(w.def)
 	}
 	return w, err
+}
+
+// updatedPlaces returns the columns that the statement may change in rows that are there.
+func (w *writer) updatedPlaces() []int {
+	if w.Conflict == nil {
+		return w.Assigned
+	}
+	var updated []int
+	for place, value := range w.Conflict.Set {
+		if !plan.SameExpr(value, w.Conflict.Existing[place].Ref()) {
+			updated = append(updated, place)
+		}
+	}
+	return updated
+}
+
+// noteInserted tells the table's live views of new rows.
+func (w *writer) noteInserted(rows *vector.Batch) error {
+	if len(w.readers) == 0 || rows.Len == 0 {
+		return nil
+	}
+	return w.live.Insert(w.LiveHost(), w.def, w.readers, rows)
 }
 
 func (w *writer) changesKey() bool {
@@ -129,7 +164,9 @@ func (w *writer) apply(batch *vector.Batch) error {
 	case w.Conflict != nil:
 		return w.upsert(rows)
 	case w.Kind == analyze.Insert:
-		err = w.Tx.Append(w.def, rows)
+		if err = w.Tx.Append(w.def, rows); err == nil {
+			err = w.noteInserted(rows)
+		}
 	case w.Kind == analyze.Update && w.postponed == nil:
 		err = w.Tx.Update(w.def, batch.Cols[len(w.Row)].Data, rows)
 	default:

@@ -17,7 +17,8 @@ type LiveView struct {
 	// What the query meant when it was defined.
 	Zone            string
 	FrameNavigation bool
-	Created         int64 // microseconds since 1970
+	Functions       []*Function // that it calls, or that those call
+	Created         int64       // microseconds since 1970
 }
 
 // LiveOption is an option as it was given.
@@ -26,6 +27,7 @@ type LiveOption struct{ Name, Value string }
 func (l *LiveView) options() []codec.Option {
 	return []codec.Option{
 		codec.BoolOption(1, &l.FrameNavigation),
+		codec.ListOption(2, &l.Functions, func(w *codec.Writer, f *Function) { f.Write(w) }, ReadFunction),
 	}
 }
 

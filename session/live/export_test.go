@@ -1,0 +1,10 @@
+package live
+
+import "testing"
+
+// Strain makes every threshold tiny for one test, so that a few rows are enough to spill, tidy, sort and rewrite.
+func Strain(t *testing.T) {
+	usual := limits
+	t.Cleanup(func() { limits = usual })
+	limits = thresholds{heldShare: 1 << 40, garbageRows: 2, blockRows: 3, eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16}
+}

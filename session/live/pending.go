@@ -1,0 +1,85 @@
+package live
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"github.com/minidb/minidb/internal/value/vector"
+)
+
+// pendingRows are rows that were on time and are not settled yet. They are whole rows of the source, unfiltered,
+// so that a view's next definition can take them over.
+type pendingRows struct {
+	shelf    *shelf
+	queue    pendingQueue
+	arrivals int64
+}
+
+type pendingRow struct {
+	time    instant
+	arrival int64 // breaks ties
+	ticket  ticket
+}
+
+func (a pendingRow) compare(b pendingRow) int {
+	return cmp.Or(a.time.compare(b.time), cmp.Compare(a.arrival, b.arrival))
+}
+
+// pendingQueue is a heap with the earliest row first.
+type pendingQueue []pendingRow
+
+func (q pendingQueue) Len() int           { return len(q) }
+func (q pendingQueue) Less(i, j int) bool { return q[i].compare(q[j]) < 0 }
+func (q pendingQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+
+// Push and Pop pass no row, which would be an allocation: the caller appends it before, or reads it before.
+func (q *pendingQueue) Push(any) {}
+
+func (q *pendingQueue) Pop() any {
+	*q = (*q)[:len(*q)-1]
+	return nil
+}
+
+// add takes the listed rows of a batch. times has an entry for each row of the batch.
+func (p *pendingRows) add(batch *vector.Batch, rows []int32, times []instant) error {
+	first, err := p.shelf.add(batch, rows)
+	for i, row := range rows {
+		p.arrivals++
+		p.queue = append(p.queue, pendingRow{time: times[row], arrival: p.arrivals, ticket: first + ticket(i)})
+		heap.Push(&p.queue, nil)
+	}
+	return err
+}
+
+// earliest returns the time of the next row to settle, or the end.
+func (p *pendingRows) earliest() instant {
+	if len(p.queue) == 0 {
+		return end
+	}
+	return p.queue[0].time
+}
+
+// removeBefore takes out the earliest rows before a bound, and appends their tickets, which are good until the next tidy.
+// It stops at about a batch of rows, but never between two of one time.
+func (p *pendingRows) removeBefore(bound instant, tickets []ticket) []ticket {
+	last := noTime
+	for p.earliest().before(bound) && (len(tickets) < vector.DefaultBatchRows || p.earliest() == last) {
+		last = p.earliest()
+		tickets = append(tickets, p.queue[0].ticket)
+		heap.Pop(&p.queue)
+	}
+	p.shelf.release(len(tickets))
+	return tickets
+}
+
+// tickets yields every ticket, in the order in which the rows will settle.
+func (p *pendingRows) tickets(yield func(*ticket) bool) {
+	// A sorted list is still a heap.
+	slices.SortFunc(p.queue, pendingRow.compare)
+	for i := range p.queue {
+		if !yield(&p.queue[i].ticket) {
+			return
+		}
+	}
+}
