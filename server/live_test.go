@@ -19,6 +19,9 @@ func TestSubscriptionsSendEachRowAtOnce(t *testing.T) {
 	f.exec(writer, `CREATE TABLE t (ts timestamptz, x int); CREATE LIVE VIEW v WITH (lateness = '1 second') AS
 		SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES x AS x PATTERN (a) DEFINE a AS x > 0)`)
 
+	// pgx returns from Query only with the first row.
+	at := time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
+	f.exec(writer, "INSERT INTO t VALUES ($1, 6), ($2, 7)", at.Add(-time.Hour), at)
 	rows, err := reader.Query(ctx, "SUBSCRIBE v AFTER $1", 0)
 	require.NoError(t, err)
 	copied, into := io.Pipe()
@@ -27,16 +30,18 @@ func TestSubscriptionsSendEachRowAtOnce(t *testing.T) {
 		assert.NoError(t, into.CloseWithError(err))
 	}()
 	lines := bufio.NewScanner(copied)
+	next := func() []any {
+		var seq, x int
+		require.True(t, rows.Next())
+		require.NoError(t, rows.Scan(&seq, &x))
+		require.True(t, lines.Scan())
+		return []any{seq, x, lines.Text()}
+	}
 
-	at := time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
-	f.exec(writer, "INSERT INTO t VALUES ($1, 7)", at)
+	require.Equal(t, []any{1, 6, "1,6"}, next())
 	f.exec(writer, "ALTER LIVE VIEW v ADVANCE TO $1", at)
-	var seq, x int
-	require.True(t, rows.Next())
-	require.NoError(t, rows.Scan(&seq, &x))
-	require.True(t, lines.Scan())
-	require.Equal(t, []any{1, 7, "1,7"}, []any{seq, x, lines.Text()})
-	require.Equal(t, "SELECT 1", f.exec(writer, "SUBSCRIBE v AFTER $1 WAIT $2", 0, time.Hour))
+	require.Equal(t, []any{2, 7, "2,7"}, next())
+	require.Equal(t, "SELECT 2", f.exec(writer, "SUBSCRIBE v AFTER $1 WAIT $2", 0, time.Hour))
 
 	f.exec(writer, "ALTER LIVE VIEW v ADVANCE TO 'infinity'")
 	require.False(t, rows.Next())
