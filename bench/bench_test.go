@@ -35,7 +35,7 @@ func smallRun(t *testing.T) options {
 
 func TestEveryAnswerIsRightOnSmallTables(t *testing.T) {
 	o := smallRun(t)
-	o.sections = list{"patterns", "rewrites", "basics", "variants", "traps", "csv"}
+	o.sections = list{"patterns", "rewrites", "basics", "joins", "variants", "traps", "csv"}
 	require.NoError(t, run(t.Context(), o))
 }
 

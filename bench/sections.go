@@ -18,6 +18,7 @@ var sections = []struct {
 	{"loops", true, againstLoops},
 	{"rewrites", true, againstRewrites},
 	{"basics", true, basicsAgainstDuckDB},
+	{"joins", true, joinsAgainstDuckDB},
 	{"threads", true, twoThreadsAgainstOne},
 	{"variants", true, variantsAgainstIntegers},
 	{"traps", true, trapsAgainstOrdinaryWork},

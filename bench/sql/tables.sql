@@ -43,3 +43,10 @@ FROM events_{layout};
 CREATE TABLE paired_events_ord AS SELECT i / 2 AS uid, ts FROM events ORDER BY i;
 CREATE TABLE paired_events_mix AS SELECT i / 2 AS uid, ts FROM events ORDER BY i % 2, i;
 CREATE TABLE paired_events_shuf AS SELECT i / 2 AS uid, ts FROM events ORDER BY h3, i;
+-- The two sides of the joins. Both have one period in each ten units of time.
+CREATE TABLE quote_ticks_{layout} AS
+SELECT h2 % 100 AS sym, 10 * i + h1 % 10 AS ts, 10 * i + h1 % 10 + h2 % 30 AS ended, h1 % 1000 AS price
+FROM noise ORDER BY CASE '{layout}' WHEN 'ord' THEN i WHEN 'mix' THEN h2 % 100 ELSE h3 END, i;
+CREATE TABLE trade_ticks_{layout} AS
+SELECT h3 % 100 AS sym, 10 * i + h2 % 10 AS ts, 10 * i + h2 % 10 + h1 % 30 AS ended
+FROM noise ORDER BY CASE '{layout}' WHEN 'ord' THEN i WHEN 'mix' THEN h3 % 100 ELSE h1 END, i;
