@@ -3,9 +3,11 @@ package minidb_test
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -31,9 +33,10 @@ func identity[T any](x T) T { return x }
 func TestGoFunctionsTakeAndGiveEachType(t *testing.T) {
 	for value, fn := range map[string]any{
 		`true`: identity[bool], `7::smallint`: identity[int8], `70000`: identity[int32], `5000000000`: identity[int],
-		`1.5::real`: identity[float32], `'NaN'::float8`: identity[float64], `'é'::text`: identity[string],
+		`1.5::real`: identity[float32], `'NaN'::float8`: identity[float64], `'é'::text`: identity[string], `'\x00ff'::bytea`: identity[[]byte],
 		`'2024-03-01 12:00:00.000001Z'::timestamptz`: identity[time.Time], `'26:00:01'::interval`: identity[time.Duration],
-		`'{a,""}'::text[]`: identity[[]string], `'{1,NULL}'::bigint[]`: identity[[]*int64],
+		`'{a,""}'::text[]`: identity[[]string], `'{1,NULL}'::bigint[]`: identity[[]*int64], `'::1'::inet`: identity[netip.Addr],
+		`'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid`: identity[[16]byte], `'{"a": 1}'::json`: identity[json.RawMessage],
 		`'x'::text`: identity[sql.NullString], `2.5::float8`: identity[*float64],
 	} {
 		db := openWith(t, "", minidb.Function{Name: "same", Func: fn})

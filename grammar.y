@@ -313,19 +313,36 @@ common_tables:
 |	common_tables ',' common_table { $$.node = extend[*ast.CommonTable]($1, $3) }
 
 common_table:
-	name opt_columns AS materialization common_query
+	name opt_columns AS materialization common_query opt_traversal opt_cycle
 	{
 		$$.node = &ast.CommonTable{
 			Loc: $1.loc(), Name: p.ident($1), Columns: $2.idents(),
 			Materialization: as[ast.Materialization]($4), Query: $5.query(),
+			Traversal: as[*ast.Traversal]($6), Cycle: as[*ast.Cycle]($7),
 		}
 	}
 
 common_query:
-	'(' query ')'        { $$.node = $2.node }
-|	'(' query ')' SEARCH { return p.unsupported($4, "the SEARCH clause") }
-|	'(' query ')' CYCLE  { return p.unsupported($4, "the CYCLE clause") }
-|	'(' change ')'       { return p.unsupported($2, "a data-modifying statement in WITH") }
+	'(' query ')'  { $$.node = $2.node }
+|	'(' change ')' { return p.unsupported($2, "a data-modifying statement in WITH") }
+
+opt_traversal:
+	/* empty */ { $$.node = nil }
+|	SEARCH IDENT FIRST BY column_list SET name
+	{ $$.node = &ast.Traversal{Loc: $1.loc(), BreadthFirst: p.isBreadth($2), By: $5.idents(), Column: p.ident($7)} }
+
+opt_cycle:
+	/* empty */ { $$.node = nil }
+|	CYCLE column_list SET name cycle_marks USING name
+	{
+		c := as[*ast.Cycle]($5)
+		c.Loc, c.By, c.Mark, c.Path = $1.loc(), $2.idents(), p.ident($4), p.ident($7)
+		$$.node = c
+	}
+
+cycle_marks:
+	/* empty */                  { $$.node = &ast.Cycle{} }
+|	TO constant DEFAULT constant { $$.node = &ast.Cycle{Marked: $2.expr(), Unmarked: $4.expr()} }
 
 materialization:
 	/* empty */      { $$.node = ast.MaterializationUnspecified }

@@ -55,10 +55,16 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 	return call
 }
 
-// aggregateArguments lets count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
+// aggregateArguments lets count(t.*) count a table's rows, and count(DISTINCT (a, b)) count rows, each as the array of its fields' texts.
 func (b *binder) aggregateArguments(e *ast.Call) []operand {
-	if e.Func.Name.Name != "count" || !e.Distinct || len(e.Args) != 1 {
+	if e.Func.Name.Name != "count" || len(e.Args) != 1 {
 		return b.callOperands(e, e.Args)
+	}
+	if !e.Distinct {
+		if table := b.wholeTable(e.Args[0]); table != nil {
+			return []operand{{b.countedRow(table, e.Args[0]), e.Args[0]}}
+		}
+		return b.operands(e.Args...)
 	}
 	fields := b.row(e.Args[0])
 	if _, isRow := e.Args[0].(*ast.Row); !isRow {

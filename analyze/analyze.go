@@ -150,6 +150,18 @@ func Type(name *ast.TypeName) (types.Type, error) {
 	return t, nil
 }
 
+// TypeIn is Type where the name may be a table's, which in PostgreSQL is the type of its rows. The catalog may be nil.
+func TypeIn(catalog Catalog, name *ast.TypeName) (types.Type, error) {
+	t, err := Type(name)
+	if err == nil || catalog == nil || sqlerr.From(err).Code != sqlerr.UndefinedObject {
+		return t, err
+	}
+	if table, _ := catalog.Table("", name.Name); table != nil {
+		return t, sqlerr.Unsupported("a composite type").WithDetail(`"%s" is a table or a view.`, name.Name).At(name.Pos())
+	}
+	return t, err
+}
+
 var serialTypes = map[string]types.Type{
 	"smallserial": types.Int2, "serial2": types.Int2,
 	"serial": types.Int4, "serial4": types.Int4,

@@ -59,6 +59,10 @@ type analyzer struct {
 	writtenAt    map[*plan.Const]sqlerr.Pos // of string literals, for Pins
 	casts        map[castKey]*function.Scalar
 
+	// These let GROUP BY find a key under another spelling.
+	merged     map[plan.ColumnID]plan.Expr // what each computed column of JOIN USING stands for
+	subqueries map[plan.Node]*ast.Subquery // as they were written, by their plans
+
 	detection *detection // nil until the statement reads a file
 
 	storedCalls []string    // inside stored SQL, the signatures of the functions that it calls
@@ -74,6 +78,8 @@ func newAnalyzer(options Options) *analyzer {
 		writtenAt:   map[*plan.Const]sqlerr.Pos{},
 		casts:       map[castKey]*function.Scalar{},
 		definitions: map[string]*ast.CreateFunction{},
+		merged:      map[plan.ColumnID]plan.Expr{},
+		subqueries:  map[plan.Node]*ast.Subquery{},
 	}
 }
 

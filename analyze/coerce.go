@@ -191,7 +191,7 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 	if namesObject(e.Type) {
 		return b.objectCast(e, b.operands(e.Operand))
 	}
-	to, err := Type(e.Type)
+	to, err := TypeIn(b.Catalog, e.Type)
 	if err != nil {
 		return b.fail(e, err)
 	}

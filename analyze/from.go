@@ -160,7 +160,11 @@ func (a *analyzer) lookup(name ast.ObjectName, common *commonTables) *Table {
 func (a *analyzer) tableRef(ref *ast.TableRef, env environment) relation {
 	name := ref.Name.Name.Name
 	if common := env.common.find(name); common != nil && ref.Name.Schema.IsZero() {
-		return a.aliased(a.commonScan(common, ref), name, ref.Alias)
+		rel := a.aliased(a.commonScan(common, ref), name, ref.Alias)
+		if common.added > 0 {
+			rel.scope.unstarred = rel.scope.columns[len(rel.scope.columns)-common.added:]
+		}
+		return rel
 	}
 	table := a.lookup(ref.Name, env.common)
 	switch {
@@ -175,6 +179,7 @@ func (a *analyzer) tableRef(ref *ast.TableRef, env environment) relation {
 func (a *analyzer) tableRelation(node plan.Node, table *Table, ref *ast.TableRef) relation {
 	rel := a.aliased(node, ref.Name.Name.Name, ref.Alias)
 	named := rel.scope.tables[0]
+	named.ownNames = mapSlice(node.Columns(), columnName)
 	if table.Unstarred > 0 {
 		rel.scope.unstarred = named.columns[len(named.columns)-table.Unstarred:]
 	}

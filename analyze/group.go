@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -111,7 +112,7 @@ func (s *selection) groupKey(item ast.Expr) int {
 func (s *selection) addKey(key plan.Expr, at ast.Node) int {
 	g := &s.grouping
 	key = s.typed(key, at)
-	if place := g.placeOf(key); place >= 0 {
+	if place := s.keyPlace(key); place >= 0 {
 		return place
 	}
 	g.exprs = append(g.exprs, key)
@@ -121,9 +122,20 @@ func (s *selection) addKey(key plan.Expr, at ast.Node) int {
 	return len(g.exprs) - 1
 }
 
-// placeOf returns the place of e among the keys, or -1.
-func (g *grouping) placeOf(e plan.Expr) int {
-	return slices.IndexFunc(g.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) })
+// keyPlace returns the place of e among the keys, or -1.
+func (s *selection) keyPlace(e plan.Expr) int {
+	return slices.IndexFunc(s.grouping.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) || s.sameSubquery(e, key) })
+}
+
+// sameSubquery reports whether two expressions are subqueries that are written alike and read the same columns.
+func (a *analyzer) sameSubquery(x, y plan.Expr) bool {
+	first, isSubquery := x.(*plan.Subquery)
+	second, _ := y.(*plan.Subquery)
+	if !isSubquery || second == nil || a.subqueries[first.Plan] == nil {
+		return false
+	}
+	return sameSyntax(reflect.ValueOf(a.subqueries[first.Plan]), reflect.ValueOf(a.subqueries[second.Plan])) &&
+		slices.Equal(plan.OuterColumns(first.Plan), plan.OuterColumns(second.Plan))
 }
 
 // outputKey makes a key of an output, and returns the key's place.
@@ -138,7 +150,7 @@ func (s *selection) outputKey(output int, at ast.Node) int {
 	// Two outputs of one value are two keys, of which a grouping set may leave out either. A COALESCE of one operand
 	// has that value, and tells them apart.
 	g := &s.grouping
-	for g.hasSets && g.placeOf(key) >= 0 && g.outputs[g.placeOf(key)] != output {
+	for g.hasSets && s.keyPlace(key) >= 0 && g.outputs[s.keyPlace(key)] != output {
 		key = &plan.Coalesce{Operands: []plan.Expr{key}, Result: key.Type()}
 	}
 	s.targets[output].expr = key
@@ -171,6 +183,9 @@ func (s *selection) aggregate(input plan.Node, at ast.Node) (plan.Node, func(pla
 	for _, table := range s.scope.tables {
 		if len(table.primaryKey) > 0 && grouped.HasAll(table.primaryKey) {
 			node.Keys = distinctColumns(slices.Concat(node.Keys, table.columns))
+			if present := table.padding.present; present.ID != 0 {
+				node.Keys = append(node.Keys, present)
+			}
 		}
 	}
 	for _, key := range slices.Concat(node.Keys, whole) {
@@ -212,11 +227,14 @@ func (r regrouper) expr(e plan.Expr) plan.Expr {
 	if is[*plan.Const](e) && len(r.nulled) == 0 {
 		return e
 	}
-	if place := r.grouping.placeOf(e); place >= 0 {
+	if place := r.keyPlace(e); place >= 0 {
 		return r.grouping.keys[place].Ref()
 	}
 	switch e := e.(type) {
 	case *plan.ColumnRef:
+		if value := r.merged[e.Column.ID]; value != nil && r.ungrouped[e.Column.ID] {
+			return r.expr(value)
+		}
 		if r.ungrouped[e.Column.ID] {
 			r.fail(ast.Loc{At: cmp.Or(r.readAt[e], r.at.Pos())}, sqlerr.New(sqlerr.GroupingError,
 				`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, r.scope.fullName(e.Column)).

@@ -143,7 +143,7 @@ func (s *selection) groupingBits(call groupingCall) []plan.Expr {
 	g := &s.grouping
 	bits := make([]int64, len(g.sets))
 	for _, arg := range call.args {
-		place := g.placeOf(arg.Expr)
+		place := s.keyPlace(arg.Expr)
 		if place < 0 {
 			s.failf(arg.at, sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level")
 		}

@@ -22,7 +22,7 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 		a.fail(join, sqlerr.New(sqlerr.InvalidColumnReference, "invalid reference to the left side of a join").
 			WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference."))
 	}
-	markOptional(node.Kind, left.scope, right.scope)
+	notePadding(node, left.scope, right.scope)
 	joined := relation{node: node, scope: a.joinScopes(left.scope, right.scope, join), joined: left.joined + right.joined + 1}
 	if joined.joined >= maxJoined {
 		a.failf(join, sqlerr.StatementTooComplex, "a FROM clause can join at most %d relations", maxJoined)
@@ -103,6 +103,9 @@ func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Id
 		}
 		column := p.column(value, l.Name)
 		column.Name = l.Name
+		if !is[*plan.ColumnRef](value) {
+			a.merged[column.ID] = value
+		}
 		merged = append(merged, column)
 	}
 	node.Condition = allOf(conditions)
@@ -113,6 +116,9 @@ func (a *analyzer) joinUsing(joined relation, left, right *scope, names []ast.Id
 		joined.scope.tables = a.joinScopes(joined.scope, tableScope(join.UsingAlias.Name, slices.Clone(merged)), join.UsingAlias).tables
 	}
 	joined.node = p.node()
+	for _, table := range joined.scope.tables {
+		table.padding.top = joined.node
+	}
 	joined.scope.columns = append(merged, slices.DeleteFunc(joined.scope.columns, func(c plan.Column) bool { return paired[c.ID] })...)
 	return joined
 }

@@ -44,16 +44,15 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 	if table == nil {
 		return b.expr(e)
 	}
-	var namesAndValues, missing []plan.Expr
-	for _, column := range table.columns {
-		namesAndValues = append(namesAndValues, text(column.Name), b.read(column, e))
-		missing = append(missing, &plan.IsNull{Operand: b.read(column, e)})
+	var namesAndValues []plan.Expr
+	for i, column := range table.columns {
+		name := column.Name
+		if table.ownNames != nil {
+			name = table.ownNames[i]
+		}
+		namesAndValues = append(namesAndValues, text(name), b.read(column, e))
 	}
-	object := b.rowAsJSON(namesAndValues, e)
-	if !table.optional || len(missing) == 0 {
-		return object
-	}
-	return &plan.Case{Whens: []plan.When{{Condition: allOf(missing), Result: null(types.JSON)}}, Else: object, Result: types.JSON}
+	return b.whereRowExists(table, b.rowAsJSON(namesAndValues, e), e)
 }
 
 // rowField returns the value of a field of ROW(...), or the several that t.* stands for.
@@ -72,49 +71,6 @@ func (a *analyzer) rowAsJSON(namesAndValues []plan.Expr, at ast.Node) plan.Expr 
 func (b *binder) isWholeRow(e ast.Expr) bool {
 	_, isRow := e.(*ast.Row)
 	return isRow || b.wholeTable(e) != nil
-}
-
-// wholeTable returns the table that e stands for, or nil. A column hides a table of the same name.
-func (b *binder) wholeTable(e ast.Expr) *namedTable {
-	var name []ast.Ident
-	switch e := e.(type) {
-	case *ast.Star:
-		name = e.Qualifier
-	case *ast.ColumnRef:
-		if len(e.Qualifier) == 0 && !b.seesColumn(e.Name) {
-			name = []ast.Ident{e.Name}
-		}
-	}
-	for level := b; level != nil && len(name) > 0 && b.pattern == nil; level = level.outer {
-		table := level.scope.table(name)
-		if table != nil && table.scalar {
-			return nil
-		}
-		if table != nil {
-			b.reach(level, e)
-			return table
-		}
-	}
-	return nil
-}
-
-func (b *binder) seesColumn(name ast.Ident) bool {
-	for level := b; level != nil; level = level.outer {
-		if matchName(name, level.scope.columns, columnName) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// markOptional notes the tables that an outer join may have no row of.
-func markOptional(kind plan.JoinKind, left, right *scope) {
-	for _, table := range left.tables {
-		table.optional = table.optional || kind == plan.RightJoin || kind == plan.FullJoin
-	}
-	for _, table := range right.tables {
-		table.optional = table.optional || kind == plan.LeftJoin || kind == plan.FullJoin
-	}
 }
 
 // recordFunction splits a name such as jsonb_each, if it is that of a function that gives rows of several columns.

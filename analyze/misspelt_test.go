@@ -24,6 +24,8 @@ var everyClause = []string{
 	`SELECT j.id FROM t a JOIN t b USING (id) AS j NATURAL JOIN one LEFT JOIN LATERAL (SELECT a.v) l ON l.v = b.v, unnest(ARRAY[a.id]) u`,
 	`SELECT 1 FROM t a ASOF JOIN t b USING (kind, ts) ASOF LEFT JOIN t c ON a.id = c.id AND a.v > c.v`,
 	`WITH RECURSIVE r (i) AS (SELECT id FROM t UNION SELECT i + n FROM r, one), s AS (TABLE r UNION TABLE one ORDER BY i) SELECT i FROM s`,
+	`WITH RECURSIVE r (i) AS (SELECT id FROM t UNION SELECT i + 1 FROM r s) SEARCH BREADTH FIRST BY i SET o CYCLE i SET c USING p
+	 SELECT c FROM r ORDER BY o, p`,
 	`SELECT CASE v WHEN id THEN kind::text END, id BETWEEN v AND (SELECT n FROM one), ARRAY(TABLE one)[v], nullif(v, id) FROM t`,
 	`SELECT m FROM t MATCH_RECOGNIZE (PARTITION BY kind ORDER BY id MEASURES sum(u.v) + first(a.v) AS m AFTER MATCH SKIP TO b
 	 PATTERN (a b+) WITHIN abs(9) SUBSET u = (a, b) DEFINE b AS v > prev(a.v, abs(1)) AND count(b.*) < 3) ORDER BY m`,

@@ -23,8 +23,9 @@ type namedTable struct {
 	hides        string // the name that an alias replaced
 	columns      []plan.Column
 	primaryKey   []plan.Column
-	scalar       bool // it is a function with one column, for which its own name also stands
-	optional     bool // an outer join may give NULLs in place of its row
+	scalar       bool     // it is a function with one column, for which its own name also stands
+	ownNames     []string // of a stored table's columns, which its whole row keeps whatever the aliases are
+	padding      padding
 }
 
 func tableScope(name string, columns []plan.Column) *scope {

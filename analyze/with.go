@@ -27,6 +27,7 @@ type commonTable struct {
 	// These are set while the second term of a recursive UNION is analyzed.
 	work      *plan.WorkTable
 	workScans int
+	added     int // how many of the last columns SEARCH and CYCLE have added
 }
 
 // with analyzes a WITH clause, which may be nil.
@@ -101,7 +102,10 @@ func (a *analyzer) defineCommon(t *commonTable, recursive bool) {
 	} else {
 		node = a.query(t.syntax.Query, t.env).node
 	}
-	t.columns = a.commonColumns(t, node)
+	if t.workScans == 0 && (t.syntax.Traversal != nil || t.syntax.Cycle != nil) {
+		a.failf(t.syntax, sqlerr.SyntaxError, "WITH query is not recursive")
+	}
+	t.columns, t.added = a.commonColumns(t, node), 0
 	t.table = &plan.CommonTable{Name: t.syntax.Name.Name, Plan: node, Materialized: t.syntax.Materialization == ast.Materialized}
 	t.home.done = append(t.home.done, t.table)
 }
@@ -122,7 +126,9 @@ func (a *analyzer) recursiveUnion(t *commonTable, union *ast.SetOperation) plan.
 		// Later rounds need not keep within the first one's length or precision.
 		t.columns[i].Type.Length, t.columns[i].Type.Precision = 0, 0
 	}
-	step := a.query(union.Right, env)
+	walk := a.newWalk(t)
+	seed = walk.begin(seed)
+	step := walk.advance(a.query(walk.carrying(union.Right), env), union.Right)
 	if t.workScans == 0 {
 		return common.around(a.orderAndLimit(a.setOperation(union, seed, step), query, env).node)
 	}
@@ -141,7 +147,7 @@ func (a *analyzer) recursiveUnion(t *commonTable, union *ast.SetOperation) plan.
 				WithHint("Cast the output of the non-recursive term to the correct type."))
 		}
 	}
-	return common.around(&plan.Recursion{Work: t.work, Seed: inputs[0], Step: inputs[1], Distinct: !union.All, Output: output})
+	return common.around(walk.finish(&plan.Recursion{Work: t.work, Seed: inputs[0], Step: inputs[1], Distinct: !union.All, Output: output}))
 }
 
 // checkRecursiveTerm refuses to read the work table where more rows in it could mean fewer rows out.

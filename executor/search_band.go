@@ -15,6 +15,7 @@ type bandSearch struct {
 	lows, highs     []int64
 	froms, tos      []int32
 	places, lengths []int32
+	fetched         int64 // keeps the compiler from dropping the reads of fetch
 }
 
 // startBand reports false if it cannot compute the bounds.
@@ -32,12 +33,13 @@ func (s *search) startBand(probe *vector.Batch) bool {
 		}
 	}
 	b.confine(x.first, x.band.first.bounds, b.limits[0], probe)
-	b.dropBelow(x.coordinates)
-	b.dropAbove(x.coordinates)
+	b.dropBelow(x.byFirst, s.ids)
+	b.dropAbove(x.byFirst, s.ids)
 	if x.second != nil {
 		b.confine(x.second, x.band.second.bounds, b.limits[1], probe)
-		b.dropBelow(x.reached)
+		b.dropBelow(x.reached, s.ids)
 	}
+	b.fetch(x)
 	return true
 }
 
@@ -72,17 +74,36 @@ func (b *bandSearch) confine(a *axis, bounds []bound, limits []*eval.Expr, probe
 	}
 }
 
-func (b *bandSearch) dropBelow(coordinates []int64) {
-	if slices.Max(b.lows) > math.MinInt64 {
-		countBelow(coordinates, b.froms, b.tos, b.lows, false, b.places, b.lengths)
-		b.froms, b.places = b.places, b.froms
+func (b *bandSearch) dropBelow(runs *sortedRuns, ids []int32) {
+	if slices.Max(b.lows) == math.MinInt64 {
+		return
+	}
+	runs.find(ids, b.lows, false, b.places, b.lengths)
+	for row, place := range b.places {
+		b.froms[row] = min(max(b.froms[row], place), b.tos[row])
 	}
 }
 
-func (b *bandSearch) dropAbove(coordinates []int64) {
-	if slices.Min(b.highs) < math.MaxInt64 {
-		countBelow(coordinates, b.froms, b.tos, b.highs, true, b.places, b.lengths)
-		b.tos, b.places = b.places, b.tos
+func (b *bandSearch) dropAbove(runs *sortedRuns, ids []int32) {
+	if slices.Min(b.highs) == math.MaxInt64 {
+		return
+	}
+	runs.find(ids, b.highs, true, b.places, b.lengths)
+	for row, place := range b.places {
+		b.tos[row] = max(min(b.tos[row], place), b.froms[row])
+	}
+}
+
+// fetch brings the start of each stretch into the cache. In so short a loop the misses overlap.
+func (b *bandSearch) fetch(x *bandIndex) {
+	for _, from := range b.froms {
+		if int(from) == len(x.members) {
+			continue
+		}
+		b.fetched += int64(x.members[from])
+		if x.second != nil {
+			b.fetched += x.maxima[0][from]
+		}
 	}
 }
 

@@ -118,11 +118,12 @@ type bandIndex struct {
 
 	first       *axis
 	coordinates []int64 // of each member
+	byFirst     *sortedRuns
 
 	// The second axis runs so that its bounds are lower ones. Both of these help to skip the members that fall short.
 	second  *axis
-	reached []int64   // the greatest coordinate of each member and those of its key before it
-	maxima  [][]int64 // level n has the greatest coordinate of each block of blockFanOut^n members
+	reached *sortedRuns // the greatest coordinate of each member and those of its key before it
+	maxima  [][]int64   // level n has the greatest coordinate of each block of blockFanOut^n members
 }
 
 const (
@@ -150,6 +151,7 @@ func newBandIndex(table *joinTable, b *band, values []*vector.Vector, stopped fu
 	if !x.orderBy(first) {
 		x.sort()
 	}
+	x.byFirst = newSortedRuns(x.coordinates, x.starts)
 	if b.second != nil {
 		var coordinates []int64
 		x.second, coordinates = x.place(second)
@@ -228,12 +230,13 @@ func (x *bandIndex) ascends() bool {
 }
 
 func (x *bandIndex) summarize(coordinates []int64) {
-	x.reached = slices.Clone(coordinates)
+	reached := slices.Clone(coordinates)
 	for id, from := range x.starts[:len(x.starts)-1] {
 		for i := from + 1; i < x.starts[id+1]; i++ {
-			x.reached[i] = max(x.reached[i], x.reached[i-1])
+			reached[i] = max(reached[i], reached[i-1])
 		}
 	}
+	x.reached = newSortedRuns(reached, x.starts)
 	x.maxima = [][]int64{coordinates}
 	for level := coordinates; len(level) > blockFanOut; {
 		var above []int64
@@ -263,27 +266,4 @@ func (x *bandIndex) appendReaching(rows []int32, from, to int, low int64, most i
 		at = (at>>shift + 1) << shift
 	}
 	return rows
-}
-
-// countBelow returns, for each probe row, the first place from froms to tos whose coordinate is not below the row's edge,
-// or with orEqual is above it. All the binary searches take each step together, so that their cache misses overlap.
-func countBelow(coordinates []int64, froms, tos []int32, edges []int64, orEqual bool, places, lengths []int32) {
-	longest := int32(0)
-	for row, from := range froms {
-		places[row], lengths[row] = from, max(tos[row]-from, 0)
-		longest = max(longest, lengths[row])
-	}
-	equalCounts := vector.BoolLane(orEqual)
-	for ; longest > 0; longest /= 2 {
-		for row, length := range lengths {
-			if length == 0 {
-				continue
-			}
-			half := length / 2
-			middle := coordinates[places[row]+half]
-			isBelow := vector.BoolLane(middle < edges[row]) | vector.BoolLane(middle == edges[row])&equalCounts
-			places[row] += (length - half) & -int32(isBelow)
-			lengths[row] = half
-		}
-	}
 }

@@ -56,7 +56,7 @@ const mostAlternatives = 16
 // bytesPerRow bounds what the search's indexes add to a row of the table.
 func (p *searchPlan) bytesPerRow() int {
 	const (
-		bandBytes = 3*8 + 2*4 + order.SorterRowBytes
+		bandBytes = 3*8 + 4*4 + order.SorterRowBytes
 		keyBytes  = 2 * 8
 	)
 	if p == nil {

@@ -87,6 +87,15 @@ func groupItem(key ast.Expr) ast.Expr {
 	return key
 }
 
+// isBreadth reads the word after SEARCH.
+func (p *parser) isBreadth(word yySymType) bool {
+	name := p.ident(word).Name
+	if name != "breadth" && name != "depth" {
+		p.fail(p.unexpected(word).Suggest(name, []string{"BREADTH", "DEPTH"}))
+	}
+	return name == "breadth"
+}
+
 // sortsDescending interprets ORDER BY ... USING op.
 func (p *parser) sortsDescending(op yySymType) bool {
 	name := p.operator(op)

@@ -2,6 +2,7 @@ package gotypes
 
 import (
 	"database/sql"
+	"encoding"
 	"errors"
 	"fmt"
 	"math"
@@ -54,9 +55,11 @@ func setterOf(t reflect.Type) setter {
 		return optionalSetter(t)
 	case pointer.Implements(reflect.TypeFor[sql.Scanner]()):
 		return setByScan
+	case isSpelled(t) && pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return setFromText
 	case t.Implements(valuerType), pointer.Implements(valuerType):
 		return nil // it is text in SQL, and nothing says how to read that back
-	case isBytes(t):
+	case isBytes(t), isUUID(t):
 		return setBytes
 	case kind == reflect.Slice:
 		return sliceSetter(t)
@@ -119,6 +122,11 @@ func Duration(x vector.Value) (time.Duration, error) {
 func setByScan(dst reflect.Value, e *Exporter, v *vector.Vector, row int) error {
 	scanner, _ := reflect.TypeAssert[sql.Scanner](dst.Addr())
 	return scanner.Scan(e.Value(v, row))
+}
+
+func setFromText(dst reflect.Value, e *Exporter, v *vector.Vector, row int) error {
+	reader, _ := reflect.TypeAssert[encoding.TextUnmarshaler](dst.Addr())
+	return reader.UnmarshalText(textio.Append(nil, v, row, e.location))
 }
 
 func setBytes(dst reflect.Value, _ *Exporter, v *vector.Vector, row int) error {

@@ -106,6 +106,8 @@ func binaryEncoder(t types.Type) encoder {
 		return func(dst []byte, v *vector.Vector, row int) []byte {
 			return append(append(dst, textVersion), v.Text(row)...)
 		}
+	case types.RecordBinary:
+		return func(dst []byte, v *vector.Vector, row int) []byte { return textio.Append(dst, v, row, nil) }
 	case types.AddressBinary:
 		return appendAddress
 	}

@@ -61,9 +61,9 @@ func lookup(oid uint32) (TypeInfo, bool) {
 	return known[at], true
 }
 
-// Describe returns the type that clients are told for t. An unknown one is text.
+// Describe returns the type that clients are told for t. An unknown one, or a record, is text.
 func Describe(t types.Type) TypeInfo {
-	if t.Kind == types.UnknownKind {
+	if t.Kind == types.UnknownKind || t.Kind == types.RecordKind {
 		t.Kind = types.TextKind
 	}
 	return known[slices.IndexFunc(known, func(info TypeInfo) bool {

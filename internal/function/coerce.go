@@ -175,11 +175,13 @@ var typesByName = func() map[string]types.Type {
 }()
 
 // missingTypes are PostgreSQL's.
-var missingTypes = []string{
-	"bit", "box", "circle", "daterange", "int4range", "int8range", "jsonpath", "line", "lseg",
-	"macaddr", "money", "numrange", "path", "point", "polygon", "record", "regclass", "regtype", "timetz",
-	"tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
-}
+var missingTypes = strings.Fields(`
+	bit varbit money timetz xml jsonpath macaddr macaddr8 box circle line lseg path point polygon
+	tsquery tsvector regconfig regdictionary
+	int4range int8range numrange tsrange tstzrange daterange
+	int4multirange int8multirange nummultirange tsmultirange tstzmultirange datemultirange
+	record void trigger event_trigger cstring refcursor anyelement anyarray anynonarray anyenum anyrange anycompatible anycompatiblearray
+	regclass regtype xid xid8 cid tid pg_lsn`)
 
 // LookupType returns the type with a name, as the parser spells it, and modifiers.
 func LookupType(name string, modifiers []int) (types.Type, error) {

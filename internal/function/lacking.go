@@ -1,6 +1,7 @@
 package function
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,14 +17,18 @@ var lacking = strings.Fields(`
 	jsonb_path_query
 	json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset
 	jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first
-	daterange int4range int8range isempty lower_inc lower_inf numrange range_agg range_intersect_agg range_merge tsrange tstzrange upper_inc upper_inf
 	area center point
 	is_normalized parse_ident enum_first enum_last enum_range xmlagg xpath xpath_exists
-	phraseto_tsquery plainto_tsquery ts_headline ts_rank websearch_to_tsquery
-	currval lastval nextval setval to_tsquery to_tsvector`)
+	isempty lower_inc lower_inf upper_inc upper_inf numnode querytree setweight strip get_current_ts_config
+	currval lastval nextval setval`)
+
+// lackingFamilies matches the functions of text search and of ranges, and those that make triggers.
+var lackingFamilies = regexp.MustCompile(`^ts_|tsvector|tsquery|^range_|^(int4|int8|num|ts|tstz|date|)(multi)?range$|_trigger$`)
 
 // IsLacking reports whether a name is that of one of PostgreSQL's functions, which minidb lacks.
-func IsLacking(name string) bool { return slices.Contains(lacking, name) }
+func IsLacking(name string) bool {
+	return slices.Contains(lacking, name) || slices.Contains(missingTypes, name) || lackingFamilies.MatchString(name)
+}
 
 // lacksForJSON reports whether a call that has no overload is one that PostgreSQL has for jsonb.
 func lacksForJSON(name string, args []types.Type) bool {

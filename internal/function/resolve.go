@@ -289,6 +289,8 @@ func noSuchCall(name string, args []types.Type) *sqlerr.Error {
 		return sqlerr.New(sqlerr.DatatypeMismatch, "a subscript of JSON must be one integer or text")
 	case lacksForJSON(name, args):
 		return sqlerr.Unsupported("a JSON path").WithHint("Take a field with -> or ->>, or test containment with @>.")
+	case name == "@@":
+		return sqlerr.Unsupported("text search").WithHint("Use ILIKE or a regular expression.")
 	case name == Subscript || name == Slice:
 		return sqlerr.New(sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", typeName(args[0]))
 	case isOperator(name):

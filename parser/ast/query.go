@@ -44,6 +44,24 @@ type CommonTable struct {
 	Columns         []Ident
 	Materialization Materialization
 	Query           *Query
+	Traversal       *Traversal
+	Cycle           *Cycle
+}
+
+// Traversal is SEARCH DEPTH FIRST BY ... SET Column, or the same with BREADTH.
+type Traversal struct {
+	Loc
+	BreadthFirst bool
+	By           []Ident
+	Column       Ident
+}
+
+// Cycle is CYCLE By SET Mark [TO Marked DEFAULT Unmarked] USING Path.
+type Cycle struct {
+	Loc
+	By               []Ident
+	Mark, Path       Ident
+	Marked, Unmarked Expr
 }
 
 // Select is a SELECT without its ORDER BY and limits.

@@ -114,6 +114,10 @@ func storedFields(columns []plan.Column, names []ast.Ident) ([]types.Field, erro
 		if taken[field.Name] {
 			return nil, repeatedColumn(field.Name)
 		}
+		if field.Type.Kind == types.RecordKind {
+			return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "column %q has pseudo-type %s", field.Name, field.Type).
+				WithHint("Leave it out, or cast it to text.")
+		}
 		taken[field.Name] = true
 	}
 	return fields, nil
@@ -133,7 +137,7 @@ func (c *Command) defineColumn(def *catalog.Table, written *ast.ColumnDef) error
 	column := catalog.Column{Name: written.Name.Name}
 	if column.Type, column.Serial = analyze.SerialType(written.Type); !column.Serial {
 		var err error
-		if column.Type, err = analyze.Type(written.Type); err != nil {
+		if column.Type, err = analyze.TypeIn(&scope{command: c}, written.Type); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ func (c *Command) dropFunctions(drop *ast.DropFunction) error {
 func (c *Command) findFunction(ref *ast.FunctionRef) (*catalog.Function, error) {
 	name := ref.Name.Name.Name
 	if ref.HasParams {
-		params, err := parameterFields(ref.Params)
+		params, err := c.parameterFields(ref.Params)
 		if err != nil {
 			return nil, err
 		}

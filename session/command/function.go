@@ -76,10 +76,10 @@ func (c *Command) createFunction(create *ast.CreateFunction) error {
 	}
 	f := &catalog.Function{Name: create.Name.Name.Name, SQL: create.Source.Text}
 	var err error
-	if f.Params, err = parameterFields(create.Params); err != nil {
+	if f.Params, err = c.parameterFields(create.Params); err != nil {
 		return err
 	}
-	if f.Result, err = declaredType(create.Result); err != nil {
+	if f.Result, err = c.declaredType(create.Result); err != nil {
 		return err
 	}
 	if err := c.checkFunctionName(create, f); err != nil {
@@ -99,13 +99,13 @@ func (c *Command) createFunction(create *ast.CreateFunction) error {
 	return c.Tx.PutFunction(&checked)
 }
 
-func parameterFields(params []*ast.Parameter) ([]types.Field, error) {
+func (c *Command) parameterFields(params []*ast.Parameter) ([]types.Field, error) {
 	if len(params) > maxFunctionParams {
 		return nil, sqlerr.New(sqlerr.TooManyArguments, "functions cannot have more than %d arguments", maxFunctionParams).At(params[0].Pos())
 	}
 	fields := make([]types.Field, len(params))
 	for i, param := range params {
-		t, err := declaredType(param.Type)
+		t, err := c.declaredType(param.Type)
 		if err != nil {
 			return nil, err
 		}
@@ -119,8 +119,8 @@ func parameterFields(params []*ast.Parameter) ([]types.Field, error) {
 }
 
 // declaredType returns the type of a parameter or a result. As in PostgreSQL, its modifiers do not count.
-func declaredType(name *ast.TypeName) (types.Type, error) {
-	t, err := analyze.Type(name)
+func (c *Command) declaredType(name *ast.TypeName) (types.Type, error) {
+	t, err := analyze.TypeIn(&scope{command: c}, name)
 	return t.Base(), err
 }
 

@@ -31,6 +31,8 @@ func AppendHeld(dst []byte, text string, t types.Type) ([]byte, error) {
 			return DecodeHex(dst, digits)
 		}
 		return DecodeEscapes(dst, text)
+	case types.RecordText:
+		return dst, sqlerr.Unsupported("input of a record")
 	case types.UUIDText:
 		return decodeUUID(dst, text)
 	case types.HostText:

@@ -56,6 +56,9 @@ func appendScalar(dst []byte, v *vector.Vector, t types.Type, row int, zone *tim
 		return datetime.IntervalAt(v, row).Append(dst)
 	case types.PlainText, types.JSONText, types.NormalJSONText:
 		return append(dst, v.Text(row)...)
+	case types.RecordText:
+		_, text := types.SplitRecord(v.Text(row))
+		return append(dst, text...)
 	case types.HexText:
 		return hex.AppendEncode(append(dst, `\x`...), v.Text(row))
 	case types.UUIDText:

@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/minidb/minidb/internal/value/jsontext"
 )
@@ -143,6 +144,26 @@ var descriptors = [...]Descriptor{
 		Layout: BytesLayout, Category: NetworkCategory,
 		Text: NetworkText, Binary: AddressBinary, JSON: JSONString, Go: GoString, Parquet: ParquetString,
 	},
+	RecordKind: {
+		Name: "record", Wire: Wire{"text", 25, 1009, -1},
+		Layout: BytesLayout, Key: appendRecordKey, Category: RecordCategory,
+		Text: RecordText, Binary: RecordBinary, JSON: JSONString, Go: GoString, Parquet: ParquetString,
+	},
+}
+
+// SplitRecord takes apart the bytes of a record: the key by which it is ordered, its text, and the key's length in four bytes.
+func SplitRecord(held []byte) (key, text []byte) {
+	end := len(held) - 4
+	if end < 0 {
+		return nil, nil // a NULL
+	}
+	length := binary.BigEndian.Uint32(held[end:])
+	return held[:length], held[length:end]
+}
+
+func appendRecordKey(dst, held []byte) []byte {
+	key, _ := SplitRecord(held)
+	return append(dst, key...)
 }
 
 // appendUnpadded is the key of char(n), whose trailing spaces do not count.
@@ -158,7 +179,9 @@ func (t Type) Describe() *Descriptor { return &descriptors[t.Kind] }
 func Scalars() []Type {
 	var all []Type
 	for kind := UnknownKind + 1; kind.Valid(); kind++ {
-		all = append(all, Type{Kind: kind})
+		if kind != RecordKind {
+			all = append(all, Type{Kind: kind})
+		}
 	}
 	return all
 }

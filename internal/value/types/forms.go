@@ -30,6 +30,7 @@ const (
 	ByteaCategory
 	UUIDCategory
 	NetworkCategory
+	RecordCategory
 	ArrayCategory       // of every array; no kind has it
 	PolymorphicCategory // of a parameter that takes many types; no kind has it
 )
@@ -56,6 +57,7 @@ const (
 	UUIDText
 	HostText    // an address, and its mask unless that covers it all
 	NetworkText // an address with no bit outside its mask, and the mask
+	RecordText  // printed, but never read
 )
 
 // BinaryForm names the routines of package pgwire for PostgreSQL's binary format.
@@ -77,6 +79,7 @@ const (
 	VersionedTextBinary // the same after a byte that says so
 	HeldBinary          // the bytes that are held
 	AddressBinary
+	RecordBinary // the text form
 )
 
 // JSONForm tells textio.JSONStyle what a kind becomes in JSON.

@@ -32,6 +32,7 @@ const (
 	UUIDKind
 	InetKind
 	CIDRKind
+	RecordKind // of the columns that SEARCH and CYCLE add; SQL cannot name it, and no table holds it
 )
 
 // UUIDBytes is the length of a uuid.
@@ -80,6 +81,7 @@ var (
 	UUID        = Type{Kind: UUIDKind}
 	Inet        = Type{Kind: InetKind}
 	CIDR        = Type{Kind: CIDRKind}
+	Record      = Type{Kind: RecordKind}
 )
 
 // Field is a named column of a relation or a result.

@@ -23,3 +23,10 @@ SELECT a FROM l WHERE NOT EXISTS (SELECT FROM r WHERE r.k = l.k) ORDER BY a;
 SELECT a, b FROM l LEFT JOIN LATERAL (SELECT b FROM r WHERE r.k = l.k ORDER BY b LIMIT 1) top ON true ORDER BY a;
 SELECT a, n FROM l, generate_series(3, l.k) n ORDER BY a, n;
 SELECT a, n FROM l LEFT JOIN LATERAL (SELECT count(*) AS n FROM r WHERE r.k <= l.k) c ON n > 1 ORDER BY a;
+-- A row of NULLs is a row, and no row is none.
+SELECT a, to_json(m), count(m.*) OVER (PARTITION BY a) FROM l LEFT JOIN LATERAL (SELECT max(w) FROM r WHERE r.k = l.k) m ON l.k < 4 ORDER BY a;
+SELECT count(*), count(l), count(r.*), count(again) FROM l FULL JOIN r USING (k) FULL JOIN l again USING (k);
+SELECT to_json(l), to_json(s) FROM l AS l (x, y), (SELECT 1 AS one) s (z) WHERE x = 1;
+-- A key of GROUP BY under another spelling.
+SELECT k, count(*) FROM l LEFT JOIN r USING (k) GROUP BY l.k ORDER BY 1;
+SELECT (SELECT l.k) + 1, grouping((SELECT l.k)) FROM l GROUP BY ROLLUP ((SELECT l.k)) HAVING (SELECT l.k) > 1 ORDER BY 1;
