@@ -173,3 +173,5 @@ func transparentPagesEnabled() bool {
 	setting, err := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
 	return err == nil && !strings.Contains(string(setting), "[never]")
 }
+
+func unmap(mapping []byte) error { return unix.Munmap(mapping) }

@@ -8,8 +8,6 @@ package shmem
 import (
 	"os"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -89,7 +87,7 @@ func (s *Segment) Close() error {
 		return nil
 	}
 	s.mapping, s.data = nil, nil
-	if err := unix.Munmap(mapping); err != nil {
+	if err := unmap(mapping); err != nil {
 		return sqlerr.New(sqlerr.SystemError, "could not unmap shared memory: %w", err)
 	}
 	return nil

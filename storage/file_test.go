@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -107,10 +106,9 @@ func TestDamageToAnyPageIsAnErrorAndFailsTheCheck(t *testing.T) {
 	}
 }
 
-func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {
+func TestLocksOnTheRealFileSystem(t *testing.T) {
 	dir := t.TempDir()
-	path, link := filepath.Join(dir, "a.db"), filepath.Join(dir, "link.db")
-	require.NoError(t, os.Symlink(path, link))
+	path := filepath.Join(dir, "a.db")
 	refused := func(code sqlerr.Code, path string, readOnly bool) {
 		t.Helper()
 		_, err := Open(path, Options{ReadOnly: readOnly})
@@ -118,7 +116,7 @@ func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {
 	}
 	refused(sqlerr.UndefinedFile, path, true)
 	refused(sqlerr.IOError, dir, true)
-	db := openAt(t, link, Options{})
+	db := openAt(t, path, Options{})
 	create(t, db, rowTable("t", false))
 	require.FileExists(t, path+LogSuffix)
 	refused(sqlerr.ObjectInUse, path, false)
@@ -130,19 +128,6 @@ func TestLocksAndLinksOnTheRealFileSystem(t *testing.T) {
 	openAt(t, path, Options{ReadOnly: true})
 	require.Empty(t, rowsOf(t, openAt(t, path, Options{ReadOnly: true}), "t"))
 	refused(sqlerr.ObjectInUse, path, false)
-}
-
-func TestLogAndBackupAreAsPrivateAsTheDatabase(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a.db")
-	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	db := openAt(t, path, Options{})
-	create(t, db, rowTable("t", false))
-	require.NoError(t, db.VacuumInto(background, path+".copy"))
-	for _, suffix := range []string{LogSuffix, ".copy"} {
-		info, err := os.Stat(path + suffix)
-		require.NoError(t, err)
-		require.Equal(t, os.FileMode(0o600), info.Mode())
-	}
 }
 
 func TestOpeningReadsTheSameForAnySize(t *testing.T) {

@@ -2,12 +2,14 @@ package storage
 
 import (
 	"bufio"
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 	"time"
@@ -70,7 +72,7 @@ func killVictim(t *testing.T, path string, life int) (acknowledged int) {
 			t.Fatalf("victim %d failed at step %d", life, acknowledged)
 		}
 	}
-	require.EqualError(t, victim.Wait(), "signal: killed")
+	require.EqualError(t, victim.Wait(), cmp.Or(map[string]string{"windows": "exit status 1"}[runtime.GOOS], "signal: killed"))
 	return acknowledged
 }
 

@@ -1,4 +1,5 @@
-// Command commit measures writing: the appender's rate, and single-row commits against SQLite's in the same run.
+// Command commit measures writing: the appender's rate, single-row commits against SQLite's in the same run,
+// and what a service does: many writers, a load in many commits, and inserts during a vacuum.
 // Run it in the benchmark's directory, on a quiet machine:
 //
 //	go run ./commit [flags]
@@ -22,9 +23,10 @@ import (
 
 const (
 	createTable = "CREATE TABLE ticks (sym text, ts bigint, price double precision, vol integer)"
+	insertRow   = "INSERT INTO ticks VALUES ($1, $2, $3, $4)"
 	// The targets.
 	leastRowsPerSecond = 5e6
-	mostTimesSQLite    = 1.5
+	mostTimesSQLite    = 1.0
 )
 
 var (
@@ -46,7 +48,8 @@ func tick(i int) (sym string, ts int64, price float64, vol int) {
 }
 
 func main() {
-	if flag.Parse(); min(*rows, *commits, *rounds) < 1 {
+	flag.Parse()
+	if min(*rows, *commits, *rounds) < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -62,7 +65,7 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	var loads, pointerLoads, ours, theirs []time.Duration
+	var loads, pointerLoads, ours, theirs, together, feeds, stalls []time.Duration
 	// The rounds alternate, so that a change in the disk's speed touches both engines.
 	for round := range *rounds {
 		path := filepath.Join(dir, fmt.Sprint(round))
@@ -70,21 +73,34 @@ func run() (err error) {
 			measure(&loads, "minidb", path+"-load.db", *rows, load),
 			measure(&pointerLoads, "minidb", path+"-pointers.db", *rows, loadPointers),
 			measure(&ours, "minidb", path+".db", *commits, insertEach),
-			measure(&theirs, "sqlite3", path+".sqlite?_journal_mode=WAL&_synchronous=FULL", *commits, insertEachIntoSQLite))
+			measure(&theirs, "sqlite3", path+".sqlite?_journal_mode=WAL&_synchronous=FULL", *commits, insertEachIntoSQLite),
+			measure(&together, "minidb", path+"-together.db", *commits*togetherFactor, insertTogether),
+			measure(&feeds, "minidb", path+"-feed.db", fedRows, feed))
 		if err != nil {
 			return err
 		}
+		stall, err := longestInsertDuringVacuum(path + "-load.db")
+		if err != nil {
+			return err
+		}
+		stalls = append(stalls, stall)
 	}
 	rate := func(times []time.Duration) float64 { return float64(*rows) / median(times).Seconds() }
 	ratio := median(ours).Seconds() / median(theirs).Seconds()
 	each := func(times []time.Duration) float64 { return median(times).Seconds() * 1e6 / float64(*commits) }
+	gain := togetherFactor * median(ours).Seconds() / median(together).Seconds()
 	_, err = fmt.Printf(`| work | minidb | SQLite | target |
 |---|---|---|---|
 | appender, four columns, commit included | %.1fM rows/s | | at least %.0fM: %s |
 | the same, given pointers | %.1fM rows/s | | |
 | single-row commit | %.0f µs | %.0f µs | %.2f times, at most %.1f: %s |
+| single-row commits of %d writers, each | %.0f µs | | %.1f times the rows of one, at least %d: %s |
+| %d rows in commits of %d | %d ms | | |
+| longest single-row commit during VACUUM | %d ms | | |
 `, rate(loads)/1e6, leastRowsPerSecond/1e6, verdict(rate(loads) >= leastRowsPerSecond), rate(pointerLoads)/1e6,
-		each(ours), each(theirs), ratio, mostTimesSQLite, verdict(ratio <= mostTimesSQLite))
+		each(ours), each(theirs), ratio, mostTimesSQLite, verdict(ratio <= mostTimesSQLite),
+		manyWriters, each(together)/togetherFactor, gain, leastTimesOneWriter, verdict(gain >= leastTimesOneWriter),
+		fedRows, feedBatch, median(feeds).Milliseconds(), median(stalls).Milliseconds())
 	return err
 }
 
@@ -136,18 +152,22 @@ func load(db *sql.DB, n int) error {
 }
 
 func loadPointers(db *sql.DB, n int) error {
-	return minidb.Append(context.Background(), db, "ticks", nil, func(a *minidb.Appender) (err error) {
+	return minidb.Append(context.Background(), db, "ticks", nil, addPointers(0, n))
+}
+
+func addPointers(from, to int) func(*minidb.Appender) error {
+	return func(a *minidb.Appender) (err error) {
 		sym, ts, price, vol := tick(0)
-		for i := 0; i < n && err == nil; i++ {
+		for i := from; i < to && err == nil; i++ {
 			sym, ts, price, vol = tick(i)
 			err = a.Row(&sym, &ts, &price, &vol)
 		}
 		return err
-	})
+	}
 }
 
 func insertEach(db *sql.DB, n int) error {
-	insert, err := db.Prepare("INSERT INTO ticks VALUES ($1, $2, $3, $4)")
+	insert, err := db.Prepare(insertRow)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -147,27 +146,6 @@ func TestFollowLosesNoLineOfAnyWriter(t *testing.T) {
 			f.expect(want...)
 		}
 	}
-}
-
-func TestFollowPipe(t *testing.T) {
-	t.Chdir(t.TempDir())
-	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
-	writer, err := os.OpenFile("pipe", os.O_RDWR, 0)
-	require.NoError(t, err)
-	_, err = writer.WriteString("n,s\n1,a\n2,")
-	require.NoError(t, err)
-	_, err = Open(t.Context(), env, "read_csv", []string{"pipe"}, options("follow=true"))
-	require.NoError(t, err, "describing a statement must not use up the first lines")
-
-	f := follow(t, "read_csv", "pipe")
-	f.expect("1|a")
-	_, err = writer.WriteString("b")
-	require.NoError(t, err)
-	require.NoError(t, writer.Close())
-	f.expect("2|b")
-	_, more, err := f.morsel()
-	require.NoError(t, err)
-	assert.False(t, more)
 }
 
 func TestWhatCannotBeFollowed(t *testing.T) {

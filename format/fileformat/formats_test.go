@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -62,34 +61,6 @@ func TestGlobs(t *testing.T) {
 	assert.Contains(t, read("", "*.tsv"), "58P01: no file matches")
 	assert.Contains(t, read("", "none.csv"), `58P01: could not open file "none.csv": no such file or directory`)
 	assert.Equal(t, "a text, c bigint\nz|7", read("", "d/e"))
-}
-
-func TestPipeIsSpooled(t *testing.T) {
-	t.Chdir(t.TempDir())
-	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
-	const count = 50_000
-	go func() {
-		assert.NoError(t, os.WriteFile("pipe", []byte("n,s\n"+strings.Repeat("1,"+strings.Repeat("x", 100)+"\n", count)+"1.5,y\n"), 0))
-	}()
-	relation, err := Open(t.Context(), env, "", []string{"pipe"}, nil)
-	require.NoError(t, err)
-	for range 2 {
-		lines, err := rows(relation, rowsource.ScanRequest{Fields: []int{0}})
-		require.NoError(t, err)
-		require.Len(t, lines, count+1)
-		assert.Equal(t, "1.5", lines[count])
-	}
-}
-
-func TestSilentPipeCanBeCancelled(t *testing.T) {
-	t.Chdir(t.TempDir())
-	require.NoError(t, syscall.Mkfifo("pipe", 0o600))
-	writer, err := os.OpenFile("pipe", os.O_RDWR, 0)
-	require.NoError(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	assert.Contains(t, show(Open(ctx, env, "", []string{"pipe"}, nil)), "57014")
-	require.NoError(t, writer.Close())
 }
 
 func TestFileThatChangesAfterOpen(t *testing.T) {

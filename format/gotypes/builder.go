@@ -119,14 +119,29 @@ func (b *Builder) setInt(row int, n int64) bool {
 }
 
 func (b *Builder) setFloat(row int, f float64) bool {
-	if b.scalar != types.Float8Kind {
-		return false
+	switch b.scalar {
+	case types.Float8Kind:
+		b.Vector.Floats()[row] = f
+		return true
+	case types.NumericKind:
+		const castDigits = 15
+		number, err := decimal.FromFloat(f, castDigits)
+		if err == nil {
+			decimal.Set(b.Vector, row, number)
+		}
+		return err == nil
 	}
-	b.Vector.Floats()[row] = f
-	return true
+	return false
 }
 
 func (b *Builder) setString(row int, text string) bool {
+	if b.scalar == types.NumericKind {
+		number, err := decimal.Parse(text)
+		if err == nil {
+			decimal.Set(b.Vector, row, number)
+		}
+		return err == nil
+	}
 	if b.scalar != types.TextKind {
 		return false
 	}

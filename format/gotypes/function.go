@@ -143,7 +143,7 @@ func (f *goFunction) reflectedCall(env *function.Env) rowCall {
 		}
 		results := f.value.Call(in)
 		if len(results) == 2 && !results[1].IsNil() {
-			return sqlerr.New(sqlerr.ExternalRoutineException, "function %s failed: %w", f.name, results[1].Interface())
+			return sqlerr.New(sqlerr.ExternalRoutineException, "function %s failed: %w", f.name, results[1].Interface().(error))
 		}
 		builder.Vector = out
 		return builder.Set(row, results[0].Interface())

@@ -1,14 +1,13 @@
 // Package spill keeps batches in temporary files. It is not supported API.
 //
-// A file has no name from the moment it exists, so the system frees it however the process ends.
+// The system frees a file however the process ends.
 package spill
 
 import (
-	"errors"
 	"os"
 	"sync/atomic"
-	"syscall"
 
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -20,25 +19,11 @@ type File struct {
 
 // Create makes a file in dir, or in the system's temporary directory if dir is empty.
 func Create(dir string) (*File, error) {
-	if dir == "" {
-		dir = os.TempDir()
-	}
-	file, err := createNameless(dir)
+	file, err := osfile.Temp(dir)
 	if err != nil {
 		return nil, failure("create", err)
 	}
 	return &File{file: file}, nil
-}
-
-func createAndUnlink(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, "minidb-spill-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 // Size returns the bytes written.
@@ -74,7 +59,7 @@ func (f *File) Close() error {
 
 func failure(action string, cause error) error {
 	code := sqlerr.IOError
-	if errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) {
+	if osfile.IsDiskFull(cause) {
 		code = sqlerr.DiskFull
 	}
 	return sqlerr.New(code, "could not %s a temporary file: %w", action, cause).

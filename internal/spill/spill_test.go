@@ -44,18 +44,6 @@ func TestListsShareAFileAndReadBackEqual(t *testing.T) {
 	}
 }
 
-func TestAnOpenFileHasNoName(t *testing.T) {
-	for _, create := range []func(string) (*os.File, error){createNameless, createAndUnlink} {
-		dir := t.TempDir()
-		file, err := create(dir)
-		require.NoError(t, err)
-		entries, err := os.ReadDir(dir)
-		require.NoError(t, err)
-		require.Empty(t, entries)
-		require.NoError(t, file.Close())
-	}
-}
-
 func TestFailuresHaveTheirCodes(t *testing.T) {
 	_, err := Create(filepath.Join(t.TempDir(), "missing"))
 	require.Equal(t, sqlerr.IOError, sqlerr.From(err).Code)

@@ -2,6 +2,7 @@ package buffer
 
 import (
 	"math"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,11 @@ type Config struct {
 // DefaultSize returns a quarter of the memory that the process may use.
 func DefaultSize() int64 {
 	const megabyte = 1 << 20
-	return min(max(shmem.TotalMemory()/4/megabyte, 1)*megabyte, maxSize)
+	most := int64(maxSize)
+	if runtime.GOOS == "windows" { // it sets the whole pool aside at once, so a few open databases would use up the machine
+		most = 256 * megabyte
+	}
+	return min(max(shmem.TotalMemory()/4/megabyte, 1)*megabyte, most)
 }
 
 func checkSize(size int64) error {

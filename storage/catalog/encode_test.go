@@ -22,7 +22,7 @@ func TestDefinitionsComeBackWithTheirOptions(t *testing.T) {
 	}
 	uses := []Dependency{{Name: "t", Original: "t", Columns: []UsedColumn{{"a", "a", true}}}}
 	view := &View{Name: "v", SQL: "TABLE t", Columns: table.Fields(), Uses: uses, Comment: "view", ColumnComments: []string{"", "b"}}
-	function := &Function{Name: "f", Params: table.Fields(), Result: types.Bool, SQL: "CREATE", Uses: uses, Comment: "function"}
+	function := &Function{Name: "f", Params: table.Fields(), Result: types.Bool, SQL: "CREATE", Calls: []string{"g"}, Comment: "function"}
 
 	var w codec.Writer
 	table.Write(&w)

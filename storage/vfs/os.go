@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
+	"github.com/minidb/minidb/internal/osfile"
 )
 
 // OS is the operating system's file system.
@@ -25,8 +25,7 @@ var openFlags = [...]int{
 
 // Open opens a regular file.
 func (o OS) Open(path string, mode Mode) (File, error) {
-	// Without O_NONBLOCK, opening a named pipe would wait for its other end.
-	file, err := os.OpenFile(path, openFlags[mode]|unix.O_NONBLOCK, cmp.Or(o.Permissions, 0o666))
+	file, err := os.OpenFile(path, openFlags[mode]|withoutWaiting, cmp.Or(o.Permissions, 0o666))
 	if err != nil {
 		return nil, err
 	}
@@ -42,35 +41,15 @@ func (o OS) Open(path string, mode Mode) (File, error) {
 
 // Temp makes its file in TempDirectory.
 func (o OS) Temp() (File, error) {
-	file, err := os.CreateTemp(o.TempDirectory, "minidb-*")
+	file, err := osfile.Temp(o.TempDirectory)
 	if err != nil {
 		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return osFile{File: file}, nil
 }
 
 // Remove removes a file.
 func (OS) Remove(path string) error { return os.Remove(path) }
-
-// SyncDir syncs the directory that holds path.
-func (OS) SyncDir(path string) error {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(unlessUnsupported(dir.Sync()), dir.Close())
-}
-
-// unlessUnsupported drops the errors of a file system that cannot sync a directory, and so offers no more than it has done.
-func unlessUnsupported(err error) error {
-	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.EBADF) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
-	}
-	return err
-}
 
 // Resolve follows symbolic links.
 func (OS) Resolve(path string) (string, error) {
@@ -86,56 +65,10 @@ type osFile struct {
 	identity fs.FileInfo
 }
 
-func (f osFile) Locate(path string) (Place, error) {
-	named, err := os.Stat(path)
-	if err == nil && os.SameFile(named, f.identity) {
-		return InPlace, nil
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
-		return InPlace, err
-	}
-	var stat unix.Stat_t
-	err = f.control(func(fd int) error { return unix.Fstat(fd, &stat) })
-	if stat.Nlink == 0 {
-		return Removed, err
-	}
-	return Moved, err
-}
-
 func (f osFile) Size() (int64, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return 0, err
 	}
 	return info.Size(), nil
-}
-
-func (f osFile) Lock(exclusive bool) error {
-	how := unix.LOCK_SH
-	if exclusive {
-		how = unix.LOCK_EX
-	}
-	err := f.control(func(fd int) error { return unix.Flock(fd, how|unix.LOCK_NB) })
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return ErrLocked
-	}
-	return err
-}
-
-// control makes a system call on the descriptor, which cannot be closed meanwhile.
-func (f osFile) control(call func(fd int) error) error {
-	raw, err := f.SyscallConn()
-	if err != nil {
-		return err
-	}
-	var result error = unix.EINTR
-	err = raw.Control(func(fd uintptr) {
-		for errors.Is(result, unix.EINTR) {
-			result = call(int(fd))
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return result
 }

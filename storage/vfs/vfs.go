@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -92,7 +93,7 @@ func Failure(action, path string, err error) error {
 	}
 	code := sqlerr.IOError
 	switch {
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+	case osfile.IsDiskFull(err):
 		code = sqlerr.DiskFull
 	case errors.Is(err, fs.ErrNotExist):
 		code = sqlerr.UndefinedFile

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -30,19 +29,10 @@ type Access interface {
 type Anywhere struct{}
 
 func (Anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	stream := map[string]int{"/dev/stdout": syscall.Stdout, "/dev/stderr": syscall.Stderr}[name]
-	if stream == 0 {
-		return os.OpenFile(name, flag, perm)
-	}
-	// Linux would open a redirected stream afresh, and the two positions would overwrite each other.
-	fd, err := unix.FcntlInt(uintptr(stream), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), name), nil
+	return osfile.Open(name, flag, perm)
 }
 
-func (Anywhere) Stat(name string) (fs.FileInfo, error)     { return os.Stat(name) }
+func (Anywhere) Stat(name string) (fs.FileInfo, error)     { return osfile.Stat(name) }
 func (Anywhere) Readlink(name string) (string, error)      { return os.Readlink(name) }
 func (Anywhere) Rename(from, to string) error              { return os.Rename(from, to) }
 func (Anywhere) Remove(name string) error                  { return os.Remove(name) }
@@ -116,7 +106,7 @@ func (f *Folder) Mkdir(name string, perm fs.FileMode) error {
 }
 
 func (f *Folder) relative(name string) string {
-	if rest, inside := strings.CutPrefix(name, strings.TrimSuffix(f.path, "/")+"/"); inside {
+	if rest, inside := strings.CutPrefix(filepath.ToSlash(name), strings.TrimSuffix(filepath.ToSlash(f.path), "/")+"/"); inside {
 		return "./" + rest
 	}
 	return name
@@ -142,7 +132,7 @@ func Failure(action, name string, err error) *sqlerr.Error {
 		code = sqlerr.UndefinedFile
 	case errors.Is(err, fs.ErrPermission):
 		code = sqlerr.InsufficientPrivilege
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case osfile.IsDiskFull(err):
 		code = sqlerr.DiskFull
 	case errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR):
 		code = sqlerr.WrongObjectType

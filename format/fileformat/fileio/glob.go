@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,11 +18,11 @@ func isPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 // Glob returns the names of the files that match a pattern, in byte order. "**" stands for any number of directories.
 // A name that exists is not taken for a pattern, and a directory stands for all the files under it.
 func Glob(access Access, pattern string) ([]string, error) {
-	dir, parts := "", strings.Split(pattern, "/")
+	dir, parts := "", strings.Split(filepath.ToSlash(pattern), "/")
 	info, err := access.Stat(pattern)
 	switch {
 	case err == nil && info.IsDir():
-		dir, parts = strings.TrimSuffix(pattern, "/")+"/", []string{"**"}
+		dir, parts = strings.TrimSuffix(filepath.ToSlash(pattern), "/")+"/", []string{"**"}
 	case !isPattern(pattern) || !absent(err):
 		return []string{pattern}, nil
 	}

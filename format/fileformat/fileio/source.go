@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -101,14 +102,12 @@ func Spool(ctx context.Context, name string, stream io.Reader) (*Source, error) 
 	if len(head) < spoolInMemory {
 		return InMemory(name, head), nil
 	}
-	file, err := os.CreateTemp("", "minidb-spool-")
+	file, err := osfile.Temp("")
 	if err != nil {
 		return nil, Failure("make a temporary copy of", name, err)
 	}
 	source := &Source{name: name, spool: file}
-	if err = os.Remove(file.Name()); err == nil {
-		source.size, err = io.Copy(file, io.MultiReader(bytes.NewReader(head), input))
-	}
+	source.size, err = io.Copy(file, io.MultiReader(bytes.NewReader(head), input))
 	if err != nil {
 		release(file)
 		return nil, Failure("make a temporary copy of", name, err)

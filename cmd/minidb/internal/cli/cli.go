@@ -17,6 +17,7 @@ import (
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/dbfile"
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session/settings"
 )
@@ -59,7 +60,8 @@ func Main(args []string) int {
 
 func streamOf(file *os.File) console.Stream {
 	terminal := term.IsTerminal(int(file.Fd()))
-	return console.Stream{Writer: file, Terminal: terminal, Color: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	color := terminal && enableEscapes(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return console.Stream{Writer: file, Terminal: terminal, Color: color}
 }
 
 func (p process) main(ctx context.Context, args []string) int {
@@ -84,7 +86,7 @@ func (p process) exitStatus(err error) int {
 	switch {
 	case err == nil || errors.Is(err, pflag.ErrHelp):
 		return exitSuccess
-	case errors.Is(err, syscall.EPIPE):
+	case osfile.IsClosedPipe(err):
 		return exitClosedPipe
 	case errors.Is(err, errInterrupted):
 		return exitInterrupted

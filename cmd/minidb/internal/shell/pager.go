@@ -118,7 +118,7 @@ func (p *pager) fits() bool {
 }
 
 func (p *pager) start() error {
-	process := exec.Command("sh", "-c", p.command)
+	process := systemCommand(p.command)
 	process.Stdout, process.Stderr = os.Stdout, os.Stderr
 	if _, isSet := os.LookupEnv("LESS"); !isSet {
 		// Show colours, scroll sideways rather than wrap, and leave the text on the screen.
@@ -140,11 +140,10 @@ func (p *pager) Close() error {
 		_, err := p.terminal.stdout.Write(p.held)
 		return err
 	}
-	// A pager that the user quits may leave a broken pipe and any status, but these two are the shell's own.
-	const cannotRun, notFound = 126, 127
+	// A pager that the user quits may leave a broken pipe and any status.
 	_, _ = p.pipe.Close(), p.process.Wait()
 	err := p.terminal.setMode(true)
-	if status := p.process.ProcessState.ExitCode(); status == cannotRun || status == notFound {
+	if couldNotRun(p.process.ProcessState.ExitCode()) {
 		return sqlerr.New(sqlerr.SystemError, `could not run the pager "%s"`, p.command).WithHint("Set PAGER to a program, or to nothing.")
 	}
 	return err

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/chzyer/readline"
-	"golang.org/x/sys/unix"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
@@ -31,16 +29,16 @@ const (
 type terminal struct {
 	stdout   console.Stream
 	out      io.Writer // for prompts: standard error if standard output is redirected
-	original unix.Termios
+	original mode
 	dumb     bool // knows no escape sequences
 }
 
 func openTerminal(options console.Options) (*terminal, error) {
-	original, err := unix.IoctlGetTermios(unix.Stdin, getTermios)
+	original, err := currentMode()
 	if err != nil {
 		return nil, fmt.Errorf("could not read the terminal's mode: %w", err)
 	}
-	t := &terminal{stdout: options.Stdout, out: options.Stdout, original: *original, dumb: os.Getenv("TERM") == "dumb"}
+	t := &terminal{stdout: options.Stdout, out: options.Stdout, original: original, dumb: os.Getenv("TERM") == "dumb"}
 	if !options.Stdout.Terminal {
 		t.out = options.Stderr
 	}
@@ -48,24 +46,10 @@ func openTerminal(options console.Options) (*terminal, error) {
 }
 
 // setMode takes input unedited and unechoed. With signals, Ctrl-C interrupts; without, it is a key.
-func (t *terminal) setMode(signals bool) error {
-	mode := t.original
-	mode.Lflag &^= unix.ECHO | unix.ICANON | unix.IEXTEN
-	mode.Iflag &^= unix.ICRNL | unix.IXON
-	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 1, 0
-	if !signals {
-		mode.Lflag &^= unix.ISIG
-	}
-	return unix.IoctlSetTermios(unix.Stdin, setTermios, &mode)
-}
+func (t *terminal) setMode(signals bool) error { return t.original.raw(signals).apply() }
 
 // restore gives the terminal back as it was, if it is still there.
-func (t *terminal) restore() error {
-	if err := unix.IoctlSetTermios(unix.Stdin, setTermios, &t.original); !errors.Is(err, unix.EIO) {
-		return err
-	}
-	return nil
-}
+func (t *terminal) restore() error { return unlessHungUp(t.original.apply()) }
 
 func (t *terminal) beginEditing() error {
 	t.control(markPastes)
@@ -74,10 +58,7 @@ func (t *terminal) beginEditing() error {
 
 func (t *terminal) endEditing() error {
 	t.control(unmarkPastes)
-	if err := t.setMode(true); !errors.Is(err, unix.EIO) {
-		return err
-	}
-	return nil
+	return unlessHungUp(t.setMode(true))
 }
 
 // interceptSuspend handles Ctrl-Z as a filter of readline's keys. readline itself would stop the parent process too,
@@ -88,7 +69,7 @@ func (t *terminal) interceptSuspend(key rune) (rune, bool) {
 	}
 	const signalDelay = 100 * time.Millisecond // another thread may take the signal
 	t.control(unmarkPastes)
-	err := errors.Join(t.restore(), unix.Kill(0, unix.SIGTSTP))
+	err := errors.Join(t.restore(), suspend())
 	time.Sleep(signalDelay)
 	if err = errors.Join(err, t.beginEditing()); err != nil {
 		t.show("could not suspend: " + err.Error() + "\n")
@@ -107,11 +88,11 @@ func (t *terminal) control(sequence string) {
 
 // Size implements console.Screen.
 func (t *terminal) Size() (width, height int) {
-	size, err := unix.IoctlGetWinsize(unix.Stdin, unix.TIOCGWINSZ)
-	if err != nil || size.Col == 0 || size.Row == 0 {
+	width, height, err := screenSize()
+	if err != nil || width == 0 || height == 0 {
 		return 80, 24
 	}
-	return int(size.Col), int(size.Row)
+	return width, height
 }
 
 // ShowProgress implements console.Screen.
@@ -167,7 +148,7 @@ func (t *terminal) Edit(path, text string) (string, error) {
 			return "", err
 		}
 	}
-	editor := exec.Command("sh", "-c", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")+` "$1"`, "sh", path)
+	editor := systemCommand(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor), path)
 	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := errors.Join(t.restore(), editor.Run(), t.setMode(true)); err != nil {
 		return "", err

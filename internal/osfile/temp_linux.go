@@ -1,4 +1,4 @@
-package spill
+package osfile
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// createNameless falls back on a name for the file systems that lack O_TMPFILE.
-func createNameless(dir string) (*os.File, error) {
+// temp falls back on a name for the file systems that lack O_TMPFILE.
+func temp(dir string) (*os.File, error) {
 	if file, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600); err == nil {
 		return file, nil
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
-// Windows lets no one remove or rename a file that is open.
+// Windows lets no one remove or rename a file that is open, and has other links and permissions.
 
 var oneRow = model{"t": someRows(0, 1)}
 
@@ -86,4 +86,27 @@ func TestHardLinkToAFileThatHasALogIsRefused(t *testing.T) {
 	_, err := Open(path+".link", Options{Pool: smallPool})
 	require.ErrorContains(t, err, "is missing")
 	requireContents(t, openAt(t, path, Options{Pool: smallPool}), model{"t": someRows(0, 3)})
+}
+
+func TestLogAndBackupAreAsPrivateAsTheDatabase(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	require.NoError(t, os.WriteFile(path, nil, 0o600))
+	db := openAt(t, path, Options{})
+	create(t, db, rowTable("t", false))
+	require.NoError(t, db.VacuumInto(background, path+".copy"))
+	for _, suffix := range []string{LogSuffix, ".copy"} {
+		info, err := os.Stat(path + suffix)
+		require.NoError(t, err)
+		require.Equal(t, os.FileMode(0o600), info.Mode())
+	}
+}
+
+func TestLogLiesBesideTheFileThatALinkLeadsTo(t *testing.T) {
+	dir := t.TempDir()
+	path, link := filepath.Join(dir, "a.db"), filepath.Join(dir, "link.db")
+	require.NoError(t, os.Symlink(path, link))
+	create(t, openAt(t, link, Options{}), rowTable("t", false))
+	require.FileExists(t, path+LogSuffix)
+	_, err := Open(path, Options{})
+	requireCode(t, sqlerr.ObjectInUse, err)
 }

@@ -1,21 +1,26 @@
+//go:build !linux
+
 package shmem
 
 import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
-var errNoNUMA = errors.New("macOS has no NUMA support")
+// On macOS and Windows, memory is mapped without regard to nodes or huge pages.
+
+var errNoNUMA = errors.New("NUMA placement needs Linux")
+
+// assumedMemory stands for the machine's memory if the system does not tell it.
+const assumedMemory = 4 << 30
 
 func mapSegment(request Request) (*Segment, error) {
 	if request.HugePages == HugeOn {
-		return nil, sqlerr.Unsupported("huge_pages = on under macOS")
+		return nil, sqlerr.Unsupported("huge_pages = on outside Linux")
 	}
-	mapping, err := unix.Mmap(-1, 0, request.Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	mapping, err := mapPlain(request.Size)
 	if err != nil {
 		return nil, mapFailure(request.Size, err)
 	}
@@ -28,7 +33,7 @@ func mapSegment(request Request) (*Segment, error) {
 // interleaveZeros is never reached, since no placement has nodes.
 func interleaveZeros([]byte, List) {}
 
-// UsableNodes fails, since macOS has no nodes.
+// UsableNodes fails, since no nodes are known.
 func UsableNodes() (List, error) { return nil, errNoNUMA }
 
 // CurrentNode returns NoNode.
@@ -39,18 +44,8 @@ func Locate(mem []byte, step int) []int32 {
 	return slices.Repeat([]int32{NoNode}, (len(mem)+step-1)/step)
 }
 
-// ConfineThread fails, since macOS has no nodes.
+// ConfineThread fails, since no nodes are known.
 func ConfineThread(List) error { return errNoNUMA }
 
-// ConfineProcess fails, since macOS has no nodes.
+// ConfineProcess fails, since no nodes are known.
 func ConfineProcess(List) error { return errNoNUMA }
-
-// systemMemory returns the bytes of memory in the machine.
-func systemMemory() int64 {
-	const smallestMac = 4 << 30
-	bytes, err := unix.SysctlUint64("hw.memsize")
-	if err != nil {
-		return smallestMac
-	}
-	return int64(bytes)
-}

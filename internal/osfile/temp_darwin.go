@@ -1,0 +1,5 @@
+package osfile
+
+import "os"
+
+func temp(dir string) (*os.File, error) { return createAndUnlink(dir) }
