@@ -16,6 +16,7 @@ import (
 var (
 	knownOrder   = shortcut.Register("known_order")
 	checkedOrder = shortcut.Register("checked_order")
+	keyClusters  = shortcut.Register("key_clusters")
 )
 
 // orderLabel names the detail that tells how a node got its input in order.

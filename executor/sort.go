@@ -40,6 +40,7 @@ func (r *run) newLayout(input plan.Node, keys []plan.SortKey) *arrange.Layout {
 	return &arrange.Layout{
 		Columns: columnTypes(columns), Keys: orderKeys(keys, columns),
 		BlockRows: batchesPerBlock * r.BatchRows, Threads: r.Threads, Memory: r.Memory, TempDir: r.TempDir,
+		NoClusters: r.Disabled.Has(keyClusters),
 	}
 }
 

@@ -22,6 +22,7 @@ type Layout struct {
 	PartitionKeys int           // how many of the first keys tell partitions apart
 	Seams         *window.Seams // nil if each partition must go to one reader
 	BlockRows     int           // what fits the cache
+	NoClusters    bool          // a sort must move rows one by one
 	Threads       int
 	Memory        *memory.Budget
 	TempDir       string

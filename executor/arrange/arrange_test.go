@@ -41,10 +41,14 @@ func randomInput(t *testing.T, r *rand.Rand) *input {
 	}
 	layout.Columns = append(layout.Columns, types.Int8)
 	in := &input{Layout: layout, all: vector.NewBatch(layout.Columns)}
+	clustered := r.IntN(3) == 0
 	for range r.IntN(25) {
 		batch, numbers := &vector.Batch{Len: r.IntN(150)}, vector.New(types.Int8)
 		for _, shape := range shapes {
 			batch.Cols = append(batch.Cols, shape.Column(r, batch.Len))
+		}
+		if key := layout.Keys[0].Column; clustered {
+			batch.Cols[key] = inClusters(r, batch.Cols[key])
 		}
 		for row := range batch.Len {
 			numbers.Data = append(numbers.Data, int64(in.all.Len+row))
@@ -55,6 +59,17 @@ func randomInput(t *testing.T, r *rand.Rand) *input {
 	}
 	in.sorted = ordertest.SortPlainly(in.all, in.Keys)
 	return in
+}
+
+// inClusters repeats each of a few of a column's values many times in a row.
+func inClusters(r *rand.Rand, v *vector.Vector) *vector.Vector {
+	rows := make([]int32, v.Len())
+	for row := 1; row < len(rows); row++ {
+		rows[row] = rows[row-1] + int32(vector.BoolLane(r.IntN(20) == 0))
+	}
+	repeated := vector.New(v.Type)
+	repeated.Gather(v, rows)
+	return repeated
 }
 
 // presort deals the rows out to the morsels anew, in order.

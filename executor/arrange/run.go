@@ -1,7 +1,10 @@
 package arrange
 
 import (
+	"cmp"
+
 	"github.com/minidb/minidb/internal/spill"
+	"github.com/minidb/minidb/internal/value/order"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -18,6 +21,9 @@ type run struct {
 
 	offsets []int64              // in the file, of each bucket and of the end
 	dicts   []*vector.Dictionary // of the columns whose codes are on disk
+	// clusters, if set, tells where each bucket's rows are, since they were not moved together.
+	clusters    []cluster
+	clusteredBy order.Key
 }
 
 // part is some of the rows of a list of runs.
@@ -52,12 +58,11 @@ func (w *worker) scatter(morsel int, b *bucketing) (*run, error) {
 	staged := w.staged
 	r := &run{morsel: morsel, size: contentBytes(staged), starts: []int32{0, int32(staged.Len)}}
 	w.unifyDictionaries()
-	if b != nil {
-		r.starts = w.groupByBucket(w.classify(b), b.count())
-	}
-	if r.rows = vector.NewBatch(w.sort.Columns); b == nil {
+	r.rows = vector.NewBatch(w.sort.Columns)
+	if b == nil || w.indexClusters(r, b) {
 		r.rows, w.staged = staged, r.rows
 	} else {
+		r.starts = w.groupByBucket(w.classify(b), b.count())
 		reserve(r.rows, staged.Len)
 		for i, column := range r.rows.Cols {
 			column.Bytes = make([]byte, 0, len(staged.Cols[i].Bytes))
@@ -101,13 +106,13 @@ func (w *worker) spill(r *run) error {
 	}
 	w.encoded = w.encoded[:0]
 	for bucket := range len(r.starts) - 1 {
-		if from, to := int(r.starts[bucket]), int(r.starts[bucket+1]); from < to {
+		for from, to := range r.ranges(bucket, bucket+1) {
 			w.encoded = spill.Encode(w.encoded, r.rows, from, to)
 		}
 		r.offsets[bucket+1] = int64(len(w.encoded))
 	}
 	recycle(r.rows)
-	r.rows = nil
+	r.rows, r.clusters = nil, nil
 	file, err := w.sort.spillFile()
 	if err != nil {
 		return err
@@ -128,7 +133,9 @@ func (w *worker) load(p part) error {
 		switch {
 		case p.rowsIn(r) == 0:
 		case r.rows != nil:
-			err = w.staged.AppendRange(r.rows, int(r.starts[p.from]), int(r.starts[p.to]))
+			for from, to := range r.ranges(p.from, p.to) {
+				err = cmp.Or(err, w.staged.AppendRange(r.rows, from, to))
+			}
 		default:
 			err = w.loadSpilled(r, r.offsets[p.from], r.offsets[p.to])
 		}
@@ -136,10 +143,14 @@ func (w *worker) load(p part) error {
 			return err
 		}
 	}
+	w.sortStagedCodes()
+	return nil
+}
+
+func (w *worker) sortStagedCodes() {
 	for i, column := range w.staged.Cols {
 		w.sort.coders[i].sortCodes(column)
 	}
-	return nil
 }
 
 func (w *worker) loadSpilled(r *run, from, to int64) error {

@@ -232,10 +232,11 @@ func (f *sortFeed) Claim() (int, bool, error) {
 }
 
 func (f *sortFeed) Fill(rows *vector.Batch) (Ending, error) {
-	if err := f.load(f.leaf.part); err != nil {
+	inOrder, err := f.loadLeaf(f.leaf)
+	if err != nil {
 		return f.leaf.ending, err
 	}
-	if len(f.leaf.keys) > 0 {
+	if !inOrder {
 		if places, moved := f.sorter.Sort(f.staged.Cols, f.staged.Len, f.leaf.keys); moved {
 			reserve(rows, len(places))
 			return f.leaf.ending, rows.AppendRows(f.staged, places)
