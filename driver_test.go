@@ -349,3 +349,13 @@ func TestConcurrentTransfersKeepTheTotal(t *testing.T) {
 	group.Wait()
 	require.Equal(t, total, dbtest.One[int64](t, db, "SELECT sum(amount) FROM accounts"))
 }
+
+func TestParameterNamesAFile(t *testing.T) {
+	db := dbtest.Open(t, "")
+	for _, from := range []string{"$1", "read_csv($1)"} {
+		rows := dbtest.All(t, db, "SELECT count(*) FROM "+from+" AS f WHERE f.celsius > $2", "examples/freezer.csv", -15)
+		require.Equal(t, [][]any{{int64(8)}}, rows, from)
+	}
+	_, err := db.Exec("PREPARE p AS SELECT * FROM $1")
+	require.ErrorContains(t, err, "a parameter as a file's name")
+}

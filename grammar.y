@@ -41,7 +41,7 @@ import (
 %token OMIT ONE OTHERS OVER OVERLAY OVERRIDING PARTITION PAST PATTERN PER POSITION PRECEDING PREPARE QUALIFY RANGE
 %token READ RECURSIVE RELEASE RENAME REPEATABLE REPLACE RESET RESTART RESTRICT ROLLBACK ROW ROWS SAVEPOINT SEARCH
 %token SECOND SEEK SERIALIZABLE SESSION SET SHOW SKIP START SUBSET SUBSTRING TEMP TEMPORARY TIES TIME TIMEOUT
-%token TIMESTAMP TRANSACTION TRIM TRUNCATE TYPE UNBOUNDED UNCOMMITTED UNKNOWN UNLOGGED UNMATCHED UPDATE VACUUM
+%token TIMESTAMP TRANSACTION TRIM TRUNCATE TRY_CAST TYPE UNBOUNDED UNCOMMITTED UNKNOWN UNLOGGED UNMATCHED UPDATE VACUUM
 %token VIEW WITHIN WORK WRITE YEAR ZONE
 %token ADVANCE LIVE SUBSCRIBE WAIT
 %token CLOSE CURSOR DECLARE MOVE
@@ -386,6 +386,7 @@ join_condition:
 table_primary:
 	table_name opt_alias          { $$.node = &ast.TableRef{Loc: $1.loc(), Name: $1.objectName(), Alias: $2.alias()} }
 |	STRING opt_alias              { $$.node = &ast.FileRef{Loc: $1.loc(), Path: $1.literal().Text, Alias: $2.alias()} }
+|	PARAM opt_alias               { $$.node = &ast.FileRef{Loc: $1.loc(), Param: as[*ast.Param]($1), Alias: $2.alias()} }
 |	parenthesised_query opt_alias { $$.node = &ast.DerivedTable{Loc: $1.loc(), Query: $1.query(), Alias: $2.alias()} }
 |	LATERAL parenthesised_query opt_alias
 	{ $$.node = &ast.DerivedTable{Loc: $1.loc(), Lateral: true, Query: $2.query(), Alias: $3.alias()} }
@@ -876,6 +877,7 @@ special_call:
 |	OVERLAY '(' expr PLACING expr FROM expr ')' { $$.node = call($1, "overlay", $3.expr(), $5.expr(), $7.expr()) }
 |	OVERLAY '(' expr PLACING expr FROM expr FOR expr ')'
 	{ $$.node = call($1, "overlay", $3.expr(), $5.expr(), $7.expr(), $9.expr()) }
+|	TRY_CAST '(' expr AS type ')'               { $$.node = &ast.Cast{Loc: $1.loc(), Operand: $3.expr(), Type: $5.typeName(), Try: true} }
 |	TRIM '(' trim_side expr_list ')'            { $$.node = call($1, as[string]($3), $4.exprs()...) }
 |	TRIM '(' trim_side FROM expr_list ')'       { $$.node = call($1, as[string]($3), $5.exprs()...) }
 |	TRIM '(' trim_side expr FROM expr_list ')'  { $$.node = call($1, as[string]($3), extend[ast.Expr]($6, $4)...) }
@@ -1750,7 +1752,7 @@ plain_keyword:
 suffix_keyword: DAY | ESCAPE | HOUR | MINUTE | MONTH | OVER | SECOND | YEAR
 
 // These have a syntax of their own before a parenthesis, so they name no function.
-call_keyword: EXISTS | EXTRACT | INTERVAL | OVERLAY | POSITION | ROW | SUBSTRING | TIME | TIMESTAMP | TRIM
+call_keyword: EXISTS | EXTRACT | INTERVAL | OVERLAY | POSITION | ROW | SUBSTRING | TIME | TIMESTAMP | TRIM | TRY_CAST
 
 // These reserved words name an output column even without AS.
 reserved_label:

@@ -51,6 +51,9 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 		}
 	}
 	call.Args = b.arguments(args, call.Func.Args)
+	if call.Func.SortsArgument {
+		call.OrderBy = []plan.OrderExpr{{Expr: call.Args[0]}}
+	}
 	call.Func.OfRows = name == "json_agg" && b.isWholeRow(e.Args[0])
 	return call
 }

@@ -146,6 +146,11 @@ func Type(name *ast.TypeName) (types.Type, error) {
 	if name.ArrayDims > 1 {
 		return types.Unknown, errNestedArray.At(name.Pos())
 	}
+	if name.FirstField != "" && (name.LastField != "second" || name.FirstField == "minute") {
+		// Such a qualifier changes how a text is read and what is kept of it, and a type has no place for it.
+		return types.Unknown, sqlerr.Unsupported("an interval qualifier outside a cast").
+			WithHint("Declare a plain interval, and cast the values.").At(name.Pos())
+	}
 	t.Array = t.Array || name.ArrayDims > 0
 	return t, nil
 }

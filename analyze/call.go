@@ -37,7 +37,7 @@ func (b *binder) call(e *ast.Call) plan.Expr {
 	case isAggregate:
 		return b.groupAggregate(e)
 	case isWindow && e.WithinGroup != nil:
-		return b.fail(e, sqlerr.Unsupported("a hypothetical-set aggregate"))
+		return b.hypotheticalRank(e)
 	case isWindow && b.pattern != nil && navigationFor[name] != "":
 		return b.fail(e, sqlerr.New(sqlerr.WrongObjectType, "window function %s cannot be used in %s", name, b.clause).
 			WithHint("Use %s.", navigationFor[name]))

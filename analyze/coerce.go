@@ -188,8 +188,13 @@ func (a *analyzer) unify(construct string, exprs []plan.Expr, at func(i int) ast
 }
 
 func (b *binder) cast(e *ast.Cast) plan.Expr {
-	if namesObject(e.Type) {
+	switch {
+	case e.Try:
+		return b.tryCast(e)
+	case namesObject(e.Type):
 		return b.objectCast(e, b.operands(e.Operand))
+	case e.Type.FirstField != "" && e.Type.ArrayDims == 0:
+		return b.qualifiedInterval(e)
 	}
 	to, err := TypeIn(b.Catalog, e.Type)
 	if err != nil {
@@ -206,19 +211,9 @@ func (b *binder) cast(e *ast.Cast) plan.Expr {
 			return b.convert(b.array(operand, to.Elem()), to, function.Explicit, e)
 		}
 	case *ast.Literal:
-		if to.Is(types.IntervalKind) && e.Type.FirstField != "" && operand.Kind == ast.StringLiteral {
-			value, err := textio.ParseInterval(operand.Text, e.Type.FirstField, e.Type.LastField)
-			if err != nil {
-				return b.fail(operand, err)
-			}
-			return &plan.Const{Value: value}
-		}
 		if operand.Kind == ast.StringLiteral {
 			return b.convert(b.literal(operand), to, function.Explicit, operand)
 		}
-	}
-	if e.Type.FirstField != "" {
-		return b.fail(e.Type, sqlerr.Unsupported("an interval qualifier on anything but a literal"))
 	}
 	value := b.convert(b.expr(e.Operand), to, function.Explicit, e)
 	b.detection.declare(value)

@@ -226,13 +226,33 @@ func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
 
 // fileRef reads a file, which goes by its name without folder and extensions.
 func (a *analyzer) fileRef(ref *ast.FileRef) relation {
-	source, err := a.Catalog.File(ref.Path)
+	path := ref.Path
+	if ref.Param != nil {
+		path = a.fileNamedBy(ref.Param)
+		if a.err != nil {
+			return noRelation()
+		}
+	}
+	source, err := a.Catalog.File(path)
 	if err != nil {
 		a.fail(ref, err)
 		return noRelation()
 	}
-	name, _, _ := strings.Cut(filepath.Base(ref.Path), ".")
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	return a.aliased(a.scan(source), name, ref.Alias)
+}
+
+func (a *analyzer) fileNamedBy(p *ast.Param) string {
+	given, known := a.param(p).(*plan.Const)
+	switch {
+	case !known || len(a.inlining) > 0:
+		a.fail(p, sqlerr.Unsupported("a parameter as a file's name in a prepared statement or a function").
+			WithDetail("The columns are not known until the file is."))
+		return ""
+	case given.Value.Null || !given.Type().IsString():
+		a.failf(p, sqlerr.DatatypeMismatch, "the name of a file must be a text that is not null")
+	}
+	return given.Value.Text
 }
 
 func (a *analyzer) tableFunction(item *ast.TableFunction, from fromContext) relation {

@@ -74,8 +74,6 @@ func withAdvice(err error, name string, args ...operand) error {
 		return sqlerr.From(err).WithHint("Compare with a single =.")
 	case name == "=" && !args[0].Type().Array && args[1].Type().Array:
 		return sqlerr.From(err).WithHint("To look for a value in an array, write x = ANY (array).")
-	case (name == "round" || name == "trunc") && args[0].Type().IsFloat():
-		return sqlerr.From(err).WithHint("Only a numeric is cut to a number of decimals. Write %s(x::numeric, n).", name)
 	}
 	return err
 }
@@ -113,7 +111,6 @@ var foreignFunctions = map[string]string{
 	"len":                   "length(text), or cardinality(array)",
 	"listagg":               "string_agg(x, delimiter ORDER BY key)",
 	"match_sequence_number": "count(*), which in MEASURES numbers the rows of a match",
-	"median":                "percentile_cont(0.5) WITHIN GROUP (ORDER BY x)",
 	"month":                 "extract(month FROM ts)",
 	"nvl":                   "coalesce(a, b)",
 	"regexp_extract":        "(regexp_match(text, expression))[group]",

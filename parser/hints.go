@@ -52,8 +52,6 @@ func (p *parser) dialectHint() string {
 		return "Put LIMIT at the end of the query."
 	case current == "," && p.mendedBy(p.current, " OFFSET "):
 		return "Write LIMIT count OFFSET skipped."
-	case current == "as" && len(p.openers) > 0 && fold(p.spelling(p.openers[len(p.openers)-1])) == "try_cast":
-		return "Write CASE WHEN pg_input_is_valid(x, 'integer') THEN x::integer END."
 	case current == "." && p.mendedBy(token{start: p.previous.start, end: p.current.end}, ""):
 		return "Write this name without a qualifier."
 	case strings.HasPrefix(current, "$") && previous == "interval":

@@ -95,7 +95,6 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"SHOW ‸CREATE TABLE t", "syntax error", "DESCRIBE shows"},
 	{"SELECT TOP ‸5 * FROM t", "syntax error", "LIMIT"},
 	{"SELECT * FROM t LIMIT 1‸, 2", "syntax error", "OFFSET"},
-	{"SELECT TRY_CAST(a ‸AS int)", "syntax error", "pg_input_is_valid"},
 	{"UPDATE t SET t‸.a = 1", "syntax error", "without a qualifier"},
 
 	{"‸CREATE OR REPLACE PROCEDURE f()", "CREATE PROCEDURE is not supported", ""},

@@ -182,6 +182,8 @@ func (f Formatter) call(e *Call) (string, precedence) {
 	case e.IsCast() && e.Func.Infallible && e.Type().IsNumber() && e.Args[0].Type().IsNumber():
 		// A number that is only widened reads better without the cast.
 		return f.operand(e.Args[0], prefixLevel), prefixLevel
+	case name == function.TryCastName:
+		return "TRY_CAST(" + f.Expr(e.Args[0]) + " AS " + e.Type().String() + ")", atomLevel
 	case e.IsCast():
 		return f.operand(e.Args[0], atomLevel) + "::" + e.Type().String(), atomLevel
 	case name == function.ArrayConstructor:

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -30,6 +31,10 @@ func (r registry) defineArrays() {
 		takes(array, i).gives(i, dimension(vector.MaxLength)).safe())
 	r.define("array_lower", "1, or NULL for an empty array", takes(array, i).gives(i, dimension(1)).safe())
 	r.define("array_ndims", "1, or NULL for an empty array", takes(array).gives(i, dimension(1)).safe())
+
+	r.define("array_dims", "the bounds as text, or NULL for an empty array", takes(array).gives(s, perRow(describeBounds)).safe())
+	r.define("array_fill", "an array of one value, whose length is the one element of the second argument",
+		takes(element, i.ArrayOf()).gives(array, everyRow(withEnv(fillArray))).nonStrict())
 
 	joined := everyRow(func(*Env) rowFunc { return concatenateArrays })
 	r.define("|| array_cat", "two arrays joined", takes(array, array).gives(array, joined).nonStrict())
@@ -142,6 +147,39 @@ func dimension(most int) func(*Env) Kernel {
 		}
 		return nil
 	})
+}
+
+func describeBounds(args arguments, row int, out *vector.Vector) error {
+	if from, to := args.bounds(0, row); from < to {
+		out.SetString(row, fmt.Sprintf("[1:%d]", to-from))
+	} else {
+		out.SetNull(row)
+	}
+	return nil
+}
+
+func fillArray(env *Env, args arguments, row int, out *vector.Vector) error {
+	from, to := args.bounds(1, row)
+	switch {
+	case args[1].IsNull(row) || from < to && args[1].Elems.IsNull(from):
+		return sqlerr.New(sqlerr.NullValueNotAllowed, "dimension values cannot be null")
+	case to-from > 1:
+		return sqlerr.Unsupported("a multidimensional array")
+	case from == to:
+		return nil
+	}
+	n, first := args[1].Elems.Data[from], out.Elems.Len()
+	if n < 0 || n > maxBatchElements {
+		return vector.ErrTooLong
+	}
+	if err := env.makeElementRoom(out.Elems, int(n), 0); err != nil {
+		return err
+	}
+	// The copies share one text, if it is one.
+	if err := out.Elems.AppendRows(args[0], slices.Repeat([]int32{int32(row)}, int(n))); err != nil {
+		return err
+	}
+	return finishArray(out, row, first)
 }
 
 func concatenateArrays(args arguments, row int, out *vector.Vector) error {

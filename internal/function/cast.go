@@ -242,8 +242,10 @@ func numberConversion(from, to types.Type) overload {
 		return loop(integersToFloats)
 	case to.IsFloat() && from.IsFloat():
 		return exact(floatResult(func(args arguments, row int) (float64, error) { return toReal(args.float(0, row)) }))
-	case to.IsFloat():
+	case to.IsFloat() && from.Precision > 0:
 		return loop(numericsToFloats)
+	case to.IsFloat():
+		return overload{newKernel: stateless(anyNumericsToFloats)}
 	case from.IsInteger() && to.Precision == 0:
 		return overload{newKernel: stateless(relabel), infallible: true}
 	}
@@ -291,6 +293,20 @@ func numericsToFloats(in, out *vector.Vector) {
 			floats[row] = d.Float64()
 		}
 	}
+}
+
+// anyNumericsToFloats is for numerics without a declared scale, which may be too small for a float.
+func anyNumericsToFloats(args []*vector.Vector, n int, out *vector.Vector) error {
+	in := args[0]
+	prepare(args, n, out)
+	numericsToFloats(in, out)
+	out.Const = in.Const
+	for row := range in.Scales[:min(n, len(in.Scales))] {
+		if !out.IsNull(row) && out.Floats()[row] == 0 && decimal.At(in, row).Sign() != 0 {
+			return errFloatUnderflow
+		}
+	}
+	return nil
 }
 
 // The decimal digits that survive a trip through each size of float.

@@ -2,13 +2,18 @@ package function
 
 import (
 	"cmp"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/minidb/minidb/internal/sqlerr"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
 
-// This file has the functions that take a list of characters.
+// This file has the functions that take a list of characters, or their codes.
 
 func trimming(left, right bool) []overload {
 	kernel := perRowWith(func(env *Env) rowFunc {
@@ -93,4 +98,44 @@ func translating(env *Env) rowFunc {
 		err = env.inPieces(args.text(0, row), func(piece string) { dst = m.append(dst, piece) })
 		return dst, err
 	})
+}
+
+var unicodeEscape = regexp.MustCompile(`^(?:u?([[:xdigit:]]{4})|\+([[:xdigit:]]{6})|U([[:xdigit:]]{8}))`)
+
+// unescapeUnicode joins the halves of a surrogate pair, as logs written by Java and JavaScript have them.
+func unescapeUnicode(dst []byte, args arguments, row int) ([]byte, error) {
+	for text := args.text(0, row); ; {
+		literal, rest, found := strings.Cut(text, `\`)
+		dst = append(dst, literal...)
+		if !found {
+			return dst, nil
+		}
+		if strings.HasPrefix(rest, `\`) {
+			dst, text = append(dst, '\\'), rest[1:]
+			continue
+		}
+		c, rest := cutUnicodeEscape(rest)
+		if utf16.IsSurrogate(c) && strings.HasPrefix(rest, `\`) {
+			var second rune
+			second, rest = cutUnicodeEscape(rest[1:])
+			if pair := utf16.DecodeRune(c, second); pair != utf8.RuneError {
+				c = pair
+			}
+		}
+		if c == 0 || !utf8.ValidRune(c) {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid Unicode escape").
+				WithHint(`Unicode escapes must be \XXXX, \+XXXXXX, \uXXXX, or \UXXXXXXXX.`)
+		}
+		dst, text = utf8.AppendRune(dst, c), rest
+	}
+}
+
+// cutUnicodeEscape reads what follows a backslash, and returns zero if that is no escape.
+func cutUnicodeEscape(text string) (c rune, rest string) {
+	parts := unicodeEscape.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, text
+	}
+	code, _ := strconv.ParseInt(parts[1]+parts[2]+parts[3], 16, 32) // too great a code becomes the greatest, which is no character
+	return rune(code), text[len(parts[0]):]
 }

@@ -23,6 +23,8 @@ func (r registry) defineFloatMath() {
 	f := types.Float8
 	r.define("round", "", totalFloat(math.RoundToEven))
 	r.define("trunc", "", totalFloat(math.Trunc))
+	r.define("round", "", roundingFloats(decimal.Nearest)...)
+	r.define("trunc", "", roundingFloats(decimal.TowardZero)...)
 	r.define("floor", "", totalFloat(math.Floor))
 	r.define("ceil ceiling", "", totalFloat(math.Ceil))
 	r.define("sign", "", totalFloat(func(x float64) float64 { return float64(vector.BoolLane(x > 0) - vector.BoolLane(x < 0)) }))
@@ -42,8 +44,8 @@ func (r registry) defineFloatMath() {
 	r.define("cos", "cosine", partialFloat(math.Cos, checkDomain))
 	r.define("tan", "tangent", partialFloat(math.Tan, checkDomain))
 	r.define("cot", "cotangent", partialFloat(func(x float64) float64 { return 1 / math.Tan(x) }, checkDomain))
-	r.define("asin", "inverse sine", partialFloat(func(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }, checkDomain))
-	r.define("acos", "inverse cosine", partialFloat(func(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }, checkDomain))
+	r.define("asin", "inverse sine", partialFloat(arcSine, checkDomain))
+	r.define("acos", "inverse cosine", partialFloat(arcCosine, checkDomain))
 	r.define("atan", "inverse tangent", totalFloat(math.Atan))
 	r.define("atan2", "inverse tangent of y/x", takes(f, f).gives(f, perRow(floatResult(func(args arguments, row int) (float64, error) {
 		return math.Atan2(args.float(0, row), args.float(1, row)), nil
@@ -59,6 +61,9 @@ func (r registry) defineFloatMath() {
 	r.define("width_bucket", "which of so many equal buckets between two bounds holds a number; or how many of some sorted thresholds a value has reached",
 		takes(f, f, f, types.Int4).gives(types.Int4, perRow(intResult(floatBucket))))
 }
+
+func arcSine(x float64) float64   { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
+func arcCosine(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }
 
 func errorIf(condition bool, err error) error {
 	if condition {

@@ -10,10 +10,10 @@ import (
 
 // lacking are the better known of PostgreSQL's functions that minidb does not have.
 var lacking = strings.Fields(`
-	acosd asind atan2d atand cosd cotd gamma lgamma setseed sind tand
-	bit_length casefold normalize to_ascii unistr
-	date_add date_subtract statement_timestamp timeofday
-	array_dims array_fill array_sample array_shuffle
+	gamma lgamma setseed
+	bit_length normalize to_ascii
+	statement_timestamp timeofday
+	array_sample array_shuffle
 	jsonb_path_query
 	json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset
 	jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first

@@ -186,30 +186,51 @@ func similarToRegexp(pattern, escapeText string) (string, error) {
 		return "", regex.ErrTooComplex
 	}
 	separators := []string{beforeCapture, afterCapture}
-	out, escaped, brackets := []byte("^(?:"), false, 0
+	out, escaped := []byte("^(?:"), false
+	var brackets bracketDepth
 	for _, c := range pattern {
-		wasEscaped := escaped
+		wasEscaped, outside := escaped, brackets.depth == 0
 		switch escaped = c == escape && !escaped; {
 		case escaped:
-		case wasEscaped && c == '"' && brackets == 0:
+		case wasEscaped && c == '"' && outside:
 			if len(separators) == 0 {
 				return "", sqlerr.New(sqlerr.InvalidUseOfEscapeCharacter,
 					"SQL regular expression may not contain more than two escape-double-quote separators")
 			}
 			out, separators = append(out, separators[0]...), separators[1:]
-		case wasEscaped, c == '\\', brackets == 0 && strings.ContainsRune(".^$", c):
+		case wasEscaped, c == '\\', outside && strings.ContainsRune(".^$", c):
 			out = utf8.AppendRune(append(out, '\\'), c)
-		case c == '[':
-			out, brackets = append(out, '['), brackets+1
-		case c == ']' && brackets > 0:
-			out, brackets = append(out, ']'), brackets-1
-		case brackets == 0 && similarOperators[c] != "":
+			brackets.opening = ""
+		case outside && similarOperators[c] != "":
 			out = append(out, similarOperators[c]...)
 		default:
 			out = utf8.AppendRune(out, c)
+			brackets.pass(c)
 		}
 	}
 	return string(out) + ")$", nil
 }
 
 var similarOperators = map[rune]string{'%': ".*", '_': ".", '(': "(?:"}
+
+// bracketDepth follows the brackets of a SIMILAR pattern, such as [^]a[:digit:]].
+type bracketDepth struct {
+	depth   int
+	opening string // [ or [^ just after a set has opened, where a ] does not close it
+}
+
+func (b *bracketDepth) pass(c rune) {
+	opening := b.opening
+	b.opening = ""
+	switch {
+	case c == '[':
+		b.depth++
+		if b.depth == 1 {
+			b.opening = "["
+		}
+	case c == '^' && opening == "[":
+		b.opening = "[^"
+	case c == ']' && b.depth > 0 && opening == "":
+		b.depth--
+	}
+}

@@ -36,6 +36,7 @@ type overload struct {
 	rows       types.Type // for a function that returns a set, the type of its rows
 	seesNulls  bool
 	infallible bool
+	yields     bool // it is chosen only where PostgreSQL has no overload for the call
 	volatility Volatility
 	newKernel  func(env *Env) Kernel
 	// refine, if set, adjusts a call to its exact types and constant arguments.
@@ -55,6 +56,12 @@ func (o overload) nonStrict() overload { o.seesNulls = true; return o }
 func (o overload) safe() overload      { o.infallible = true; return o }
 func (o overload) stable() overload    { o.volatility = Stable; return o }
 func (o overload) volatile() overload  { o.volatility = Volatile; return o }
+
+// extension marks an overload that PostgreSQL lacks, so that it never changes what a call of PostgreSQL's means.
+func (o overload) extension() overload {
+	o.yields = true
+	return o
+}
 
 // asSet marks a function that returns a set. Its kernel gives an array, whose elements are cast to the rows.
 func (o overload) asSet(rows types.Type) overload {
@@ -91,7 +98,7 @@ var builtins = sync.OnceValue(func() registry {
 		name  string
 		parts []func()
 	}{
-		{"Numbers", []func(){r.defineIntegers, r.defineFloats, r.defineNumerics, r.defineFloatMath, r.defineNumericMath}},
+		{"Numbers", []func(){r.defineIntegers, r.defineFloats, r.defineNumerics, r.defineFloatMath, r.defineDegrees, r.defineNumericMath}},
 		{"Text", []func(){r.defineText, r.defineFormatting}},
 		{"Pattern matching", []func(){r.definePatterns, r.defineRegexCalls, r.definePadded}},
 		{"Bytes", []func(){r.defineBytea, r.defineEncodings}},

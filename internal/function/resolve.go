@@ -39,15 +39,29 @@ func Resolve(name string, args []Arg, extra ...*Scalar) (*Scalar, error) {
 			return nil, sqlerr.Unsupported("a multidimensional array")
 		}
 	}
-	candidates := make([][]types.Type, len(overloads))
-	for i, o := range overloads {
-		candidates[i] = o.paramsFor(len(args))
+	chosen, err := chooseOverload(name, overloads, given)
+	if err == nil && chosen.yields {
+		standard := slices.DeleteFunc(slices.Clone(overloads), func(o overload) bool { return o.yields })
+		if preferred, err := chooseOverload(name, standard, given); err == nil {
+			chosen = preferred
+		}
 	}
-	chosen, err := Choose(name, candidates, given)
 	if err != nil {
 		return nil, err
 	}
-	return overloads[chosen].bind(name, args, given)
+	return chosen.bind(name, args, given)
+}
+
+func chooseOverload(name string, overloads []overload, given []types.Type) (overload, error) {
+	candidates := make([][]types.Type, len(overloads))
+	for i, o := range overloads {
+		candidates[i] = o.paramsFor(len(given))
+	}
+	chosen, err := Choose(name, candidates, given)
+	if err != nil {
+		return overload{}, err
+	}
+	return overloads[chosen], nil
 }
 
 // unifyingConstructs are syntax rather than functions, so a mismatch of types is reported as CASE reports it.

@@ -32,7 +32,7 @@ func TestResolve(t *testing.T) {
 		{"+", []types.Type{types.Timestamp, unknown}, "timestamp without time zone, interval: timestamp without time zone"},
 		{"+", []types.Type{types.Text, types.Int4}, "42883"},
 		{"round", []types.Type{types.Int4}, "double precision: double precision"},
-		{"round", []types.Type{types.Float8, types.Int4}, "42883"},
+		{"round", []types.Type{types.Float8, types.Int4}, "double precision, integer: double precision"},
 		{"substring", []types.Type{unknown, unknown}, "text, text: text"},
 		{"||", []types.Type{unknown, types.Int4}, "text, integer: text"},
 		{"||", []types.Type{types.Int4.ArrayOf(), unknown}, "integer[], integer[]: integer[]"},

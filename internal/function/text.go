@@ -41,6 +41,8 @@ func (r registry) defineText() {
 	r.define("ascii", "the code point of the first character", measuring(firstCodePoint))
 	r.define("chr", "the character with a code point", takes(i).appends(character))
 	r.define("lower", "a text in lower case", takes(s).builds(lowerCase.build).safe())
+	r.define("casefold", "a text in the case that comparing without case needs", takes(s).builds(lowerCase.build).safe())
+	r.define("unistr", `a text with escapes such as \00e9, \u00e9 and \+01f600 replaced by their characters`, takes(s).appends(unescapeUnicode))
 	r.define("upper", "a text in upper case", takes(s).builds(upperCase.build).safe())
 	r.define("initcap", "a text with each word capitalised", takes(s).builds(capitalise).safe())
 	r.define("substring", "the characters from a position on, or what a regular expression or a SIMILAR pattern captures")

@@ -249,8 +249,8 @@ func truncating(t types.Type) func(*Env) Kernel {
 	}
 }
 
-var truncateInZone = perRowWith(func(*Env) rowFunc {
-	units, zones := truncationsOf(types.TimestampTZ), namedZones()
+var truncateInZone = perRowWith(func(env *Env) rowFunc {
+	units, zones := truncationsOf(types.TimestampTZ), namedZones(env)
 	return intResult(func(args arguments, row int) (int64, error) {
 		zone, err := zones.get(args.text(2, row))
 		if err != nil {

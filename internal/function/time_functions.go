@@ -31,6 +31,10 @@ func (r registry) defineTimeFunctions() {
 	r.define("date", "the date of a timestamp", takes(local).gives(types.Date, timeConversion(local.Kind, types.DateKind)),
 		takes(instant).gives(types.Date, timeConversion(instant.Kind, types.DateKind)).stable(),
 		takes(types.Date).gives(types.Date, stateless(relabel)).safe(), takes(s).gives(types.Date, castFromText(types.Date, Explicit)).stable())
+	r.define("date_add", "an instant plus an interval, by the calendar of an optional zone",
+		takes(instant, span).gives(instant, shifting(instant, 1)).stable(), takes(instant, span, s).gives(instant, shiftingInZone(false)))
+	r.define("date_subtract", "an instant minus an interval, by the calendar of an optional zone",
+		takes(instant, span).gives(instant, shifting(instant, -1)).stable(), takes(instant, span, s).gives(instant, shiftingInZone(true)))
 	for _, t := range timestampTypes {
 		r.define("age", "the years, months, days and time between two timestamps, or up to today",
 			takes(t, t).gives(span, age(t)).dependingOn(t), takes(t).gives(span, age(t)).stable())
@@ -79,28 +83,28 @@ func current(env *Env) Kernel {
 }
 
 // namedZones keeps every zone that it has looked up, since a column of names alternates between a few.
-func namedZones() *lastUsed[*datetime.Zone] {
+func namedZones(env *Env) *lastUsed[*datetime.Zone] {
 	const mostKept = 1024
-	kept := map[string]*datetime.Zone{}
+	session, kept := datetime.NewZone(env.Zone), map[string]*datetime.Zone{}
 	return &lastUsed[*datetime.Zone]{build: func(name string) (*datetime.Zone, error) {
 		if zone := kept[name]; zone != nil {
 			return zone, nil
 		}
-		location, err := datetime.LookupZone(name)
+		zone, err := session.Lookup(name)
 		if err != nil {
 			return nil, err
 		}
 		if len(kept) == mostKept {
 			clear(kept)
 		}
-		kept[name] = datetime.NewZone(location)
-		return kept[name], nil
+		kept[name] = zone
+		return zone, nil
 	}}
 }
 
 func atTimeZone(convert func(*datetime.Zone, int64) int64) func(*Env) Kernel {
-	return perRowWith(func(*Env) rowFunc {
-		zones := namedZones()
+	return perRowWith(func(env *Env) rowFunc {
+		zones := namedZones(env)
 		return intResult(func(args arguments, row int) (int64, error) {
 			t := args.int(1, row)
 			if datetime.IsInfinite(t) {
@@ -111,6 +115,23 @@ func atTimeZone(convert func(*datetime.Zone, int64) int64) func(*Env) Kernel {
 				return 0, err
 			}
 			return datetime.CheckTimestamp(convert(zone, t))
+		})
+	})
+}
+
+func shiftingInZone(backwards bool) func(*Env) Kernel {
+	return perRowWith(func(env *Env) rowFunc {
+		zones := namedZones(env)
+		return intResult(func(args arguments, row int) (int64, error) {
+			zone, err := zones.get(args.text(2, row))
+			step := args.interval(1, row)
+			if err == nil && backwards {
+				step, err = step.Neg()
+			}
+			if err != nil {
+				return 0, err
+			}
+			return zone.AddInterval(args.int(0, row), step)
 		})
 	})
 }
@@ -233,7 +254,7 @@ func makeTimestamp(args arguments, row int) (int64, error) {
 
 var makeInstant = perRowWith(func(env *Env) rowFunc {
 	const zoneArg = 6
-	sessionZone, zones := datetime.NewZone(env.Zone), namedZones()
+	sessionZone, zones := datetime.NewZone(env.Zone), namedZones(env)
 	return intResult(func(args arguments, row int) (int64, error) {
 		local, err := makeTimestamp(args, row)
 		zone, name := sessionZone, args.textOr(zoneArg, row, "")

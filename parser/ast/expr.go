@@ -176,6 +176,7 @@ type Cast struct {
 	Loc
 	Operand Expr
 	Type    *TypeName
+	Try     bool // TRY_CAST, which gives NULL where CAST fails
 }
 
 // Collate is Operand COLLATE Collation.

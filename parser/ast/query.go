@@ -148,10 +148,11 @@ type TableRef struct {
 	Alias *Alias
 }
 
-// FileRef is FROM 'path'.
+// FileRef is FROM 'path', or FROM $1.
 type FileRef struct {
 	Loc
 	Path  string
+	Param *Param // in place of Path
 	Alias *Alias
 }
 

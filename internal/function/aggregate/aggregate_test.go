@@ -69,10 +69,12 @@ func randomCall(t *testing.T, r *rand.Rand, n int) (Call, *vector.Batch) {
 			shape.Wide = shape.Wide && arg != types.Float8 && !strings.HasPrefix(name, "var")
 			rows.Cols = append(rows.Cols, shape.Column(r, n))
 		}
-		if f.percentile != nil {
+		if f.percentile != nil && !f.SortsArgument {
 			require.NoError(t, rows.Cols[0].Fill(vector.FloatValue(r.Float64()), n))
 		}
-		if f.WithinGroup || len(args) > 0 && r.IntN(4) == 0 {
+		if f.SortsArgument {
+			call.OrderBy, rows.Cols = []order.Direction{{}}, append(rows.Cols, rows.Cols[0])
+		} else if f.WithinGroup || len(args) > 0 && r.IntN(4) == 0 {
 			call.OrderBy, rows.Cols = []order.Direction{{Desc: r.IntN(2) == 0}}, append(rows.Cols, rows.Cols[len(args)-1])
 		}
 		t.Logf("%s%v %+v", name, args, call)

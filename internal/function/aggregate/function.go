@@ -21,6 +21,8 @@ type Function struct {
 	Result types.Type
 	// WithinGroup means that the last argument is the key of a WITHIN GROUP clause, which the call must have.
 	WithinGroup bool
+	// SortsArgument means that the call's ORDER BY must be its one argument, ascending.
+	SortsArgument bool
 	// OrderSensitive means that the result, if only by rounding, depends on the order of rows and of merges.
 	OrderSensitive bool
 	// OfRows, which the caller sets, means that the argument is JSON made of a whole row. json_agg gives each a line.
@@ -151,7 +153,7 @@ func (c Call) presentRows() presentRows {
 func (c Call) dropsDuplicates() bool { return c.Distinct && !c.Func.ignoresDuplicates }
 
 func (c Call) sorts() bool {
-	return len(c.OrderBy) > 0 && (c.Func.OrderSensitive || c.Func.WithinGroup)
+	return len(c.OrderBy) > 0 && (c.Func.OrderSensitive || c.Func.WithinGroup || c.Func.SortsArgument)
 }
 
 func (c Call) arrangement() arrangement {

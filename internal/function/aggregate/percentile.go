@@ -9,11 +9,14 @@ import (
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
-// percentile is percentile_cont or percentile_disc. Its arguments are a fraction, or an array of them, and the values.
+// percentile is percentile_cont, percentile_disc or median. Its arguments are a fraction, or an array of them, and the values.
 type percentile struct {
-	// interpolate replaces the rows of out by the quantiles of values. It is nil for percentile_disc.
-	interpolate func(values *vector.Vector, q quantiles, out *vector.Vector) error
+	median      bool          // the values are the only argument, and the fraction is a half
+	interpolate interpolation // nil for percentile_disc
 }
+
+// interpolation replaces the rows of out by the quantiles of values.
+type interpolation func(values *vector.Vector, q quantiles, out *vector.Vector) error
 
 // quantiles lists the values that a percentile asks for: each lies a part of the way from one row to the next.
 type quantiles struct {
@@ -28,7 +31,7 @@ func (p *percentile) ofSorted(args []*vector.Vector, spans Spans, out *vector.Ve
 	if err != nil {
 		return err
 	}
-	return p.fetch(args[1], q, out)
+	return p.fetch(args[len(args)-1], q, out)
 }
 
 // list finds the quantiles of sorted ranges. Where the fractions are arrays, it sets out to arrays of as many elements.
@@ -43,6 +46,9 @@ func (p *percentile) list(fractions *vector.Vector, spans Spans, out *vector.Vec
 			continue
 		case missing:
 			q.add(frame, vector.NoRow, 0)
+			continue
+		case p.median:
+			q.add(frame, start+(count-1)/2, float64(1-count%2)/2)
 			continue
 		case fractions.Type.Array:
 			source = fractions.Elems

@@ -65,6 +65,10 @@ func definitions() map[string]definition {
 			bindPercentile(true),
 		},
 	}
+	all["median"] = definition{
+		"number, time or interval", "numeric for an integer, timestamp for a date, else the same", "the middle value, or the mean of the middle two",
+		false, each(halvable...), bindMedian,
+	}
 	for name, s := range map[string]spread{
 		"var_pop": {}, "var_samp": {sample: true}, "variance": {sample: true},
 		"stddev_pop": {root: true}, "stddev_samp": {sample: true, root: true}, "stddev": {sample: true, root: true},

@@ -2,6 +2,7 @@ package datetime
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,10 +73,11 @@ type reading struct {
 	civil      Civil
 	clock      int64
 	offset     int64
-	location   *time.Location // if the text names a zone rather than an offset
+	named      *Zone // if the text names a zone rather than an offset
 	infinity   int64
 	shortYear  bool
 	namedMonth bool
+	julian     bool
 	bc, pm     bool
 }
 
@@ -266,6 +268,9 @@ func (r *reading) readLetters(text string) (length int, err error) {
 	if length == 1 && text[0]|0x20 == 't' && isDigit(next) {
 		return length, nil
 	}
+	if length == 1 && text[0]|0x20 == 'j' && isDigit(next) {
+		return r.readJulianDay(text)
+	}
 	if length == 1 && text[0]|0x20 == 'z' && next == 0 {
 		return length, r.mark(zonePart)
 	}
@@ -282,13 +287,33 @@ func (r *reading) readLetters(text string) (length int, err error) {
 		}
 	}
 	length = span(text, func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("/_+-:", c) >= 0 })
-	if r.location, err = LookupZone(text[:length]); err != nil {
+	if r.named, err = r.zone.Lookup(text[:length]); err != nil {
 		if strings.Contains(text[:length], "/") && r.seen != 0 {
 			return 0, err
 		}
 		return 0, errSyntax
 	}
 	return length, r.mark(zonePart)
+}
+
+// readJulianDay reads a J and the days since the first, whose fraction is a time of day.
+func (r *reading) readJulianDay(text string) (length int, err error) {
+	length = 1 + span(text[1:], func(c byte) bool { return isDigit(c) || c == '.' })
+	whole, fraction, hasClock := strings.Cut(text[1:length], ".")
+	days, err := number(whole)
+	if err != nil {
+		return 0, err
+	}
+	r.civil, r.julian = CivilOf(MinDate+days), true
+	if !hasClock {
+		return length, r.mark(dateParts)
+	}
+	share, err := strconv.ParseFloat("0."+fraction, 64)
+	if err != nil {
+		return 0, errSyntax
+	}
+	r.clock = int64(share * Day)
+	return length, r.mark(dateParts | clockPart)
 }
 
 var relativeDays = map[string]int64{"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -351,6 +376,7 @@ func (r *reading) settle() error {
 		return errFieldRange
 	case r.seen&dateParts != dateParts:
 		return errSyntax
+	case r.julian:
 	case r.shortYear && !r.bc:
 		r.civil.Year = nearYear(year)
 	case year == 0:
@@ -388,14 +414,19 @@ func (r *reading) convert(kind types.Kind) (int64, error) {
 	case types.DateKind:
 		return CheckDate(r.civil.Date())
 	}
-	local, err := Join(r.civil.Date(), r.clock)
-	switch {
-	case err != nil, kind == types.TimestampKind:
-		return local, err
-	case r.location != nil:
-		return CheckTimestamp(NewZone(r.location).ToUTC(local))
+	// An offset can bring a local time on the day before the first into the range.
+	date := r.civil.Date()
+	if date < MinDate-1 || date >= maxTimestampDay {
+		return 0, ErrTimestampRange
+	}
+	switch local := date*Day + r.clock; {
+	case kind == types.TimestampKind:
+		return CheckTimestamp(local)
+	case r.named != nil:
+		return CheckTimestamp(r.named.ToUTC(local))
 	case r.seen&zonePart != 0:
 		return CheckTimestamp(local - r.offset)
+	default:
+		return CheckTimestamp(r.zone.ToUTC(local))
 	}
-	return CheckTimestamp(r.zone.ToUTC(local))
 }

@@ -2,10 +2,12 @@ package datetime
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
 )
 
@@ -23,11 +25,20 @@ func ParseInterval(text string, first, last Unit) (Interval, error) {
 		return Interval{}, inputError(err, types.IntervalKind, text)
 	}
 	iv, err := NewInterval(sum.months, sum.days, sum.micros)
+	if iv == encodedInfinity || iv == encodedNegativeInfinity {
+		return Interval{}, errInfiniteInterval
+	}
 	if err != nil || last == NoUnit || last == Seconds {
 		return iv, err
 	}
 	return iv.Truncate(last), nil
 }
+
+// PostgreSQL takes the extreme intervals for the infinities.
+var (
+	encodedInfinity         = Interval{math.MaxInt32, math.MaxInt32, math.MaxInt64}
+	encodedNegativeInfinity = Interval{math.MinInt32, math.MinInt32, math.MinInt64}
+)
 
 // intervalSum adds up the parts of an interval's text.
 type intervalSum struct {
@@ -164,18 +175,18 @@ func (s *intervalSum) addMicros(micros int64) error {
 
 // add counts a decimal number of a unit. The fraction of a year is rounded to months; others spill down to the clock.
 func (s *intervalSum) add(word string, unit Unit) error {
-	word, sign := cutSign(word)
-	wholeText, fractionText, _ := strings.Cut(word, ".")
+	unsigned, _ := cutSign(word)
+	signText := word[:len(word)-len(unsigned)]
+	wholeText, fractionText, _ := strings.Cut(unsigned, ".")
 	if digits := wholeText + fractionText; digits == "" || span(digits, isDigit) < len(digits) {
 		return errSyntax
 	}
-	whole, err := strconv.ParseInt("0"+wholeText, 10, 64)
+	whole, err := strconv.ParseInt(signText+"0"+wholeText, 10, 64)
 	length := unitLengths[unit]
-	if err != nil || length.Micros == 0 && sign*whole != int64(int32(sign*whole)) || whole > math.MaxInt64/max(length.Micros, 1) {
+	if err != nil || length.Micros == 0 && whole != int64(int32(whole)) || !decimal.Product(whole, length.Micros).IsInt64() {
 		return errFieldRange
 	}
-	fraction, _ := strconv.ParseFloat("0."+fractionText, 64)
-	whole, fraction = sign*whole, float64(sign)*fraction
+	fraction, _ := strconv.ParseFloat(signText+"0."+fractionText, 64)
 	days := fraction * float64(length.Days)
 	if unit == Months {
 		days = fraction * daysPerMonth
@@ -197,25 +208,75 @@ func (s *intervalSum) add(word string, unit Unit) error {
 	return s.mark(unit)
 }
 
+// isoHalf describes what stands before or after the T of ISO 8601's form.
+type isoHalf struct {
+	letters   map[byte]Unit
+	fields    [3]Unit // of the form without letters
+	separator string
+	packed    int // the digits of that form when it has no separators
+}
+
 var (
-	isoDateUnits  = map[byte]Unit{'Y': Years, 'M': Months, 'W': Weeks, 'D': Days}
-	isoClockUnits = map[byte]Unit{'H': Hours, 'M': Minutes, 'S': Seconds}
+	isoDate  = isoHalf{map[byte]Unit{'Y': Years, 'M': Months, 'W': Weeks, 'D': Days}, [3]Unit{Years, Months, Days}, "-", len("YYYYMMDD")}
+	isoClock = isoHalf{map[byte]Unit{'H': Hours, 'M': Minutes, 'S': Seconds}, [3]Unit{Hours, Minutes, Seconds}, ":", len("hhmmss")}
+
+	isoNumber = regexp.MustCompile(`^[+-]?[\d.]+(?:[eE][+-]?\d+)?`)
 )
 
+// readISO reads what follows the P of P1Y2DT3H, P0001-00-02T03:00:00 or P00010002T030000.
 func (s *intervalSum) readISO(text string) error {
 	if text == "" {
 		return errSyntax
 	}
-	for units := isoDateUnits; text != ""; {
-		length := span(text, func(c byte) bool { return !isLetter(c) })
-		if text[0] == 'T' {
-			units = isoClockUnits
-		} else if unit := units[byteAt(text, length)]; unit == NoUnit {
+	date, clock, _ := strings.Cut(text, "T")
+	if err := s.readISOHalf(date, isoDate); err != nil {
+		return err
+	}
+	return s.readISOHalf(clock, isoClock)
+}
+
+func (s *intervalSum) readISOHalf(text string, half isoHalf) error {
+	if text != "" && !isLetter(text[len(text)-1]) {
+		return s.readISOFields(text, half)
+	}
+	for text != "" {
+		length := len(isoNumber.FindString(text))
+		unit := half.letters[byteAt(text, length)]
+		if unit == NoUnit {
 			return errSyntax
-		} else if err := s.add(text[:length], unit); err != nil {
+		}
+		if err := s.addISO(text[:length], unit); err != nil {
 			return err
 		}
 		text = text[length+1:]
 	}
 	return nil
+}
+
+func (s *intervalSum) readISOFields(text string, half isoHalf) error {
+	if n := half.packed; span(text, isDigit) == n && !strings.Contains(text, half.separator) {
+		text = strings.Join([]string{text[:n-4], text[n-4 : n-2], text[n-2:]}, half.separator)
+	}
+	for _, unit := range half.fields {
+		length := len(isoNumber.FindString(text))
+		if err := s.addISO(text[:length], unit); err != nil || length == len(text) {
+			return err
+		}
+		var separated bool
+		if text, separated = strings.CutPrefix(text[length:], half.separator); !separated {
+			break
+		}
+	}
+	return errSyntax
+}
+
+// addISO is add for a number that may have an exponent. Like PostgreSQL it keeps only what a float holds.
+func (s *intervalSum) addISO(word string, unit Unit) error {
+	const decimals = 30 // enough to give the same fraction back
+	f, err := strconv.ParseFloat(word, 64)
+	if err != nil {
+		return errSyntax
+	}
+	s.seen = 0 // a unit may come twice
+	return s.add(strconv.FormatFloat(f, 'f', decimals, 64), unit)
 }

@@ -16,6 +16,7 @@ type Template []templateItem
 type templateItem struct {
 	*keyword
 	text    string // as written
+	quoted  bool
 	compact bool   // FM: no padding
 	ordinal string // TH or th, or nothing
 }
@@ -73,6 +74,9 @@ var (
 	eras, dottedEras           = []string{"AD", "BC"}, []string{"A.D.", "B.C."}
 )
 
+// groupedYear is the keyword for a year with a comma after its thousands.
+const groupedYear = "Y,YYY"
+
 // keywords lists each before any that is a prefix of it.
 var keywords = []keyword{
 	{"A.D.", eraSlot, 0, dottedEras}, {"B.C.", eraSlot, 0, dottedEras}, {"AD", eraSlot, 0, eras}, {"BC", eraSlot, 0, eras},
@@ -81,7 +85,7 @@ var keywords = []keyword{
 	{"MONTH", monthSlot, 9, monthNames}, {"MON", monthSlot, 0, abbreviated(monthNames)},
 	{"RM", monthSlot, 4, strings.Fields("I II III IV V VI VII VIII IX X XI XII")},
 	{"DAY", weekdaySlot, 9, dayNames}, {"DY", weekdaySlot, 0, abbreviated(dayNames)},
-	{"YYYY", yearSlot, 4, nil}, {"YYY", yearSlot, 3, nil}, {"YY", yearSlot, 2, nil}, {"Y", yearSlot, 1, nil},
+	{groupedYear, yearSlot, 4, nil}, {"YYYY", yearSlot, 4, nil}, {"YYY", yearSlot, 3, nil}, {"YY", yearSlot, 2, nil}, {"Y", yearSlot, 1, nil},
 	{"IYYY", isoYearSlot, 4, nil}, {"IYY", isoYearSlot, 3, nil}, {"IY", isoYearSlot, 2, nil},
 	{"IDDD", isoYearDaySlot, 3, nil}, {"ID", isoWeekdaySlot, 1, nil}, {"IW", isoWeekSlot, 2, nil}, {"I", isoYearSlot, 1, nil},
 	{"CC", centurySlot, 2, nil}, {"Q", quarterSlot, 1, nil}, {"MM", monthSlot, 2, nil}, {"J", julianSlot, 1, nil},
@@ -122,13 +126,15 @@ func CompileTemplate(text string) (t Template) {
 			item.text, text = text[:len(item.name)], text[len(item.name):]
 			if strings.HasPrefix(text, "TH") || strings.HasPrefix(text, "th") {
 				item.ordinal, text = text[:2], text[2:]
+			} else {
+				text = strings.TrimPrefix(text, "SP") // spelling out, which PostgreSQL takes and ignores
 			}
 		default:
 			if text[0] == '\\' && len(text) > 1 && (quoted || text[1] == '"') {
 				text = text[1:]
 			}
 			_, size := utf8.DecodeRuneInString(text)
-			item.text, text = text[:size], text[size:]
+			item.text, item.quoted, text = text[:size], quoted, text[size:]
 		}
 		t = append(t, item)
 	}
@@ -174,6 +180,7 @@ func (t Template) append(dst []byte, m *moment) []byte {
 		switch item := &t[i]; {
 		case item.keyword == nil:
 			dst = append(dst, item.text...)
+		case m.isInterval && item.slot == quarterSlot && m.civil.Month == 0:
 		case item.names != nil:
 			dst = item.appendName(dst, item.names[m.value(item.slot)-1])
 		case item.slot >= zoneHourSlot:
@@ -213,7 +220,12 @@ func (item *templateItem) appendNumber(dst []byte, n int64) []byte {
 	if item.compact && item.slot != fractionSlot {
 		width = 0
 	}
-	if dst = appendPadded(dst, n, width); item.ordinal != "" {
+	if item.name == groupedYear {
+		dst = appendPadded(append(appendPadded(dst, n/1000, 0), ','), n%1000, 3)
+	} else {
+		dst = appendPadded(dst, n, width)
+	}
+	if item.ordinal != "" {
 		dst = append(dst, decimal.OrdinalSuffix(n, item.ordinal == "TH")...)
 	}
 	return dst

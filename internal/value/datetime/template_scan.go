@@ -1,6 +1,9 @@
 package datetime
 
 import (
+	"cmp"
+	"errors"
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -11,22 +14,29 @@ import (
 
 // scanner is the state of reading a text by a template.
 type scanner struct {
-	text    string // what is left
-	values  [slotCount]int64
-	seen    [slotCount]bool
-	exact   bool // FX: spaces and separators are not skipped
-	skipped byte // the separator just before text, which may be the sign of an offset
-	westOf  bool // TZH was negative
-	zone    reading
+	text   string // what is left
+	values [slotCount]int64
+	seen   [slotCount]bool
+	exact  bool // FX: spaces and separators are not skipped
+	// surplus is how many more characters were skipped since the last field than the template has literals.
+	// The last of them, skipped, may then be the sign of an offset.
+	surplus   int
+	skipped   byte
+	shortYear bool // the year was read by YY or Y, so CC may give its century
+	westOf    bool // TZH was negative
+	zone      reading
 }
 
 // Scan reads a date, or an instant, which is in the zone unless the text has an offset. Missing fields are their least.
 func (t Template) Scan(text string, kind types.Kind, zone *Zone) (int64, error) {
 	s := scanner{text: text, zone: reading{zone: zone}}
+	if len(t) > 0 && (t[0].keyword == nil || t[0].slot != fixedModeSlot) {
+		s.skipSpaces()
+	}
 	var err error
 	for i := 0; i < len(t) && s.text != "" && err == nil; i++ {
 		if item := &t[i]; item.keyword == nil {
-			s.skipLiteral(item.text)
+			s.skipLiteral(item)
 		} else {
 			err = s.scanKeyword(item, t.numberFollows(i))
 		}
@@ -52,17 +62,37 @@ func (t Template) numberFollows(i int) bool {
 
 func isSeparator(c byte) bool { return c < utf8.RuneSelf && !isLetter(c) && !isDigit(c) }
 
+func (s *scanner) skip(size int) {
+	s.skipped, s.text = s.text[0], s.text[size:]
+	s.surplus++
+}
+
 func (s *scanner) skipSpaces() {
-	if !s.exact {
-		s.text = s.text[span(s.text, isSpace):]
+	for !s.exact && isSpace(byteAt(s.text, 0)) {
+		s.skip(1)
 	}
 }
 
-func (s *scanner) skipLiteral(literal string) {
-	if s.skipped = 0; s.exact || !isSeparator(literal[0]) || isSeparator(s.text[0]) {
-		_, size := utf8.DecodeRuneInString(s.text)
-		s.skipped, s.text = s.text[0], s.text[size:]
+// skipLiteral lets a separator of the template stand for one of the text, or for none. Any other character stands
+// for one that was skipped already, or else for the next.
+func (s *scanner) skipLiteral(item *templateItem) {
+	skips := s.surplus <= 0
+	if !item.quoted && isSeparator(item.text[0]) {
+		skips = isSeparator(s.text[0])
 	}
+	if skips || s.exact {
+		_, size := utf8.DecodeRuneInString(s.text)
+		s.skip(size)
+	}
+	s.surplus--
+}
+
+// skippedSign returns the sign that was skipped as a separator though the template had none to spare, or zero.
+func (s *scanner) skippedSign() byte {
+	if s.surplus > 0 && isSign(s.skipped) {
+		return s.skipped
+	}
+	return 0
 }
 
 func (s *scanner) scanKeyword(item *templateItem, fixedWidth bool) (err error) {
@@ -71,27 +101,31 @@ func (s *scanner) scanKeyword(item *templateItem, fixedWidth bool) (err error) {
 		return nil
 	}
 	s.skipSpaces()
+	if item.slot <= isoYearSlot {
+		s.shortYear = item.width <= 2
+	}
 	var n int64
 	switch {
 	case item.names != nil:
 		n, err = s.scanName(item)
 	case item.slot == offsetSlot || item.slot == zoneNameSlot:
-		return s.scanZone(item)
+		err = s.scanZone(item)
+	case item.name == groupedYear:
+		n, err = s.scanGroupedYear(item)
 	default:
 		n, err = s.scanNumber(item, fixedWidth)
 	}
 	if err != nil {
 		return err
 	}
-	if s.seen[item.slot] && s.values[item.slot] != n {
+	if item.slot == fractionSlot {
+		n += s.values[fractionSlot] // MS and US add up
+	} else if s.seen[item.slot] && s.values[item.slot] != n {
 		return sqlerr.New(sqlerr.InvalidDatetimeFormat, `conflicting values for "%s" field in formatting string`, item.text)
 	}
-	s.values[item.slot], s.seen[item.slot], s.skipped = n, true, 0
+	s.values[item.slot], s.seen[item.slot], s.surplus = n, true, 0
 	s.text = s.text[min(len(item.ordinal), len(s.text)):]
-	// Spaces after a field are skipped only up to the one that a literal may stand for.
-	if spaces := span(s.text, isSpace); spaces > 0 && !s.exact && isSeparator(byteAt(s.text, spaces)) && !isSign(byteAt(s.text, spaces)) {
-		s.text = s.text[spaces:]
-	}
+	s.skipSpaces()
 	return nil
 }
 
@@ -118,7 +152,7 @@ func (s *scanner) scanNumber(item *templateItem, fixedWidth bool) (int64, error)
 	s.text = s.text[span(s.text, isSpace):]
 	sign := byteAt(s.text, 0)
 	if item.slot == zoneHourSlot {
-		s.westOf = sign == '-' || s.skipped == '-' && sign != '+'
+		s.westOf = sign == '-' || s.skippedSign() == '-' && sign != '+'
 	}
 	if isSign(sign) {
 		s.text = s.text[1:]
@@ -141,10 +175,22 @@ func (s *scanner) scanNumber(item *templateItem, fixedWidth bool) (int64, error)
 		} else {
 			err = errFieldRange
 		}
-	case item.slot <= isoYearSlot && item.width < 4 && length < 4 && !s.seen[centurySlot]:
+	case item.slot <= isoYearSlot && item.width < 4 && length < 4:
 		n = yearNear2020(n)
 	}
 	return n, err
+}
+
+func (s *scanner) scanGroupedYear(item *templateItem) (int64, error) {
+	comma := span(s.text, isDigit)
+	if byteAt(s.text, comma) != ',' {
+		return 0, s.invalid(item)
+	}
+	end := comma + 1 + min(span(s.text[comma+1:], isDigit), 3)
+	thousands, thousandsErr := numberUpTo(s.text[:comma], math.MaxInt32/1000)
+	rest, restErr := number(s.text[comma+1 : end])
+	s.text = s.text[end:]
+	return 1000*thousands + rest, errors.Join(thousandsErr, restErr)
 }
 
 // yearNear2020 completes a year of fewer than four digits.
@@ -162,14 +208,18 @@ func (s *scanner) scanZone(item *templateItem) (err error) {
 	length := span(s.text, isLetter)
 	switch {
 	case length > 0 && item.slot == zoneNameSlot:
-		minutes, known := abbreviations[strings.ToLower(s.text[:length])]
-		if !known {
+		// Other letters may follow the abbreviation directly.
+		for length = min(length, longestAbbreviation); length > 0; length-- {
+			if s.zone.named = s.zone.zone.ofAbbreviation(s.text[:length]); s.zone.named != nil {
+				break
+			}
+		}
+		if length == 0 {
 			return s.invalid(item)
 		}
-		s.zone.offset, s.zone.seen = int64(minutes)*Minute, zonePart
 	case isSign(byteAt(s.text, 0)):
 		length, err = s.zone.readOffset(s.text)
-	case isSign(s.skipped):
+	case s.skippedSign() != 0:
 		length, err = s.zone.readOffset(string(s.skipped) + s.text)
 		length--
 	default:
@@ -213,21 +263,29 @@ func (s *scanner) clock() (int64, error) {
 		}
 		hours = hours%12 + 12*max(v[meridiemSlot]-1, 0)
 	}
-	if uint64(hours) > 23 || uint64(v[minuteSlot]) > 59 || uint64(v[secondSlot]) > 59 || uint64(v[daySecondSlot]) >= Day/Second || v[fractionSlot] < 0 {
+	if uint64(hours) > 23 || uint64(v[minuteSlot]) > 59 || uint64(v[secondSlot]) > 59 || uint64(v[daySecondSlot]) >= Day/Second ||
+		uint64(v[fractionSlot]) > Second {
 		return 0, errFieldRange
 	}
-	return max(hours*Hour+v[minuteSlot]*Minute+v[secondSlot]*Second, v[daySecondSlot]*Second) + v[fractionSlot], nil
+	// SSSS gives what the other fields leave open.
+	all := v[daySecondSlot]
+	hours, minutes, seconds := cmp.Or(hours, all/3600), cmp.Or(v[minuteSlot], all/60%60), cmp.Or(v[secondSlot], all%60)
+	return hours*Hour + minutes*Minute + seconds*Second + v[fractionSlot], nil
 }
 
 func (s *scanner) year() int64 {
-	year := s.values[yearSlot] + s.values[isoYearSlot]
-	if century := s.values[centurySlot]; century > 0 && year < 100 {
-		year = 100*(century-1) + FloorMod(year-1, 100) + 1
-		if !s.seen[yearSlot] {
-			year -= 99
+	year, century := s.values[yearSlot]+s.values[isoYearSlot], s.values[centurySlot]
+	bc := s.values[eraSlot] == 2
+	if century != 0 && (year == 0 || s.shortYear) {
+		// A century runs from its year 01 to its year 00. Alone it stands for the earliest of them.
+		bc, century = bc != (century < 0), max(century, -century)
+		within := FloorMod(year-1, 100) + 1
+		if year == 0 && !bc {
+			within = 1
 		}
+		year = 100*(century-1) + within
 	}
-	if s.values[eraSlot] == 2 {
+	if bc {
 		year = -year
 	}
 	return year - year>>63 // 1 BC is year 0
@@ -252,8 +310,15 @@ func (s *scanner) date() (int64, error) {
 	case s.seen[weekSlot]:
 		v[yearDaySlot] = 7*(v[weekSlot]-1) + 1
 	}
-	if v[yearDaySlot] != 0 && !s.seen[monthSlot] {
-		c = CivilOf(Civil{year, 1, v[yearDaySlot]}.Date())
+	if v[yearDaySlot] != 0 {
+		// The day of the year gives what the other fields leave at their least.
+		counted := CivilOf(Civil{year, 1, v[yearDaySlot]}.Date())
+		if c.Month == 1 {
+			c.Year, c.Month = counted.Year, counted.Month
+		}
+		if c.Day == 1 {
+			c.Year, c.Day = counted.Year, counted.Day
+		}
 	}
 	if !c.Valid() || c.Year != year || v[monthSlot] < 0 || v[daySlot] < 0 {
 		return 0, errFieldRange

@@ -47,7 +47,7 @@ var unitsByName = func() map[string]Unit {
 		Years:        "year years y yr yrs",
 		Decades:      "decade decades dec decs",
 		Centuries:    "century centuries c cent",
-		Millennia:    "millennium millennia mil mils",
+		Millennia:    "millennium millenniums millennia mil mils",
 		DayOfWeek:    "dow", ISODayOfWeek: "isodow", DayOfYear: "doy", ISOYear: "isoyear", JulianDay: "julian", Epoch: "epoch",
 		ZoneOffset: "timezone", ZoneHour: "timezone_hour timezone_h", ZoneMinute: "timezone_minute timezone_m",
 	} {

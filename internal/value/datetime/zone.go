@@ -16,7 +16,8 @@ import (
 // so it is fast on times that are close together, and belongs to one goroutine.
 type Zone struct {
 	location *time.Location
-	from, to int64 // the stretch, in UTC; to is past its end
+	meanings []meaning // if set, the zone is an abbreviation, and has only the offsets that the location gave that name
+	from, to int64     // the stretch, in UTC; to is past its end
 	offset   int64
 }
 
@@ -30,7 +31,9 @@ func NewZone(location *time.Location) *Zone {
 
 // Fixed reports whether the offset never changes, so that every day has 24 hours.
 func (z *Zone) Fixed() bool {
-	z.Offset(0)
+	if z.from == z.to {
+		z.find(0)
+	}
 	return z.from == math.MinInt64 && z.to == math.MaxInt64
 }
 
@@ -43,6 +46,17 @@ func (z *Zone) Offset(instant int64) int64 {
 }
 
 func (z *Zone) find(instant int64) {
+	if z.meanings != nil {
+		z.to = math.MaxInt64
+		for _, m := range z.meanings {
+			if m.from > instant {
+				z.to = m.from
+				break
+			}
+			z.from, z.offset = m.from, m.offset
+		}
+		return
+	}
 	t := time.UnixMicro(instant).In(z.location)
 	_, seconds := t.Zone()
 	z.from, z.to, z.offset = math.MinInt64, math.MaxInt64, int64(seconds)*Second
@@ -58,6 +72,12 @@ func (z *Zone) find(instant int64) {
 // Abbreviation returns the short name of the zone at an instant.
 func (z *Zone) Abbreviation(instant int64) string {
 	name, _ := time.UnixMicro(instant).In(z.location).Zone()
+	if !z.Fixed() || !strings.ContainsAny(name, "0123456789") {
+		return name
+	}
+	if parts := posixZone.FindStringSubmatch(name); parts != nil && parts[1] != "" {
+		return strings.Trim(parts[1], "<>")
+	}
 	return name
 }
 
@@ -75,6 +95,10 @@ func (z *Zone) ToUTC(local int64) int64 {
 	if IsInfinite(local) {
 		return local
 	}
+	if z.meanings != nil {
+		// The location settles the instant, and that which meaning applies.
+		return local - z.Offset(NewZone(z.location).ToUTC(local))
+	}
 	// No offset reaches a day, so the change that matters, if any, is within a day of the local time.
 	before := z.Offset(local - Day)
 	if z.to > local+Day {
@@ -85,17 +109,6 @@ func (z *Zone) ToUTC(local int64) int64 {
 		return local - after
 	}
 	return local - before
-}
-
-// abbreviations are the common ones of PostgreSQL's default set, in minutes east of UTC.
-var abbreviations = map[string]int{
-	"z": 0, "zulu": 0, "ut": 0, "utc": 0, "uct": 0, "gmt": 0, "wet": 0,
-	"bst": 60, "cet": 60, "met": 60, "mez": 60, "wat": 60, "cest": 120, "mest": 120, "mesz": 120, "eet": 120, "ist": 120,
-	"sast": 120, "eest": 180, "msk": 180, "eat": 180, "idt": 180, "pkt": 300, "npt": 345, "ict": 420,
-	"hkt": 480, "sgt": 480, "pht": 480, "awst": 480, "jst": 540, "kst": 540, "acst": 570, "aest": 600, "acdt": 630,
-	"aedt": 660, "nzst": 720, "nzdt": 780, "ndt": -150, "brt": -180, "adt": -180, "nst": -210, "ast": -240,
-	"edt": -240, "est": -300, "cdt": -300, "cst": -360, "mdt": -360, "mst": -420, "pdt": -420, "pst": -480,
-	"akdt": -480, "akst": -540, "hst": -600,
 }
 
 // loadedZones maps lower-case names to the locations read from the zone database.
@@ -112,18 +125,22 @@ func LoadZone(name string) (*time.Location, error) {
 	if location := namedZone(name); location != nil {
 		return location, nil
 	}
-	return LookupZone(name)
+	zone, err := NewZone(nil).Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	return zone.location, nil
 }
 
-var posixZone = regexp.MustCompile(`^([A-Za-z]*|<[^>]*>)([+-]?)([01]?\d|2[0-3])(?::([0-5]\d))?$`)
+var posixZone = regexp.MustCompile(`^([A-Za-z]*|<[^>]*>)([+-]?)([01]?\d|2[0-3])(?::([0-5]?\d)(?::([0-5]?\d))?)?$`)
 
-// LookupZone returns the zone that AT TIME ZONE names: an abbreviation, a name or a POSIX offset.
-func LookupZone(name string) (*time.Location, error) {
-	if minutes, known := abbreviations[strings.ToLower(name)]; known {
-		return time.FixedZone(strings.ToUpper(name), 60*minutes), nil
+// Lookup returns the zone that AT TIME ZONE names in a session of the zone z: an abbreviation, a name or a POSIX offset.
+func (z *Zone) Lookup(name string) (*Zone, error) {
+	if zone := z.ofAbbreviation(name); zone != nil {
+		return zone, nil
 	}
 	if location := namedZone(name); location != nil {
-		return location, nil
+		return NewZone(location), nil
 	}
 	parts := posixZone.FindStringSubmatch(name)
 	if parts == nil {
@@ -131,11 +148,12 @@ func LookupZone(name string) (*time.Location, error) {
 	}
 	hours, _ := strconv.Atoi(parts[3])
 	minutes, _ := strconv.Atoi(parts[4])
-	west := 3600*hours + 60*minutes
+	seconds, _ := strconv.Atoi(parts[5])
+	west := 3600*hours + 60*minutes + seconds
 	if parts[2] == "-" {
 		west = -west
 	}
-	return time.FixedZone(strings.ToUpper(name), -west), nil
+	return NewZone(time.FixedZone(strings.ToUpper(name), -west)), nil
 }
 
 var zoneName = regexp.MustCompile(`^[a-z][a-z0-9/_+-]{0,63}$`)

@@ -24,7 +24,7 @@ type Template struct {
 // templateItem is a keyword in upper case with its spelling, or literal text.
 type templateItem struct{ keyword, text string }
 
-var numberKeywords = []string{"EEEE", "FM", "MI", "PL", "PR", "RN", "SG", "TH", "9", "0", ".", ",", "D", "G", "L", "S", "V"}
+var numberKeywords = []string{"EEEE", "FM", "MI", "PL", "PR", "RN", "SG", "TH", "9", "0", ".", ",", "B", "C", "D", "G", "L", "S", "V"}
 
 // CompileTemplate reads a template.
 func CompileTemplate(text string) (*Template, error) {
@@ -112,7 +112,7 @@ func (t *Template) AppendFloat(dst []byte, f float64, significant int) []byte {
 	decimals := min(t.after, max(significant-len(strconv.FormatFloat(math.Abs(f), 'f', 0, 64)), 0))
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(f), 'f', decimals, 64), ".")
 	if math.IsInf(f, 0) {
-		whole = "Infinity"
+		whole, fraction = "Infinity", strings.Repeat("0", t.after)
 	}
 	return t.lay(dst, math.Signbit(f) && !math.IsNaN(f), whole, fraction)
 }
@@ -143,6 +143,7 @@ type layout struct {
 	negative        bool
 	digits, decimal string // before the point, as wide as the template, and after it
 	place           int
+	pointless       bool
 	started         bool // a digit or the point has been written
 }
 
@@ -150,17 +151,19 @@ func (t *Template) lay(dst []byte, negative bool, whole, fraction string) []byte
 	if t.has["RN"] {
 		return t.appendRoman(dst, negative, whole)
 	}
+	// A float that is too large to have decimals has no point either.
+	decimals, pointless := len(fraction), fraction == "" && t.after > 0
 	if t.has["FM"] {
 		fraction = fraction[:max(len(strings.TrimRight(fraction, "0")), min(t.zerosTo, len(fraction)))]
 	}
 	switch {
 	case len(whole) > t.whole:
-		whole, fraction = strings.Repeat("#", t.whole), strings.Repeat("#", t.after)
+		whole, fraction = strings.Repeat("#", t.whole), strings.Repeat("#", decimals)
 	case whole == "0" && fraction != "":
 		whole = ""
 	}
 	blanks := min(t.whole-len(whole), t.zerosFrom)
-	l := layout{Template: t, dst: dst, negative: negative, decimal: fraction}
+	l := layout{Template: t, dst: dst, negative: negative, decimal: fraction, pointless: pointless}
 	l.digits = strings.Repeat(" ", blanks) + strings.Repeat("0", t.whole-len(whole)-blanks) + whole
 	for _, item := range t.items {
 		l.write(item)
@@ -216,6 +219,8 @@ func (l *layout) putSign(ifNegative, otherwise string) {
 func (l *layout) writePlace(point bool) {
 	text := "."
 	switch {
+	case point && l.pointless:
+		text = ""
 	case point:
 	case l.place < l.whole:
 		text = l.digits[l.place : l.place+1]

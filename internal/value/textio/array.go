@@ -1,6 +1,7 @@
 package textio
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -24,12 +25,17 @@ func parseArray(text string, t types.Type, zone *time.Location) (vector.Value, e
 	return array, err
 }
 
+var arrayBounds = regexp.MustCompile(`^(\[[-+\d:]+\])+\s*=`)
+
 // SplitArray hands the text of each element of an array's literal to add, and stops at its first error.
 func SplitArray(text string, add func(element string, null bool) error) error {
 	malformed := func() error {
 		return sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, text)
 	}
 	rest, opened := strings.CutPrefix(trim(text), "{")
+	if !opened && arrayBounds.MatchString(rest) {
+		return sqlerr.Unsupported("an array literal with bounds")
+	}
 	if !opened {
 		return malformed()
 	}

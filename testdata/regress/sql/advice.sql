@@ -10,7 +10,6 @@ SHOW TABLES;
 DELETE FROM events RETURNING old.ts;
 SELECT * FROM events WHERE kind == 'view';
 SELECT * FROM events WHERE kind IN (ARRAY['view', 'pay']);
-SELECT round(load, 2) FROM events;
 SELECT count_if(kind = 'view') FROM events;
 SELECT regexp_extract(kind, '(.)', 1) FROM events;
 SELECT kind FROM events MATCH_RECOGNIZE (MEASURES count(*) AS n PATTERN (a) DEFINE a AS true);

@@ -29,3 +29,5 @@ SELECT '-NaN'::float8 AS negative, '+nan'::real AS positive;
 SELECT 1::bit varying(3);
 SELECT x, width_bucket(x, ARRAY[1, 10, 100]) AS bucket, width_bucket(x, '{}') AS none FROM unnest(ARRAY[0.5, 1, 99.9, 100, NULL]) AS x;
 SELECT width_bucket(1, ARRAY[0, NULL]);
+SELECT 1e-400::float8;
+SELECT to_char(12, 'B999') AS b, to_char('NaN'::float8, '999.9') AS nan, '%' SIMILAR TO '[^]%]' AS bracket;

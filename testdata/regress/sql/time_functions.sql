@@ -28,3 +28,16 @@ SELECT TIMESTAMP 'infinity' AT TIME ZONE 'Nowhere/City' AS unchanged;
 SELECT extract(timezone FROM TIMESTAMP 'infinity') AS zone, date_part('year', DATE '-infinity');
 SELECT to_char(INTERVAL '-1:02:04', 'HH24:MI:SS');
 SELECT isfinite(interval '1 day');
+
+-- An abbreviation has a history, and means first what it does in the session's zone.
+SET timezone = 'UTC';
+SELECT timestamptz '2005-07-01 12:00 MSK' AS summer, timestamptz '2012-01-01 12:00 MSK' AS later, timestamp '2020-01-01' AT TIME ZONE 'IST' AS israel;
+SELECT timestamptz '2012-01-01 00:00Z' AT TIME ZONE 'MSK' AS local, to_timestamp('2012-12-18 11:38 MSK', 'YYYY-MM-DD HH24:MI TZ');
+SET timezone = 'Asia/Kolkata';
+SELECT timestamptz '2020-01-01 12:00 IST' AS india, date_add('2021-10-31 00:00+02', '1 day', 'Europe/Warsaw');
+SET timezone = 'UTC';
+SELECT to_char(date '2024-03-09', 'Y,YYYth DDSP'), to_date('1,582 10', 'Y,YYY MM') AS grouped, to_date('-6 05', 'CC YY') AS century,
+       to_timestamp('2000 -10', 'YYYY  TZH') AS separator, date 'J2451187' AS julian;
+SELECT interval '1.234' second(2) AS a, interval '1 2:03.4567' day to second(2) AS b, (interval '1 day 2:03:04')::interval day to minute AS c,
+       interval 'P0002-10-15T10:30:20' AS d, interval 'P1.5e1DT1030' AS e;
+CREATE TABLE waits (wait interval minute);
