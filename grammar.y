@@ -1076,7 +1076,7 @@ option:
 |	option_name '*'          { $$.node = &ast.Option{Loc: $1.loc(), Name: p.ident($1).Name, AllColumns: true} }
 |	option_name columns      { $$.node = &ast.Option{Loc: $1.loc(), Name: p.ident($1).Name, Columns: $2.idents()} }
 
-option_name: name | analyze | VERBOSE | FULL | NULL | DEFAULT
+option_name: name | analyze | VERBOSE | FULL | NULL | DEFAULT | ARRAY
 
 option_value:
 	word_or_string

@@ -232,6 +232,8 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{"name\nSmith, John\nDoe, Jane\n", nil, []string{"extra data", "line 2", "delimiter"}},
 		{"a,b\n1,2\n3,\"open\n4,5\n", nil, []string{"unterminated", "line 3"}},
 		{"a,b\n1,\"x\"y\n", nil, []string{"closing quote", "line 2"}},
+		{"s,a,b\n,$,-\nx,1,2\ny,3,4\n", nil, []string{"line 2", "skip_units"}},
+		{"d,n\n45355,1\n", []string{"types=d date"}, []string{"serial number"}},
 		{"a,b\nkg,m\n1,2\n3,4\n", nil, []string{"line 2", "skip_units"}},
 		{"a,b\n1,2\n3,4\nTotal,6\n", nil, []string{"line 4", "skip_totals"}},
 		{"a,b\né,1\n\xe9,2\n", nil, []string{"0xe9", "line 3", "encoding"}},

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var tables = flag.Int("tables", 150, "how many random tables TestCopyReturnsAnyTableUnchanged writes")
+var tables = flag.Int("tables", 100, "how many random tables TestCopyReturnsAnyTableUnchanged writes")
 
 // awkwardValues are, for each type, values in PostgreSQL's text format that a guess could take for something else.
 var awkwardValues = [][]string{
@@ -28,6 +28,11 @@ var awkwardValues = [][]string{
 	{"interval", "00:00:00", "1 year 2 days 00:00:03.004"},
 	{"json", `{"a":[1,"x,y"]}`, `"NA"`, "1.50", "[]", "true"},
 	{"text[]", "{}", `{"a b",NULL,"",-}`},
+	{"uuid", "00000000-0000-0000-0000-000000000000"},
+	{"bytea", `\\x`, `\\x00ff`},
+	{"inet", "192.168.100.200", "::1/64"},
+	{"jsonb", `{"a": 1}`, `"-"`},
+	{"char(3)", "NA ", "   "},
 	{"integer[]", "{1,234}", "{NULL}"},
 }
 

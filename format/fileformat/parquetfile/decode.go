@@ -149,6 +149,31 @@ func decodeFloats(dst *vector.Vector, values *encoding.Values) error {
 	return nil
 }
 
+// decodeHalfFloats reads IEEE 754's 16 bits: a sign, five of exponent and ten of fraction.
+func decodeHalfFloats(dst *vector.Vector, values *encoding.Values) error {
+	const fractionBits, bias, special = 10, 15, 31
+	at, floats := byteStrings(values), dst.Floats()
+	for i := range floats {
+		bits := binary.LittleEndian.Uint16(at(i))
+		exponent, fraction := int(bits>>fractionBits&special), float64(bits&(1<<fractionBits-1))
+		switch {
+		case exponent == 0:
+			floats[i] = math.Ldexp(fraction, 1-bias-fractionBits)
+		case exponent < special:
+			floats[i] = math.Ldexp(1<<fractionBits+fraction, exponent-bias-fractionBits)
+		case fraction == 0:
+			floats[i] = math.Inf(1)
+		default:
+			floats[i] = math.NaN()
+			continue
+		}
+		if bits>>15 != 0 {
+			floats[i] = -floats[i]
+		}
+	}
+	return nil
+}
+
 func decodeDoubles(dst *vector.Vector, values *encoding.Values) error {
 	copy(dst.Floats(), values.Double()[:dst.Len()])
 	return nil
@@ -202,11 +227,14 @@ func timeDecoder(unit format.TimeUnit, least, most int64) decoder {
 // decodeImpalaTimestamps reads nanoseconds within a Julian day, as Spark and Hive write them.
 func decodeImpalaTimestamps(dst *vector.Vector, values *encoding.Values) error {
 	for i, value := range values.Int96()[:dst.Len()] {
-		day, micros := int64(value[2])+firstDay, (int64(value[1])<<32|int64(value[0]))/1000
-		if day >= lastDay || micros < 0 || micros > microsPerDay {
+		// For the last thousands of years that it can hold, Spark's sum wraps round to a negative day. The same sum here undoes that.
+		day, micros := int64(int32(value[2]))+firstDay, (int64(value[1])<<32|int64(value[0]))/1000
+		instant := day*microsPerDay + micros
+		if max(micros, -micros) > microsPerDay || instant < firstDay*microsPerDay || instant >= lastDay*microsPerDay ||
+			day >= lastDay || day < firstDay-lastDay-2 {
 			return errOutOfRange
 		}
-		dst.Data[i] = day*microsPerDay + micros
+		dst.Data[i] = instant
 	}
 	return nil
 }

@@ -23,19 +23,20 @@ type column struct {
 	leaves  []*parquet.Column // in the schema's order
 	// repeated is the node that repeats, for an array.
 	repeated *parquet.Column
+	halves   map[int]bool // the leaves of the file that are FLOAT16
 	// unreadable is reported only if the column is used.
 	unreadable error
 }
 
-func newColumn(node *parquet.Column) *column {
-	c := &column{name: node.Name(), node: node, sqlType: types.JSON}
+func newColumn(node *parquet.Column, halves map[int]bool) *column {
+	c := &column{name: node.Name(), node: node, sqlType: types.JSON, halves: halves}
 	c.collect(node, 0)
 	switch repeated, element := listParts(node); {
 	case c.unreadable != nil:
 	case node.Leaf() && !node.Repeated():
-		c.sqlType, _ = scalarType(node.Type())
+		c.sqlType, _ = c.scalarType(node)
 	case element != nil && element.Leaf() && element.MaxRepetitionLevel() == 1:
-		elem, _ := scalarType(element.Type())
+		elem, _ := c.scalarType(element)
 		c.sqlType, c.repeated = elem.ArrayOf(), repeated
 	}
 	return c

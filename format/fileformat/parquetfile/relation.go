@@ -5,6 +5,7 @@
 package parquetfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 )
 
 // Magic is how a Parquet file starts.
@@ -79,17 +81,13 @@ func (f *file) open() (columns []*column, err error) {
 		return nil, err
 	}
 	defer stored.Close()
-	if err := checkFooter(stored.SectionReader); err != nil {
+	if f.parquet, err = openChecked(stored.SectionReader); err != nil {
 		return nil, err
 	}
-	f.parquet, err = parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
-		parquet.ReadBufferSize(64<<10))
-	if err != nil {
-		return nil, err
-	}
+	halves := halfFloatLeaves(f.parquet)
 	noted := notedKinds(f.parquet)
 	for _, node := range f.parquet.Root().Columns() {
-		c := newColumn(node)
+		c := newColumn(node, halves)
 		c.noted = noted[c.name]
 		columns = append(columns, c)
 	}
@@ -129,10 +127,10 @@ func (r *Relation) place(f *file, columns []*column) error {
 		}
 		f.columns[field] = c
 		if earlier := r.fields[field].Type; earlier != c.fieldType() {
-			common, err := function.CommonType("read_parquet", []types.Type{earlier, c.fieldType()})
+			common, err := commonType(earlier, c.fieldType())
 			if err != nil {
 				return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is of type %s in file %q, and of type %s in the files before it",
-					c.name, c.fieldType(), f.source.Name(), earlier)
+					c.name, c.fieldType(), f.source.Name(), earlier).WithHint("Declare the type to read it as with the option columns.")
 			}
 			r.fields[field].Type = common
 		}
@@ -141,6 +139,36 @@ func (r *Relation) place(f *file, columns []*column) error {
 		return errOtherColumns(f)
 	}
 	return nil
+}
+
+// commonType is SQL's, except that it loses no digit. A real has too few for an integer, and a double for a long decimal.
+// A bigint seldom needs all its digits, so there each value is checked as it is read.
+func commonType(a, b types.Type) (types.Type, error) {
+	common, err := function.CommonType("read_parquet", []types.Type{a, b})
+	if err != nil || !common.Elem().IsFloat() {
+		return common, err
+	}
+	const doubleDigits = 15
+	if max(a.Precision, b.Precision) > doubleDigits {
+		return common, errors.New("a double would lose digits")
+	}
+	common.Kind = types.Float8Kind
+	return common, nil
+}
+
+// checkingDigits makes a cast from bigint to double precision fail for a value that it would change.
+func checkingDigits(cast function.Kernel) function.Kernel {
+	const exactInDouble = 1 << 53
+	return func(args []*vector.Vector, n int, out *vector.Vector) error {
+		integers := cmp.Or(args[0].Elems, args[0])
+		for row, value := range integers.Data {
+			if (value > exactInDouble || value < -exactInDouble) && !integers.IsNull(row) {
+				return sqlerr.New(sqlerr.NumericValueOutOfRange, "%d would lose digits in double precision, which other files have for its column", value).
+					WithHint("Declare the type to read it as with the option columns.")
+			}
+		}
+		return cast(args, n, out)
+	}
 }
 
 func errOtherColumns(f *file) error {
@@ -193,7 +221,11 @@ func (r *Relation) cast(c *column, to types.Type) (function.Kernel, error) {
 	if err != nil {
 		return nil, sqlerr.From(err).WithDetail("It is needed for column %q of %q.", c.name, r.name)
 	}
-	return scalar.NewKernel(&r.options.Env), nil
+	kernel := scalar.NewKernel(&r.options.Env)
+	if r.options.Columns == nil && c.sqlType.Kind == types.Int8Kind && to.Kind == types.Float8Kind {
+		kernel = checkingDigits(kernel)
+	}
+	return kernel, nil
 }
 
 // Name returns the path or pattern that the relation was opened by.

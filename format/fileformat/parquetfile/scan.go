@@ -13,6 +13,7 @@ import (
 
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -103,7 +104,7 @@ func ruledOut(group parquet.RowGroup, c *column, bound rowsource.Bound) bool {
 }
 
 func (g *reading) NewCursor() rowsource.Cursor {
-	c := &cursor{reading: g}
+	c := &cursor{reading: g, held: g.request.Memory.Account("reading the pages of a Parquet file")}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.cursors = append(g.cursors, c)
@@ -122,6 +123,7 @@ type cursor struct {
 	group   rowGroup
 	left    int64 // rows of the group
 	stored  *fileio.Bytes
+	held    *memory.Account
 	readers []columnReader
 	batch   vector.Batch
 }
@@ -172,10 +174,11 @@ func (c *cursor) start() (err error) {
 		}
 		r.leaves = map[*parquet.Column]*leafReader{}
 		for _, leaf := range r.column.leaves {
-			if err := checkPages(c.stored.SectionReader, &c.group.chunks[leaf.Index()].MetaData); err != nil {
-				return err
+			pages, err := c.openPages(leaf.Index())
+			if err != nil {
+				return c.inColumn(r.column, err)
 			}
-			r.leaves[leaf] = r.column.newLeafReader(leaf, c.group.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(c.stored))
+			r.leaves[leaf] = r.column.newLeafReader(leaf, pages)
 		}
 		if !r.column.node.Repeated() {
 			r.flat = r.leaves[r.column.node]
@@ -184,7 +187,31 @@ func (c *cursor) start() (err error) {
 	return nil
 }
 
+// openPages checks a column chunk of the claimed group, and charges for the memory that reading it takes.
+func (c *cursor) openPages(column int) (parquet.Pages, error) {
+	chunk := &c.group.chunks[column].MetaData
+	if chunk.Codec == format.LZO {
+		return nil, sqlerr.Unsupported("Parquet's compression LZO")
+	}
+	pages, err := checkPages(c.stored.SectionReader, chunk)
+	if err != nil {
+		return nil, err
+	}
+	repacks := needsRepacking(chunk, pages)
+	if repacks {
+		pages.held += chunk.TotalCompressedSize + pages.plain
+	}
+	if err := c.held.Hold(c.held.Held() + pages.held); err != nil {
+		return nil, err
+	}
+	if repacks {
+		return repack(c.stored.SectionReader, c.group, column)
+	}
+	return c.group.ColumnChunks()[column].(*parquet.FileColumnChunk).PagesFrom(c.stored), nil
+}
+
 func (c *cursor) release() {
+	c.held.Release()
 	for _, r := range c.readers {
 		for _, leaf := range r.leaves {
 			_ = leaf.pages.Close() // only returns buffers

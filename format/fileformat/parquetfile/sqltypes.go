@@ -58,9 +58,30 @@ func leavesTextUnmarked(file *parquet.File) bool {
 		!slices.ContainsFunc(file.Metadata().Schema, isText)
 }
 
+// halfFloatLeaves returns the places of the FLOAT16 leaves, whose annotation parquet-go drops.
+func halfFloatLeaves(file *parquet.File) map[int]bool {
+	halves, leaf := map[int]bool{}, 0
+	for _, element := range file.Metadata().Schema {
+		if element.Type.Valid {
+			if _, isHalf := element.LogicalType.Value.(*format.Float16Type); isHalf {
+				halves[leaf] = true
+			}
+			leaf++
+		}
+	}
+	return halves
+}
+
+func (c *column) scalarType(leaf *parquet.Column) (types.Type, decoder) {
+	if c.halves[leaf.Index()] {
+		return types.Float4, decodeHalfFloats
+	}
+	return scalarType(leaf.Type())
+}
+
 // leafType is scalarType for one of a column's leaves.
 func (c *column) leafType(leaf *parquet.Column) (types.Type, decoder) {
-	t, decode := scalarType(leaf.Type())
+	t, decode := c.scalarType(leaf)
 	if t == types.Bytea && c.sqlType.Kind != types.ByteaKind {
 		return types.Text, bytesDecoder(appendBinary)
 	}

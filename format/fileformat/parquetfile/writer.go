@@ -36,18 +36,27 @@ func Codec(name string) compress.Codec {
 
 // Writer writes rows as a Parquet file. It gathers a row group before it writes any of it.
 type Writer struct {
-	out     io.Writer
+	out     *endCatcher
 	fields  []types.Field
 	codec   compress.Codec
 	pending *vector.Batch
 	file    *parquet.GenericWriter[any] // made with the first row group, which settles the scales of plain numerics
 	values  []parquet.Value
 	bytes   []byte // behind the values that no vector holds as they are written
+
+	budget       *memory.Budget
+	held         *memory.Account
+	pendingBytes int64
+	boundsBytes  int64 // of the minima and maxima that parquet-go keeps for the footer
+	groups       int
+	unbounded    []chunkPlace // the chunks that must have none
+	longTexts    []bool       // for each column, whether parquet-go was told to keep none
 }
 
 // NewWriter returns a writer. The fields' names must differ.
 func NewWriter(out io.Writer, fields []types.Field, codec compress.Codec, budget *memory.Budget) *Writer {
-	w := &Writer{out: out, fields: slices.Clone(fields), codec: codec, pending: &vector.Batch{}}
+	w := &Writer{out: &endCatcher{out: out}, fields: slices.Clone(fields), codec: codec, pending: &vector.Batch{}}
+	w.budget, w.held = budget, budget.Account("writing a Parquet file")
 	for _, field := range fields {
 		w.pending.Cols = append(w.pending.Cols, vector.New(field.Type))
 	}
@@ -56,13 +65,20 @@ func NewWriter(out io.Writer, fields []types.Field, codec compress.Codec, budget
 
 // Write adds the rows of a batch.
 func (w *Writer) Write(batch *vector.Batch) error {
+	// The rows of a group are held as vectors, and again in the pages that parquet-go gathers and the buffers that it makes them in.
+	const copies, shareOfLimit = 3, 4
+	mostBytes := min(groupBytes, w.budget.Limit()/shareOfLimit/copies)
 	for from := 0; from < batch.Len; {
-		if w.pending.Len == groupRows || w.pendingBytes() >= groupBytes {
+		if w.pending.Len == groupRows || w.pendingBytes >= mostBytes && w.pending.Len > 0 {
 			if err := w.flush(true); err != nil {
 				return err
 			}
 		}
-		to := min(batch.Len, from+groupRows-w.pending.Len)
+		to, size := nextStretch(batch.Cols, from, min(batch.Len, from+groupRows-w.pending.Len))
+		w.pendingBytes += size
+		if err := w.held.Hold(copies*w.pendingBytes + w.boundsBytes); err != nil {
+			return err
+		}
 		if err := w.pending.AppendRange(batch, from, to); err != nil {
 			return err
 		}
@@ -71,13 +87,18 @@ func (w *Writer) Write(batch *vector.Batch) error {
 	return nil
 }
 
-func (w *Writer) pendingBytes() (size int) {
-	for _, column := range w.pending.Cols {
-		for ; column != nil; column = column.Elems {
-			size += 8*column.Len() + len(column.Bytes)
+// nextStretch returns the end of as many rows from from on, short of limit, as make a page of a usual size, and their bytes.
+func nextStretch(columns []*vector.Vector, from, limit int) (to int, size int64) {
+	const laneBytes, pageBytes = 8, 1 << 20
+	for to = min(limit, from+vector.DefaultBatchRows); ; to = from + (to-from)/2 {
+		size = 0
+		for _, column := range columns {
+			size += laneBytes*int64(to-from) + column.Width(from, to)
+		}
+		if size <= pageBytes || to == from+1 {
+			return to, size
 		}
 	}
-	return size
 }
 
 // Close writes the last rows and the footer. It does not close the underlying writer.
@@ -85,25 +106,48 @@ func (w *Writer) Close() error {
 	if err := w.flush(false); err != nil {
 		return err
 	}
-	return w.file.Close()
+	return w.finish()
 }
+
+// Release gives up the writer's share of the budget.
+func (w *Writer) Release() { w.held.Release() }
 
 func (w *Writer) flush(more bool) error {
 	if w.file == nil {
 		w.start(more)
 	}
-	for i, columnWriter := range w.file.ColumnWriters() {
-		for from := 0; from < w.pending.Len; from += vector.DefaultBatchRows {
-			if err := w.encodeRows(i, from, min(w.pending.Len, from+vector.DefaultBatchRows)); err != nil {
-				return err
-			}
-			if _, err := columnWriter.WriteRowValues(w.values); err != nil {
-				return err
-			}
+	if w.pending.Len == 0 {
+		return nil
+	}
+	for i, column := range w.pending.Cols {
+		if w.longTexts[i] || !hasOrder(column) {
+			w.unbounded = append(w.unbounded, chunkPlace{w.groups, i})
+		}
+		if !w.longTexts[i] {
+			w.boundsBytes += 2 * longestValue(column)
+		}
+		if err := w.writeColumn(i); err != nil {
+			return err
 		}
 	}
 	w.pending.Reset()
+	w.pendingBytes = 0
+	w.groups++
 	return w.file.Flush()
+}
+
+func (w *Writer) writeColumn(column int) error {
+	for from := 0; from < w.pending.Len; {
+		to, _ := nextStretch(w.pending.Cols[column:column+1], from, w.pending.Len)
+		if err := w.encodeRows(column, from, to); err != nil {
+			return err
+		}
+		if _, err := w.file.ColumnWriters()[column].WriteRowValues(w.values); err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
 }
 
 // orderedGroup keeps its fields in the given order, where parquet.Group sorts them by name.
@@ -131,8 +175,15 @@ func (w *Writer) start(more bool) {
 		root.Group[field.Name] = node
 		root.fields = append(root.fields, parquet.Group{field.Name: node}.Fields()...)
 	}
-	options := append(noteSQLTypes(w.fields), parquet.NewSchema("schema", root), parquet.Compression(w.codec),
-		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(1<<20))
+	schema := parquet.NewSchema("schema", root)
+	options := append(noteSQLTypes(w.fields), schema, parquet.Compression(w.codec),
+		parquet.DataPageVersion(1), parquet.DictionaryMaxBytes(1<<20), parquet.DataPageStatistics(false))
+	for i, path := range schema.Columns() {
+		w.longTexts = append(w.longTexts, longestValue(w.pending.Cols[i]) > longestBounded)
+		if w.longTexts[i] {
+			options = append(options, parquet.SkipPageBounds(path...))
+		}
+	}
 	w.file = parquet.NewGenericWriter[any](w.out, options...)
 }
 
@@ -288,6 +339,3 @@ func (w *Writer) encodeInterval(field *types.Field, high, micros int64) (parquet
 	}
 	return parquet.FixedLenByteArrayValue(w.bytes[len(w.bytes)-12:]), nil
 }
-
-// Release gives up the pending rows.
-func (w *Writer) Release() { w.pending.Reset() }

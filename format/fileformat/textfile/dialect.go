@@ -137,6 +137,11 @@ func (r *record) describe(data []byte, cells []cell.Cell) {
 	}
 }
 
+// names reports whether a record has the name of each of columns.
+func (r *record) names(columns []types.Field) bool {
+	return !slices.ContainsFunc(columns, func(c types.Field) bool { return findName(r.texts, c.Name) < 0 })
+}
+
 // trial is a sample read under one dialect.
 type trial struct {
 	dialect
@@ -201,8 +206,9 @@ func (t *trial) findTop(options *Options) {
 	switch {
 	case options.Columns == nil:
 		t.top = top
-	case isHeaderOf(options.Columns, &t.records[0]) && len(t.records[0].texts) >= len(options.Columns) && !t.records[0].isComment():
-	case options.Strictness == Lenient && t.records[max(top-1, 0)].isComment(), isHeader(t.records[top:], options):
+	case t.records[0].names(options.Columns):
+	case isHeaderOf(options.Columns, &t.records[top]), options.Strictness == Lenient && t.records[max(top-1, 0)].isComment(),
+		options.Strictness == Lenient && options.Header == Yes:
 		t.top = top
 	}
 }
@@ -241,9 +247,7 @@ func (t *trial) rank(options *Options) []int {
 	}
 	splits := t.splits()
 	reachesEnd := slices.ContainsFunc(t.records[max(0, len(t.records)-2):], func(r record) bool { return len(r.texts) == t.width })
-	namesColumns := splits && !slices.ContainsFunc(options.Columns, func(c types.Field) bool {
-		return findName(t.records[t.top].texts, c.Name) < 0
-	})
+	namesColumns := splits && t.records[t.top].names(options.Columns)
 	return []int{
 		score(namesColumns, len(options.Columns)), score(splits && t.width == len(options.Columns), 1),
 		score(splits && reachesEnd, 1), score(splits, t.regular),

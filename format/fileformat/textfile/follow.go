@@ -131,7 +131,7 @@ func firstRecords(name string, data []byte, ended bool, options *Options) (*file
 	case f.layout == jsonArray:
 		return nil, sqlerr.Unsupported("following a JSON array").WithHint("A followed file has one object after another.")
 	}
-	start := f.startIn(data)
+	start := f.startIn(data, options)
 	end := start + f.wholeRecords(options, data[start:])
 	if end == start {
 		return nil, nil
@@ -140,8 +140,11 @@ func firstRecords(name string, data []byte, ended bool, options *Options) (*file
 }
 
 // startIn returns where the first record is in the bytes that a file starts with, before they are decoded.
-func (f *file) startIn(data []byte) int {
+func (f *file) startIn(data []byte, options *Options) int {
 	rest := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if isUTF8(options.Encoding) {
+		return len(data) - len(rest) + f.skipBytes
+	}
 	for range f.skipLines {
 		_, rest, _ = bytes.Cut(rest, []byte{'\n'})
 	}

@@ -97,13 +97,17 @@ func (f *file) declaredAt(position int, options *Options) types.Type {
 // isUnitsRow reports whether a row has no value, and words in columns of values: in several, or in one and nowhere else.
 // So a row of data with one bad cell is not taken for units.
 func (f *file) isUnitsRow(r *record) bool {
-	units := 0
+	units, words := 0, 0
 	for i, class := range f.classes[:min(len(f.classes), len(r.classes))] {
-		if class.IsValue() && r.classes[i] == cell.Words {
+		if r.classes[i] != cell.Words {
+			continue
+		}
+		words++
+		if class.IsValue() {
 			units++
 		}
 	}
-	return !r.hasValues() && len(r.texts) > 1 && (units > 1 || units == 1 && r.filled == 1)
+	return !r.hasValues() && len(r.texts) > 1 && (units > 1 || units == 1 && words == 1)
 }
 
 // columnClasses returns what most of each column's cells look like. Values win a tie with words.

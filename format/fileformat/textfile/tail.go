@@ -113,7 +113,7 @@ func (t *Tail) startFile(atEnd bool) error {
 		sample = fileio.InMemory(r.name, start)
 	}
 	if t.file, err = r.adopt(t.ctx, sample); err == nil && !resumed {
-		t.input.Consume(t.file.startIn(start))
+		t.input.Consume(t.file.startIn(start, &r.options))
 	}
 	return err
 }

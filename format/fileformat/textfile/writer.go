@@ -149,7 +149,7 @@ func (w *Writer) appendCell(position int, text []byte, isText, quoted bool) {
 	switch {
 	case w.options.Format == CopyText && (hasSpecial || w.wouldBeMark(text)):
 		w.appendBackslashed(text)
-	case w.options.Format == CSV && (hasSpecial || quoted || string(text) == w.null || isText && w.wouldChange(text)):
+	case w.options.Format == CSV && (hasSpecial || quoted || string(text) == w.null || isText && w.wouldChange(text) || w.wouldSplit(text)):
 		w.appendQuoted(text)
 	default:
 		w.line = append(w.line, text...)
@@ -168,6 +168,11 @@ func (w *Writer) wouldBeMark(text []byte) bool {
 	return len(w.line) == 0 && w.options.Strictness != Exact && bytes.HasPrefix(text, []byte("\uFEFF"))
 }
 
+// wouldSplit reports whether the only cell of a row would suggest another delimiter to a reader.
+func (w *Writer) wouldSplit(text []byte) bool {
+	return len(w.names) == 1 && w.options.Strictness != Exact && bytes.ContainsAny(text, ",;\t|")
+}
+
 // wouldChange reports whether unquoted text would be read back as something else.
 func (w *Writer) wouldChange(text []byte) bool {
 	if w.options.Strictness == Exact || len(text) == 0 {
@@ -177,7 +182,7 @@ func (w *Writer) wouldChange(text []byte) bool {
 	case "NULL", "NA", `\N`, `\.`:
 		return true
 	}
-	if w.isSpace(text[0]) || w.isSpace(text[len(text)-1]) || w.wouldBeMark(text) || len(w.names) == 1 && bytes.ContainsAny(text, ",;\t|") {
+	if w.isSpace(text[0]) || w.isSpace(text[len(text)-1]) || w.wouldBeMark(text) {
 		return true
 	}
 	startsRow := w.options.Strictness == Lenient && len(bytes.Trim(w.line, string(w.delimiter))) == 0

@@ -10,6 +10,7 @@ name
 skipped
 \.
 COPY t TO STDOUT;
+COPY t (id) TO STDOUT (FORMAT json, ARRAY);
 COPY t (price, name) TO STDOUT CSV HEADER;
 COPY (SELECT count(*), NULL FROM t) TO STDOUT (DELIMITER '|', NULL 'none');
 
