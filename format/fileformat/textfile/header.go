@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 )
 
@@ -63,6 +65,8 @@ func (f *file) skipUnits(sample *chunk, body []record, options *Options) error {
 		declared := f.declaredAt(position, options)
 		if declared != types.Unknown && !isValueType(declared) {
 			f.classes[position] = cell.Words
+		} else if declared != types.Unknown && len(body) > 0 && position < len(body[0].texts) && isValueOf(declared, body[0].texts[position]) {
+			body[0].classes[position] = cell.Number
 		}
 	}
 	const mostRows = 4
@@ -164,7 +168,7 @@ func isHeaderOf(columns []types.Field, first *record) bool {
 		if findName(names, strings.TrimSpace(text)) >= 0 {
 			matches++
 		}
-		if i < len(names) && first.classes[i] == cell.Words && isValueType(columns[i].Type) {
+		if i < len(names) && first.classes[i] == cell.Words && isValueType(columns[i].Type) && !isValueOf(columns[i].Type, text) {
 			misfits++
 		}
 	}
@@ -173,6 +177,12 @@ func isHeaderOf(columns []types.Field, first *record) bool {
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(first.texts[:first.span])))) == first.span
 	return !first.hasValues() && (misfits > 0 && matches > 0 || misfits > 1 && distinct)
+}
+
+// isValueOf reports whether SQL reads text as a value of a type, as it does "infinity" for a date.
+func isValueOf(t types.Type, text string) bool {
+	_, err := textio.Parse(text, t, time.UTC)
+	return err == nil
 }
 
 // isSeries reports whether a row is names and then the years or the 0, 1, 2 above a pivoted table.
