@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"reflect"
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -44,7 +45,13 @@ func (c *conn) Ping(context.Context) (err error) {
 }
 
 // CheckNamedValue lets every argument through as it is: database/sql's own conversion knows no slices or durations.
-func (c *conn) CheckNamedValue(*driver.NamedValue) error { return nil }
+func (c *conn) CheckNamedValue(arg *driver.NamedValue) error {
+	// GORM takes every driver for pgx, and puts an option of that one's before the arguments.
+	if t := reflect.TypeOf(arg.Value); t != nil && t.String() == "pgx.QueryExecMode" {
+		return driver.ErrRemoveArgument
+	}
+	return nil
+}
 
 // Prepare parses. Names and types are resolved each time the statement runs.
 func (c *conn) Prepare(query string) (_ driver.Stmt, err error) {

@@ -745,7 +745,8 @@ primary:
 |	dotted_name '.' '*'             { $$.node = &ast.Star{Loc: $1.loc(), Qualifier: $1.idents()} }
 |	name over                       { $$.node = &ast.MeasureRef{Loc: $1.loc(), Name: p.ident($1), Over: as[*ast.Window]($2)} }
 |	'(' expr ')'                    { $$.node = $2.node }
-|	'(' expr ')' '.'                { return p.unsupported($4, "selecting a field of a composite value") }
+|	'(' expr ')' '.' label          { $$.node = &ast.FieldSelect{Loc: $4.loc(), Operand: $2.expr(), Field: p.ident($5)} }
+|	'(' expr ')' '.' '*'            { return p.unsupported($4, "selecting a field of a composite value") }
 |	row
 |	case
 |	call

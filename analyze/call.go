@@ -16,6 +16,9 @@ import (
 
 // call analyzes a call of any kind of function.
 func (b *binder) call(e *ast.Call) plan.Expr {
+	if isExpandArray(e) {
+		return b.expandArray(e)
+	}
 	name := e.Func.Name.Name
 	if schema := e.Func.Schema; !schema.IsZero() && schema.Name != "pg_catalog" && schema.Name != "public" {
 		return b.failf(e, sqlerr.InvalidSchemaName, `schema "%s" does not exist`, schema.Name)
@@ -116,7 +119,11 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 		}
 	}
 	if function.Exists(name) {
-		return b.apply(name, e, args...)
+		result := operand{b.apply(name, e, args...), e}
+		if (name == "array_lower" || name == "array_upper") && len(args) > 0 {
+			result = b.shifted(result, args[0], -1)
+		}
+		return result.Expr
 	}
 	if to, err := function.LookupType(name, nil); err == nil && len(args) == 1 {
 		return b.convert(args[0].Expr, to, function.Explicit, e)

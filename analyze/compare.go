@@ -63,6 +63,7 @@ func (a *analyzer) comparable(op string, at ast.Node, left, right operand) (plan
 		return err == nil
 	})
 	left, right = sides[0], sides[1]
+	left, right = asProcedure(left, right), asProcedure(right, left)
 	leftType, rightType, err := function.ComparisonTypes(op, left.Type(), right.Type())
 	a.fail(at, withAdvice(err, op, left, right))
 	return a.convert(left.Expr, leftType, function.Implicit, left.at), a.convert(right.Expr, rightType, function.Implicit, right.at)

@@ -58,9 +58,13 @@ func (b *binder) expr(e ast.Expr) plan.Expr {
 	case *ast.Array:
 		return b.array(e, types.Unknown)
 	case *ast.Subscript:
-		return b.apply(function.Subscript, e, b.operands(e.Operand)[0], b.subscript(e.Index, 0, e))
+		array := b.operands(e.Operand)[0]
+		return b.apply(function.Subscript, e, array, b.subscript(array, e.Index, 0, e))
 	case *ast.Slice:
-		return b.apply(function.Slice, e, b.operands(e.Operand)[0], b.subscript(e.Lower, 1, e), b.subscript(e.Upper, math.MaxInt32, e))
+		array := b.operands(e.Operand)[0]
+		return b.apply(function.Slice, e, array, b.subscript(array, e.Lower, 1, e), b.subscript(array, e.Upper, math.MaxInt32, e))
+	case *ast.FieldSelect:
+		return b.fieldSelect(e)
 	case *ast.Call:
 		return b.call(e)
 	case *ast.MeasureRef:
@@ -279,7 +283,7 @@ func (b *binder) array(e *ast.Array, element types.Type) plan.Expr {
 }
 
 // subscript analyzes an index, or the bound of a slice, which may be left out.
-func (b *binder) subscript(e ast.Expr, absent int64, at ast.Node) operand {
+func (b *binder) subscript(array plan.Expr, e ast.Expr, absent int64, at ast.Node) operand {
 	if e == nil {
 		return operand{integer(absent, types.Int4), at}
 	}
@@ -287,5 +291,5 @@ func (b *binder) subscript(e ast.Expr, absent int64, at ast.Node) operand {
 	if index.Type().IsNumber() {
 		index = b.convert(index, types.Int4, function.Assignment, e)
 	}
-	return operand{index, e}
+	return b.shifted(operand{index, e}, array, 1)
 }

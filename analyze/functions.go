@@ -59,6 +59,12 @@ func Functions() []function.Entry {
 	return entries
 }
 
+// IsWindowFunction reports whether a name is that of a function that needs OVER.
+func IsWindowFunction(name string) bool {
+	_, isWindow := windowFuncs[name]
+	return isWindow
+}
+
 // FunctionNames returns the names of the Functions that are not operators.
 func FunctionNames() []string {
 	named := slices.DeleteFunc(Functions(), func(entry function.Entry) bool { return entry.Operator })

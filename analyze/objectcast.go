@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"slices"
+
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
@@ -10,7 +12,7 @@ import (
 // namesObject reports whether a type is one of PostgreSQL's OIDs that print as names. minidb has no such types:
 // a cast to one calls the catalog's function of that name, which turns a name into an OID and an OID into a name.
 func namesObject(name *ast.TypeName) bool {
-	return name.ArrayDims == 0 && (name.Name == "regclass" || name.Name == "regtype" || name.Name == "regnamespace")
+	return name.ArrayDims == 0 && slices.Contains([]string{"regclass", "regtype", "regproc", "regnamespace"}, name.Name)
 }
 
 func (b *binder) objectCast(e *ast.Cast, args []operand) plan.Expr {

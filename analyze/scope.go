@@ -159,8 +159,12 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 		}
 		visible = append(visible, level.scope.columns...)
 	}
+	dropped := matchName(ref.Name, b.scope.dropped, columnName) != nil
+	if user := b.sessionUser(ref, visible); user != nil && !dropped {
+		return user
+	}
 	err := b.noSuchColumn(ref, visible)
-	if matchName(ref.Name, b.scope.dropped, columnName) != nil {
+	if dropped {
 		err = err.WithHint("ONE ROW PER MATCH gives only the partition columns and the measures. Add a measure, or write ALL ROWS PER MATCH.")
 	}
 	if over := b.windows.measuring(ref.Name); over != "" {

@@ -116,7 +116,8 @@ func (a *analyzer) setCall(name string, at ast.Node, args []operand) plan.SetCal
 	case name == "generate_series":
 		return a.series(name, at, args)
 	case name == "generate_subscripts" && len(args) == 2:
-		return a.series(name, at, []operand{{integer(1, types.Int4), at}, {a.apply("array_length", at, args...), at}})
+		first, last := operand{integer(1, types.Int4), at}, operand{a.apply("array_length", at, args...), at}
+		return a.series(name, at, []operand{a.shifted(first, args[0], -1), a.shifted(last, args[0], -1)})
 	case function.Exists(name):
 		array = a.apply(name, at, args...)
 	case name == "unnest" && len(args) == 1 && args[0].Type().Array:

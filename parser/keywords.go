@@ -7,7 +7,7 @@ import (
 )
 
 // valueFunctions are the reserved words that call a function without parentheses.
-// USER is left out on purpose: in event data it is far more often a column.
+// USER is left out on purpose: in event data it is far more often a column. The analyzer falls back on the function.
 var valueFunctions = []string{
 	"current_catalog", "current_date", "current_role", "current_schema", "current_time",
 	"current_timestamp", "current_user", "localtime", "localtimestamp", "session_user",

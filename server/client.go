@@ -86,7 +86,7 @@ func (c *client) converse() (err error) {
 	conn := c.conn
 	defer context.AfterFunc(c.ctx, func() { _ = conn.SetWriteDeadline(time.Now().Add(farewellTimeout)) })()
 	for c.broken == nil {
-		message, err := c.receive(c.ctx)
+		message, err := c.receive(c.ctx, 0)
 		if err != nil {
 			return err
 		}
@@ -181,8 +181,9 @@ func (c *client) ready() error {
 	return c.flush()
 }
 
-func (c *client) receive(ctx context.Context) (pgproto3.FrontendMessage, error) {
-	c.inbox.ctx, c.inbox.timeout = ctx, 0
+// receive waits for a message. After a silence as long as patience, unless that is zero, it returns errPause, and can be called again.
+func (c *client) receive(ctx context.Context, patience time.Duration) (pgproto3.FrontendMessage, error) {
+	c.inbox.ctx, c.inbox.patience, c.inbox.timeout = ctx, patience, 0
 	if c.session.HoldsTransaction() {
 		c.inbox.timeout = c.session.Settings().IdleTimeout
 	}
@@ -197,7 +198,7 @@ func receiveError(err error) error {
 			tooLong.ActualBodyLen, tooLong.MaxExpectedBodyLen).WithHint("The limit is the server's --max-message-size.")
 	}
 	_, ofSocket := errors.AsType[net.Error](err)
-	if err == nil || ofSocket || errors.Is(err, errIdle) || errors.Is(err, context.Canceled) ||
+	if err == nil || ofSocket || errors.Is(err, errIdle) || errors.Is(err, errPause) || errors.Is(err, context.Canceled) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return err
 	}

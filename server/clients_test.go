@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// clientsVariable turns on the tests with other programs. Once it is set, a missing program is a failure.
+// clientsVariable turns on the tests with other programs, which scripts/test-clients installs. Once it is set, a missing one is a failure.
 const clientsVariable = "MINIDB_TEST_CLIENTS"
 
 func needClients(t *testing.T) {
 	if os.Getenv(clientsVariable) == "" {
-		t.Skipf("set %s=1 to test with psql, pgbench and psycopg", clientsVariable)
+		t.Skip("needs psql, Python and Java: run scripts/test-clients")
 	}
 }
 
@@ -36,6 +36,9 @@ func TestPsql(t *testing.T) {
 	dsn := serve(t, edit).dsn("sslmode=verify-full channel_binding=require sslrootcert=" + rootFile)
 	script := `CREATE TABLE ticks (at integer PRIMARY KEY, price numeric(5,2) DEFAULT 1 CHECK (price > 0));
 CREATE VIEW recent AS SELECT * FROM ticks WHERE at > 1;
+CREATE INDEX by_price ON ticks (price);
+CREATE FUNCTION doubled(n integer) RETURNS integer RETURN 2 * n;
+COMMENT ON TABLE ticks IS 'prices';
 COPY ticks FROM STDIN CSV;
 1,9.5
 2,7
@@ -48,6 +51,9 @@ SELECT prise FROM ticks;
 `
 	assert.Equal(t, `CREATE TABLE
 CREATE VIEW
+CREATE INDEX
+CREATE FUNCTION
+COMMENT
 COPY 2
 public|ticks|table|ada
 public|recent|view|ada
@@ -60,13 +66,21 @@ LINE 1: SELECT prise FROM ticks;
 HINT:  Perhaps you meant "price".
 `, run(t, script, "psql", "-X", "-At", dsn))
 	for command, expected := range map[string]string{
-		`\l`:         "minidb|ada|UTF8|",
+		`\l`:         "any|ada|UTF8|",
 		`\d ticks`:   "at|integer||not null|\nprice|numeric(5,2)|||1\n",
 		`\d+ recent`: "price|numeric(5,2)|",
+		`\l+`:        " bytes|pg_default|",
+		`\dt+`:       "|prices\n",
+		`\df`:        "public|doubled|integer|n integer|func\n(1 row)",
+		`\df+ lag`:   "|window|",
+		`\dx`:        "(0 rows)",
+		`\du`:        "ada|",
+		`\dp`:        "public|ticks|table|",
 		`\di`:        "public|ticks_pkey|index|ada|ticks\n",
 	} {
 		assert.Contains(t, run(t, "", "psql", "-X", "-A", "-c", command, dsn), expected)
 	}
+	assert.Contains(t, run(t, "", "psql", "-X", "-c", `\d ticks`, dsn+" target_session_attrs=primary"), `"by_price" btree (price)`)
 }
 
 func TestPgbench(t *testing.T) {
@@ -84,8 +98,18 @@ func TestPgbench(t *testing.T) {
 	assert.Equal(t, f.count(conn, "(SELECT DISTINCT sym FROM runs)"), f.count(conn, "(SELECT DISTINCT sym, matches FROM runs)"))
 }
 
-func TestPsycopg(t *testing.T) {
+func TestPython(t *testing.T) {
 	needClients(t)
-	// Debian's package is installed for the system's interpreter, whichever comes first on the PATH.
-	assert.Equal(t, "ok\n", run(t, "", "/usr/bin/python3", "testdata/psycopg_client.py", serve(t).dsn("")))
+	for _, script := range []string{"psycopg_client.py", "pandas_client.py", "adbc_client.py"} {
+		t.Run(script, func(t *testing.T) {
+			assert.Equal(t, "ok\n", run(t, "", "python3", "testdata/"+script, serve(t).dsn("")))
+		})
+	}
+}
+
+func TestJDBC(t *testing.T) {
+	needClients(t)
+	const debianDriver = "/usr/share/java/postgresql.jar"
+	url := "jdbc:postgresql://" + serve(t).address + "/any?user=ada&password=" + password
+	assert.Equal(t, "ok\n", run(t, "", "java", "-cp", debianDriver, "testdata/JdbcClient.java", url))
 }

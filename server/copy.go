@@ -2,15 +2,19 @@ package server
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/session"
 )
+
+const copyPatience = 50 * time.Millisecond
 
 // copyState is the COPY that the running statement has started, if any.
 type copyState struct {
@@ -22,6 +26,9 @@ func (c *client) startCopyIn(format session.CopyFormat) (io.Reader, error) {
 	overall, columns := copyFormats(format)
 	c.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: columns})
 	reader := &copyReader{client: c}
+	if !format.Binary {
+		reader.patience = copyPatience
+	}
 	reader.ctx, reader.stop = context.WithCancel(format.Context)
 	c.copying.in = reader
 	return reader, c.flush()
@@ -68,6 +75,8 @@ type copyReader struct {
 	client *client
 	ctx    context.Context
 	stop   context.CancelFunc
+	// patience, unless zero, is the silence after which Read returns no bytes, so that the rows so far are checked.
+	patience time.Duration
 
 	mu   sync.Mutex
 	rest []byte
@@ -81,7 +90,11 @@ func (r *copyReader) Read(p []byte) (int, error) {
 		if r.err != nil {
 			return 0, r.err
 		}
-		r.rest, r.err = r.nextData()
+		data, err := r.nextData()
+		if errors.Is(err, errPause) {
+			return 0, nil
+		}
+		r.rest, r.err = data, err
 	}
 	n := copy(p, r.rest)
 	r.rest = r.rest[n:]
@@ -89,7 +102,10 @@ func (r *copyReader) Read(p []byte) (int, error) {
 }
 
 func (r *copyReader) nextData() ([]byte, error) {
-	message, err := r.client.receive(r.ctx)
+	message, err := r.client.receive(r.ctx, r.patience)
+	if errors.Is(err, errPause) {
+		return nil, err
+	}
 	if err != nil {
 		if r.ctx.Err() != nil {
 			return nil, sqlerr.From(r.ctx.Err())

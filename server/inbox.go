@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"slices"
@@ -21,13 +22,16 @@ const (
 var errIdle = sqlerr.New(sqlerr.IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout").
 	WithHint("The limit is the setting idle_in_transaction_session_timeout.")
 
+var errPause = errors.New("the client has paused")
+
 // inbox reads a socket ahead of its consumer, so that a client's disappearance is noticed while its statement runs.
 type inbox struct {
 	chunks chan []byte
 	rest   []byte
-	// These bound the next Read. A zero timeout is none.
-	ctx     context.Context
-	timeout time.Duration
+	// These bound the next Read. A zero duration is no bound.
+	ctx               context.Context
+	timeout, patience time.Duration
+	paused            time.Duration // the pauses that have been reported since the last bytes came
 }
 
 // newInbox starts to read conn, until it fails or ctx ends. It calls hangUp after a failure.
@@ -64,23 +68,36 @@ func (in *inbox) pump(ctx context.Context, conn net.Conn) (err error) {
 
 func (in *inbox) Read(p []byte) (int, error) {
 	if len(in.rest) == 0 {
-		var expired <-chan time.Time
-		if in.timeout > 0 {
-			expired = time.After(in.timeout)
-		}
-		var open bool
-		select {
-		case in.rest, open = <-in.chunks:
-			if !open {
-				return 0, io.EOF
-			}
-		case <-expired:
-			return 0, errIdle
-		case <-in.ctx.Done():
-			return 0, in.ctx.Err()
+		if err := in.await(); err != nil {
+			return 0, err
 		}
 	}
 	n := copy(p, in.rest)
 	in.rest = in.rest[n:]
 	return n, nil
+}
+
+func (in *inbox) await() error {
+	var expired, pause <-chan time.Time
+	switch left := in.timeout - in.paused; {
+	case in.timeout > 0 && (in.patience == 0 || left <= in.patience):
+		expired = time.After(left)
+	case in.patience > 0:
+		pause = time.After(in.patience)
+	}
+	select {
+	case chunk, open := <-in.chunks:
+		if !open {
+			return io.EOF
+		}
+		in.rest, in.paused = chunk, 0
+		return nil
+	case <-pause:
+		in.paused += in.patience
+		return errPause
+	case <-expired:
+		return errIdle
+	case <-in.ctx.Done():
+		return in.ctx.Err()
+	}
 }

@@ -93,7 +93,7 @@ func TestFiles(t *testing.T) {
 	assert.Equal(t, 1, confined.count(conn, "'out.csv' WHERE n = 2"))
 	confined.exec(conn, "VACUUM INTO 'backup.db'")
 	assert.FileExists(t, filepath.Join(inside, "backup.db"))
-	confined.refuses(conn, "58P02", "VACUUM INTO 'backup.db'")
+	confined.refuses(conn, "55006", "VACUUM INTO 'backup.db'")
 }
 
 func TestOversizedMessage(t *testing.T) {
@@ -183,6 +183,10 @@ func TestAbandonedTransactionIsRolledBack(t *testing.T) {
 			w.ask(query("COPY t FROM STDIN"))
 			w.send(&pgproto3.CopyData{Data: []byte("5\n")})
 			require.NoError(t, w.socket.Close())
+		},
+		"idles during COPY": func(w *wire) {
+			w.ask(query("SET idle_in_transaction_session_timeout = 120; COPY t FROM STDIN"))
+			assert.Equal(t, []string{"FATAL 25P03", "closed"}, w.ask(&pgproto3.CopyData{Data: []byte("5\n")}))
 		},
 		"idles": func(w *wire) {
 			w.ask(query("SET idle_in_transaction_session_timeout = 20"))

@@ -199,3 +199,35 @@ func TestDeclaredCursorIsDescribedAsAPortal(t *testing.T) {
 		&pgproto3.Parse{Query: "FETCH 2 FROM c"}, &pgproto3.Bind{}, &pgproto3.Execute{}, &pgproto3.Close{ObjectType: 'P', Name: "c"}, sync))
 	assert.Equal(t, []string{"ERROR 34000", "ready E"}, w.ask(query("FETCH c")))
 }
+
+func TestBadRowOfCopyIsReportedBeforeTheEnd(t *testing.T) {
+	w := serve(t).wire()
+	w.ask(query("CREATE TABLE t (n integer PRIMARY KEY)"))
+	var many []byte
+	for n := range 200_000 {
+		many = fmt.Appendf(many, "%d\n", n)
+	}
+	for data, code := range map[string]string{"x\n": "22P02", "1\n1\n2": "23505", string(many) + "x\n": "22P02"} {
+		w.ask(query("COPY t FROM STDIN"))
+		assert.Equal(t, []string{"ERROR " + code, "ready I"}, w.ask(&pgproto3.CopyData{Data: []byte(data)}))
+		w.send(&pgproto3.CopyData{Data: []byte("3\n")}, &pgproto3.CopyDone{})
+	}
+}
+
+func TestCopyMayPauseAnywhere(t *testing.T) {
+	w := serve(t).wire()
+	w.ask(query("CREATE TABLE t (n integer, word text)"))
+	w.ask(query("COPY t FROM STDIN CSV HEADER"))
+	for _, data := range []string{"n,wo", "rd\r\n", "1,a\r\n2", "2,\"two\n", "lines\"\r", "\n3,\xc3", "\xa9\r\n\\.\r\n"} {
+		// The pause falls inside a message too.
+		message, err := (&pgproto3.CopyData{Data: []byte(data)}).Encode(nil)
+		require.NoError(t, err)
+		for _, half := range [][]byte{message[:6], message[6:]} {
+			_, err = w.socket.Write(half)
+			require.NoError(t, err)
+			time.Sleep(70 * time.Millisecond)
+		}
+	}
+	assert.Equal(t, []string{"COPY 3", "ready I"}, w.ask(&pgproto3.CopyDone{}))
+	assert.Equal(t, []string{"RowDescription", "[1 a]", "[22 two\nlines]", "[3 é]", "SELECT 3", "ready I"}, w.ask(query("TABLE t")))
+}

@@ -178,6 +178,7 @@ func (c *client) openSession(user string, parameters map[string]string) error {
 		CopyOut:   c.startCopyOut,
 		Notice:    c.sendNotice,
 		User:      user,
+		Database:  parameters["database"],
 		Address:   address,
 		Terminate: func() { c.hangUp(errShutdown) },
 		ReadOnly:  c.server.ReadOnly,

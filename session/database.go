@@ -109,8 +109,8 @@ type Options struct {
 	CopyOut func(CopyFormat) (io.Writer, error)
 	// Notice, if set, gets each notice while its statement runs. It must not call the session.
 	Notice func(Notice)
-	// User is what current_user gives.
-	User string
+	// User and Database are what current_user and current_database() give.
+	User, Database string
 	// Address is where a client of the server connects from, and Terminate hangs up on it from any goroutine.
 	Address   netip.AddrPort
 	Terminate func()
@@ -141,9 +141,7 @@ type Notice struct {
 
 // NewSession starts a session.
 func (db *Database) NewSession(options Options) (*Session, error) {
-	if options.User == "" {
-		options.User = sysview.DatabaseName
-	}
+	options.User, options.Database = cmp.Or(options.User, sysview.DatabaseName), cmp.Or(options.Database, sysview.DatabaseName)
 	if options.Files == nil {
 		options.Files = fileio.Anywhere{}
 	}

@@ -239,7 +239,8 @@ func (s *Session) newCommand(ctx context.Context, params []vector.Value) (*comma
 	current, prepared := s.settings, s.prepared
 	source := &sysview.Source{
 		Context: ctx, Tx: tx, Pool: s.db.store.Pool(), Settings: &current, Initial: &s.initial,
-		User: s.options.User, ID: s.ID(), Sessions: s.db.activities, Signal: s.signal, Cursors: s.listCursors(),
+		User: s.options.User, Database: s.options.Database, ID: s.ID(),
+		Sessions: s.db.activities, Signal: s.signal, Cursors: s.listCursors(),
 		Prepared: func() []sysview.PreparedStatement { return listPrepared(prepared) },
 	}
 	// A statement's context ends with it, and whatever it has not released by then is garbage.

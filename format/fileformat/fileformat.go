@@ -98,7 +98,7 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 }
 
 // OpenCopyStream is OpenCopy for COPY FROM STDIN, which follows PostgreSQL exactly. It checks the options,
-// calls start, and reads the stream to its end, keeping a long one in a temporary file.
+// and calls start. Delimited text is read as it arrives. Anything else is read to its end first, and a long one kept in a temporary file.
 func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	s, err := streamSettings(env, options, reading)
@@ -109,11 +109,22 @@ func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error
 	if err != nil {
 		return nil, err
 	}
-	source, err := fileio.Spool(ctx, "STDIN", stream)
+	const name = "STDIN"
+	s.text.Columns = fields
+	if s.format != parquetFormat && s.fileName == "" {
+		var arriving *textfile.Relation
+		arriving, stream, err = textfile.OpenStream(ctx, name, stream, s.text)
+		if err != nil {
+			return nil, err
+		}
+		if arriving != nil {
+			return arriving, nil
+		}
+	}
+	source, err := fileio.Spool(ctx, name, stream)
 	if err != nil {
 		return nil, err
 	}
-	s.text.Columns = fields
 	return s.open(ctx, &inputs{name: source.Name(), sources: []*fileio.Source{source}})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/compare"
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -243,7 +244,8 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 	for i := range count {
 		fmt.Fprintf(&data, "%d\tk%d\n", i, i%3)
 	}
-	original, err := stream(t, data.String(), "n bigint, s text")
+	require.NoError(t, os.WriteFile("x.txt", []byte(data.String()), 0o600))
+	original, err := OpenCopy(t.Context(), env, "x.txt", []types.Field{{Name: "n", Type: types.Int8}, {Name: "s", Type: types.Text}}, nil)
 	require.NoError(t, err)
 	require.NoError(t, copyTo(original, "x.parquet"))
 	relation, err := Open(t.Context(), env, "read_parquet", []string{"x.parquet"}, nil)

@@ -61,8 +61,11 @@ func lookup(oid uint32) (TypeInfo, bool) {
 	return known[at], true
 }
 
-// Describe returns the type that clients are told for t. An unknown one, or a record, is text.
+// Describe returns the type that clients are told for t. An unknown one, a record, or a vector of the catalogs, is text.
 func Describe(t types.Type) TypeInfo {
+	if t.Alias == types.VectorAlias {
+		t = types.Text
+	}
 	if t.Kind == types.UnknownKind || t.Kind == types.RecordKind {
 		t.Kind = types.TextKind
 	}

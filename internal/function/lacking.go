@@ -18,7 +18,7 @@ var lacking = strings.Fields(`
 	json_populate_record json_populate_recordset jsonb_populate_record jsonb_populate_recordset
 	jsonb_path_exists jsonb_path_match jsonb_path_query_array jsonb_path_query_first
 	area center point
-	is_normalized parse_ident enum_first enum_last enum_range xmlagg xpath xpath_exists
+	is_normalized enum_first enum_last enum_range xmlagg xpath xpath_exists
 	isempty lower_inc lower_inf upper_inc upper_inf numnode querytree setweight strip get_current_ts_config
 	currval lastval nextval setval`)
 

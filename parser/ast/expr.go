@@ -223,6 +223,13 @@ type Subscript struct {
 	Operand, Index Expr
 }
 
+// FieldSelect is (Operand).Field.
+type FieldSelect struct {
+	Loc
+	Operand Expr
+	Field   Ident
+}
+
 // Slice is Operand[Lower:Upper]; either bound may be left out.
 type Slice struct {
 	Loc
@@ -320,6 +327,7 @@ func (*Array) expr()        {}
 func (*GroupingSets) expr() {}
 func (*Row) expr()          {}
 func (*Subscript) expr()    {}
+func (*FieldSelect) expr() {}
 func (*Slice) expr()        {}
 func (*NamedArg) expr()     {}
 func (*Variadic) expr()     {}

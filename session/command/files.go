@@ -10,7 +10,6 @@ import (
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/session/sysview"
 )
 
 func (s *scope) File(path string) (rowsource.Relation, error) {
@@ -24,12 +23,12 @@ func (s *scope) TableFunction(name string) analyze.TableFunction {
 		return func(args []analyze.Argument) (rowsource.Relation, error) { return c.readFunction(name, args) }
 	case name == lateRowsName:
 		return c.lateRows
-	case name == sysview.EvictAllName:
+	case c.views.TableFunction(name) != nil:
 		return func(args []analyze.Argument) (rowsource.Relation, error) {
 			if len(args) > 0 {
 				return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s takes no arguments", name)
 			}
-			return c.views.EvictAll(), nil
+			return c.views.TableFunction(name), nil
 		}
 	}
 	return nil

@@ -40,7 +40,7 @@ func (c *Command) lookupIndex(name string, temporary bool) *indexRef {
 
 // claimIndex is claim for an index. If there is none and that is no error, it returns nil.
 func (c *Command) claimIndex(name ast.ObjectName, ifExists bool, verb string) (*indexRef, error) {
-	if err := checkDatabase(name); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return nil, err
 	}
 	schema, own := name.Schema.Name, name.Name.Name

@@ -70,7 +70,7 @@ func (c *Command) find(schema, name string) object {
 
 // claim finds an object in order to change it, making the transaction the writer unless the object is temporary.
 func (c *Command) claim(name ast.ObjectName, verb string) (object, error) {
-	if err := checkDatabase(name); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return object{}, err
 	}
 	schema, own := name.Schema.Name, name.Name.Name
@@ -132,7 +132,7 @@ func (c *Command) becomeWriter(verb string) error {
 
 // claimName readies the transaction to create an object. It returns whether that is temporary, and what has its name now.
 func (c *Command) claimName(name ast.ObjectName, temporary bool, verb string) (bool, object, error) {
-	if err := checkDatabase(name); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return false, object{}, err
 	}
 	var err error
@@ -171,8 +171,8 @@ func duplicate(name ast.Ident) error {
 	return sqlerr.New(sqlerr.DuplicateTable, "relation %q already exists", name.Name).At(name.Pos())
 }
 
-func checkDatabase(name ast.ObjectName) error {
-	if !name.Catalog.IsZero() && name.Catalog.Name != sysview.DatabaseName {
+func (c *Command) checkDatabase(name ast.ObjectName) error {
+	if !name.Catalog.IsZero() && name.Catalog.Name != sysview.DatabaseName && name.Catalog.Name != c.views.Database {
 		return sqlerr.Unsupported("a reference to another database").At(name.Pos())
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 
 // findLiveView returns the live view that a name must mean.
 func (c *Command) findLiveView(name ast.ObjectName) (*catalog.View, error) {
-	if err := checkDatabase(name); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return nil, err
 	}
 	found := c.find(name.Schema.Name, name.Name.Name)

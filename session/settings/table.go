@@ -61,6 +61,8 @@ var table = []*Setting{
 	{"is_superuser", "There are no roles.", Never, true, fixed("bool", "off")},
 	{"lock_timeout", "How long a statement waits to become the writer.", Anytime, false,
 		duration(func(v *Values) *time.Duration { return &v.LockTimeout })},
+	{"max_identifier_length", "For drivers: the longest name that PostgreSQL keeps whole.", Never, false, fixed("integer", "63")},
+	{"max_index_keys", "For drivers: the most columns in one of PostgreSQL's keys.", Never, false, fixed("integer", "32")},
 	{"memory_limit", "The memory that one statement may hold outside the buffer pool.", Anytime, false,
 		size(minMemoryLimit, func(v *Values) *int64 { return &v.MemoryLimit })},
 	{"numa", "The memory nodes that hold the buffer pool.", AtOpen, false, ofPool("string")},

@@ -10,8 +10,12 @@ import (
 	"github.com/minidb/minidb/analyze"
 )
 
-//go:embed views.sql
-var viewsSQL string
+var (
+	//go:embed pg_catalog.sql
+	catalogSQL string
+	//go:embed information_schema.sql
+	informationSQL string
+)
 
 // builtin is a name in a system schema: a relation, or else a view.
 type builtin struct {
@@ -21,11 +25,11 @@ type builtin struct {
 }
 
 var builtins = sync.OnceValue(func() (list []builtin) {
-	for _, d := range slices.Concat(catalogRelations, poolRelations, activityRelations) {
+	for _, d := range slices.Concat(catalogRelations, poolRelations, activityRelations, []*definition{procedureRelation}) {
 		list = append(list, builtin{schema: catalogSchema, name: d.name, relation: d})
 	}
 	// The first statement of a process may come here, and need not wait for every view to be parsed.
-	for _, view := range regexp.MustCompile(`CREATE VIEW (\w+)\.(\w+) AS([^;]+);`).FindAllStringSubmatch(viewsSQL, -1) {
+	for _, view := range regexp.MustCompile(`CREATE VIEW (\w+)\.(\w+) AS([^;]+);`).FindAllStringSubmatch(catalogSQL+informationSQL, -1) {
 		list = append(list, builtin{schema: view[1], name: view[2], query: view[3]})
 	}
 	return list

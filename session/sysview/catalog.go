@@ -1,6 +1,8 @@
 package sysview
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/minidb/minidb/format/pgwire"
@@ -11,11 +13,11 @@ import (
 
 func oids(names ...string) fields { return columns(types.Int8, names...) }
 
-// catalogRelations hold the facts. The views of views.sql give them PostgreSQL's shape.
+// catalogRelations hold the facts. The views of the two SQL files give them PostgreSQL's shape.
 var catalogRelations = []*definition{
 	{"minidb_relations", slices.Concat(
 		oids("oid"), columns(types.Text, "schema", "name", "kind", "definition"),
-		columns(types.Int8, "row_count"), columns(types.Int4, "keys", "checks"),
+		columns(types.Int8, "row_count"), columns(types.Int4, "keys", "checks", "indexes", "columns"), columns(types.Int8, "bytes"),
 	), perRelation(relationRow)},
 	{"minidb_columns", slices.Concat(
 		oids("relation_oid"), columns(types.Text, "schema", "relation", "name"), columns(types.Int2, "number"),
@@ -25,8 +27,20 @@ var catalogRelations = []*definition{
 	{"minidb_constraints", slices.Concat(
 		oids("oid", "relation_oid"), columns(types.Text, "schema", "relation", "name", "kind"), columns(types.Int2.ArrayOf(), "columns"),
 	), perRelation(constraintRows)},
+	{"minidb_indexes", slices.Concat(
+		oids("oid", "relation_oid"), columns(types.Text, "schema", "relation", "name"), columns(types.Bool, "is_unique", "is_primary"),
+		columns(types.Int2Vector, "columns", "options"), columns(types.OIDVector, "classes"),
+	), perRelation(indexRows)},
+	{"minidb_counters", slices.Concat(
+		oids("oid", "relation_oid", "type_oid"), columns(types.Int2, "number"), columns(types.Bool, "always"),
+		columns(types.Int8, "start", "step", "least", "greatest"),
+	), perRelation(counterRows)},
+	{"minidb_comments", slices.Concat(
+		oids("oid", "catalog_oid"), columns(types.Int4, "number"), columns(types.Text, "comment"),
+	), perRelation(commentRows)},
 	{"minidb_types", slices.Concat(
-		oids("oid", "element_oid", "array_oid"), columns(types.Text, "name"), columns(types.Int2, "size"),
+		oids("oid", "element_oid", "array_oid"), columns(types.Text, "name"), columns(types.Int2, "size"), columns(types.Text, "category"),
+		columns(types.RegProc, "input", "output", "receive", "send"),
 	), typeRows},
 	{"minidb_functions", columns(types.Text, "name", "arguments", "result", "definition"), functionRows},
 	{"pg_prepared_statements", slices.Concat(
@@ -60,32 +74,102 @@ func relationRow(r RelationInfo, emit emitter) {
 		}
 	}
 	emit(number(r.oid), text(r.Schema), text(r.Name), text(kind), when(r.View, text(r.Definition)),
-		number(r.Rows), number(len(r.Constraints)-checks), number(checks))
+		number(r.Rows), number(len(r.Constraints)-checks), number(checks), number(len(r.Indexes)), number(len(r.Columns)), number(r.size()))
 }
 
 func columnRows(r RelationInfo, emit emitter) {
 	for i, column := range r.Columns {
-		t := column.Type
+		t, serial := column.Type, column.counter != nil
 		emit(number(r.oid), text(r.Schema), text(r.Name), text(column.Name), number(i+1),
 			number(pgwire.Describe(t).OID), number(pgwire.Modifier(t)), when(t.Length > 0, number(t.Length)),
 			when(t.Precision > 0, number(t.Precision)), when(t.Precision > 0, number(t.Scale)),
-			boolean(column.NotNull), boolean(column.serial), when(column.Default != "" && !column.serial, text(column.Default)))
+			boolean(column.NotNull), boolean(serial), when(column.Default != "" && !serial, text(column.Default)))
 	}
 }
 
-func constraintRows(r RelationInfo, emit emitter) {
-	for _, constraint := range r.Constraints {
-		var numbers vector.Value
-		for _, place := range constraint.columns {
-			numbers.Elems = append(numbers.Elems, number(place+1))
-		}
-		emit(number(constraint.oid), number(r.oid), text(r.Schema), text(r.Name), text(constraint.Name), text(constraint.kind), numbers)
+// columnNumbers counts places from one.
+func columnNumbers(places []int) (numbers vector.Value) {
+	for _, place := range places {
+		numbers.Elems = append(numbers.Elems, number(place+1))
 	}
+	return numbers
+}
+
+func constraintRows(r RelationInfo, emit emitter) {
+	for _, c := range r.Constraints {
+		emit(number(c.oid), number(r.oid), text(r.Schema), text(r.Name), text(c.Name), text(c.kind), columnNumbers(c.columns))
+	}
+}
+
+func indexRows(r RelationInfo, emit emitter) {
+	for _, index := range r.Indexes {
+		// No column of an index has an order or an operator class of its own.
+		zeros := vector.Value{Elems: slices.Repeat([]vector.Value{number(0)}, len(index.places))}
+		emit(number(index.oid), number(r.oid), text(r.Schema), text(r.Name), text(index.Name), boolean(index.Unique), boolean(index.primary),
+			columnNumbers(index.places), zeros, zeros)
+	}
+}
+
+func counterRows(r RelationInfo, emit emitter) {
+	for i, column := range r.Columns {
+		c := column.counter
+		if c == nil {
+			continue
+		}
+		info := pgwire.Describe(column.Type)
+		greatest := int64(math.MaxInt64 >> (64 - 8*info.Size))
+		least := min(c.start, 1)
+		if c.step < 0 {
+			least, greatest = -greatest-1, max(c.start, -1)
+		}
+		emit(number(c.oid), number(r.oid), number(info.OID), number(i+1), boolean(c.always),
+			number(c.start), number(c.step), number(least), number(greatest))
+	}
+}
+
+func commentRows(r RelationInfo, emit emitter) {
+	add := func(oid int64, catalog, column int, comment string) {
+		if comment != "" {
+			emit(number(oid), number(catalog), number(column), text(comment))
+		}
+	}
+	add(r.oid, classOID, 0, r.Comment)
+	for i, column := range r.Columns {
+		add(r.oid, classOID, i+1, column.Comment)
+	}
+	for _, constraint := range r.Constraints {
+		add(constraint.oid, constraintOID, 0, constraint.comment)
+	}
+	for _, index := range r.Indexes {
+		if !index.OfKey {
+			add(index.oid, classOID, 0, index.comment)
+		}
+	}
+}
+
+// typeCategories are the values of pg_type.typcategory. An array is of category A, and any other type of U.
+var typeCategories = map[string]string{
+	"bool": "B", "int2": "N", "int4": "N", "int8": "N", "float4": "N", "float8": "N", "numeric": "N", "oid": "N",
+	"text": "S", "varchar": "S", "bpchar": "S", "name": "S", "date": "D", "time": "D", "timestamp": "D", "timestamptz": "D",
+	"interval": "T", "inet": "I", "cidr": "I",
+}
+
+// underscored are the types whose functions PostgreSQL names like date_recv, and not like int4recv. Drivers know types by these.
+var underscored = []string{
+	"array", "numeric", "date", "time", "timestamp", "timestamptz", "interval", "json", "jsonb", "uuid", "inet", "cidr",
 }
 
 func typeRows(_ *Source, emit emitter) error {
 	for _, info := range pgwire.Types() {
-		emit(number(info.OID), number(info.ElementOID), number(info.ArrayOID), text(info.Name), number(info.Size))
+		stem, category := info.Name, cmp.Or(typeCategories[info.Name], "U")
+		if info.ElementOID != 0 {
+			stem, category = "array", "A"
+		}
+		if slices.Contains(underscored, stem) {
+			stem += "_"
+		}
+		emit(number(info.OID), number(info.ElementOID), number(info.ArrayOID), text(info.Name), number(info.Size), text(category),
+			text(stem+"in"), text(stem+"out"), text(stem+"recv"), text(stem+"send"))
 	}
 	return nil
 }

@@ -29,18 +29,21 @@ type implementation func(s *Source, args row) (vector.Value, error)
 func of(list ...types.Type) []types.Type { return list }
 
 var sessionFunctions = []sessionFunction{
-	{"current_catalog", nil, types.Text, function.Stable, always(text(DatabaseName))},
-	{"current_database", nil, types.Text, function.Stable, always(text(DatabaseName))},
+	{"current_catalog", nil, types.Text, function.Stable, database},
+	{"current_database", nil, types.Text, function.Stable, database},
 	{"current_role", nil, types.Text, function.Stable, user},
 	{"current_schema", nil, types.Text, function.Stable, always(text(PublicSchema))},
 	{"current_schemas", of(types.Bool), types.Text.ArrayOf(), function.Stable, currentSchemas},
 	{"current_setting", of(types.Text), types.Text, function.Stable, currentSetting},
 	{"current_setting", of(types.Text, types.Bool), types.Text, function.Stable, currentSetting},
 	{"current_user", nil, types.Text, function.Stable, user},
+	{"parse_ident", of(types.Text), types.Text.ArrayOf(), function.Immutable, parseIdent},
+	{"parse_ident", of(types.Text, types.Bool), types.Text.ArrayOf(), function.Immutable, parseIdent},
 	{"pg_backend_pid", nil, types.Int4, function.Stable, func(s *Source, _ row) (vector.Value, error) { return number(s.ID), nil }},
 	{EvictAllName, nil, types.Text, function.Volatile, evictAllRecord},
 	{"pg_encoding_to_char", of(types.Int4), types.Text, function.Stable, always(text("UTF8"))},
 	{"pg_get_userbyid", of(types.Int8), types.Text, function.Stable, user},
+	{"pg_is_in_recovery", nil, types.Bool, function.Stable, always(boolean(false))},
 	{"pg_numa_available", nil, types.Bool, function.Stable, func(*Source, row) (vector.Value, error) { return boolean(shmem.Available()), nil }},
 	{"pg_size_pretty", of(types.Int8), types.Text, function.Immutable, prettySize},
 	{"pg_sleep", of(types.Float8), types.Text, function.Volatile, sleep},
@@ -53,7 +56,7 @@ var sessionFunctions = []sessionFunction{
 
 var functionsByName = sync.OnceValue(func() map[string][]sessionFunction {
 	byName := map[string][]sessionFunction{}
-	for _, f := range slices.Concat(sessionFunctions, objectFunctions, activityFunctions) {
+	for _, f := range slices.Concat(sessionFunctions, objectFunctions, activityFunctions, procedureFunctions()) {
 		byName[f.name] = append(byName[f.name], f)
 	}
 	return byName
@@ -111,6 +114,8 @@ func (s *Source) bind(f sessionFunction) *function.Scalar {
 func always(value vector.Value) implementation {
 	return func(*Source, row) (vector.Value, error) { return value, nil }
 }
+
+func database(s *Source, _ row) (vector.Value, error) { return text(s.Database), nil }
 
 func user(s *Source, _ row) (vector.Value, error) { return text(s.User), nil }
 

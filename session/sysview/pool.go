@@ -33,9 +33,6 @@ var evictAll = &definition{EvictAllName, columns(types.Int4, "buffers_evicted", 
 		return err
 	}}
 
-// EvictAll returns the relation of FROM pg_buffercache_evict_all(), which empties the pool when it is read.
-func (s *Source) EvictAll() *Relation { return s.relation(evictAll) }
-
 func node(n int) vector.Value { return when(n != shmem.NoNode, number(n)) }
 
 func allocationRows(s *Source, emit emitter) error {

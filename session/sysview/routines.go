@@ -13,6 +13,7 @@ type FunctionInfo struct {
 	Arguments  string // such as "price numeric, integer"
 	Result     string
 	Definition string
+	Comment    string
 }
 
 // Functions lists the stored functions by name.
@@ -26,7 +27,7 @@ func Functions(tx *storage.Tx) []FunctionInfo {
 				params[i] = sqltext.QuoteIdent(param.Name) + " " + params[i]
 			}
 		}
-		list = append(list, FunctionInfo{Name: f.Name, Arguments: strings.Join(params, ", "), Result: f.Result.String(), Definition: f.SQL})
+		list = append(list, FunctionInfo{Name: f.Name, Arguments: strings.Join(params, ", "), Result: f.Result.String(), Definition: f.SQL, Comment: f.Comment})
 	}
 	return list
 }

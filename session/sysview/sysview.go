@@ -32,6 +32,7 @@ type Source struct {
 	Settings *settings.Values
 	Initial  *settings.Values // what RESET restores
 	User     string
+	Database string // the name by which the client knows it
 	ID       int32
 	// Prepared lists the session's prepared statements.
 	Prepared func() []PreparedStatement
@@ -43,6 +44,7 @@ type Source struct {
 	mu      sync.Mutex
 	changes []Change
 	listed  []RelationInfo
+	objects *directory
 }
 
 // relations is Relations, found once for the statement.
@@ -150,6 +152,8 @@ func when(applies bool, value vector.Value) vector.Value {
 	}
 	return null
 }
+
+func unlessEmpty(s string) vector.Value { return when(s != "", text(s)) }
 
 func texts(list []string) vector.Value {
 	array := vector.Value{Type: types.Text.ArrayOf()}

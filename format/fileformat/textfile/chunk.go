@@ -135,6 +135,9 @@ func (k *chunker) open() (err error) {
 		return err
 	}
 	k.text = Decode(k.stream, k.options.Encoding)
+	if f.rest != nil {
+		k.text = io.MultiReader(k.text, f.rest)
+	}
 	k.line, k.started, k.counted = 1+f.skipLines, false, 0
 	_, err = io.CopyN(io.Discard, k.text, int64(f.skipBytes))
 	if f.layout == jsonWrapped {
@@ -158,12 +161,16 @@ func (k *chunker) fill(c *chunk) error {
 			c.data, c.last, err = readUpTo(k.text, c.data, size)
 		}
 		if err != nil {
-			return err
+			return fileio.Failure("read file", f.source.Name(), err)
 		}
 		k.consumed.Add(k.stream.Consumed() - k.counted)
 		k.counted = k.stream.Consumed()
 		if c.last {
 			k.finishFile(c)
+			return nil
+		}
+		if f.rest != nil && len(c.data) < size {
+			k.passOnWhole(c)
 			return nil
 		}
 		// The last byte stays behind, so that the final record is always in the final chunk.
@@ -246,7 +253,7 @@ func (k *chunker) close() {
 	k.held.Release()
 }
 
-// readUpTo extends data to size bytes, or to the end of the text. A short text takes little memory.
+// readUpTo extends data to size bytes, or to the end of the text or a pause in it. A short text takes little memory.
 func readUpTo(text io.Reader, data []byte, size int) (_ []byte, atEnd bool, err error) {
 	const firstRead = 16 << 10
 	for len(data) < size {
@@ -258,7 +265,7 @@ func readUpTo(text io.Reader, data []byte, size int) (_ []byte, atEnd bool, err 
 		if errors.Is(err, io.EOF) {
 			return data, true, nil
 		}
-		if err != nil {
+		if err != nil || n == 0 {
 			return data, false, err
 		}
 	}

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"io"
 	"time"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
@@ -14,6 +15,7 @@ import (
 // file is an input with what its first lines and the survey showed.
 type file struct {
 	source *fileio.Source
+	rest   io.Reader // of a stream, after the first records that source holds
 	// newline is the byte that lines are counted by: a line feed, or an old Mac's carriage return.
 	newline byte
 	// The first record comes after skipBytes of text, which hold skipLines.

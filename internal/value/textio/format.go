@@ -4,6 +4,8 @@
 package textio
 
 import (
+	"strings"
+	"fmt"
 	"bytes"
 	"encoding/hex"
 	"math"
@@ -127,8 +129,11 @@ func isStrictlyNearest(number string, f float64, bitSize int) bool {
 }
 
 func appendArray(dst []byte, v *vector.Vector, row int, zone *time.Location) []byte {
-	dst = append(dst, '{')
 	from, to := vector.SpanBounds(v.Data[row])
+	if v.Type.Alias == types.VectorAlias {
+		return append(dst, strings.Trim(fmt.Sprint(v.Elems.Data[from:to]), "[]")...)
+	}
+	dst = append(dst, '{')
 	for i := from; i < to; i++ {
 		if i > from {
 			dst = append(dst, ',')

@@ -56,6 +56,7 @@ type Type struct {
 	Scale int8
 	// Length is n of varchar(n) or char(n), or zero where none was declared.
 	Length int32
+	Alias  Alias
 }
 
 // The types without modifiers.
@@ -90,18 +91,18 @@ type Field struct {
 	Type Type
 }
 
-// Base returns t without precision, scale and length.
+// Base returns t without its modifiers.
 func (t Type) Base() Type { return Type{Kind: t.Kind, Array: t.Array} }
 
 // ArrayOf returns the type of an array of t.
 func (t Type) ArrayOf() Type {
-	t.Array = true
+	t.Array, t.Alias = true, NoAlias
 	return t
 }
 
 // Elem returns the type of an array's elements.
 func (t Type) Elem() Type {
-	t.Array = false
+	t.Array, t.Alias = false, NoAlias
 	return t
 }
 

@@ -33,3 +33,35 @@ SELECT pg_relation_size('public.big') > 0 AS has_size, pg_numa_available() IS NO
 SELECT pg_prewarm('v');
 SELECT pg_prewarm('missing');
 SELECT pg_prewarm('not a name');
+
+-- Indexes, comments and identity columns, as drivers ask for them.
+CREATE TABLE sales (shop text, id integer GENERATED ALWAYS AS IDENTITY (START WITH 10), total numeric, PRIMARY KEY (id, shop));
+CREATE INDEX by_total ON sales (total, shop);
+COMMENT ON COLUMN sales.total IS 'in euros';
+SELECT indexname, indexdef FROM pg_indexes WHERE tablename = 'sales' ORDER BY 1;
+SELECT indkey, indkey[0], array_upper(indkey, 1), indisunique, pg_get_indexdef(indexrelid, 2, true)
+FROM pg_index WHERE indrelid = 'sales'::regclass ORDER BY indisunique;
+SELECT (pair).n, (pair).x, pair
+FROM (SELECT information_schema._pg_expandarray(indkey) AS pair FROM pg_index WHERE indexrelid = 'by_total'::regclass) AS k;
+SELECT objsubid, description, col_description(objoid, objsubid) FROM pg_description WHERE classoid = 'pg_class'::regclass;
+SELECT seqstart, seqincrement, seqmax FROM pg_sequence WHERE seqrelid = pg_get_serial_sequence('sales', 'id')::regclass;
+SELECT typname, typreceive FROM pg_type WHERE typreceive != 0 AND typinput <> 'pg_catalog.array_in'::regproc AND oid IN (23, 1007, 1082) ORDER BY 1;
+SELECT DISTINCT proname, prokind FROM pg_proc WHERE proname IN ('abs', 'sum', 'lag') ORDER BY 1;
+
+-- USER is the session's, unless a column has that name.
+SELECT user;
+SELECT user FROM (VALUES ('ada')) AS logins ("user");
+SELECT "user";
+SELECT parse_ident(' Public . "My ""big"" table"'), parse_ident('é.f(x)', false);
+SELECT parse_ident('a.');
+SELECT parse_ident('f(x)');
+
+-- What a dashboard asks in order to offer tables and columns.
+SELECT extversion FROM pg_extension WHERE extname = 'timescaledb';
+SELECT column_name, data_type FROM information_schema.columns
+WHERE table_name = (parse_ident('public.sales'))[2] AND quote_ident(table_schema) IN (
+  SELECT CASE WHEN trim(s[i]) = '"$user"' THEN user ELSE trim(s[i]) END
+  FROM generate_series(
+    array_lower(string_to_array(current_setting('search_path'), ','), 1),
+    array_upper(string_to_array(current_setting('search_path'), ','), 1)) AS i,
+  string_to_array(current_setting('search_path'), ',') s);

@@ -15,6 +15,7 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/session"
+	"github.com/minidb/minidb/session/sysview"
 )
 
 // nameMatcher compiles a pattern of psql's kind: * and ? are wildcards, and case counts only inside double quotes.
@@ -177,6 +178,7 @@ func describeRelation(out io.Writer, relation session.RelationInfo, look render.
 		}
 		footer += fmt.Sprintf("    \"%s\" %s\n", constraint.Name, constraint.Definition)
 	}
+	footer += indexList(relation.Indexes)
 	look.Title = fmt.Sprintf(`%s "%s.%s"`, kind, relation.Schema, relation.Name)
 	look.NoCount, look.Expand = true, render.ExpandNever
 	if err := render.Texts(out, []string{"Column", "Type", "Nullable", "Default"}, rows, look); err != nil || !look.IsTable() {
@@ -184,4 +186,21 @@ func describeRelation(out io.Writer, relation session.RelationInfo, look render.
 	}
 	_, err := io.WriteString(out, render.Safe(footer)+"\n")
 	return err
+}
+
+// indexList shows the indexes that are not listed as constraints.
+func indexList(indexes []sysview.IndexInfo) (list string) {
+	for _, index := range indexes {
+		switch {
+		case index.OfKey:
+		case index.Unique:
+			list += fmt.Sprintf("    \"%s\" UNIQUE %s\n", index.Name, index.Columns)
+		default:
+			list += fmt.Sprintf("    \"%s\" %s\n", index.Name, index.Columns)
+		}
+	}
+	if list == "" {
+		return ""
+	}
+	return "Indexes:\n" + list
 }
