@@ -20,7 +20,11 @@ type Pins map[sqlerr.Pos]string
 // Apply returns the text of the definition that was analyzed, as it is to be stored.
 func (p Pins) Apply(source ast.Source) string { return parser.ReplaceStrings(source, p) }
 
-var readsClock = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
+var (
+	readsClock = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
+	// hasOffset matches an instant as it is printed, or an array of them.
+	hasOffset = regexp.MustCompile(`^([{,"]*\d{4}-\d\d-\d\d \d\d:[\d:.]+[+-]\d\d(:\d\d)*["}]*)+$`)
+)
 
 // stringLiteral returns a constant of unknown type, and remembers its position if it may have to be pinned.
 func (a *analyzer) stringLiteral(l *ast.Literal) plan.Expr {
@@ -39,7 +43,9 @@ func (a *analyzer) pin(literal *plan.Const, value vector.Value) {
 	}
 	switch value.Type.Kind {
 	case types.TimestampTZKind:
-		a.Pins[at] = textio.Format(value, a.Env.Zone)
+		if !hasOffset.MatchString(literal.Value.Text) {
+			a.Pins[at] = textio.Format(value, a.Env.Zone)
+		}
 	case types.DateKind, types.TimeKind, types.TimestampKind:
 		if readsClock.MatchString(literal.Value.Text) {
 			a.Pins[at] = textio.Format(value, a.Env.Zone)

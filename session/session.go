@@ -173,6 +173,15 @@ func (s *Session) Relations() (relations []RelationInfo, err error) {
 	return relations, err
 }
 
+// Snapshot returns the storage transaction of the open transaction block, for reading until the block ends.
+func (s *Session) Snapshot() (tx *storage.Tx, err error) {
+	err = s.step(func() (err error) {
+		tx, err = s.snapshot()
+		return err
+	})
+	return tx, err
+}
+
 // Progress estimates how much of its input the latest statement has read, from 0 to 1. It is negative if unknown.
 func (s *Session) Progress() float64 {
 	if latest := s.latest.Load(); latest != nil {

@@ -72,6 +72,8 @@ func (p process) main(ctx context.Context, args []string) int {
 			run, args = p.test, args[1:]
 		case "serve":
 			run, args = p.serve, args[1:]
+		case "dump":
+			run, args = p.dump, args[1:]
 		case "check":
 			run, args = p.check, args[1:]
 		}

@@ -26,6 +26,7 @@ Usage:
   minidb [flags] [DATABASE]   run SQL; with a terminal and no -c or -f, start the shell
   minidb test DIR             run regression files
   minidb check DATABASE       verify a database file
+  minidb dump DATABASE        write a database as SQL
   minidb serve [DATABASE]     serve PostgreSQL clients
 
 With no DATABASE file the database is temporary. The exit status is 0, 1 after any SQL error,

@@ -47,11 +47,16 @@ func (c Case) expected() string { return filepath.Join(c.Dir, "expected", c.Name
 
 // Run runs the case on a temporary database and returns all that it prints.
 func (c Case) Run(ctx context.Context, values settings.Values) (string, error) {
-	script, err := os.ReadFile(c.Script())
+	db, err := session.Open("", values)
 	if err != nil {
 		return "", err
 	}
-	db, err := session.Open("", values)
+	output, err := c.runOn(ctx, db)
+	return output, errors.Join(err, db.Close())
+}
+
+func (c Case) runOn(ctx context.Context, db *session.Database) (string, error) {
+	script, err := os.ReadFile(c.Script())
 	if err != nil {
 		return "", err
 	}
@@ -59,12 +64,12 @@ func (c Case) Run(ctx context.Context, values settings.Values) (string, error) {
 	stream := console.Stream{Writer: &output}
 	client, err := console.New(db, console.Options{Stdout: stream, Stderr: stream, Echo: true, Quiet: true, KeepGoing: true})
 	if err != nil {
-		return "", errors.Join(err, db.Close())
+		return "", err
 	}
 	if err = client.RunReader(ctx, bytes.NewReader(script), ""); errors.Is(err, console.ErrQuit) {
 		err = nil
 	}
-	err = errors.Join(err, client.Close(), db.Close())
+	err = errors.Join(err, client.Close())
 	return output.String(), err
 }
 
