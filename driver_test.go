@@ -9,6 +9,8 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
+	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -272,6 +274,9 @@ func TestContextsCancel(t *testing.T) {
 
 func TestOptionsAndDataSourceNames(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a?b.db")
+	if runtime.GOOS == "windows" { // where no name has a question mark
+		path = strings.ReplaceAll(path, "?", "&")
+	}
 	connector, err := minidb.NewConnector(path, minidb.Options{
 		SharedBuffers: 4 << 20, MemoryLimit: 64 << 20, Threads: 3, LockTimeout: time.Microsecond, TimeZone: "Asia/Tokyo", NUMA: "off",
 		Settings: map[string]string{"threads": "1", "pattern_navigation": "frame"},

@@ -213,8 +213,8 @@ func (s *Session) runCommand(ctx context.Context, tree ast.Statement, params []v
 	return s.runOnDurableData(c, tree)
 }
 
-// runOnDurableData runs a statement so that it shows no commit before that is durable. A change of rows may build on
-// such commits, to share their sync. If it is a transaction by itself, its own commit waits for them.
+// runOnDurableData runs a statement that may send rows while it runs only once its snapshot is durable.
+// A change of rows may build on commits that are not, to share their sync: see awaitSnapshot.
 func (s *Session) runOnDurableData(c *command.Command, tree ast.Statement) (command.Outcome, error) {
 	switch tree.(type) {
 	case *ast.Insert, *ast.Update, *ast.Delete:
@@ -224,9 +224,7 @@ func (s *Session) runOnDurableData(c *command.Command, tree ast.Statement) (comm
 		}
 	}
 	outcome, err := c.Run(tree)
-	if err == nil && s.txn.block != noBlock && !outcome.Blind {
-		err = c.Tx.AwaitSnapshot()
-	}
+	s.txn.blind = outcome.Blind
 	return outcome, err
 }
 

@@ -99,6 +99,9 @@ func (s *Session) step(work func() error) error {
 
 // conclude ends a statement, and its transaction too unless that goes on.
 func (s *Session) conclude(err error) error {
+	if err == nil {
+		err = s.awaitSnapshot()
+	}
 	switch {
 	case err != nil:
 		s.abort()
@@ -107,6 +110,20 @@ func (s *Session) conclude(err error) error {
 		return protect(s.commit)
 	}
 	return nil
+}
+
+// awaitSnapshot keeps a statement in a block from telling of a commit that is not durable yet.
+// One that is a transaction by itself need not wait here, since its own commit does.
+func (s *Session) awaitSnapshot() error {
+	t := s.txn
+	if t == nil || t.tx == nil || t.block == noBlock {
+		return nil
+	}
+	if t.blind {
+		t.blind = false
+		return nil
+	}
+	return t.tx.AwaitSnapshot()
 }
 
 // limit returns the context of one statement.

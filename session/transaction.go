@@ -35,6 +35,7 @@ type transaction struct {
 	began      time.Time
 	tx         *storage.Tx // nil until a statement needs a snapshot
 	statements int         // that have needed one
+	blind      bool        // the outcome of the present statement tells nothing of the rows
 	savepoints []savepoint
 	spans      []*Span
 	live       live.Changes

@@ -14,6 +14,10 @@ import (
 //
 // A commit does everything that could fail for reasons of its own, such as writing its pages, before it joins a group.
 
+// largeCommitBytes is the size of the new rows from which a commit gets a record of its own.
+// If the disk has no room for it, the small commits round it still succeed.
+const largeCommitBytes = 64 << 10
+
 // commitGroup is the commits that one record makes durable.
 type commitGroup struct {
 	version *version // of the last member

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -14,7 +16,9 @@ import (
 )
 
 // insertAhead commits one row as an INSERT does, building on commits that may not be durable yet.
-func insertAhead(db *DB, id int64) error {
+func insertAhead(db *DB, id int64) error { return appendAhead(db, someRows(id, 1)...) }
+
+func appendAhead(db *DB, rows ...row) error {
 	tx, err := connect(db).Begin()
 	if err != nil {
 		return err
@@ -23,7 +27,7 @@ func insertAhead(db *DB, id int64) error {
 	if err := tx.LockAhead(background, 0); err != nil {
 		return err
 	}
-	if err := tx.Append(find(tx, "a"), batchOf(someRows(id, 1)...)); err != nil {
+	if err := tx.Append(find(tx, "a"), batchOf(rows...)); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -88,6 +92,29 @@ func TestFailedSyncTakesAlongTheCommitsThatBuildOnIt(t *testing.T) {
 		}
 		require.NoError(t, insertAhead(h.db, 1))
 		requireRecovery(t, h.files.PowerCut(), model{"a": someRows(1, 1)})
+	})
+}
+
+func TestLargeCommitFailsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdSync(t, 0, 1)
+		hold := h.files.Before
+		h.files.Before = func(op crashfs.Op) error {
+			if op.Length > largeCommitBytes {
+				return syscall.ENOSPC
+			}
+			return hold(op)
+		}
+		var large, after error
+		h.writers.Go(func() { large = appendAhead(h.db, row{id: 9, label: strings.Repeat("x", 2*largeCommitBytes)}) })
+		synctest.Wait()
+		h.writers.Go(func() { after = insertAhead(h.db, 2) })
+		synctest.Wait()
+		h.outcome <- nil
+		h.writers.Wait()
+		requireCode(t, sqlerr.DiskFull, large)
+		require.NoError(t, errors.Join(h.errs[0], h.errs[1], after))
+		requireRecovery(t, h.files.PowerCut(), model{"a": someRows(0, 3)})
 	})
 }
 

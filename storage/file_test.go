@@ -259,13 +259,21 @@ func TestFileLevelsOffWhenOldRowsAreDeleted(t *testing.T) {
 	files, w := crashfs.New(1), newWorkload(1)
 	db := open(t, files)
 	require.NoError(t, commit(creating("b")).run(db))
-	var peaks [3]int64
-	for i := range len(peaks) * 3 * kept {
+	var peak, written int64
+	files.Before = func(op crashfs.Op) error {
+		if op.Kind == "write" && op.Path == testPath {
+			written += int64(op.Length)
+		}
+		return nil
+	}
+	for range 8 * kept {
 		rows := w.rows(each)
 		require.NoError(t, commit(appending("b", rows), deleting("b", func(r row) bool { return r.id < w.nextID-kept*each })).run(db))
 		size, err := db.main.heap.Pager.Size()
 		require.NoError(t, err)
-		peaks[i/(3*kept)] = max(peaks[i/(3*kept)], size)
+		peak = max(peak, size)
 	}
-	require.LessOrEqual(t, peaks[2], max(peaks[0], peaks[1])*11/10)
+	const bound = 2 * checkpointGarbagePages * buffer.PageSize // the rows that are kept take less than the garbage may
+	require.Less(t, peak, int64(bound))
+	require.Greater(t, written, int64(2*bound))
 }

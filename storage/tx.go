@@ -63,15 +63,19 @@ func (b *branch) settle() (err error) {
 }
 
 // commit makes the branch's version, which builds on the group ahead, durable and visible.
-// It calls queued as soon as the next writer can build on that version.
-func (b *branch) commit(ahead *commitGroup, queued func()) error {
+// It calls letNextIn as soon as the next writer may build on that version, unless that is only at the end.
+func (b *branch) commit(ahead *commitGroup, letNextIn func()) error {
 	if b.now == b.base {
-		queued()
+		letNextIn()
 		return ahead.wait()
 	}
 	s := b.store
 	if err := s.secure(s.fresh); err != nil {
 		return err
+	}
+	alone := b.now.tailGrowth(b.base) > largeCommitBytes
+	if alone {
+		_ = ahead.wait() // join reports a failure
 	}
 	s.snapshots.pin(b.now)
 	b.pinned = append(b.pinned, b.now)
@@ -79,7 +83,9 @@ func (b *branch) commit(ahead *commitGroup, queued func()) error {
 	if err != nil {
 		return err
 	}
-	queued()
+	if !alone {
+		letNextIn()
+	}
 	if leads {
 		_ = ahead.wait() // the group gathers members meanwhile, and shares a failure
 		s.flush(group)

@@ -125,6 +125,15 @@ func (v *version) settle(old *version) (*version, error) {
 	return v, nil
 }
 
+// tailGrowth estimates the bytes of the rows that a record from old to v holds.
+func (v *version) tailGrowth(old *version) (bytes int64) {
+	changed, _ := v.tablesSince(old)
+	for _, t := range changed {
+		bytes += t.TailGrowth(old.table(t.Def))
+	}
+	return bytes
+}
+
 // encodeCommit returns the log record that leads from old to v.
 func (v *version) encodeCommit(old *version) ([]byte, error) {
 	var w codec.Writer

@@ -30,6 +30,9 @@ func Stat(name string) (fs.FileInfo, error) {
 	return os.Stat(name)
 }
 
+// IsAbsent reports whether err says that there is no such file. On Windows, a name with a wildcard can be no file's.
+func IsAbsent(err error) bool { return isAny(err, absent) }
+
 // IsDiskFull reports whether err says that there is no room for more.
 func IsDiskFull(err error) bool { return isAny(err, diskFull) }
 

@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	absent     = []syscall.Errno{unix.ENOENT}
 	diskFull   = []syscall.Errno{unix.ENOSPC, unix.EDQUOT, unix.EFBIG}
 	closedPipe = []syscall.Errno{unix.EPIPE}
 )

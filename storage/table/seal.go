@@ -61,6 +61,21 @@ func (t *Table) Settle(old *Table) (*Table, error) {
 	return t.with(groups.without(emptied)), nil
 }
 
+// TailGrowth returns the bytes that t has in memory and old, which may be nil, has not. t must be settled.
+func (t *Table) TailGrowth(old *Table) int64 {
+	if old != nil && old.rows == t.rows {
+		return 0
+	}
+	groups, before, _ := t.groupsAndThoseOf(old) // Settle has read them
+	switch {
+	case groups.last == nil:
+		return 0
+	case before.last != nil && before.last.lineage == groups.last.lineage:
+		return groups.last.tailBytes() - before.last.tailBytes()
+	}
+	return groups.last.tailBytes()
+}
+
 // groupsAndThoseOf returns t's groups and those of old, which may be nil. If old's were never read, then t's do not
 // come from them, and they are left unread: a table whose list is damaged can still be truncated.
 func (t *Table) groupsAndThoseOf(old *Table) (mine, theirs groupList, err error) {

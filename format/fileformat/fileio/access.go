@@ -121,24 +121,30 @@ func confined(name string, err error) error {
 		WithDetail("Only files inside the permitted folder can be used.")
 }
 
+// errAbsent reads the same on every system, so that a regression file's expected output does.
+type errAbsent struct{}
+
+func (errAbsent) Error() string { return "no such file or directory" }
+func (errAbsent) Unwrap() error { return syscall.ENOENT }
+
 // Failure words an error of the operating system as "could not ACTION NAME".
 func Failure(action, name string, err error) *sqlerr.Error {
 	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
 		return known
 	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
 	code := sqlerr.IOError
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		code = sqlerr.UndefinedFile
+	case errors.Is(err, fs.ErrNotExist), osfile.IsAbsent(err):
+		code, err = sqlerr.UndefinedFile, errAbsent{}
 	case errors.Is(err, fs.ErrPermission):
 		code = sqlerr.InsufficientPrivilege
 	case osfile.IsDiskFull(err):
 		code = sqlerr.DiskFull
 	case errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR):
 		code = sqlerr.WrongObjectType
-	}
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		err = errno
 	}
 	return sqlerr.New(code, "could not %s %q: %w", action, name, err)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/minidb/minidb/internal/osfile"
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
@@ -46,7 +47,7 @@ func isHidden(name string) bool {
 	return name[0] == '.' || name[0] == '_' && !strings.ContainsAny(name, ".=")
 }
 
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+func absent(err error) bool { return osfile.IsAbsent(err) || errors.Is(err, syscall.ENOTDIR) }
 
 type globSearch struct {
 	access Access
