@@ -8,10 +8,8 @@ import (
 	"github.com/minidb/minidb/plan"
 )
 
-const asOfHint = "Write equalities between the two sides and one inequality, as in ON t.sym = q.sym AND t.ts >= q.ts."
-
 // pairAsOf makes an as-of join of a plain one. For "ON t.ts >= q.ts" it sorts the right rows by q.ts, latest first,
-// and lets each left row have only its first partner. Of right rows with the same time the last is taken.
+// and lets each left row have only its first partner. Of rows with the same time, a later one counts as the later.
 func (a *analyzer) pairAsOf(node *plan.Join, at ast.Node) {
 	if node.Lateral {
 		a.fail(at, sqlerr.Unsupported("an ASOF JOIN whose right side reads its left"))
@@ -21,13 +19,17 @@ func (a *analyzer) pairAsOf(node *plan.Join, at ast.Node) {
 	if a.err != nil {
 		return
 	}
-	number := a.column("input_order", types.Int8)
-	right := a.extend(numbered(node.Right, number))
+	latestFirst := inequality.Op.IsGreater()
+	var ties []plan.SortKey
+	if latestFirst {
+		number := a.column("input_order", types.Int8)
+		node.Right = numbered(node.Right, number)
+		ties = []plan.SortKey{{Column: number, Direction: compare.Direction{Desc: true}}}
+	}
+	right := a.extend(node.Right)
 	time := right.key(inequality.Right)
-	node.Right = &plan.Sort{Input: right.node(), Keys: []plan.SortKey{
-		{Column: time, Direction: compare.Direction{Desc: inequality.Op.IsGreater()}},
-		{Column: number, Direction: compare.Direction{Desc: true}},
-	}}
+	keys := append([]plan.SortKey{{Column: time, Direction: compare.Direction{Desc: latestFirst}}}, ties...)
+	node.Right = &plan.Sort{Input: right.node(), Keys: keys}
 	conditions[place] = &plan.Compare{Op: inequality.Op, Left: inequality.Left, Right: time.Ref()}
 	node.Condition, node.Limit = allOf(conditions), 1
 }
@@ -36,22 +38,18 @@ func (a *analyzer) pairAsOf(node *plan.Join, at ast.Node) {
 func (a *analyzer) asOfInequality(node *plan.Join, conditions []plan.Expr, at ast.Node) (place int, inequality *plan.Compare) {
 	left, right := plan.NewColumnSet(node.Left.Columns()...), plan.NewColumnSet(node.Right.Columns()...)
 	for i, condition := range conditions {
-		read := plan.ColumnsRead(condition)
-		if !left.HasAny(read) || !right.HasAny(read) {
-			continue
-		}
 		switch between := comparisonBetween(condition, left, right); {
-		case between == nil || between.Op == compare.NotEqual || between.Op == compare.Distinct:
-			a.fail(at, sqlerr.Unsupported("this condition on both sides of an ASOF JOIN").WithHint(asOfHint+" Put the rest in WHERE."))
-		case between.Op == compare.Equal || between.Op == compare.NotDistinct:
+		case between == nil || !between.Op.IsLess() && !between.Op.IsGreater():
 		case inequality != nil:
-			a.fail(at, sqlerr.New(sqlerr.SyntaxError, "ASOF JOIN has more than one inequality").WithHint(asOfHint+" Put the rest in WHERE."))
+			a.fail(at, sqlerr.New(sqlerr.SyntaxError, "ASOF JOIN has more than one inequality").
+				WithHint("Write a greatest age as a difference, as in t.ts >= q.ts AND t.ts - q.ts < 60."))
 		default:
 			place, inequality = i, between
 		}
 	}
 	if inequality == nil {
-		a.fail(at, sqlerr.New(sqlerr.SyntaxError, "ASOF JOIN needs an inequality between its two sides").WithHint(asOfHint))
+		a.fail(at, sqlerr.New(sqlerr.SyntaxError, "ASOF JOIN needs an inequality between its two sides").
+			WithHint("Write, for example, ON t.sym = q.sym AND t.ts >= q.ts."))
 	}
 	return place, inequality
 }

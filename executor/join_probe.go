@@ -63,7 +63,7 @@ func (p *joinPass) newCursor(input rowsource.Cursor, env *eval.Env) (rowsource.C
 	c := &probeCursor{Cursor: input, joinPass: p, env: env, prober: p.table.keys.NewProber(), gathered: vector.NewBatch(p.output)}
 	c.out.Cols = append(c.out.Cols, c.gathered.Cols...)
 	c.search = p.run.newSearch(p.keys.search, p.table, p.probeKept, env)
-	c.search.anyOrder = p.existential
+	c.search.anyOrder, c.search.firstOnly = p.existential, p.node.Limit > 0
 	if p.residual == nil {
 		return c, nil
 	}
@@ -192,7 +192,7 @@ func (c *probeCursor) listCandidates() {
 }
 
 func (c *probeCursor) dropFailing() error {
-	if c.test == nil || len(c.pairs.probe) == 0 {
+	if c.test == nil || len(c.pairs.probe) == 0 || c.search.proves() {
 		return nil
 	}
 	for _, column := range c.testedFrom {

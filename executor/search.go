@@ -22,8 +22,6 @@ const (
 	pairsPerIndexedRow = 16
 	// Fewer candidates are tested sooner than searched.
 	leastSearchedCandidates = 16
-	// A band that is out of row order must be sorted back, which pays only if it is under this part of the candidates.
-	widestShuffledBand = 8
 	// allCandidates is the most of a caller that does not stop early.
 	allCandidates = math.MaxInt32
 )
@@ -46,12 +44,14 @@ type search struct {
 	table        *joinTable
 	probeColumns []plan.Column
 	anyOrder     bool // the caller asks only whether there is a partner
+	firstOnly    bool // the caller wants only the first few partners
 
 	ids          []int32 // of the keys of the batch at hand
 	narrowed     bool    // an index serves that batch
 	band         *bandSearch
 	alternatives []*alternativeSearch
 	rows         []int32
+	marks        vector.Bitmap
 }
 
 func (r *run) newSearch(p *searchPlan, table *joinTable, probeColumns []plan.Column, env *eval.Env) *search {
@@ -119,15 +119,20 @@ func (s *search) forAllRows(exprs []plan.Expr) (*vector.Batch, error) {
 	})
 }
 
+// proves reports whether every candidate of the batch at hand meets the whole condition.
+func (s *search) proves() bool {
+	return s.narrowed && s.plan.complete && s.band.allComputed && (s.table.index.band.inOrder || !s.firstOnly)
+}
+
 // candidates returns the rows of the table that may suit a probe row, in order, valid until the next call.
 // It may leave out those after the first most.
 func (s *search) candidates(row, most int) []int32 {
+	if s.narrowed && s.band != nil {
+		return s.inBand(row, most)
+	}
 	all := s.table.matches(s.ids, row)
-	switch {
-	case !s.narrowed || len(all) < leastSearchedCandidates:
+	if !s.narrowed || len(all) < leastSearchedCandidates {
 		return all
-	case s.band != nil:
-		return s.inBand(row, most, all)
 	}
 	s.rows = s.rows[:0]
 	for _, alternative := range s.alternatives {

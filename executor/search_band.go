@@ -12,6 +12,7 @@ import (
 // bandSearch holds, for each row of the batch at hand, the stretch of the index that meets its bounds.
 type bandSearch struct {
 	limits          [2][]*eval.Expr // for the bounds of the band's first and second value
+	allComputed     bool            // no bound has failed
 	lows, highs     []int64
 	froms, tos      []int32
 	places, lengths []int32
@@ -32,6 +33,7 @@ func (s *search) startBand(probe *vector.Batch) bool {
 			b.froms[row], b.tos[row] = x.starts[id], x.starts[id+1]
 		}
 	}
+	b.allComputed = true
 	b.confine(x.first, x.band.first.bounds, b.limits[0], probe)
 	b.dropBelow(x.byFirst, s.ids)
 	b.dropAbove(x.byFirst, s.ids)
@@ -68,8 +70,16 @@ func (b *bandSearch) confine(a *axis, bounds []bound, limits []*eval.Expr, probe
 		b.lows[row], b.highs[row] = math.MinInt64, math.MaxInt64
 	}
 	for i, limit := range limits {
-		if values, err := limit.Eval(probe); err == nil {
-			a.confine(b.lows, b.highs, bounds[i], values)
+		values, err := limit.Eval(probe)
+		if err != nil {
+			b.allComputed = false
+			continue
+		}
+		a.confine(b.lows, b.highs, bounds[i], values)
+	}
+	for row, low := range b.lows {
+		if low > b.highs[row] {
+			b.tos[row] = b.froms[row]
 		}
 	}
 }
@@ -107,24 +117,49 @@ func (b *bandSearch) fetch(x *bandIndex) {
 	}
 }
 
-func (s *search) inBand(row, most int, all []int32) []int32 {
+func (s *search) inBand(row, most int) []int32 {
 	x, from, to := s.table.index.band, int(s.band.froms[row]), int(s.band.tos[row])
 	mustSort := !x.inOrder && !s.anyOrder
 	if mustSort {
-		most = len(all)/widestShuffledBand + 1
+		most = s.mostWorthSorting(row)
 	}
 	rows := x.members[from:to]
 	if x.second != nil {
 		s.rows = x.appendReaching(s.rows[:0], from, to, s.band.lows[row], most)
 		rows = s.rows
 	}
-	if !mustSort || len(rows) < 2 {
+	switch {
+	case !mustSort || len(rows) < 2:
 		return rows
+	case len(rows) >= most:
+		return s.table.matches(s.ids, row)
 	}
-	if len(rows) >= most {
-		return all
+	return s.inTableOrder(rows)
+}
+
+// mostWorthSorting bounds the rows of a band that is out of order. If k of a key's n rows are in it, a caller that
+// wants the first can expect to find it by testing n/k of them in order, which is soon less than sorting k.
+func (s *search) mostWorthSorting(row int) int {
+	if !s.firstOnly {
+		return allCandidates
 	}
-	s.rows = append(s.rows[:0], rows...)
-	slices.Sort(s.rows)
+	return leastSearchedCandidates + int(math.Sqrt(float64(len(s.table.matches(s.ids, row)))))
+}
+
+// inTableOrder sorts some rows of the table. If they are many it marks them in a bitmap, and reads that.
+func (s *search) inTableOrder(rows []int32) []int32 {
+	const wordsPerSortedRow = 8 // about as many are read in the time that sorting takes for a row
+	words := vector.BitmapWords(s.table.rows.Len)
+	if len(rows)*wordsPerSortedRow < words {
+		s.rows = append(s.rows[:0], rows...)
+		slices.Sort(s.rows)
+		return s.rows
+	}
+	s.marks = vector.Sized(s.marks, words)
+	clear(s.marks)
+	for _, row := range rows {
+		s.marks.Set(int(row))
+	}
+	s.rows = s.marks.AppendRows(s.rows[:0])
 	return s.rows
 }

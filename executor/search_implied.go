@@ -16,10 +16,10 @@ import (
 
 // inequality is a comparison that holds wherever some condition does. It may hold for more rows than that.
 type inequality struct {
-	left       plan.Expr
-	op         compare.Op
-	right      plan.Expr
-	finiteOnly bool // see bound
+	left                plan.Expr
+	op                  compare.Op
+	right               plan.Expr
+	finiteOnly, written bool // see bound
 }
 
 // inequalities returns what a condition implies, in the spellings in which people write a band or an overlap.
@@ -36,7 +36,7 @@ func inequalities(condition plan.Expr) []inequality {
 		less, op, greater = greater, op.Mirrored(), less
 	}
 	return slices.Concat(
-		[]inequality{{left: less, op: op, right: greater}},
+		[]inequality{{left: less, op: op, right: greater, written: true}},
 		ofDifference(less, compare.LessOrEqual, greater),
 		ofDifference(greater, compare.GreaterOrEqual, less),
 		ofExtremes(argumentsOf(less, "greatest"), argumentsOf(greater, "least")))
@@ -97,7 +97,10 @@ func ofDifference(e plan.Expr, op compare.Op, limit plan.Expr) []inequality {
 			return nil
 		}
 		isFloat := e.Type().IsFloat()
-		return []inequality{{x, op, above, isFloat}, {y, op.Mirrored(), below, isFloat}}
+		return []inequality{
+			{left: x, op: op, right: above, finiteOnly: isFloat},
+			{left: y, op: op.Mirrored(), right: below, finiteOnly: isFloat},
+		}
 	}
 	if absolute {
 		return append(solve(x, y), solve(y, x)...)

@@ -16,19 +16,20 @@ import (
 type axis struct {
 	values    *vector.Vector
 	sorted    []int32 // the rows by value, for a type whose coordinate is its rank
-	nonFinite bool    // some float is infinite or NaN
-	flipped   bool    // the coordinates run against the values
+	ofFloats  bool
+	nonFinite bool // some float is infinite or NaN
+	flipped   bool // the coordinates run against the values
 }
 
 // newAxis also returns the coordinate of each row. That of a NULL means nothing.
 // Sorted is needed only where the coordinate is the rank.
 func newAxis(values *vector.Vector, sorted []int32) (*axis, []int64) {
-	a := &axis{values: values, sorted: sorted}
+	a := &axis{values: values, sorted: sorted, ofFloats: values.Type.IsFloat()}
 	if values.Type.OrdersAsInteger() {
 		return a, values.Data
 	}
 	coordinates := make([]int64, values.Len())
-	if values.Type.IsFloat() {
+	if a.ofFloats {
 		for row, f := range values.Floats() {
 			coordinates[row] = floatCoordinate(f)
 			a.nonFinite = a.nonFinite || !isFiniteFloat(f)
@@ -64,14 +65,14 @@ func (a *axis) confine(lows, highs []int64, b bound, limits *vector.Vector) {
 	}
 	isUpper := b.op.IsLess() != a.flipped
 	for row := range lows {
-		if limits.IsNull(row) {
-			lows[row], highs[row] = math.MaxInt64, math.MinInt64
-			continue
-		}
 		if b.finiteOnly && !isFiniteFloat(limits.Floats()[row]) {
 			continue
 		}
-		edge := a.edge(b.op, limits, row)
+		edge, exists := a.edge(b.op, limits, row)
+		if !exists {
+			lows[row], highs[row] = math.MaxInt64, math.MinInt64
+			continue
+		}
 		if a.flipped {
 			edge = ^edge
 		}
@@ -83,8 +84,11 @@ func (a *axis) confine(lows, highs []int64, b bound, limits *vector.Vector) {
 	}
 }
 
-// edge returns the coordinate nearest to a limit at which "value op limit" can hold.
-func (a *axis) edge(op compare.Op, limits *vector.Vector, row int) int64 {
+// edge returns the coordinate nearest to a limit at which "value op limit" holds, if there is one.
+func (a *axis) edge(op compare.Op, limits *vector.Vector, row int) (edge int64, exists bool) {
+	if limits.IsNull(row) {
+		return 0, false
+	}
 	if a.sorted != nil {
 		// The count of the values before the limit, or of those up to it.
 		skipsEqual := op == compare.Greater || op == compare.LessOrEqual
@@ -92,19 +96,19 @@ func (a *axis) edge(op compare.Op, limits *vector.Vector, row int) int64 {
 			sign := vector.Compare(a.values, int(a.sorted[i]), limits, row)
 			return sign > 0 || sign == 0 && !skipsEqual
 		})
-		return int64(count) - vector.BoolLane(op.IsLess())
+		return int64(count) - vector.BoolLane(op.IsLess()), true
 	}
-	edge := limits.Data[row]
-	if limits.Type.IsFloat() {
+	edge = limits.Data[row]
+	if a.ofFloats {
 		edge = floatCoordinate(limits.Floats()[row])
 	}
-	switch {
-	case op == compare.Less && edge > math.MinInt64:
-		return edge - 1
-	case op == compare.Greater && edge < math.MaxInt64:
-		return edge + 1
+	switch op {
+	case compare.Less:
+		return edge - 1, edge > math.MinInt64
+	case compare.Greater:
+		return edge + 1, edge < math.MaxInt64
 	}
-	return edge
+	return edge, true
 }
 
 // bandIndex holds the rows of each key of a table, sorted by the first value of a band.

@@ -68,7 +68,7 @@ func (s *search) addAlternative(p alternative, table *joinTable) error {
 	}
 	a := &alternativeSearch{keys: keys, prober: table.keys.NewProber(), joined: vector.New(types.Int8)}
 	a.search = s.run.newSearch(within, table, s.probeColumns, s.env)
-	a.anyOrder = s.anyOrder
+	a.anyOrder, a.firstOnly = s.anyOrder, s.firstOnly
 	s.alternatives = append(s.alternatives, a)
 	return nil
 }

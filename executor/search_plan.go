@@ -9,14 +9,15 @@ import (
 )
 
 // A join finds the rows of a probe row's key by hashing. What is left of its condition may still tell where among those
-// rows the partners are. A search uses that to list fewer candidates. The condition is still tested in full, and
-// the rows keep their order, so only the time changes.
+// rows the partners are. A search uses that to list fewer candidates. Unless it proves the whole condition,
+// that is still tested in full, and the rows keep their order, so only the time changes.
 
 // searchPlan has either a band or alternatives.
 type searchPlan struct {
 	columns      []plan.Column // of the table
 	band         *band
 	alternatives []alternative
+	complete     bool // the band's bounds are all of the condition
 }
 
 // alternative is an operand of an OR, as a join of its own.
@@ -44,10 +45,18 @@ type bound struct {
 	limit plan.Expr
 	// finiteOnly marks a bound that was derived by arithmetic, which infinities and NaN do not obey.
 	finiteOnly bool
+	written    bool // it is a conjunct of the condition, and not merely implied by one
 }
 
 func (v *boundedValue) isTwoSided() bool {
 	return slices.ContainsFunc(v.bounds, func(b bound) bool { return b.op.IsLess() != v.bounds[0].op.IsLess() })
+}
+
+func (v *boundedValue) writtenBounds() int {
+	if v == nil {
+		return 0
+	}
+	return len(slices.DeleteFunc(slices.Clone(v.bounds), func(b bound) bool { return !b.written }))
 }
 
 // mostAlternatives bounds the indexes of one join.
@@ -81,7 +90,8 @@ func planSearch(condition plan.Expr, columns []plan.Column, isProbe func([]plan.
 		}
 	}
 	if band := p.band(conjuncts); band != nil {
-		return &searchPlan{columns: columns, band: band}
+		written := band.first.writtenBounds() + band.second.writtenBounds()
+		return &searchPlan{columns: columns, band: band, complete: isPlain(condition) && written == len(conjuncts)}
 	}
 	return nil
 }
@@ -102,12 +112,14 @@ func plainConjuncts(condition plan.Expr, lets int) []plan.Expr {
 		case isLet && lets > 0:
 			spelt := plan.Substitute(let.Body, map[plan.ColumnID]plan.Expr{let.Column.ID: let.Value})
 			conjuncts = append(conjuncts, plainConjuncts(spelt, lets-1)...)
-		case !plan.IsVolatile(conjunct) && !plan.HasSubquery(conjunct):
+		case isPlain(conjunct):
 			conjuncts = append(conjuncts, conjunct)
 		}
 	}
 	return conjuncts
 }
+
+func isPlain(e plan.Expr) bool { return !plan.IsVolatile(e) && !plan.HasSubquery(e) }
 
 // disjuncts returns the conditions that e joins by OR, taking x IN (a, b) for x = a OR x = b.
 func disjuncts(e plan.Expr) []plan.Expr {
@@ -168,8 +180,8 @@ func (p searchPlanner) band(conjuncts []plan.Expr) *band {
 	}
 	for _, conjunct := range conjuncts {
 		for _, c := range inequalities(conjunct) {
-			note(c.left, bound{op: c.op, limit: c.right, finiteOnly: c.finiteOnly})
-			note(c.right, bound{op: c.op.Mirrored(), limit: c.left, finiteOnly: c.finiteOnly})
+			note(c.left, bound{op: c.op, limit: c.right, finiteOnly: c.finiteOnly, written: c.written})
+			note(c.right, bound{op: c.op.Mirrored(), limit: c.left, finiteOnly: c.finiteOnly, written: c.written})
 		}
 	}
 	switch at := slices.IndexFunc(values, (*boundedValue).isTwoSided); {

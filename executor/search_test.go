@@ -32,6 +32,7 @@ func TestSearchesKeepRowsAndTheirOrder(t *testing.T) {
 		`b.g = a.g AND b.n < a.n + 1 AND b.n >= a.n`,
 		`b.s < a.s AND b.i % 40 = 0`,
 		`b.s > a.s AND b.s <= a.s || '5'`,
+		`b.i::bigint + 9223372036854775607 > a.g + 9223372036854775803`,
 		`b.f > a.f AND b.f < a.f * 1.1`,
 		`b.w >= a.w AND b.w < a.w + 0.3`,
 		`a.g + b.i - b.i > 0 AND b.k > a.i AND b.k <= a.i + 6 / a.g`,
@@ -84,15 +85,16 @@ func TestSearchesKeepRowsAndTheirOrder(t *testing.T) {
 func TestAsOfJoinTakesTheNearestRow(t *testing.T) {
 	c := newEvents(t, 400)
 	for _, test := range []struct{ on, nearest string }{
-		{`a.g = b.g AND a.t >= b.t`, `b.t DESC`},
-		{`b.t < a.t`, `b.t DESC`},
+		{`a.g = b.g AND a.t >= b.t`, `b.t DESC, i DESC`},
+		{`a.t >= b.t AND a.t - b.t < interval '9 hours' AND a.g <> b.g`, `b.t DESC, i DESC`},
+		{`b.t < a.t`, `b.t DESC, i DESC`},
 		{`a.w <= b.w AND b.g > 1 AND a.g < 4`, `b.w`},
 		{`a.s < b.s AND a.g % 2 = b.g % 2`, `b.s`},
-		{`a.i = b.k AND a.n > b.n + 1`, `b.n DESC`},
-		{`a.k = b.i AND a.n >= b.n`, `b.n DESC`},
+		{`a.i = b.k AND a.n > b.n + 1`, `b.n DESC, i DESC`},
+		{`a.k = b.i AND a.n >= b.n`, `b.n DESC, i DESC`},
 	} {
 		for _, kind := range []string{"INNER", "LEFT"} {
-			lateral := fmt.Sprintf(`SELECT a.i, b.i FROM a %s JOIN LATERAL (SELECT i FROM b WHERE %s ORDER BY %s, i DESC LIMIT 1) b ON true`,
+			lateral := fmt.Sprintf(`SELECT a.i, b.i FROM a %s JOIN LATERAL (SELECT i FROM b WHERE %s ORDER BY %s LIMIT 1) b ON true`,
 				kind, test.on, test.nearest)
 			want := c.query(t, lateral, withoutSearches)
 			require.NotEmpty(t, want, lateral)
@@ -129,6 +131,7 @@ func TestJoinsAreNotQuadratic(t *testing.T) {
 		`t a WHERE EXISTS (SELECT FROM t b WHERE a.i = b.i + 10 OR a.x = -b.x)`:           "99990",
 		`t a WHERE EXISTS (SELECT FROM t b WHERE b.x > a.x)`:                              "99999",
 		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.x DESC LIMIT 2) l`:   "199999",
+		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.i LIMIT 1) l`:        "100000",
 		`t a WHERE (SELECT i FROM t b WHERE b.x >= a.x ORDER BY b.x LIMIT 1) = a.i`:       "100000",
 		`t a, LATERAL (SELECT x FROM t b WHERE b.i % 2 = a.i % 2 ORDER BY b.x LIMIT 1) l`: "100000",
 	} {

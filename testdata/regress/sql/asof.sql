@@ -7,10 +7,11 @@ SELECT * FROM trades ASOF JOIN quotes USING (sym, ts);
 SELECT size, q.* FROM trades t ASOF LEFT JOIN quotes q ON t.sym = q.sym AND t.ts > q.ts;
 SELECT size, q.* FROM trades t ASOF LEFT OUTER JOIN quotes q ON q.ts >= t.ts AND t.sym = q.sym;
 SELECT size, q.* FROM trades t ASOF INNER JOIN quotes q ON t.ts < q.ts - 1;
--- WHERE tests the pairs. A condition of ON that reads only the right side picks the rows to choose from.
+-- WHERE tests the pairs. The rest of ON picks the rows to choose from.
 SELECT size, price FROM trades ASOF JOIN quotes USING (sym, ts) WHERE price <> 1.1;
 SELECT size, price FROM trades t ASOF JOIN quotes q ON t.sym = q.sym AND t.ts >= q.ts AND price <> 1.1;
 SELECT size, q.price, later.price FROM trades t ASOF JOIN quotes q USING (sym, ts) ASOF JOIN quotes later ON t.sym = later.sym AND t.ts < later.ts;
+SELECT size, q.* FROM trades t ASOF LEFT JOIN quotes q ON t.sym <> q.sym AND t.ts >= q.ts AND t.ts - q.ts < 4;
 -- Refusals.
 SELECT * FROM trades t ASOF JOIN quotes q ON t.sym = q.sym;
 SELECT * FROM trades t ASOF JOIN quotes q ON t.ts BETWEEN q.ts AND q.ts + 3;
