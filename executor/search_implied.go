@@ -27,6 +27,9 @@ func inequalities(condition plan.Expr) []inequality {
 	if args := argumentsOf(condition, "overlaps"); len(args) == 4 {
 		return ofOverlaps(args)
 	}
+	if call, ok := condition.(*plan.Call); ok && len(call.Args) == 2 && call.Args[1].Type() == types.Inet {
+		return ofContainment(call)
+	}
 	c, ok := condition.(*plan.Compare)
 	if !ok || !c.Op.IsLess() && !c.Op.IsGreater() {
 		return nil
@@ -59,6 +62,22 @@ func ofOverlaps(args []plan.Expr) []inequality {
 		{left: firsts[0], op: compare.LessOrEqual, right: lasts[1]},
 		{left: firsts[1], op: compare.LessOrEqual, right: lasts[0]},
 	}
+}
+
+// ofContainment takes "address << network" and its kin: the address sorts between the network's first and its last.
+func ofContainment(call *plan.Call) []inequality {
+	address, network := call.Args[0], call.Args[1]
+	switch call.Func.Name {
+	case "<<", "<<=":
+	case ">>", ">>=":
+		address, network = network, address
+	default:
+		return nil
+	}
+	const longestMask = -1
+	first := builtIn("least", builtIn("network", network), network) // an inet, where network alone gives a cidr
+	last := builtIn("set_masklen", builtIn("broadcast", network), laneConstant(types.Int4, longestMask))
+	return []inequality{{left: first, op: compare.LessOrEqual, right: address}, {left: address, op: compare.LessOrEqual, right: last}}
 }
 
 // ofExtremes takes the arguments of greatest(starts) < least(ends): no start is after any end. Both functions skip a NULL.

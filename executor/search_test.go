@@ -10,13 +10,15 @@ import (
 	"github.com/minidb/minidb/internal/shortcut"
 )
 
-// newEvents adds to the tables of newTables a time t, an end e that is sometimes far off, and a float w with odd values.
+// newEvents adds to the tables of newTables a time t, an end e that is sometimes far off, a float w with odd values,
+// and an address ip.
 func newEvents(t testing.TB, rows int) testCatalog {
 	c := newTables(t, rows)
 	for _, name := range []string{"a", "b"} {
 		c.create(t, name, `
 			SELECT *, t + CASE WHEN i % 101 = 0 THEN 900 ELSE nullif(g, 4) END * interval '1 hour' AS e,
-			  CASE i % 50 WHEN 0 THEN 'NaN' WHEN 1 THEN 'inf' WHEN 2 THEN '-inf' WHEN 3 THEN '-0' ELSE k * 0.1::float8 END AS w
+			  CASE i % 50 WHEN 0 THEN 'NaN' WHEN 1 THEN 'inf' WHEN 2 THEN '-inf' WHEN 3 THEN '-0' ELSE k * 0.1::float8 END AS w,
+			  set_masklen(CASE WHEN g = 0 THEN inet '::' ELSE '10.0.0.0' END + k * 3, CASE WHEN g = 0 THEN 125 ELSE 32 - i % 7 END) AS ip
 			FROM (SELECT *, timestamp '2024-01-30' + k * interval '2 hours' AS t FROM `+name+`) q`)
 	}
 	return c
@@ -57,6 +59,8 @@ func TestSearchesKeepRowsAndTheirOrder(t *testing.T) {
 		`(a.t, a.e) OVERLAPS (b.e, b.t)`,
 		`(a.t, interval '3 hours') OVERLAPS (b.t, b.e)`,
 		`greatest(a.t, b.t) < least(a.e, b.e)`,
+		`a.ip <<= b.ip`,
+		`network(a.ip) >> b.ip`,
 		`a.k = b.k OR a.s = b.s`,
 		`a.g = b.g AND (a.k = b.i OR a.n = b.n AND a.i < b.i)`,
 		`a.i IN (b.k, b.i + 1)`,
@@ -123,17 +127,18 @@ func TestJoinsAreNotQuadratic(t *testing.T) {
 	c := testCatalog{}
 	c.create(t, "t", `SELECT i, i * 7919::bigint % 100003 AS x, i + CASE i WHEN 1 THEN 1000000 ELSE 1 END AS e FROM generate_series(1, 100000) i`)
 	for from, want := range map[string]string{
-		`t a ASOF JOIN t b ON a.x > b.x`:                                                  "99999",
-		`t a JOIN t b ON b.i * 2 BETWEEN a.i AND a.i + 1`:                                 "100000",
-		`t a JOIN t b ON abs(a.i - b.i) <= 1`:                                             "299998",
-		`t a JOIN t b ON a.i BETWEEN b.i AND b.e`:                                         "299997",
-		`t a JOIN t b ON a.i = b.i + 1 OR a.x = b.x`:                                      "199999",
-		`t a WHERE EXISTS (SELECT FROM t b WHERE a.i = b.i + 10 OR a.x = -b.x)`:           "99990",
-		`t a WHERE EXISTS (SELECT FROM t b WHERE b.x > a.x)`:                              "99999",
-		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.x DESC LIMIT 2) l`:   "199999",
-		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.i LIMIT 1) l`:        "100000",
-		`t a WHERE (SELECT i FROM t b WHERE b.x >= a.x ORDER BY b.x LIMIT 1) = a.i`:       "100000",
-		`t a, LATERAL (SELECT x FROM t b WHERE b.i % 2 = a.i % 2 ORDER BY b.x LIMIT 1) l`: "100000",
+		`t a ASOF JOIN t b ON a.x > b.x`:                                                      "99999",
+		`t a JOIN t b ON b.i * 2 BETWEEN a.i AND a.i + 1`:                                     "100000",
+		`t a JOIN t b ON abs(a.i - b.i) <= 1`:                                                 "299998",
+		`t a JOIN t b ON a.i BETWEEN b.i AND b.e`:                                             "299997",
+		`t a JOIN t b ON inet '10.0.0.0' + a.i << set_masklen(inet '10.0.0.0' + 4 * b.i, 30)`: "99997",
+		`t a JOIN t b ON a.i = b.i + 1 OR a.x = b.x`:                                          "199999",
+		`t a WHERE EXISTS (SELECT FROM t b WHERE a.i = b.i + 10 OR a.x = -b.x)`:               "99990",
+		`t a WHERE EXISTS (SELECT FROM t b WHERE b.x > a.x)`:                                  "99999",
+		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.x DESC LIMIT 2) l`:       "199999",
+		`t a, LATERAL (SELECT i FROM t b WHERE b.x <= a.x ORDER BY b.i LIMIT 1) l`:            "100000",
+		`t a WHERE (SELECT i FROM t b WHERE b.x >= a.x ORDER BY b.x LIMIT 1) = a.i`:           "100000",
+		`t a, LATERAL (SELECT x FROM t b WHERE b.i % 2 = a.i % 2 ORDER BY b.x LIMIT 1) l`:     "100000",
 	} {
 		require.Equal(t, []string{want}, c.query(t, "SELECT count(*) FROM "+from, Options{}), from)
 	}

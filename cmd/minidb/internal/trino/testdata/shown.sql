@@ -8,3 +8,4 @@ SET pattern_navigation = 'frame';
 SELECT count(*) OVER w FROM mixed
 WINDOW w AS (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING PATTERN (up+) DEFINE up AS amount > PREV(amount));
 \d mixed
+SELECT * EXCLUDE (id), count(*) FROM mixed MATCH_RECOGNIZE (ORDER BY id MEASURES a.id AS id, count(*) AS n PATTERN (a b)) GROUP BY ALL;
