@@ -180,6 +180,11 @@ func TestCSVLayouts(t *testing.T) {
 		{"a,n\nTotal Energies,1\nTotal sales,1\n", "skip_totals=true", "a text, n bigint\nTotal Energies|1"},
 		{"1,oops\n2,5\n3,7\n", "", "column1 bigint, column2 text\n1|oops\n2|5\n3|7"},
 		{"k,2024-01-01\na,1\nb,2\n", "", "k text, 2024-01-01 bigint\na|1\nb|2"},
+		{"Account,ACME\nOn,2024-12-02\n\nday,n\n2024-01-01,5\n", "", "day date, n bigint\n2024-01-01|5"},
+		{"% one\n% two, three\nt,v\n1,2\n", "", "t bigint, v bigint\n1|2"},
+		{"# x\na,b\n# in kg, in m\n1,2\n#3,4\n#end\n", "", "a text, b bigint\n1|2\n#3|4"},
+		{"a,b\n1,2\n# note\n", "", "a bigint, b bigint\n1|2"},
+		{"a;b\n1;192.168.100.200\n", "", "a bigint, b text\n1|192.168.100.200"},
 		{"#t,v\n1,2\n", "", "#t bigint, v bigint\n1|2"},
 		{"#fff,1\n#000,2\n", "", "column1 text, column2 bigint\n#fff|1\n#000|2"},
 		{"name,n\nNone,None\nPark,1\n", "", "name text, n bigint\nNone|∅\nPark|1"},
@@ -217,7 +222,8 @@ func TestCSVErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{"at,n\n1741770105,1\n", []string{"types=at timestamptz"}, []string{"epoch_unit", "line 2"}},
 		{"id,name\n0,a\nid,name,age\n5,b,5\n6,b,6\n7,b,7\n", nil, []string{"extra data", "line 3", "null_padding"}},
 		{"k,n\na,1\nb,2\nwho,count,age\nc,3,5\nd,4,6\ne,5,7\nf,6,8\n", nil, []string{"extra data", "line 4"}},
-		{"a,b\n1,2\n# note\n", nil, []string{"line 3", "comment"}},
+		{"a,b\n1,2\n#note\n", nil, []string{"line 3", "comment"}},
+		{"a,n\nx,1\ny,oops,z\nw,2,5\nv,3,6\n", nil, []string{"extra data", "line 3"}},
 		{"d,k,n\n2024-01-02,x,2\nMovements Total,,2\n", nil, []string{"line 3", "skip_totals"}},
 		{"Ann,oops\nBob,2\n", []string{"columns=name text, n int"}, []string{`"oops"`, "option header"}},
 		{encode(t, charmap.Windows1252, "a,b\nZoë,1\n"), nil, []string{"line 2", "encoding", "windows-1252"}},
@@ -277,4 +283,26 @@ func TestLateValueWidensTheColumn(t *testing.T) {
 
 	save(t, "x.csv", strings.Replace(content.String(), "x", "é", 1)+"1,1,,\xe9\n")
 	assert.Contains(t, read("", "x.csv"), `0xe9 (file "x.csv", line 60002)`)
+}
+
+// Each case is the cells of a column, and the one that a query which orders by it is told of, if any.
+func TestOddCells(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for cells, odd := range map[string]string{
+		"1|2|3|x": "x", "1|2|x": "", "1|-|NA|2|3|x": "x", "007|1|2|x": "", "a|b": "", "1.2.10|1.3.11": "", "192.168.100.200": "",
+		"1.5|2.5|1,5": "1,5", "$1|$2|€3": "€3", "$1|$ -": "$ -", "5%|10%": "5%", "12 kg|3 kg": "12 kg", "9007199254740993|NaN": "NaN",
+		"2024-01-02|2024-01-03|2024-01-04|2024-02-30": "2024-02-30", "13/01/2024|01/13/2024": "01/13/2024", "2024-01-02 03:04 CST": "2024-01-02 03:04 CST",
+		strings.Repeat("word|", 5000) + strings.Repeat("1|", 15_000) + "2": "word",
+		strings.Repeat("word|", 5001) + strings.Repeat("1|", 15_000) + "2": "",
+	} {
+		content := "k,v\n" + `x,"` + strings.ReplaceAll(cells, "|", "\"\nx,\"") + "\"\n"
+		relation, err := Open(t.Context(), env, "", []string{save(t, "x.csv", content)}, nil)
+		require.NoError(t, err)
+		err = relation.(rowsource.DetectedRelation).Doubt(t.Context(), 1)
+		if odd == "" {
+			assert.NoError(t, err, "%.60s", cells)
+		} else {
+			assert.ErrorContains(t, err, fmt.Sprintf("because of %q", odd), "%.60s", cells)
+		}
+	}
 }

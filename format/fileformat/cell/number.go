@@ -196,6 +196,8 @@ func (n *number) scanWhole(text []byte, group byte) (rest []byte, ok bool) {
 		n.whole += size
 		n.canonical, rest = append(n.canonical, rest[:size]...), rest[size:]
 	}
+	const addressDots = 3 // as in 192.168.100.200
+	n.doubtful = n.doubtful || mark[0] == '.' && bytes.Count(text, mark) == addressDots
 	return rest, size == 3
 }
 

@@ -188,7 +188,7 @@ func (p *Profile) add(text []byte, mayBeLiteral bool) bool {
 		if p.addMoment(text) || mayBeNumber && p.addNumber(text) {
 			return true
 		}
-		if p.scratch.resembles(text) {
+		if !mayBeNumber && p.scratch.scanEither(text) || p.scratch.resembles(text) {
 			p.kinds |= textKind
 			return true
 		}

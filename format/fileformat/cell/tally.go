@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
@@ -13,15 +14,19 @@ var unit = regexp.MustCompile(`^[A-Z]{3} |(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/�
 // resembles reports whether text is a number or a date to its writer, although it is not read as one.
 func (n *number) resembles(text []byte) bool {
 	var m moment
-	if !m.scan(text) && m.namedZone && m.hasDate {
+	if bytes.IndexByte(text, ':') >= 0 {
+		return !m.scan(text) && m.namedZone && m.hasDate
+	}
+	amount, currency := cutCurrency(text)
+	if currency != nil && string(amount) == "-" { // a spreadsheet's zero, or no amount at all
 		return true
 	}
 	const longestAmount = 40
-	mayHaveUnit := len(text) < longestAmount && !isDigit(text[len(text)-1]) && bytes.ContainsAny(text, " %‰°\u00a0\u202f") ||
-		len(text) > 4 && text[3] == ' '
-	if mayHaveUnit {
-		text = unit.ReplaceAll(text, nil)
-	}
+	mayHaveUnit := !isDigit(text[len(text)-1]) && bytes.ContainsAny(text, " %‰°\u00a0\u202f") || len(text) > 4 && text[3] == ' '
+	return mayHaveUnit && len(text) < longestAmount && n.scanEither(unit.ReplaceAll(text, nil))
+}
+
+func (n *number) scanEither(text []byte) bool {
 	return n.scan(text, DecimalPoint) || n.scan(text, DecimalComma)
 }
 
@@ -52,6 +57,8 @@ type OddCell struct {
 	Place string
 	// Quoted means that it is a number inside the quotes of a JSON string.
 	Quoted bool
+	// Respelt means that it is a number or a date like the others, but in a form that is not read, such as 5%.
+	Respelt bool
 
 	position int
 }
@@ -78,7 +85,7 @@ func (t *Tally) Add(data []byte, c Cell, place func() string) {
 	}
 	t.values++
 	var passes [testCount]bool
-	quotedNumber := false
+	quotedNumber, counted := false, t.numbers+t.moments
 	switch {
 	case t.addMoment(text, &passes):
 	case t.addNumber(text, &passes):
@@ -91,7 +98,8 @@ func (t *Tally) Add(data []byte, c Cell, place func() string) {
 		if passed {
 			t.passed[test]++
 		} else if t.firstFailure[test] == nil {
-			t.firstFailure[test] = &OddCell{Text: string(text), Place: place(), Quoted: quotedNumber, position: t.values}
+			isUnread := t.numbers+t.moments > counted && !slices.Contains(passes[:], true)
+			t.firstFailure[test] = &OddCell{Text: string(text), Place: place(), Quoted: quotedNumber, Respelt: isUnread, position: t.values}
 		}
 	}
 }
@@ -111,8 +119,11 @@ func (t *Tally) addMoment(text []byte, passes *[testCount]bool) bool {
 	if m.hasDate {
 		fitting = m.fittingOrders()
 	}
+	if fitting == 0 {
+		return false
+	}
 	t.moments++
-	passes[isMoment], passes[hasDate], passes[lacksDate] = fitting != 0, m.hasDate, !m.hasDate
+	passes[isMoment], passes[hasDate], passes[lacksDate] = true, m.hasDate, !m.hasDate
 	passes[fitsDMY], passes[fitsMDY], passes[fitsYMD] = fitting&DMY != 0, fitting&MDY != 0, fitting&YMD != 0
 	return true
 }

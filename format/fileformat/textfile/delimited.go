@@ -38,7 +38,8 @@ func (d *dialect) record(format Format, c *chunk, cells []cell.Cell) ([]cell.Cel
 func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 	f, width := c.file, len(c.file.names)
 	s.prepare(f, t)
-	dropBlank := s.options.Strictness == Lenient && !s.options.KeepBlankRows && width > 1
+	lenient := s.options.Strictness == Lenient
+	dropBlank := lenient && !s.options.KeepBlankRows && width > 1
 	dropTotals := s.options.SkipTotals == Yes
 	for c.pos < c.end && !t.full() {
 		start := c.pos
@@ -51,7 +52,7 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 		if len(cells) == 0 || dropBlank && cells[0].Len() == 0 && isBlank(cells, !f.quotedHeader) || dropTotals && c.isTotal(start, cells) {
 			continue
 		}
-		if len(cells) != width && f.hasComments && c.data[start] == '#' {
+		if lenient && f.isLaterComment(c.data[start:], len(cells)) {
 			continue
 		}
 		if c.pos > c.validEnd {

@@ -71,10 +71,13 @@ func errOddCell(column string, tally *cell.Tally) error {
 	if likely != types.Numeric {
 		kind, name = "dates or times", "timestamp"
 	}
-	return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because of %q (%s)", column, text, odd.Place).
-		WithDetail("Most of its values are %s, which would be compared as text.", kind).
-		WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
-			"or on_error => 'ignore' to leave out such rows.", declaration("text"), declaration(name), sqltext.QuoteString(text))
+	err := sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because of %q (%s)", column, text, odd.Place).
+		WithDetail("Most of its values are %s, which would be compared as text.", kind)
+	if odd.Respelt {
+		return err.WithHint("Convert it in the query, or keep it as text with the option types => %s.", declaration("text"))
+	}
+	return err.WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
+		"or on_error => 'ignore' to leave out such rows.", declaration("text"), declaration(name), sqltext.QuoteString(text))
 }
 
 // MissingColumnHint suggests the option records for JSON that has its rows inside an outer object.

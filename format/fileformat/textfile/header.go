@@ -47,7 +47,10 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 			return sample.fail(first.start, err)
 		}
 	}
-	return f.skipUnits(sample, records[1:], options)
+	body := slices.DeleteFunc(records[1:], func(r record) bool {
+		return options.Strictness == Lenient && f.isLaterComment(sample.data[r.start:], len(r.texts))
+	})
+	return f.skipUnits(sample, body, options)
 }
 
 // quotesEverything reports whether every name of a header has quotes, even one that has no need of them.
@@ -81,7 +84,8 @@ func (f *file) skipUnits(sample *chunk, body []record, options *Options) error {
 	case options.Strictness == Lenient && !options.IgnoreErrors && !slices.ContainsFunc(body[count:], func(r record) bool { return f.isUnitsRow(&r) }):
 		return sample.fail(body[0].start, sqlerr.New(sqlerr.BadCopyFileFormat, "the row below the header looks like units or more names, not data").
 			WithDetail("It holds %q.", excerpt([]byte(strings.Join(body[0].texts, ", ")))).
-			WithHint("Set the option skip_units to true to leave out such rows, or to false to read them as data."))
+			WithHint("Set the option skip_units to true to leave out such rows, or to false to read them as data. "+
+				"The options comment and skip leave out other lines."))
 	}
 	return nil
 }

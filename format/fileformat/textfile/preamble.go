@@ -15,6 +15,9 @@ const bodyWindow = 50
 // They are left out only if a header beyond doubt follows them, and they do not look like rows themselves.
 // Failing that, only comments are, and a row that does not fit the first one gives its error.
 func preambleLength(records []record) int {
+	if labels := labelledValues(records); labels > 0 {
+		return labels
+	}
 	for i := range records {
 		if startsTable(records, i) {
 			if isPreamble(records[:i], &records[i]) {
@@ -24,6 +27,16 @@ func preambleLength(records []record) int {
 		}
 	}
 	return leadingComments(records)
+}
+
+// labelledValues counts lines such as "Account,1234" above a blank line and a table that has values in place of their labels.
+// They need a rule of their own, as above a table of two columns they are full rows.
+func labelledValues(records []record) int {
+	at := slices.IndexFunc(records, func(r record) bool { return r.filled > 2 || r.classes[0] != cell.Words }) - 1
+	if at < 1 || !records[at].afterBlank || !records[at+1].classes[0].IsValue() || !startsTable(records, at) {
+		return 0
+	}
+	return at
 }
 
 // startsTable reports whether a record is a full row of names above rows of its own width.
@@ -77,8 +90,7 @@ func isPreamble(lines []record, header *record) bool {
 // isTable reports whether lines are rows of one width with a column of values below the first.
 // Labels with their values are not, if colons or a blank line show them to be details.
 func isTable(lines []record, beforeBlank bool) bool {
-	const fewestLines = 3
-	if len(lines) < fewestLines {
+	if len(lines) < 2 || lines[0].filled < 2 {
 		return false
 	}
 	for i := range lines {
@@ -96,12 +108,12 @@ func isTable(lines []record, beforeBlank bool) bool {
 	return false
 }
 
-// leadingComments counts the lines at the top that start with #, up to the first that could be a row or the header.
+// leadingComments counts the lines at the top that start as comments do, up to the first that could be a row or the header.
 func leadingComments(records []record) int {
 	count := slices.IndexFunc(records, func(r record) bool { return !r.isComment() })
 	for i := range max(count, 0) {
 		line, first := &records[i], &records[count]
-		isProse := strings.HasPrefix(line.texts[0], "# ")
+		isProse := line.texts[0][0] != '#' || strings.HasPrefix(line.texts[0], "# ")
 		couldBeHeader := i == count-1 && len(line.texts) > 1 && first.hasValues()
 		if len(line.texts) == len(first.texts) && (!isProse || couldBeHeader) {
 			return i
@@ -110,7 +122,20 @@ func leadingComments(records []record) int {
 	return max(count, 0)
 }
 
-func (r *record) isComment() bool { return !r.quotedFirst && strings.HasPrefix(r.texts[0], "#") }
+func (r *record) isComment() bool {
+	starts := func(mark string) bool { return strings.HasPrefix(r.texts[0], mark) }
+	return !r.quotedFirst && (starts("#") || starts("% ") || starts("// "))
+}
+
+// isLaterComment judges a line below the header. One that starts with # could be a row, so it takes two of
+// three signs: the file starts with comments, a space follows the #, and the line does not fit the columns.
+func (f *file) isLaterComment(line []byte, cells int) bool {
+	if line[0] != '#' {
+		return false
+	}
+	isProse, misfits := line[1] == ' ', cells != len(f.names)
+	return f.hasComments && (isProse || misfits) || isProse && misfits
+}
 
 func (r *record) hasValues() bool { return slices.ContainsFunc(r.classes, cell.Class.IsValue) }
 
