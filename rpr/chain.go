@@ -1,11 +1,13 @@
 package rpr
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
 
-// chain matches a plain sequence of quantified variables, the commonest kind of pattern, where bitmaps say everything.
+// chain matches a plain sequence of quantified variables, the commonest kind of pattern. This file serves it where bitmaps
+// say everything, and chain_history.go where steps have tests.
 //
 // Guards make the first choice of each step almost always the right one, so a chain keeps no stack. For each step it takes
 // one word of the bitmaps, and reads the preferred length off it: the highest admitted bit if the step is greedy, else the lowest.
@@ -19,7 +21,14 @@ type link struct {
 	max                int
 	reluctant          bool
 	single, acceptsAll bool
-	end                int32 // where the step ended in the last walk
+	// independent is set if the step's test reads no row since the first quantified step, and all of those are reluctant.
+	// A walk then gets here as early as any path could, so if the step finds no row, no other path finds one.
+	independent     bool
+	role            Role
+	followsFirstRun bool  // the step before is the first with a choice of lengths
+	fades           bool  // see History.FadesWithStart
+	recorded        bool  // some later test may read the step's rows
+	end             int32 // where the step ended in the last walk
 }
 
 // windowRows is the most rows that a chain looks at: a word holds the position before each, and one more.
@@ -27,8 +36,11 @@ const windowRows = 63
 
 // Chained reports whether the pattern takes the chain's route.
 func (p *Program) Chained() bool {
-	isLink := func(step *node) bool { return step.op == Row && step.min <= windowRows }
-	return p.uses(Chains) && !p.Seek && !p.Timeouts && p.root.reads == 0 && all(p.sequence(), isLink)
+	isLink := func(step *node) bool {
+		// A choice is a link only so that attempts which it cannot complete need no search.
+		return step.op == Row && step.min <= windowRows || step.choice != nil && step.reluctant && p.root.reads != 0
+	}
+	return p.uses(Chains) && !p.Seek && !p.Timeouts && all(p.sequence(), isLink)
 }
 
 func (p *Program) sequence() []*node {
@@ -39,15 +51,37 @@ func (p *Program) sequence() []*node {
 }
 
 func newChain(p *Program) (c chain) {
+	var written uint64
+	runs, earliest := 0, true
 	for _, step := range p.sequence() {
-		c = append(c, link{leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant, single: step.isSingleRow()})
+		step = cmp.Or(step.choice, step)
+		earliest = earliest && step.reads&written == 0
+		c = append(c, link{
+			leaf: step, tooShort: 1<<step.min - 1, max: step.max, reluctant: step.reluctant, single: step.isSingleRow(), independent: earliest,
+			followsFirstRun: runs == 1 && c[len(c)-1].leaf.min < c[len(c)-1].max,
+		})
+		if step.min < step.max {
+			runs++
+		}
+		earliest = earliest && (step.reluctant || step.min == step.max)
+		if runs > 0 {
+			written |= step.writes
+		}
 	}
 	return c
 }
 
 // followChain makes attempts until the batch is full or the chain does not decide one.
-// It keeps the scan's state in local variables, since an attempt costs less than storing them would.
-func (m *Matcher) followChain(limits *batchLimits) {
+func (m *Matcher) followChain(limits *batchLimits) error {
+	if m.rows.strongest == Plain {
+		m.followBitmaps(limits)
+		return nil
+	}
+	return m.followTests(limits)
+}
+
+// followBitmaps keeps the scan's state in local variables, since an attempt costs less than storing them would.
+func (m *Matcher) followBitmaps(limits *batchLimits) {
 	c, partitions, stop := m.chain, m.rows.Partitions, m.chainStop()
 	row, number, partition := m.progress.Row, m.progress.Matches, m.attempt.Partition
 	limited := m.host.FrameEnd != nil || m.host.SpanEnd != nil
@@ -94,7 +128,7 @@ func (m *Matcher) chainStop() int {
 		return m.until
 	}
 	open := max(m.rows.firstOpen(), m.attempt.Partition)
-	margin := windowRows*len(m.chain) + max(m.program.farthestAhead, m.program.MeasuresAhead) + 1
+	margin := windowRows*len(m.chain) + m.chainMargin + 1
 	return min(m.until, max(int(m.rows.Partitions[open+1])-margin, int(m.rows.Partitions[open])))
 }
 
@@ -137,12 +171,22 @@ func (c chain) endsEarliest() bool {
 	return true
 }
 
-func (c chain) load(r *rows, g *guards) {
-	for i := range c {
-		v := c[i].leaf.variable
-		c[i].accepts, c[i].acceptsAll = r.variables[v].accepts, r.Accepts[v] == nil
-		c[i].exits = g.exits[c[i].leaf.leaf]
+// load reports whether the chain can serve a block. It cannot if a test may raise an error, which must come in the search's order.
+func (c chain) load(w *worker, g *guards, choices []Variable) bool {
+	r := &w.rows
+	var laterReads uint64
+	for i := len(c) - 1; i >= 0; i-- {
+		step, v := &c[i], c[i].leaf.variable
+		if step.leaf.items != nil && !slices.Contains(choices, v) {
+			return false
+		}
+		step.accepts, step.acceptsAll = r.variables[v].accepts, r.variables[v].runEnd(0) >= r.count
+		step.exits, step.role = g.exits[step.leaf.leaf], r.variables[v].role
+		step.recorded = step.role != Plain && laterReads != 0
+		step.fades = step.followsFirstRun && step.role == Indexed && w.host.FrameEnd == nil && w.host.History.FadesWithStart(v, i == 1)
+		laterReads |= step.leaf.reads
 	}
+	return c != nil && r.strongest != Tested
 }
 
 // walk follows the first choice of every step, and reports whether that leads to a match, and where that ends.

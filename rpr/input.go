@@ -73,6 +73,9 @@ type History interface {
 	// Seek returns the row that answers a question, or NoRow. Unless it is sure, Take may yet refuse that row. It never passes over
 	// one that Take would accept or raise an error for. It raises no condition's error, and leaves the history as it was.
 	Seek(q *Question) (row int, sure bool, err error)
+	// FadesWithStart reports whether a row that fails v's test in one attempt fails it in every later one too, as it does
+	// sum(x) > 100 if no x is negative. Opens tells that one run takes all the rows before v's.
+	FadesWithStart(v Variable, opens bool) bool
 	// Rewind forgets the rows from row on.
 	Rewind(row int)
 	// AppendKey appends bytes that determine what later tests can learn from the given parts of the history,

@@ -19,7 +19,11 @@ type Matcher struct {
 	guarded, unrestricted guards
 	choices               []Variable // that this block lets run as one variable
 	chain                 chain      // nil if the pattern has none
-	starts                bitmap     // the rows worth an attempt
+	chained               bool       // the chain can serve this block
+	firstHope             int        // no attempt from here on can succeed without taking this row or a later one
+	walkError             error
+	chainMargin           int    // how near the end of an open partition it may take a row
+	starts                bitmap // the rows worth an attempt
 
 	progress Progress
 	until    int // the scan attempts no row from here on
@@ -46,7 +50,7 @@ func (p *Program) NewMatcher(host Host) *Matcher {
 	if host.Missed != nil {
 		m.tracer = newTracer(&m.worker)
 	} else if p.Chained() {
-		m.chain = newChain(p)
+		m.chain, m.chainMargin = newChain(p), max(p.farthestAhead, p.MeasuresAhead)
 	}
 	return m
 }
@@ -63,7 +67,7 @@ func (m *Matcher) Load(input Input) error {
 	}
 	m.guarded.compute(p, &m.rows)
 	m.whole.load(&m.worker, &m.guarded, m.choices)
-	m.chain.load(&m.rows, &m.guarded)
+	m.chained = m.chain.load(&m.worker, &m.guarded, m.choices)
 	m.starts = m.guarded.starts
 	if p.Timeouts {
 		m.unrestricted.admitAll(p, &m.rows)
@@ -143,29 +147,14 @@ const maxSegmentsPerMatch = 16
 func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
 	m.beginBatch()
 	limits := batchLimits{matches: maxMatches, segments: len(m.found.Segments) + maxSegmentsPerMatch*maxMatches, rows: maxRows}
-	chained := m.chain != nil && m.rows.strongest == Plain
 	for !m.Done() && limits.hasRoom(&m.found) {
-		if chained {
-			m.followChain(&limits)
-		}
-		if !m.program.Seek {
-			m.progress.Row = m.starts.next(m.progress.Row, m.until)
-		}
-		if m.Done() || !limits.hasRoom(&m.found) {
-			break
-		}
-		if m.progress.Row >= m.attempt.PartitionEnd {
-			m.reachPartition()
-		}
-		covered, err := m.matchRow(m.progress.Row)
-		if err != nil {
+		if err := m.advance(&limits); err != nil {
 			// The caller sees none of this batch, so no later one may refer to its segments.
 			for _, s := range m.searches {
 				s.memo.forget()
 			}
 			return nil, err
 		}
-		limits.rows -= covered
 	}
 	if m.progress.Row > m.attempt.PartitionEnd {
 		m.reachPartition() // so that Progress counts the matches of the right one
@@ -177,6 +166,27 @@ func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
 		return &m.found, nil
 	}
 	return &m.found, m.poll()
+}
+
+// advance is where the route is chosen: the chain makes the attempts that it can decide, and the search the next one.
+func (m *Matcher) advance(limits *batchLimits) error {
+	if m.chained {
+		if err := m.followChain(limits); err != nil {
+			return err
+		}
+	}
+	if !m.program.Seek {
+		m.progress.Row = m.starts.next(m.progress.Row, m.until)
+	}
+	if m.Done() || !limits.hasRoom(&m.found) {
+		return nil
+	}
+	if m.progress.Row >= m.attempt.PartitionEnd {
+		m.reachPartition()
+	}
+	covered, err := m.matchRow(m.progress.Row)
+	limits.rows -= covered
+	return err
 }
 
 // beginBatch keeps the segments of earlier batches while a memo refers to a fair share of them.

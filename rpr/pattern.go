@@ -247,6 +247,27 @@ func (p *Pattern) alwaysTakes(set Set) bool {
 	return slices.ContainsFunc(p.Items, takes)
 }
 
+// Consecutive reports whether it is plain that the rows of some variables follow each other in every match.
+func (p *Pattern) Consecutive(set Set) bool {
+	inside := func(v Variable) bool { return set[v] }
+	variables := p.variables(nil)
+	if !slices.ContainsFunc(variables, inside) || !slices.ContainsFunc(variables, func(v Variable) bool { return !set[v] }) {
+		return true
+	}
+	holders := slices.DeleteFunc(slices.Clone(p.Items), func(item *Pattern) bool { return !slices.ContainsFunc(item.variables(nil), inside) })
+	return p.Op != Repeat && len(holders) == 1 && holders[0].Consecutive(set)
+}
+
+func (p *Pattern) variables(found []Variable) []Variable {
+	if p.Op == Row {
+		return append(found, p.Variable)
+	}
+	for _, item := range p.Items {
+		found = item.variables(found)
+	}
+	return found
+}
+
 func (p *Pattern) uses(v Variable) (count int) {
 	if p.Op == Row && p.Variable == v {
 		return 1

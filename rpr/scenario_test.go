@@ -152,6 +152,8 @@ func (h *countingHistory) Seek(q *rpr.Question) (int, bool, error) {
 	return found, true, nil
 }
 
+func (h *countingHistory) FadesWithStart(rpr.Variable, bool) bool { return false }
+
 func (h *countingHistory) Rewind(row int) {
 	kept, _ := slices.BinarySearch(h.rows, row)
 	h.rows = h.rows[:kept]

@@ -59,8 +59,9 @@ type spans struct {
 	ended                     bool           // every deadline has been reached
 
 	rows, oneRow    *vector.Batch
-	keys, deadlines *vector.Vector // deadlines is nil if step serves, or if computing one of them overflows
-	plain           bool           // the keys are integers without NULLs
+	keys, deadlines *vector.Vector           // deadlines is nil if step serves, or if computing one of them overflows
+	last            struct{ start, end int } // the latest answer of end
+	plain           bool                     // the keys are integers without NULLs
 }
 
 func newSpans(limit *span, q *operand.Query, env *eval.Env) (*spans, error) {
@@ -92,6 +93,7 @@ func (s *spans) load(rows *vector.Batch) (err error) {
 	if s.keys, err = s.key.Eval(rows); err != nil {
 		return err
 	}
+	s.last.end = 0
 	s.rows, s.deadlines, s.plain = rows, nil, s.keys.Type.OrdersAsInteger() && !s.keys.HasNulls()
 	if s.plain && s.hasStep {
 		return nil
@@ -151,14 +153,29 @@ func (s *spans) precedesDeadline(keys *vector.Vector, row, start int) bool {
 
 // end returns the first row from start on, up to end, that lies outside the span of start.
 func (s *spans) end(start, end int) int {
-	if start >= end || s.covers(start, end-1) {
-		return end
+	outside, ok := s.firstOutside(start)
+	if !ok || start >= end {
+		return start + sort.Search(end-start, func(i int) bool { return !s.covers(start, start+i) })
 	}
-	if outside, ok := s.firstOutside(start); ok {
-		return start + max(s.countInside(s.keys.Data[start:end], outside), int(vector.BoolLane(s.keepsFirst)))
+	// The span of a later start ends no sooner, and mostly a row or two later.
+	keys, row := s.keys.Data[:end], start
+	if s.last.start <= start && start < s.last.end {
+		row = min(s.last.end, end)
 	}
-	return start + sort.Search(end-start, func(i int) bool { return !s.covers(start, start+i) })
+	if row+nearRows < end && s.ascending(keys[row+nearRows]) >= outside {
+		for _, key := range (*[nearRows]int64)(keys[row:]) {
+			row += int(vector.BoolLane(s.ascending(key) < outside))
+		}
+	} else if row < end && s.ascending(keys[end-1]) >= outside {
+		row += s.countInside(keys[row:], outside)
+	} else {
+		row = end
+	}
+	s.last.start, s.last.end = start, row
+	return max(row, start+int(vector.BoolLane(s.keepsFirst)))
 }
+
+const nearRows = 4
 
 // countInside is a binary search without branches on the keys, the last of which is outside.
 func (s *spans) countInside(keys []int64, outside int64) int {

@@ -26,6 +26,10 @@ func (b *binding) find(r rowindex.Range, pass bool) int {
 	if b.window == 0 {
 		return b.root.find(r, pass)
 	}
+	return b.findInWindows(r, pass)
+}
+
+func (b *binding) findInWindows(r rowindex.Range, pass bool) int {
 	row, rest := rowindex.NoRow, r
 	for size := b.window; row == rowindex.NoRow && rest.From < rest.To; size *= 2 {
 		var near rowindex.Range
@@ -43,10 +47,14 @@ func (b *binding) find(r rowindex.Range, pass bool) int {
 
 // binding returns the one that asks where v can follow a run.
 func (h *History) binding(run *rpr.Run, v rpr.Variable) *binding {
-	variable := &h.variables[v]
-	if run.ID < len(variable.bindings) && variable.bindings[run.ID] != nil {
-		return variable.bindings[run.ID]
+	if known := h.variables[v].bindings; run.ID < len(known) && known[run.ID] != nil {
+		return known[run.ID]
 	}
+	return h.newBinding(run, v)
+}
+
+func (h *History) newBinding(run *rpr.Run, v rpr.Variable) *binding {
+	variable := &h.variables[v]
 	for len(variable.bindings) <= run.ID {
 		variable.bindings = append(variable.bindings, nil)
 	}
@@ -58,9 +66,14 @@ func (h *History) binding(run *rpr.Run, v rpr.Variable) *binding {
 }
 
 func (h *History) restingBinding(v rpr.Variable) *binding {
-	if h.variables[v].resting == nil {
-		h.variables[v].resting = h.bind(formula.Step{Query: h.block.Query, Variable: v})
+	if known := h.variables[v].resting; known != nil {
+		return known
 	}
+	return h.newRestingBinding(v)
+}
+
+func (h *History) newRestingBinding(v rpr.Variable) *binding {
+	h.variables[v].resting = h.bind(formula.Step{Query: h.block.Query, Variable: v})
 	return h.variables[v].resting
 }
 
@@ -130,6 +143,8 @@ func (b *binder) finder(f *formula.Formula, matters *rowindex.Marks) finder {
 		return unknown{b.history}
 	case formula.Not:
 		return negation{b.finder(f.Operands[0], matters)}
+	case formula.Choose:
+		return &choice{b.history, b.finder(f.Operands[0], nil), b.finder(f.Operands[1], matters), b.finder(f.Operands[2], matters)}
 	case formula.And, formula.Or:
 		return b.junction(f.Operands, f.Op == formula.Or, matters)
 	}
@@ -206,11 +221,16 @@ func (b *binder) comparison(group []formula.Split, isOr bool, matters *rowindex.
 	case formula.RowByRow:
 		return unknown{h}
 	case formula.Bounds:
-		c.moving, b.windowed = b.scanned(first.Moving, movingScale), true
+		c.moving, c.restarts, b.windowed = b.scanned(first.Moving, movingScale), true, true
 	case formula.Lists, formula.Tree:
-		c.moving = b.indexed(first.Moving, movingScale, matters)
+		s := b.indexed(first.Moving, movingScale, matters)
+		c.moving, c.restarts = s, slices.ContainsFunc(s.terms, func(term *shiftedTerm) bool { return term.locate != nil })
 	}
-	for _, split := range group {
+	for i, split := range group {
+		if i > 0 && split.Mirrors(group[i-1].Inequality) && !c.constraints[len(c.constraints)-1].mirrored {
+			c.constraints[len(c.constraints)-1].mirrored = true
+			continue
+		}
 		scale := max(movingScale+h.scaleOf(split.Factor), h.scaleOf(split.Rest))
 		con := constraint{factor: b.polynomial(split.Factor, scale-movingScale), rest: b.polynomial(split.Rest, scale), strict: split.Strict}
 		if t := h.toleranceOf(split.Inequality, scale); t.slack(h.columns.rows) > 0 {
@@ -224,13 +244,13 @@ func (b *binder) comparison(group []formula.Split, isOr bool, matters *rowindex.
 	return c
 }
 
-func (b *binder) polynomial(p formula.Polynomial, scale int) fixedPolynomial {
-	bound := make(fixedPolynomial, len(p))
+func (b *binder) polynomial(p formula.Polynomial, scale int) (bound fixedPolynomial) {
 	for i := range p {
-		bound[i].coefficient = b.history.coefficientAt(&p[i], scale)
+		var factors []fixedTerm
 		for _, t := range p[i].Factors {
-			bound[i].factors = append(bound[i].factors, b.fixed(t))
+			factors = append(factors, b.fixed(t))
 		}
+		bound.add(b.history.coefficientAt(&p[i], scale), factors)
 	}
 	return bound
 }

@@ -252,12 +252,19 @@ func (all *columns) orderAsNumbers(peers []formula.Column) bool {
 
 // identify numbers the different values of some sources.
 func (all *columns) identify(peers []formula.Column) {
+	if only := all.sources[peers[0].Source].values; len(peers) == 1 && only.Dict != nil && only.Type.OrdersAsBytes() {
+		// A dictionary has done that already.
+		c := numbered(all, only.Data, only.Nulls)
+		c.distinct, c.high = only.Dict.Len(), float64(only.Dict.Len())
+		all.made[peers[0]] = c
+		return
+	}
 	set := keyset.New([]types.Type{all.sources[peers[0].Source].values.Type}, all.conditions.query.Disabled)
 	defer set.Release()
 	for _, key := range peers {
 		values := all.sources[key.Source].values
 		ids, _ := set.Insert([]*vector.Vector{values}, all.rows)
-		all.made[key] = all.numbered(ids, values.Nulls)
+		all.made[key] = numbered(all, ids, values.Nulls)
 	}
 	for _, key := range peers {
 		all.made[key].distinct, all.made[key].high = set.Len(), float64(set.Len())
@@ -281,13 +288,13 @@ func (all *columns) rank(peers []formula.Column) error {
 		ranks[row] = rank
 	}
 	for i, key := range peers {
-		all.made[key] = all.numbered(ranks[i*all.rows:][:all.rows], all.sources[key.Source].values.Nulls)
+		all.made[key] = numbered(all, ranks[i*all.rows:][:all.rows], all.sources[key.Source].values.Nulls)
 		all.made[key].high = float64(rank)
 	}
 	return nil
 }
 
-func (all *columns) numbered(numbers []int32, nulls []bool) *column {
+func numbered[T int32 | int64](all *columns, numbers []T, nulls []bool) *column {
 	c := all.newColumn()
 	c.numbers, c.present = all.space.Numbers(all.rows), all.rows
 	for row, number := range numbers {

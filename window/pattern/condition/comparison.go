@@ -11,6 +11,7 @@ import (
 type comparison struct {
 	history     *History
 	moving      series // nil if nothing moves
+	restarts    bool   // moving must be started for each question
 	constraints []constraint
 	any         bool
 	band        rowindex.Band
@@ -20,21 +21,42 @@ type comparison struct {
 type constraint struct {
 	factor, rest fixedPolynomial
 	strict       bool
+	mirrored     bool       // the same is said of its negative, as in an equality
 	tolerance    *tolerance // nil if the arithmetic is exact for any match in the block
 }
 
-type fixedPolynomial []fixedProduct
+// fixedPolynomial is a polynomial of fixed terms.
+type fixedPolynomial struct {
+	constant float64
+	products []fixedProduct
+}
 
 type fixedProduct struct {
 	coefficient float64
 	factors     []fixedTerm
 }
 
+func (p *fixedPolynomial) add(coefficient float64, factors []fixedTerm) {
+	if factors == nil {
+		p.constant += coefficient
+	} else {
+		p.products = append(p.products, fixedProduct{coefficient, factors})
+	}
+}
+
 // read returns the polynomial's value, and raises sureFrom to the first row for which that is right.
-func (p fixedPolynomial) read(sureFrom *int) (sum float64) {
-	for i := range p {
-		product := p[i].coefficient
-		for _, factor := range p[i].factors {
+func (p *fixedPolynomial) read(sureFrom *int) float64 {
+	if p.products == nil {
+		return p.constant
+	}
+	return p.compute(sureFrom)
+}
+
+func (p *fixedPolynomial) compute(sureFrom *int) float64 {
+	sum := p.constant
+	for i := range p.products {
+		product := p.products[i].coefficient
+		for _, factor := range p.products[i].factors {
 			number, from := factor.read()
 			product, *sureFrom = product*number, max(*sureFrom, from)
 		}
@@ -45,10 +67,14 @@ func (p fixedPolynomial) read(sureFrom *int) (sum float64) {
 
 func (c *comparison) find(r rowindex.Range, pass bool) int {
 	w := c.setBand(r, pass)
-	steady := max(w.nullBefore, w.sureFrom)
-	if steady <= r.From {
+	if max(w.nullBefore, w.sureFrom) <= r.From {
 		return c.findInBand(r)
 	}
+	return c.findDuringWarmUp(r, pass, w)
+}
+
+func (c *comparison) findDuringWarmUp(r rowindex.Range, pass bool, w warmUp) int {
+	steady := max(w.nullBefore, w.sureFrom)
 	early, late := r, r
 	early.To, late.From = min(steady, r.To), steady
 	if r.Backward {
@@ -82,33 +108,36 @@ func (c *comparison) findInBand(r rowindex.Range) int {
 // setBand finds the numbers of the moving part for which a row of the range may pass, or else fail.
 func (c *comparison) setBand(r rowindex.Range, pass bool) (w warmUp) {
 	offset := 0.0
-	if c.moving != nil {
+	if c.restarts {
 		offset, w = c.moving.start()
 	}
 	// Failing is passing with both sides negated, so one rule serves both: slope × moving + intercept >= 0.
-	sign, inf := 1.0, math.Inf(1)
+	sign, band := 1.0, &c.band
 	if !pass {
 		sign = -1
 	}
-	c.band = rowindex.Band{AtLeast: -inf, AtMost: inf, Nulls: !pass}
-	if pass == c.any {
-		c.band = rowindex.Band{AtLeast: inf, AtMost: -inf, Either: true, Nulls: !pass}
+	band.Either, band.Nulls = pass == c.any, !pass
+	band.AtLeast, band.AtMost = math.Inf(-1), math.Inf(1)
+	if band.Either {
+		band.AtLeast, band.AtMost = band.AtMost, band.AtLeast
 	}
 	for i := range c.constraints {
 		con := &c.constraints[i]
 		slope := sign * con.factor.read(&w.sureFrom)
 		intercept := sign*con.rest.read(&w.sureFrom) + slope*offset
-		strict := con.strict == pass
+		strict, slack := con.strict == pass, 0.0
 		if math.IsNaN(intercept) {
 			c.addConstant(!pass)
 			continue
 		}
 		if con.tolerance != nil {
-			if slack := con.tolerance.slack(r.To - c.history.attempt.Start); slack > 0 {
-				intercept, strict, c.history.guessed = intercept+slack, false, true
-			}
+			slack = con.tolerance.slack(r.To - c.history.attempt.Start)
+			strict, c.history.guessed = strict && slack == 0, c.history.guessed || slack > 0
 		}
-		c.add(slope, intercept, strict)
+		c.add(slope, slack+intercept, strict)
+		if con.mirrored {
+			c.add(-slope, slack-intercept, strict)
+		}
 	}
 	return w
 }
@@ -119,16 +148,20 @@ func (c *comparison) add(slope, intercept float64, strict bool) {
 		c.addConstant(intercept > 0 || intercept == 0 && !strict)
 		return
 	}
-	// For whole numbers the quotient is never rounded past one, so the threshold is exact.
-	threshold, band := -intercept/slope, &c.band
+	// The number, or its negative if the slope is, must be at least this. For whole numbers the quotient is never
+	// rounded past one, so it is exact.
+	least, band := 0-intercept, &c.band
+	if steepness := math.Abs(slope); steepness != 1 {
+		least = least/steepness + 0 // adding zero turns -0 into 0
+	}
 	if strict {
-		threshold = beyond(threshold, slope > 0)
+		least = rowindex.Number(rowindex.Key(least) + 1)
 	}
 	switch {
-	case slope > 0 && (threshold < band.AtLeast) == band.Either:
-		band.AtLeast = threshold
-	case slope < 0 && (threshold > band.AtMost) == band.Either:
-		band.AtMost = threshold
+	case slope > 0 && (least < band.AtLeast) == band.Either:
+		band.AtLeast = least
+	case slope < 0 && (-least > band.AtMost) == band.Either:
+		band.AtMost = -least
 	}
 }
 
@@ -140,12 +173,4 @@ func (c *comparison) addConstant(all bool) {
 	case !all && !c.band.Either:
 		c.band.AtLeast, c.band.AtMost = math.Inf(1), math.Inf(-1)
 	}
-}
-
-// beyond returns the next float above or below a finite one.
-func beyond(number float64, above bool) float64 {
-	if above {
-		return rowindex.Number(rowindex.Key(number+0) + 1) // adding zero turns -0 into 0
-	}
-	return -rowindex.Number(rowindex.Key(0-number) + 1)
 }

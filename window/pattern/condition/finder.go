@@ -61,6 +61,35 @@ func (d *doubtful) find(r rowindex.Range, pass bool) int {
 	return doubted
 }
 
+// choice is CASE. It finds how far the condition keeps its outcome, and searches those rows with one branch.
+type choice struct {
+	history                    *History
+	condition, then, otherwise finder
+}
+
+func (c *choice) find(r rowindex.Range, pass bool) int {
+	for holds, stuck := true, false; r.From < r.To; holds = !holds {
+		c.history.space.Steps++
+		change := c.condition.find(r, !holds)
+		same := r.Until(change)
+		if same.From >= same.To && stuck {
+			return change // the condition may hold for this row, and may not
+		}
+		stuck = same.From >= same.To
+		branch := c.otherwise
+		if holds {
+			branch = c.then
+		}
+		if !stuck {
+			if row := branch.find(same, pass); row != rowindex.NoRow || change == rowindex.NoRow {
+				return row
+			}
+		}
+		r = r.Since(change)
+	}
+	return rowindex.NoRow
+}
+
 // junction is AND or OR.
 type junction struct {
 	space    *rowindex.Workspace

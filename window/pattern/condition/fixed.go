@@ -137,8 +137,7 @@ type fold struct {
 	column  *column
 	maximum bool
 	earlier []partial // for each stretch
-	last    partial   // of the stretch that was read last, up to lastTo
-	lastTo  int
+	window  rowindex.Window
 }
 
 type partial struct {
@@ -159,6 +158,12 @@ func (f *fold) read() (float64, int) {
 		return empty, 0
 	}
 	stretches := f.track.stretches
+	if len(stretches) == 1 && f.maximum {
+		return f.greatestIn(&stretches[0]), 0
+	}
+	if len(stretches) == 1 {
+		return f.through(empty, &stretches[0]), 0
+	}
 	known := min(len(f.earlier), len(stretches))
 	for known > 0 && f.earlier[known-1].serial != stretches[known-1].serial {
 		known--
@@ -180,13 +185,14 @@ func (f *fold) through(before float64, s *stretch) float64 {
 		sums := f.column.sums(nil)
 		return before + (sums[s.to] - sums[s.from])
 	}
-	from := s.from
-	if f.last.serial == s.serial && f.lastTo <= s.to {
-		from, before = f.lastTo, f.last.result
+	return greater(before, f.greatestIn(s))
+}
+
+func (f *fold) greatestIn(s *stretch) float64 {
+	if f.column.tree == nil {
+		f.column.index(nil)
 	}
-	_, high := f.column.index(nil).Extremes(from, s.to)
-	f.last, f.lastTo = partial{s.serial, greater(before, high)}, s.to
-	return f.last.result
+	return f.column.tree.Greatest(s.from, s.to, &f.window)
 }
 
 // greater returns the greater of two numbers, or the one that is not Null.

@@ -54,6 +54,7 @@ func (c *Conditions) NewHistory(block *operand.Block, bitmaps *Bitmaps) (*Histor
 	}
 	h.space.Unindexed = block.Disabled.Has(indexShortcut)
 	h.whole.members, h.tracks[0] = block.Set(plan.Universal), &h.whole
+	h.whole.stretches = make([]stretch, 1)
 	for v := range h.variables {
 		h.variables[v].run = rpr.Run{ID: v, Variables: []rpr.Variable{rpr.Variable(v)}}
 	}
@@ -139,8 +140,7 @@ func (h *History) Footprint() int64 {
 // Begin implements rpr.History.
 func (h *History) Begin(attempt *rpr.Attempt) {
 	h.attempt, h.labels = attempt, h.labels[:0]
-	h.whole.clear()
-	h.whole.add(attempt.Start, attempt.Start)
+	h.whole.restart(attempt.Start)
 	for _, t := range h.recorded {
 		t.clear()
 	}

@@ -89,11 +89,11 @@ func (b *binder) scanned(p formula.Polynomial, scale int) *scannedSeries {
 	s := &scannedSeries{history: b.history, boundsFirst: true}
 	places := map[formula.Term]int{}
 	for i := range p {
-		product := fixedProduct{coefficient: b.history.coefficientAt(&p[i], scale)}
+		var factors []fixedTerm
 		var terms []int
 		for _, t := range p[i].Factors {
 			if b.step.Motion(t) == formula.Fixed {
-				product.factors = append(product.factors, b.fixed(t))
+				factors = append(factors, b.fixed(t))
 				continue
 			}
 			if _, known := places[t]; !known {
@@ -102,7 +102,8 @@ func (b *binder) scanned(p formula.Polynomial, scale int) *scannedSeries {
 			terms = append(terms, places[t])
 			s.boundsFirst = s.boundsFirst && t.Kind == formula.Distinct
 		}
-		s.monomials = append(s.monomials, scannedMonomial{fixed: fixedPolynomial{product}, terms: terms})
+		s.monomials = append(s.monomials, scannedMonomial{terms: terms})
+		s.monomials[i].fixed.add(b.history.coefficientAt(&p[i], scale), factors)
 	}
 	s.numbers, s.intervals = make([][]float64, len(s.terms)), make([]interval, len(s.terms))
 	return s
@@ -144,6 +145,9 @@ func (s *scannedSeries) find(r rowindex.Range, band *rowindex.Band) int {
 
 func (s *scannedSeries) bounds(from, to int) (sum interval) {
 	s.history.space.Steps++
+	if m := &s.monomials[0]; len(s.monomials) == 1 && len(m.terms) == 1 && m.coefficient == 1 {
+		return s.terms[0].bounds(from, to)
+	}
 	for i, term := range s.terms {
 		s.intervals[i] = term.bounds(from, to)
 	}

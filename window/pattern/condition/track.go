@@ -63,12 +63,22 @@ func (t *track) rewind(row int) {
 
 func (t *track) clear() { t.stretches, t.count = t.stretches[:0], 0 }
 
+// restart makes a track of one stretch begin at a row.
+func (t *track) restart(row int) {
+	t.serials++
+	t.stretches[0].from, t.stretches[0].serial = row, t.serials
+}
+
 // nth returns the row that has n others before it. There must be one.
 func (t *track) nth(n int) int {
-	s := &t.stretches[len(t.stretches)-1]
-	if n < s.before {
-		s = &t.stretches[t.stretchOf(n)]
+	if s := &t.stretches[len(t.stretches)-1]; n >= s.before {
+		return s.from + n - s.before
 	}
+	return t.earlierNth(n)
+}
+
+func (t *track) earlierNth(n int) int {
+	s := &t.stretches[t.stretchOf(n)]
 	return s.from + n - s.before
 }
 

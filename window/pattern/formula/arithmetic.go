@@ -50,7 +50,7 @@ func (n *normalizer) arithmetic(e plan.Expr) *value {
 	if c, ok := e.(*plan.Const); ok {
 		return valueOfConstant(c.Value)
 	}
-	if a, ok := n.atom(e); ok {
+	if a, ok := n.atom(e); ok && !isOffset(e) {
 		return a.value()
 	}
 	switch e := e.(type) {
@@ -79,6 +79,18 @@ func (n *normalizer) arithmetic(e plan.Expr) *value {
 		result = chooseValue(branch, condition.yes, then, result).withDoubt(doubt)
 	}
 	return result
+}
+
+// isOffset reports whether e adds a constant to an exact value of some row, as a.price + 1 does.
+// As a term it would need a column of its own, where the polynomial needs only the constant.
+func isOffset(e plan.Expr) bool {
+	sum, ok := e.(*plan.Call)
+	if !ok || len(sum.Args) != 2 || sum.Func.Name != "+" && sum.Func.Name != "-" || sum.Type().IsFloat() || !isPlainOperation(sum) {
+		return false
+	}
+	navigates := isNullWithoutRow(sum.Args[0])
+	_, isConst := sum.Args[1].(*plan.Const)
+	return navigates && isConst && isArithmetic(sum.Type())
 }
 
 func valueOfConstant(c vector.Value) *value {
@@ -211,7 +223,7 @@ func isPlainOperation(e *plan.Call) bool {
 	case !adds || left.Array || right.Array:
 		return false
 	case left.Kind == right.Kind:
-		return true
+		return isArithmetic(left)
 	case left.Is(types.DateKind):
 		return right.IsInteger()
 	}

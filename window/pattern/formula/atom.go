@@ -92,6 +92,11 @@ func OnCurrentRow(q *operand.Query, e plan.Expr) plan.Expr {
 }
 
 func (n *normalizer) column(e plan.Expr) Column {
+	// Dropping a numeric's precision changes no value, and the column can then be shared.
+	if c, ok := e.(*plan.Call); ok && c.Func.Name == "cast" && c.Args[0].Type().Is(types.NumericKind) && c.Type().Is(types.NumericKind) &&
+		c.Type().Precision == 0 {
+		e = c.Args[0]
+	}
 	source := slices.IndexFunc(n.sources.Exprs, func(known plan.Expr) bool { return plan.SameExpr(known, e) })
 	if source < 0 {
 		source = len(n.sources.Exprs)
@@ -164,7 +169,7 @@ func (a atom) value() *value {
 
 // truth returns the form of a boolean atom.
 func (a atom) truth() truth {
-	if a.term.Kind == Value && a.term.At == operand.CurrentRow {
+	if a.term.IsCurrentRow() {
 		source := a.term.Column.Source
 		return truth{&Formula{Op: Rows, Source: source, Truth: true}, &Formula{Op: Rows, Source: source}, a.term.has(Faults)}
 	}

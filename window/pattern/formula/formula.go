@@ -30,6 +30,7 @@ const (
 	And
 	Or
 	Not
+	Choose   // the second operand where the first holds, else the third
 	Rows     // a condition on the row alone has some truth
 	Positive // an inequality holds
 )
@@ -112,10 +113,16 @@ func not(f *Formula) *Formula {
 
 // choose is a where the condition holds, else b.
 func choose(condition, a, b *Formula) *Formula {
-	if a == b {
+	switch {
+	case a == b || condition.Op == Always:
 		return a
+	case condition.Op == Never:
+		return b
+	case a.Op <= Always || b.Op <= Always || condition.Op == Rows || condition.Op == Unknown:
+		// A condition on the row may change at every row, and is better kept out of the branches' indexes.
+		return anyOf(allOf(a, condition), allOf(b, not(condition)))
 	}
-	return anyOf(allOf(a, condition), allOf(b, not(condition)))
+	return &Formula{Op: Choose, Operands: []*Formula{condition, a, b}, size: 1 + condition.size + a.size + b.size}
 }
 
 // Fold returns f without the inequalities whose outcome is the same for all rows, as decide tells by returning a Constant.
@@ -125,6 +132,12 @@ func (f *Formula) Fold(decide func(*Formula) *Formula) *Formula {
 		return decide(f)
 	case Not:
 		return not(f.Operands[0].Fold(decide))
+	case Choose:
+		a, b := f.Operands[1].Fold(decide), f.Operands[2].Fold(decide)
+		if a == b {
+			return a
+		}
+		return choose(f.Operands[0].Fold(decide), a, b)
 	case And, Or:
 		folded := make([]*Formula, len(f.Operands))
 		for i, part := range f.Operands {
@@ -163,6 +176,9 @@ type Term struct {
 	// HasRow promises that there is such a row, or that the variable has one.
 	HasRow bool
 }
+
+// IsCurrentRow reports whether t is a value of the row under test.
+func (t Term) IsCurrentRow() bool { return t.Kind == Value && t.At == operand.CurrentRow }
 
 // Kind is the kind of a term.
 type Kind uint8

@@ -207,13 +207,17 @@ func (n *normalizer) comparisonOfAtoms(e *plan.Compare) (truth, bool) {
 	if (leftIsConst || rightIsConst) && isArithmetic(e.Left.Type()) {
 		return truth{}, false
 	}
+	isEquality := e.Op == compare.Equal || e.Op == compare.NotEqual
+	if !isEquality && (isOffset(e.Left) || isOffset(e.Right)) {
+		return truth{}, false
+	}
 	left, leftOK := n.atom(e.Left)
 	right, rightOK := n.atom(e.Right)
 	if !leftOK || !rightOK || !left.isVerbatim() || !right.isVerbatim() {
 		return truth{}, false
 	}
 	view := Order
-	if (e.Op == compare.Equal || e.Op == compare.NotEqual) && left.term.Kind == Value && right.term.Kind == Value {
+	if isEquality && left.term.Kind == Value && right.term.Kind == Value {
 		view = Identity
 	}
 	difference := n.seenAs(left, view).plus(n.seenAs(right, view).negated())

@@ -80,6 +80,12 @@ const (
 	exactAverages = 1e14
 )
 
+// Mirrors reports whether two inequalities say the same of a polynomial and of its negative.
+func (in *Inequality) Mirrors(other *Inequality) bool {
+	return in.Strict == other.Strict && in.Rounding == other.Rounding && in.ExactBelow == other.ExactBelow && in.Verbatim == other.Verbatim &&
+		in.Polynomial.Equal(other.Polynomial.negated())
+}
+
 // WithoutAverages multiplies an inequality through by the count of each of its averages: x > avg(y) becomes
 // x count(y) > sum(y). A count is positive unless the sum is NULL.
 func (in *Inequality) WithoutAverages() *Inequality {

@@ -28,12 +28,13 @@ type measurer struct {
 	variables   map[plan.VariableID]*variableRows
 	countdowns  map[operand.Position]*rpr.Countdown
 
-	view             *viewpoints
-	located          operand.Position // what rows holds, if isLocated
-	isLocated        bool
-	rows, matchRows  []int32
-	starts, ends     []int32
-	labelsOfOperands []rpr.Variable
+	view                   *viewpoints
+	located                operand.Position // what rows holds, if isLocated
+	isLocated              bool
+	rows, matchRows        []int32
+	starts, ends           []int32
+	matchStarts, matchEnds []int32
+	labelsOfOperands       []rpr.Variable
 }
 
 // variableRows is what is known of one variable's rows in the current batch.
@@ -79,7 +80,7 @@ func (m *measurer) prepare(o operand.Operand) {
 	switch a := o.Aggregation; {
 	case o.Kind == operand.Number || o.Kind == operand.Status:
 	case a != nil:
-		if a.Variable != plan.Universal || !a.CountsRows() && !m.aggregators[a].Direct() {
+		if a.Variable != plan.Universal || !a.CountsRows() && !m.aggregators[a].Direct {
 			index(a.Variable)
 		}
 	case o.At.Variable != plan.Universal:
@@ -138,8 +139,8 @@ func (m *measurer) fillAggregate(out *vector.Vector, a *operand.Aggregation) err
 	var err error
 	// A FINAL value is computed once for its match.
 	running := m.isRunning(a.Final)
-	if aggregator := m.aggregators[a]; aggregator.Direct() {
-		result, err = aggregator.OverBlock(m.rowRanges(running))
+	if aggregator := m.aggregators[a]; aggregator.Direct {
+		result, err = aggregator.OverBlock(m.rowRanges(a.Variable, running))
 	} else {
 		v := m.listed(a.Variable)
 		starts, ends := m.memberRanges(v, running)
@@ -184,18 +185,28 @@ func (m *measurer) fillCount(out *vector.Vector, a *operand.Aggregation) {
 
 func (m *measurer) isRunning(final bool) bool { return !final && m.view.end != nil }
 
-// rowRanges returns the rows that each viewpoint sees, or else those of each match.
-func (m *measurer) rowRanges(running bool) (starts, ends []int32) {
+// rowRanges returns the consecutive rows of a variable that each viewpoint sees, or else those of each match.
+func (m *measurer) rowRanges(id plan.VariableID, running bool) (starts, ends []int32) {
 	matches := m.view.found.List
-	m.starts, m.ends = m.starts[:0], m.ends[:0]
-	if running {
-		for _, match := range m.view.match {
-			m.starts = append(m.starts, matches[match].Start)
+	starts, ends = vector.Sized(m.matchStarts, len(matches)), vector.Sized(m.matchEnds, len(matches))
+	m.matchStarts, m.matchEnds = starts, ends
+	if id == plan.Universal {
+		for i := range matches {
+			starts[i], ends[i] = matches[i].Start, matches[i].End
 		}
-		return m.starts, m.view.end
+	} else {
+		m.variables[id].index.FirstRows(starts)
+		m.variables[id].index.LastRows(ends)
+		for i := range matches {
+			starts[i], ends[i] = max(starts[i], 0), ends[i]+1 // empty for rpr.NoRow
+		}
 	}
-	for i := range matches {
-		m.starts, m.ends = append(m.starts, matches[i].Start), append(m.ends, matches[i].End)
+	if !running {
+		return starts, ends
+	}
+	m.starts, m.ends = vector.Sized(m.starts, len(m.view.match)), vector.Sized(m.ends, len(m.view.match))
+	for i, match := range m.view.match {
+		m.starts[i], m.ends[i] = starts[match], max(min(ends[match], m.view.end[i]), starts[match])
 	}
 	return m.starts, m.ends
 }

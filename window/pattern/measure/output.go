@@ -50,7 +50,7 @@ func NewEmitter(block *operand.Block) (*Emitter, error) {
 func (e *Emitter) ListsRows() bool {
 	lists := e.block.Node.Output != plan.OneRowPerMatch && e.block.Node.Output != plan.WindowRows
 	for _, a := range e.measurer.aggregators {
-		lists = lists || !a.Direct()
+		lists = lists || !a.Direct
 	}
 	return lists
 }

@@ -16,7 +16,9 @@ type Aggregator struct {
 	framed      *window.Framed
 	operands    *vector.Batch
 	// Ranged is set if consecutive members can be read as a range of the block, since no other row can cause an error.
-	Ranged       bool
+	Ranged bool
+	// Direct is set if they are such a range in every match.
+	Direct       bool
 	loadedSerial int // of the block, if framed holds all of it
 }
 
@@ -38,12 +40,10 @@ func (b *Block) NewAggregators(l *Lowering) (map[*Aggregation]*Aggregator, error
 			return arg
 		})
 		aggregators[a] = &Aggregator{aggregation: a, block: b, framed: framed, operands: NewBatch(a.Members.Columns), Ranged: ranged}
+		aggregators[a].Direct = ranged && b.Node.Pattern.Consecutive(b.Set(a.Variable))
 	}
 	return aggregators, nil
 }
-
-// Direct reports whether the members are a range of the block in every match.
-func (a *Aggregator) Direct() bool { return a.Ranged && a.aggregation.Variable == plan.Universal }
 
 // OverBlock aggregates ranges of the block's rows.
 func (a *Aggregator) OverBlock(starts, ends []int32) (*vector.Vector, error) {

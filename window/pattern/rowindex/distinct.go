@@ -27,7 +27,11 @@ type Distinct struct {
 	scanned int      // since the start last moved
 }
 
-const wordsPerTotal = 64
+const (
+	wordsPerTotal = 64
+	// fewRows is how many rows cost less to scan than a look at the bitmap does.
+	fewRows = 4
+)
 
 // NewDistinct returns an index of a column of identities from zero up to count. If counted is not nil, only those rows count.
 func (w *Workspace) NewDistinct(column []float64, count int, counted *Marks) *Distinct {
@@ -57,11 +61,14 @@ func (d *Distinct) IsNew(start, row int) int { return int(uint64(int(d.previous[
 
 // Count returns how many values the counted rows from start up to end have.
 func (d *Distinct) Count(start, end int) int {
+	if end-start <= fewRows {
+		return d.scan(start, end)
+	}
 	cost := max(start-d.start, d.start-start)
 	if d.news == nil {
 		cost = 2 * len(d.previous)
 	}
-	if end-start <= fanOut || d.scanned+end-start < cost || d.space.Unindexed {
+	if d.scanned+end-start < cost || d.space.Unindexed {
 		return d.scan(start, end)
 	}
 	d.slide(start)
@@ -70,7 +77,7 @@ func (d *Distinct) Count(start, end int) int {
 
 func (d *Distinct) scan(start, end int) (count int) {
 	d.scanned += end - start
-	d.space.Steps += (end - start) / fanOut
+	d.space.Steps += (end - start) / fewRows
 	for row := start; row < end; row++ {
 		if d.Counts(row) {
 			count += d.IsNew(start, row)

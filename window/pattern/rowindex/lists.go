@@ -1,6 +1,9 @@
 package rowindex
 
-import "math"
+import (
+	"math/bits"
+	"slices"
+)
 
 // lists holds, for each identity, the rows that have it, in order. The next row with a value is a binary search in its list.
 type lists struct {
@@ -13,9 +16,7 @@ type lists struct {
 func (t *Tree) findEqual(r Range, identity float64) int {
 	l, column := t.lists, t.Column()
 	if l.offsets == nil {
-		// Building costs two passes, of which the second writes at random.
-		const scansPerList = 4
-		if l.scanned <= scansPerList*len(column)+l.count || t.space.Unindexed {
+		if l.scanned <= scansPerBuild*len(column)+l.count || t.space.Unindexed {
 			return t.scanEqual(r, identity)
 		}
 		l.build(t.space, column)
@@ -47,36 +48,39 @@ func countBelow(list []int32, row int) int {
 
 func (t *Tree) scanEqual(r Range, identity float64) int {
 	band := Band{AtLeast: identity, AtMost: identity}
-	found := band.Scan(t.Column()[r.From:r.To], r.Backward)
-	if found != NoRow {
-		found += r.From
+	for r.From < r.To {
+		var near Range
+		near, r = r.Cut(4 * fanOut)
+		t.lists.scanned += near.To - near.From
+		t.space.Steps += 1 + (near.To-near.From)/rowsPerStep
+		if found := band.Scan(t.Column()[near.From:near.To], near.Backward); found != NoRow {
+			return near.From + found
+		}
 	}
-	scanned := r.Until(found)
-	t.lists.scanned += scanned.To - scanned.From
-	t.space.Steps += 1 + (scanned.To-scanned.From)/fanOut
-	return found
+	return NoRow
 }
 
-// build is a counting sort. Rows without an identity get a list of their own at the end, which spares a branch.
+// build is a counting sort of the rows that have an identity.
 func (l *lists) build(space *Workspace, column []float64) {
-	listOf := func(identity float64) int {
-		if math.IsNaN(identity) {
-			return l.count
+	present := space.rows.take(len(column))[:0]
+	for first := 0; first < len(column); first += fanOut {
+		hits := anyNumber.hits(column, column, first, lowerSide) & (1<<min(len(column)-first, fanOut) - 1)
+		for ; hits != 0; hits &= hits - 1 {
+			present = append(present, int32(first+bits.TrailingZeros32(hits)))
 		}
-		return int(identity)
 	}
-	l.offsets, l.rows = space.rows.take(l.count+1), space.rows.take(len(column))
+	l.offsets, l.rows = space.rows.take(l.count+1), space.rows.take(len(present))
 	clear(l.offsets)
-	for _, identity := range column {
-		l.offsets[listOf(identity)]++
+	for _, row := range present {
+		l.offsets[int(column[row])]++
 	}
 	for list := range l.count {
 		l.offsets[list+1] += l.offsets[list]
 	}
-	for row := len(column) - 1; row >= 0; row-- {
-		end := &l.offsets[listOf(column[row])]
+	for _, row := range slices.Backward(present) {
+		end := &l.offsets[int(column[row])]
 		*end--
-		l.rows[*end] = int32(row)
+		l.rows[*end] = row
 	}
 }
 

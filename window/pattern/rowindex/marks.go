@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Marks is a set of rows in which the next member is found at once, however far away it is.
@@ -125,18 +126,20 @@ func (w *Workspace) NullRows(column []float64, only *Marks) *Marks {
 	return w.NewMarks(words).Intersect(only)
 }
 
+var allNull = slices.Repeat([]float64{Null}, 64)
+
 // Masked returns a column with Null in all but some rows.
 func (w *Workspace) Masked(column []float64, only *Marks) []float64 {
 	if only == nil {
 		return column
 	}
 	masked := w.Numbers(len(column))
-	for row, number := range column {
-		kept := math.Float64bits(Null)
-		if bits := math.Float64bits(number); only.Has(row) {
-			kept = bits
+	for i, word := range only.Words[:(len(column)+63)>>6] {
+		part := masked[i<<6 : min(i<<6+64, len(masked))]
+		copy(part, allNull)
+		for ; word != 0 && bits.TrailingZeros64(word) < len(part); word &= word - 1 {
+			part[bits.TrailingZeros64(word)] = column[i<<6+bits.TrailingZeros64(word)]
 		}
-		masked[row] = math.Float64frombits(kept)
 	}
 	return masked
 }

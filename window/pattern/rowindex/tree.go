@@ -8,8 +8,9 @@ import (
 
 // Tree finds the nearest row whose number lies in a band, in time that grows with the logarithm of the distance.
 //
-// Level 0 is the column. Each node of a higher level holds the least and the greatest of eight nodes below it.
-// A search looks at the rest of its group of eight, and climbs a level if none can hold an answer; once one can, it descends:
+// Level 0 is the column. Each node of a higher level holds the least and the greatest of a group of nodes below it.
+// A search looks at the rest of its group, and climbs a level if none can hold an answer; once one can, it descends.
+// With groups of eight, where they really have 32:
 //
 //	level 1, greatest   [       7        |        9        ]     The first row from 2 on that is at least 8:
 //	level 0             [3 7 2 5 1 0 4 6 | 2 5 9 1 8 3 0 4 ]     none in the group, climb, 9 will do, descend: row 10.
@@ -23,6 +24,7 @@ type Tree struct {
 	lists  *lists // for a column of identities
 	// scanned and astray count the rows looked at before the tree is built, and the nodes entered in vain afterwards.
 	scanned, astray int
+	cleared         cleared
 	sorted          map[node][]float64
 }
 
@@ -31,56 +33,13 @@ type level struct{ lows, highs []float64 }
 type node struct{ level, index int32 }
 
 const (
-	fanOutBits = 3
-	fanOut     = 1 << fanOutBits
 	// scansPerBuild is how many passes over a column show that rows are being looked at again and again.
-	scansPerBuild = 2
+	scansPerBuild = 3
+	// rowsPerStep is how many rows of a scan count as a step.
+	rowsPerStep = 16
 	// firstSortedLevel is the lowest whose nodes are large enough to be worth sorting.
 	firstSortedLevel = 2
 )
-
-// Band is a set of numbers: those that are at least AtLeast and at most AtMost or, if Either is set, one of the two.
-type Band struct {
-	AtLeast, AtMost float64
-	Either          bool
-	Nulls           bool // it also holds NULL
-}
-
-// Meets reports whether the band may hold a number from low to high.
-func (b *Band) Meets(low, high float64) bool {
-	if b.Either {
-		return high >= b.AtLeast || low <= b.AtMost
-	}
-	return high >= b.AtLeast && low <= b.AtMost
-}
-
-// Scan returns the place of the first, or the last, of some numbers that the band holds, or NoRow.
-func (b *Band) Scan(numbers []float64, backward bool) int {
-	if backward {
-		for i, number := range slices.Backward(numbers) {
-			if b.Meets(number, number) || b.Nulls && math.IsNaN(number) {
-				return i
-			}
-		}
-		return NoRow
-	}
-	atLeast, atMost := b.AtLeast, b.AtMost
-	if b.Either && b.Nulls {
-		// The end of a run, and so the commonest search. NULL fails both comparisons.
-		for i, number := range numbers {
-			if inside := number < atLeast && number > atMost; !inside {
-				return i
-			}
-		}
-		return NoRow
-	}
-	for i, number := range numbers {
-		if b.Meets(number, number) || b.Nulls && math.IsNaN(number) {
-			return i
-		}
-	}
-	return NoRow
-}
 
 // NewTree returns an index of a column that came from w.Numbers. The nulls may be nil.
 func (w *Workspace) NewTree(column []float64, nulls *Marks) *Tree {
@@ -108,7 +67,7 @@ func (t *Tree) Find(r Range, b *Band) int {
 	case r.Backward:
 		found = t.findLast(r.From, r.To, b)
 	default:
-		found = t.findFirst(r.From, r.To, b)
+		found = t.resumeFirst(r.From, r.To, b)
 	}
 	if found == NoRow {
 		return null
@@ -116,64 +75,48 @@ func (t *Tree) Find(r Range, b *Band) int {
 	return found
 }
 
-// sides tells which ends of a band have to be compared.
-type sides uint8
-
-const (
-	lowerSide sides = iota // AtLeast alone
-	upperSide
-	eitherSide
-	bothSides
-)
-
-func (b *Band) sides() sides {
-	switch {
-	case b.Either && b.AtMost < -math.MaxFloat64, !b.Either && b.AtMost > math.MaxFloat64:
-		return lowerSide
-	case b.Either && b.AtLeast > math.MaxFloat64, !b.Either && b.AtLeast < -math.MaxFloat64:
-		return upperSide
-	case b.Either:
-		return eitherSide
-	}
-	return bothSides
+// hits returns a bit for each node of the group of at that may hold a number of the band.
+func (t *Tree) hits(height, at int, b *Band, compared sides) uint32 {
+	l := &t.levels[height]
+	return b.hits(l.lows, l.highs, at&^(fanOut-1), compared)
 }
 
-// hits returns a bit for each node of a group that may hold a number of the band.
-func (l *level) hits(group int, b *Band, compared sides) uint8 {
-	first := group << fanOutBits
-	var above, below uint8
-	if compared != upperSide {
-		x, bound := (*[fanOut]float64)(l.highs[first:first+fanOut]), b.AtLeast
-		above = bit(x[0] >= bound) | bit(x[1] >= bound)<<1 | bit(x[2] >= bound)<<2 | bit(x[3] >= bound)<<3 |
-			bit(x[4] >= bound)<<4 | bit(x[5] >= bound)<<5 | bit(x[6] >= bound)<<6 | bit(x[7] >= bound)<<7
-	}
-	if compared != lowerSide {
-		x, bound := (*[fanOut]float64)(l.lows[first:first+fanOut]), b.AtMost
-		below = bit(x[0] <= bound) | bit(x[1] <= bound)<<1 | bit(x[2] <= bound)<<2 | bit(x[3] <= bound)<<3 |
-			bit(x[4] <= bound)<<4 | bit(x[5] <= bound)<<5 | bit(x[6] <= bound)<<6 | bit(x[7] <= bound)<<7
-	}
-	if compared == bothSides {
-		return above & below
-	}
-	return above | below
+// cleared is a stretch of rows in which a search found nothing of a band that is open on one side. The next search is mostly
+// from a little further on, and often for a narrower band, and can then begin where this one ended.
+type cleared struct {
+	from, to int
+	side     sides
+	bound    float64 // AtLeast, or minus AtMost
 }
 
-func bit(set bool) uint8 {
-	if set {
-		return 1
+func (t *Tree) resumeFirst(from, to int, b *Band) int {
+	compared, last := b.sides(), &t.cleared
+	if compared > upperSide {
+		return t.findFirst(from, to, b, compared)
 	}
-	return 0
+	bound, resumed := b.AtLeast, from
+	if compared == upperSide {
+		bound = -b.AtMost
+	}
+	if compared == last.side && bound >= last.bound && from >= last.from {
+		resumed = max(from, last.to)
+	}
+	found := t.findFirst(resumed, to, b, compared)
+	last.from, last.to, last.side, last.bound = from, found, compared, bound
+	if found == NoRow {
+		last.to = max(to, resumed)
+	}
+	return found
 }
 
-func (t *Tree) findFirst(from, to int, b *Band) int {
-	compared := b.sides()
+func (t *Tree) findFirst(from, to int, b *Band, compared sides) int {
 	t.space.Steps++
 	for height, at := 0, from; at<<(height*fanOutBits) < to; {
-		hits := t.levels[height].hits(at>>fanOutBits, b, compared) >> (at % fanOut)
-		at += bits.TrailingZeros8(hits) // without a hit, into the next group
+		hits := t.hits(height, at, b, compared) >> (at & (fanOut - 1))
+		at += bits.TrailingZeros32(hits) // without a hit, into the next group
 		switch {
 		case hits == 0 && t.climbs(height, compared):
-			height, at = height+1, at>>fanOutBits
+			height, at = t.highestFrom(height+1, at>>fanOutBits, 0)
 		case hits == 0:
 			at &^= fanOut - 1
 		case at<<(height*fanOutBits) >= to:
@@ -193,11 +136,11 @@ func (t *Tree) findLast(from, to int, b *Band) int {
 	compared := b.sides()
 	t.space.Steps++
 	for height, at := 0, to-1; (at+1)<<(height*fanOutBits) > from; {
-		hits := t.levels[height].hits(at>>fanOutBits, b, compared) << (fanOut - 1 - at%fanOut)
-		at -= bits.LeadingZeros8(hits) // without a hit, into the group before
+		hits := t.hits(height, at, b, compared) << (^at & (fanOut - 1))
+		at -= bits.LeadingZeros32(hits) // without a hit, into the group before
 		switch {
 		case hits == 0 && t.climbs(height, compared):
-			height, at = height+1, at>>fanOutBits
+			height, at = t.highestFrom(height+1, at>>fanOutBits, fanOut-1)
 		case hits == 0:
 			at |= fanOut - 1
 		case (at+1)<<(height*fanOutBits) <= from:
@@ -211,6 +154,14 @@ func (t *Tree) findLast(from, to int, b *Band) int {
 		}
 	}
 	return NoRow
+}
+
+// highestFrom climbs on from a node for as long as that is at the near edge of its group.
+func (t *Tree) highestFrom(height, at, edge int) (int, int) {
+	for at&(fanOut-1) == edge && height+1 < len(t.levels) {
+		height, at = height+1, at>>fanOutBits
+	}
+	return height, at
 }
 
 // climbs reports whether there is a level above a group that had no answer.
@@ -228,7 +179,7 @@ func (t *Tree) countScan(rows int) bool {
 		return true
 	}
 	t.scanned += rows
-	t.space.Steps += rows / fanOut
+	t.space.Steps += rows / rowsPerStep
 	if t.scanned <= scansPerBuild*len(t.Column()) || t.space.Unindexed {
 		return false
 	}
@@ -243,9 +194,10 @@ func (t *Tree) addLevel() {
 	below := t.levels[len(t.levels)-1]
 	n := (len(below.lows) + fanOut - 1) / fanOut
 	above := level{t.space.Numbers(n), t.space.Numbers(n)}
-	for i := range n {
-		above.lows[i], above.highs[i] = below.extremes(i*fanOut, min(i*fanOut+fanOut, len(below.lows)))
+	for i := range n - 1 {
+		above.lows[i], above.highs[i] = below.groupExtremes(i * fanOut)
 	}
+	above.lows[n-1], above.highs[n-1] = below.extremes((n-1)*fanOut, len(below.lows))
 	t.levels = append(t.levels, above)
 }
 
@@ -267,7 +219,7 @@ func (t *Tree) Extremes(from, to int) (low, high float64) {
 		return t.levels[0].extremes(from, to)
 	}
 	// Each level contributes the nodes at the two ends that do not fill a group.
-	var lows, highs [32]float64
+	var lows, highs [16]float64
 	parts := 0
 	add := func(l *level, from, to int) {
 		lows[parts], highs[parts] = l.extremes(from, to)
@@ -285,6 +237,30 @@ func (t *Tree) Extremes(from, to int) (low, high float64) {
 	return (&level{lows[:], highs[:]}).extremes(0, parts)
 }
 
+// Greatest returns the greatest number of some rows, or Null. For a window that moves on a little from call to call,
+// it looks only at the new rows, for as long as the row with the last answer stays inside.
+func (t *Tree) Greatest(from, to int, w *Window) float64 {
+	if to-from > 2*fanOut && (w.best < from || from < w.from || to < w.to || to-w.to > 2*fanOut) {
+		_, high := t.Extremes(from, to)
+		*w = Window{}
+		return high
+	}
+	column, row, best, key := t.Column(), from, NoRow, Key(Null)
+	if w.from <= from && from <= w.best && w.best < w.to && w.to <= to {
+		row, best, key = w.to, w.best, Key(column[w.best])
+	}
+	for i, number := range column[row:to] {
+		if k := Key(number); k >= key {
+			best, key = row+i, k
+		}
+	}
+	w.from, w.to, w.best = from, to, best
+	return Number(key)
+}
+
+// Window is what Greatest remembers between calls. The zero value is ready.
+type Window struct{ from, to, best int }
+
 // HasNull reports whether some rows include a NULL.
 func (t *Tree) HasNull(from, to int) bool {
 	return t.nulls != nil && t.nulls.Find(Range{From: from, To: to}) != NoRow
@@ -293,7 +269,7 @@ func (t *Tree) HasNull(from, to int) bool {
 // surelyMisses reports whether a node has no number of a closed band, once searches have gone astray for long enough.
 func (t *Tree) surelyMisses(height, index int, b *Band) bool {
 	// Sorting a row costs about as much as this many looks at a group.
-	const sortCost = 16
+	const sortCost = 8
 	column := t.Column()
 	if height < firstSortedLevel || t.astray < sortCost*len(column) {
 		return false
