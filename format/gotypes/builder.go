@@ -137,6 +137,11 @@ func (b *Builder) setFloat(row int, f float64) bool {
 func (b *Builder) setString(row int, text string) bool {
 	if b.scalar == types.NumericKind {
 		number, err := decimal.Parse(text)
+		decimal.Set(b.Vector, row, number)
+		return err == nil
+	}
+	if b.scalar == types.NumericKind {
+		number, err := decimal.Parse(text)
 		if err == nil {
 			decimal.Set(b.Vector, row, number)
 		}

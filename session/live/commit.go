@@ -167,7 +167,7 @@ func (m *commit) run(w work) error {
 func (m *commit) save() error {
 	t, s := m.tracker, &m.status
 	size := s.journalBytes + int64(len(t.journal.stream))
-	holdsNothing := len(t.keys.byID) == 0 && t.pending.shelf.rows == 0
+	holdsNothing := len(t.keys.all) == 0 && t.pending.shelf.rows == 0
 	rewrite := s.replaced || size > limits.journalBytes && (holdsNothing || size > journalGrowth*s.rewrittenBytes) ||
 		t.watermark == end && size > 0
 	if rewrite {
@@ -186,7 +186,7 @@ func (m *commit) save() error {
 		s.rewrittenBytes, s.replaced = s.journalBytes, false
 	}
 	s.watermark, s.settledBefore = t.watermark, t.settledBefore()
-	s.OpenKeys, s.HeldRows = int64(len(t.keys.byID)), int64(t.held.rows+t.pending.shelf.rows)
+	s.OpenKeys, s.HeldRows = int64(len(t.keys.all)), int64(t.held.rows+t.pending.shelf.rows)
 	return m.tables.setStatus(m.Tx, s)
 }
 

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"encoding/binary"
-	"maps"
 	"math"
 	"slices"
 
@@ -73,7 +72,7 @@ func (j *journal) writeKey(k *key, cursor []byte, dropped int) {
 	saved := int(max(k.saved, 0))
 	dropped = min(dropped, saved)
 	added := k.rows[saved-dropped:]
-	j.changes.Text(k.id)
+	k.id.write(&j.changes)
 	j.changes.Count(len(cursor) + 1)
 	j.changes.Bytes = append(j.changes.Bytes, cursor...)
 	j.changes.Count(dropped)
@@ -86,7 +85,7 @@ func (j *journal) forgetKey(k *key) {
 	if j == nil || k.saved < 0 {
 		return
 	}
-	j.changes.Text(k.id)
+	k.id.write(&j.changes)
 	j.changes.Count(0)
 	j.changeCount++
 }
@@ -125,7 +124,7 @@ func (t *tracker) saveAll() error {
 	if err != nil {
 		return err
 	}
-	return inBlocks(slices.Collect(maps.Values(t.keys.byID)), func(keys []*key) error {
+	return inBlocks(t.keys.all, func(keys []*key) error {
 		for _, k := range keys {
 			k.saved = -1
 			t.journal.changeKey(k, 0)

@@ -1,37 +1,66 @@
 package live
 
 import (
-	"cmp"
 	"container/heap"
 	"encoding/binary"
-	"maps"
 	"slices"
 
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/window/pattern"
 )
 
 // key is what is remembered of one partition.
 type key struct {
-	id       string   // see appendKey
 	rows     []ticket // settled, in order
+	seen     int32    // how many of rows the matcher has searched or skimmed; zero if it must search, whatever is new
+	saved    int32    // how many of rows the journal has, or -1 if it does not know the key
+	slot     int32    // its place in the deadlines, or -1
+	place    int32    // in the list of all keys
+	queued   bool     // it is in the list of keys to search
+	id       keyID
 	cursor   pattern.Cursor
 	deadline instant // when to search again even without a new row
-	slot     int32   // its place in the deadlines, or -1
-	saved    int32   // how many of rows the journal has, or -1 if it does not know the key
-	seen     int32   // how many of rows the matcher has searched or skimmed; zero if it must search, whatever is new
-	queued   bool    // it is in the list of keys to search
+}
+
+// keyID holds what appendKey gave. Most are short, and a word is found in a map much sooner than a string.
+type keyID struct {
+	short uint64 // up to seven bytes, and in the top byte their number
+	long  string
+}
+
+const shortBytes = 7
+
+func shortID(id []byte) uint64 {
+	var word [8]byte
+	copy(word[:], id)
+	word[shortBytes] = byte(len(id))
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func (id keyID) write(w *codec.Writer) {
+	if id.long != "" {
+		w.Text(id.long)
+		return
+	}
+	size := int(id.short >> (8 * shortBytes))
+	w.Count(size)
+	w.Bytes = binary.LittleEndian.AppendUint64(w.Bytes, id.short)[:len(w.Bytes)+size]
 }
 
 // keyTable holds the keys that have state, and knows which of them must be searched.
 type keyTable struct {
-	byID      map[string]*key
+	all       []*key
+	short     map[uint64]*key
+	long      map[string]*key
 	deadlines deadlineQueue
 	queue     []*key // to be searched
 	spare     []*key // forgotten ones, to be used again
 }
+
+func newKeyTable() keyTable { return keyTable{short: map[uint64]*key{}, long: map[string]*key{}} }
 
 // mostSpares bounds the memory that forgotten keys keep, and spareRows that of each.
 const (
@@ -41,23 +70,45 @@ const (
 
 // get returns the key with an ID, which it adds if need be.
 func (t *keyTable) get(id []byte) *key {
-	k := t.byID[string(id)]
-	if k != nil {
+	if len(id) <= shortBytes {
+		short := shortID(id)
+		k := t.short[short]
+		if k == nil {
+			k = t.add(keyID{short: short})
+			t.short[short] = k
+		}
 		return k
 	}
+	k := t.long[string(id)]
+	if k == nil {
+		k = t.add(keyID{long: string(id)})
+		t.long[k.id.long] = k
+	}
+	return k
+}
+
+func (t *keyTable) add(id keyID) (k *key) {
 	if n := len(t.spare); n > 0 {
 		k, t.spare = t.spare[n-1], t.spare[:n-1]
 	} else {
 		k = &key{}
 	}
-	*k = key{id: string(id), rows: k.rows[:0], deadline: end, slot: -1, saved: -1}
-	t.byID[k.id] = k
+	*k = key{id: id, rows: k.rows[:0], deadline: end, slot: -1, saved: -1, place: int32(len(t.all))}
+	t.all = append(t.all, k)
 	return k
 }
 
 func (t *keyTable) forget(k *key) {
 	t.setDeadline(k, end)
-	delete(t.byID, k.id)
+	if k.id.long != "" {
+		delete(t.long, k.id.long)
+	} else {
+		delete(t.short, k.id.short)
+	}
+	last := len(t.all) - 1
+	moved := t.all[last]
+	t.all[k.place], moved.place = moved, k.place
+	t.all = slices.Delete(t.all, last, last+1)
 	if len(t.spare) < mostSpares && cap(k.rows) <= spareRows {
 		t.spare = append(t.spare, k)
 	}
@@ -72,18 +123,17 @@ func (t *keyTable) enqueue(k *key) {
 
 // enqueueDue adds the keys whose deadline the watermark has reached.
 func (t *keyTable) enqueueDue(watermark instant) {
-	for len(t.deadlines) > 0 && !watermark.before(t.deadlines[0].deadline) {
-		k := t.deadlines[0]
+	for len(t.deadlines) > 0 && !watermark.before(t.deadlines[0].at) {
+		k := t.deadlines[0].key
 		t.setDeadline(k, end)
 		k.seen = 0
 		t.enqueue(k)
 	}
 }
 
-// enqueueAll adds every key that holds a row, in an order that does not depend on the map's.
+// enqueueAll adds every key that holds a row.
 func (t *keyTable) enqueueAll() {
-	byDeadline := func(a, b *key) int { return cmp.Or(a.deadline.compare(b.deadline), cmp.Compare(a.id, b.id)) }
-	for _, k := range slices.SortedFunc(maps.Values(t.byID), byDeadline) {
+	for _, k := range t.all {
 		if len(k.rows) > 0 {
 			k.seen = 0
 			t.enqueue(k)
@@ -92,17 +142,18 @@ func (t *keyTable) enqueueAll() {
 }
 
 // setDeadline takes the end for none.
-func (t *keyTable) setDeadline(k *key, deadline instant) {
-	if deadline == k.deadline {
+func (t *keyTable) setDeadline(k *key, at instant) {
+	if at == k.deadline {
 		return
 	}
-	k.deadline = deadline
+	k.deadline = at
 	switch {
-	case deadline == end:
+	case at == end:
 		heap.Remove(&t.deadlines, int(k.slot))
 	case k.slot < 0:
 		heap.Push(&t.deadlines, k)
 	default:
+		t.deadlines[k.slot].at = at
 		heap.Fix(&t.deadlines, int(k.slot))
 	}
 }
@@ -111,12 +162,12 @@ func (t *keyTable) earliestDeadline() instant {
 	if len(t.deadlines) == 0 {
 		return end
 	}
-	return t.deadlines[0].deadline
+	return t.deadlines[0].at
 }
 
 // tickets yields every ticket, key by key.
 func (t *keyTable) tickets(yield func(*ticket) bool) {
-	for _, k := range t.byID {
+	for _, k := range t.all {
 		for i := range k.rows {
 			if !yield(&k.rows[i]) {
 				return
@@ -125,28 +176,32 @@ func (t *keyTable) tickets(yield func(*ticket) bool) {
 	}
 }
 
-// deadlineQueue is a heap with the earliest deadline first.
-type deadlineQueue []*key
+// deadlineQueue is a heap with the earliest deadline first. It has its own copies of them, so that comparing reads no key.
+type deadlineQueue []deadline
+
+type deadline struct {
+	at  instant
+	key *key
+}
 
 func (q deadlineQueue) Len() int           { return len(q) }
-func (q deadlineQueue) Less(i, j int) bool { return q[i].deadline.before(q[j].deadline) }
+func (q deadlineQueue) Less(i, j int) bool { return q[i].at.before(q[j].at) }
 
 func (q deadlineQueue) Swap(i, j int) {
 	q[i], q[j] = q[j], q[i]
-	q[i].slot, q[j].slot = int32(i), int32(j)
+	q[i].key.slot, q[j].key.slot = int32(i), int32(j)
 }
 
 func (q *deadlineQueue) Push(item any) {
 	k := item.(*key)
 	k.slot = int32(len(*q))
-	*q = append(*q, k)
+	*q = append(*q, deadline{k.deadline, k})
 }
 
 func (q *deadlineQueue) Pop() any {
 	last := len(*q) - 1
-	(*q)[last].slot = -1
-	(*q)[last] = nil
-	*q = (*q)[:last]
+	(*q)[last].key.slot = -1
+	*q = slices.Delete(*q, last, last+1)
 	return nil
 }
 

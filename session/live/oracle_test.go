@@ -17,7 +17,7 @@ import (
 type row struct{ id, key, ts, tie, x int }
 
 const (
-	createEvents = "CREATE TABLE e (id int, k int, ts int, tie int, x int)"
+	createEvents = "CREATE TABLE e (id int, k text, ts int, tie int, x int)"
 	nullTime     = math.MinInt
 	ended        = math.MaxInt
 )

@@ -30,7 +30,7 @@ func (t *tracker) search() error {
 	t.keys.queue, t.unmatched = t.keys.queue[:0], 0
 	if t.watermark == end {
 		t.held.release(t.held.rows)
-		t.keys = keyTable{byID: map[string]*key{}}
+		t.keys = newKeyTable()
 	}
 	return t.held.tidy(t.keys.tickets)
 }

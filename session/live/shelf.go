@@ -23,6 +23,7 @@ const pageRows = 128
 type shelf struct {
 	columns  []types.Type
 	memory   *vector.Batch
+	coders   []*textCoder // for each column
 	account  *memory.Account
 	limit    int64 // bytes in memory beyond which rows go to the file
 	tempDir  string
@@ -37,21 +38,55 @@ type shelf struct {
 }
 
 func newShelf(columns []types.Type, resources Resources) *shelf {
-	return &shelf{
+	s := &shelf{
 		columns: columns, memory: vector.NewBatch(columns), borrowed: vector.NewBatch(columns), copied: vector.NewBatch(columns),
 		account: resources.Memory.Account("the rows that a live pattern holds"), limit: resources.HeldBytes, tempDir: resources.TempDir,
+	}
+	for range columns {
+		s.coders = append(s.coders, &textCoder{})
+	}
+	return s
+}
+
+// codeTexts makes the shelf keep texts as codes where it can.
+func (s *shelf) codeTexts() {
+	for place, t := range s.columns {
+		if t.Is(types.TextKind) {
+			s.coders[place] = newTextCoder()
+		}
 	}
 }
 
 // add copies the listed rows of a batch, or all if the list is nil. Their tickets count up from the one that it returns.
 func (s *shelf) add(batch *vector.Batch, rows []int32) (ticket, error) {
-	first := ticket(s.memory.Len)
-	if rows == nil {
-		s.rows += batch.Len
-		return first, s.memory.Append(batch)
+	if rows != nil {
+		s.borrowed.Gather(batch, rows)
+		batch = s.borrowed
 	}
-	s.rows += len(rows)
-	return first, s.memory.AppendRows(batch, rows)
+	first := ticket(s.memory.Len)
+	s.rows += batch.Len
+	return first, s.copyIn(batch)
+}
+
+func (s *shelf) copyIn(rows *vector.Batch) error {
+	if rows.Len == 0 {
+		return nil
+	}
+	for place, values := range rows.Cols {
+		column := s.memory.Cols[place]
+		if coded := s.coders[place].code(values); coded != nil {
+			column.Dict, values = coded.Dict, coded
+		}
+		if err := column.Append(values); err != nil {
+			return err
+		}
+		if values.Dict != nil && values.Dict != s.coders[place].dict {
+			// Someone else's dictionary would collect every text that was ever held.
+			column.Flatten()
+		}
+	}
+	s.memory.Len += rows.Len
+	return nil
 }
 
 func (s *shelf) release(rows int) {
@@ -130,7 +165,7 @@ func (s *shelf) rebuild(tickets iter.Seq[*ticket], careful bool) error {
 		for i, owner := range owners {
 			*owner = ticket(s.memory.Len + i)
 		}
-		if err := s.memory.Append(withoutDictionaries(rows)); err != nil || !careful {
+		if err := s.copyIn(rows); err != nil || !careful {
 			return err
 		}
 		inMemory = append(inMemory, owners...)
@@ -141,14 +176,6 @@ func (s *shelf) rebuild(tickets iter.Seq[*ticket], careful bool) error {
 		inMemory = inMemory[:0]
 		return s.evict(slices.Values(moving))
 	})
-}
-
-// withoutDictionaries keeps a dictionary from collecting every text that was ever held.
-func withoutDictionaries(rows *vector.Batch) *vector.Batch {
-	for _, column := range rows.Cols {
-		column.Flatten()
-	}
-	return rows
 }
 
 // evict moves the rows in memory to the file.

@@ -88,7 +88,7 @@ func newTracker(q *Query, options Options, source []types.Type, scanned []int, r
 	t := &tracker{
 		query: q, options: options, axis: axis{q.EventType()}, scanned: scanned, watermark: beginning,
 		env:  &eval.Env{Context: context.Background(), Functions: functions, Memory: resources.Memory, Disabled: resources.Disabled},
-		keys: keyTable{byID: map[string]*key{}},
+		keys: newKeyTable(),
 	}
 	for _, column := range q.Pattern.PartitionBy {
 		t.keyPlaces = append(t.keyPlaces, q.inputPlace(column))
@@ -102,6 +102,7 @@ func newTracker(q *Query, options Options, source []types.Type, scanned []int, r
 		heldTypes[i] = e.Type()
 	}
 	t.pending.shelf, t.held = newShelf(source, resources), newShelf(heldTypes, resources)
+	t.held.codeTexts()
 	t.settled, t.ready, t.gathered = vector.NewBatch(pick(source, scanned)), vector.NewBatch(heldTypes), vector.NewBatch(source)
 
 	program, err := pattern.Compile(q.Pattern, pattern.Options{Live: true, Disabled: resources.Disabled})
