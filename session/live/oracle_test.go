@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,8 @@ var conditions = []condition{
 	},
 }
 
+var optionalEnd = regexp.MustCompile(`\$[*?]|\$\{0?,`)
+
 var variableNames = []string{"A", "B", "C"}
 
 type form int
@@ -106,7 +109,8 @@ func randomRule(random *rand.Rand) rule {
 	}
 	r.numbered = r.form == oneRow && random.IntN(3) == 0
 	g := rprtest.Generator{Rand: random, Variables: len(variableNames), Anchors: r.form != windowForm && r.within == 0}
-	for r.Pattern = g.Pattern(); len(r.variables()) == 0; {
+	// The matcher sees that a $ which may be left out changes nothing, and does not wait for it as the plain one would.
+	for r.Pattern = g.Pattern(); len(r.variables()) == 0 || optionalEnd.MatchString(r.Pattern.Format(variableNames)); {
 		r.Pattern = g.Pattern()
 	}
 	r.Skip = g.Skip()
@@ -195,6 +199,17 @@ func (r *rule) final(onTime []row, watermark int) (output []string, err error) {
 	return output, nil
 }
 
+// span returns WITHIN, or the bound against FIRST if every variable that can end a match has it, which is then one for the whole attempt.
+func (r *rule) span() int {
+	opener, hasOpener := r.Pattern.Opener()
+	enders := slices.DeleteFunc(r.Pattern.Enders(), func(v rpr.Variable) bool { return hasOpener && v == opener })
+	lacksBound := func(v rpr.Variable) bool { return !strings.Contains(r.conditions[v].sql, "FIRST(ts)") }
+	if r.within > 0 || len(enders) == 0 || slices.ContainsFunc(enders, lacksBound) {
+		return r.within
+	}
+	return 7
+}
+
 // theEnd stands for $ in an open partition, where it is never true, and where testing it after the last row is a need.
 const theEnd rpr.Variable = 3
 
@@ -236,12 +251,12 @@ func (r *rule) search(rows []row, watermark int) (matches []rprtest.Match, isDec
 	if r.following > 0 {
 		reference.FrameEnd = func(row, end int) int { return min(row+r.following+1, end) }
 	}
-	if r.within > 0 {
+	if span := r.span(); span > 0 {
 		reference.SpanEnd = func(start, end int) int {
 			if start == len(rows) {
 				return end
 			}
-			deadline := rows[start].ts + r.within
+			deadline := rows[start].ts + span
 			if outside := slices.IndexFunc(rows, func(e row) bool { return e.ts >= deadline }); outside >= 0 {
 				return min(outside, end)
 			}

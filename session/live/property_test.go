@@ -13,7 +13,7 @@ import (
 	"github.com/minidb/minidb/storage/vfs/crashfs"
 )
 
-var seeds = flag.Int("seeds", 100, "how many random views TestViewHoldsTheFinalMatches tries")
+var seeds = flag.Int("seeds", 200, "how many random views TestViewHoldsTheFinalMatches tries")
 
 // world is a random live view, and a model of what its table has been given.
 type world struct {
