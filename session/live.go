@@ -8,6 +8,9 @@ import (
 	"github.com/minidb/minidb/storage/catalog"
 )
 
+// LiveViews returns what the database keeps in memory for its live views.
+func (db *Database) LiveViews() *live.Views { return db.live }
+
 // startLiveViews readies the live views of a database that has just been opened.
 func (db *Database) startLiveViews() error {
 	db.live, db.stopClocks = live.NewViews(db.store, db.memory), func() {}

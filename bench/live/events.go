@@ -121,7 +121,7 @@ func strangers(from, to int, apart time.Duration) (events []event) {
 	openers := []string{"denied", "view", "cart", "login"}
 	for i := from; i < to; i++ {
 		at := firstEvent.Add(time.Duration(i) * apart)
-		events = append(events, event{visitor: int64(1e9 + i), ts: at, kind: openers[i%len(openers)], sku: "sku-1", amount: "1.00"})
+		events = append(events, event{visitor: int64(1e9 + i), ts: at, kind: openers[uint(i)%uint(len(openers))], sku: "sku-1", amount: "1.00"})
 	}
 	return events
 }

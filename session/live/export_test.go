@@ -8,3 +8,11 @@ func Strain(t *testing.T) {
 	t.Cleanup(func() { limits = usual })
 	limits = thresholds{heldShare: 1 << 40, garbageRows: 2, blockRows: 3, eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16}
 }
+
+// RowsSearched returns how many rows the views' matchers have been handed.
+func (v *Views) RowsSearched() (rows int64) {
+	for _, c := range v.caches {
+		rows += c.tracker.handed
+	}
+	return rows
+}

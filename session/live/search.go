@@ -18,12 +18,12 @@ func (t *tracker) search() error {
 	if t.watermark == end {
 		t.keys.enqueueAll()
 	}
-	t.keys.enqueueDue(t.watermark)
-	awake, err := t.skim(t.keys.queue)
-	if err != nil {
+	// Skimming comes first, since it may put a deadline off.
+	if err := t.skim(); err != nil {
 		return err
 	}
-	if err := inBlocks(awake, t.searchBlock); err != nil {
+	t.keys.enqueueDue(t.watermark)
+	if err := inBlocks(t.keys.queue, t.searchBlock); err != nil {
 		return err
 	}
 	clear(t.keys.queue)
@@ -35,46 +35,57 @@ func (t *tracker) search() error {
 	return t.held.tidy(t.keys.tickets)
 }
 
-// skim returns the keys that must be searched, in the storage of keys. The new rows of the others change nothing: they lengthen
-// a session, say, or fall into the gap of a funnel. That is told without the rows held, so a long attempt is not searched for each row.
-func (t *tracker) skim(keys []*key) (awake []*key, err error) {
-	behind, a := int32(t.stream.Behind()), &t.arrival
-	for awake = keys[:0]; len(keys) > 0; {
-		a.Starts, a.Cursors, t.tickets, t.context = a.Starts[:0], a.Cursors[:0], t.tickets[:0], t.context[:0]
-		n := 0
-		for ; n < len(keys) && len(t.tickets) < limits.blockRows; n++ {
-			if k := keys[n]; k.seen > behind {
-				t.addToArrival(k, k.rows[k.seen-behind:])
-				t.context = append(t.context, behind)
-			}
+// skim takes the keys whose new rows change nothing out of the queue: those rows lengthen a session, say, or fall into the gap
+// of a funnel. That is told without the rows held, so a long attempt is not searched again for each row.
+func (t *tracker) skim() error {
+	behind := int32(t.stream.Behind())
+	t.clearArrival()
+	for _, k := range t.keys.queue {
+		if k.seen <= behind {
+			continue
 		}
-		var wakes []bool
-		if len(a.Cursors) > 0 {
-			if err := t.fillArrival(); err != nil {
-				return nil, err
-			}
-			if wakes, err = t.stream.Skim(*a, t.context); err != nil {
-				return nil, err
-			}
+		t.addToArrival(k, k.rows[k.seen-behind:])
+		t.skimmed, t.context = append(t.skimmed, k), append(t.context, behind)
+		if len(t.tickets) < limits.blockRows {
+			continue
 		}
-		for _, k := range keys[:n] {
-			sleeps := false
-			if k.seen > behind {
-				sleeps, wakes = !wakes[0], wakes[1:]
-			}
-			if !sleeps {
-				awake = append(awake, k)
-				continue
-			}
-			k.queued, k.seen = false, int32(len(k.rows))
-			t.journal.extendKey(k)
-		}
-		keys = keys[n:]
-		if err := t.saveKeys(); err != nil {
-			return nil, err
+		if err := t.skimBlock(); err != nil {
+			return err
 		}
 	}
-	return awake, nil
+	err := t.skimBlock()
+	t.keys.queue = slices.DeleteFunc(t.keys.queue, func(k *key) bool { return !k.queued })
+	return err
+}
+
+func (t *tracker) skimBlock() error {
+	if len(t.skimmed) == 0 {
+		return nil
+	}
+	if err := t.fillArrival(); err != nil {
+		return err
+	}
+	wakes, err := t.stream.Skim(t.arrival, t.context)
+	if err != nil {
+		return err
+	}
+	for i, k := range t.skimmed {
+		if wakes[i] {
+			continue
+		}
+		k.queued, k.seen = false, int32(len(k.rows))
+		t.journal.extendKey(k)
+		if deadline, moved := t.stream.Postponed(&t.arrival, i); moved {
+			t.setDeadline(k, deadline)
+		}
+	}
+	t.clearArrival()
+	return t.saveKeys()
+}
+
+func (t *tracker) clearArrival() {
+	a := &t.arrival
+	a.Starts, a.Cursors, t.tickets, t.skimmed, t.context = a.Starts[:0], a.Cursors[:0], t.tickets[:0], t.skimmed[:0], t.context[:0]
 }
 
 func (t *tracker) addToArrival(k *key, rows []ticket) {
@@ -93,6 +104,7 @@ func (t *tracker) fillArrival() error {
 		return err
 	}
 	t.input = vector.Batch{Cols: rows.Cols[:len(t.query.below.exprs)], Len: rows.Len}
+	t.handed += int64(rows.Len)
 	a := &t.arrival
 	a.Starts = append(a.Starts, int32(rows.Len))
 	a.Rows, a.Watermark, a.Ended = &t.input, t.axis.value(t.watermark), t.watermark == end
@@ -116,7 +128,7 @@ func inBlocks(keys []*key, use func([]*key) error) error {
 
 func (t *tracker) searchBlock(keys []*key) error {
 	a := &t.arrival
-	a.Starts, a.Cursors, t.tickets = a.Starts[:0], a.Cursors[:0], t.tickets[:0]
+	t.clearArrival()
 	for _, k := range keys {
 		t.addToArrival(k, k.rows)
 	}
@@ -151,11 +163,15 @@ func (t *tracker) update(k *key, progress *pattern.Progress) {
 	}
 	k.seen = int32(len(k.rows))
 	t.journal.changeKey(k, progress.Keep)
-	deadline := t.axis.instantOf(progress.Deadline)
-	if deadline.before(beginning) {
-		deadline = end
+	t.setDeadline(k, progress.Deadline)
+}
+
+func (t *tracker) setDeadline(k *key, deadline vector.Value) {
+	at := t.axis.instantOf(deadline)
+	if at == noTime || at == unreadable {
+		at = end
 	}
-	t.keys.setDeadline(k, deadline)
+	t.keys.setDeadline(k, at)
 }
 
 // failedBelow reports the error of a source row.

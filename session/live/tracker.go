@@ -50,7 +50,8 @@ type tracker struct {
 	pending   pendingRows
 	held      *shelf
 	keys      keyTable
-	unmatched int // rows that have settled since the last search
+	handed    int64 // rows that the matcher has been given, which is the measure of its work
+	unmatched int   // rows that have settled since the last search
 
 	// A source row has all the columns of the table or the file. scanned are the places of those that the query reads.
 	scanned []int
@@ -73,6 +74,7 @@ type origin struct{ scanned, held int }
 type scratch struct {
 	times                       []instant
 	settling, waiting, lateRows []int32
+	skimmed                     []*key
 	context                     []int32 // for each key that is skimmed, how many of its rows are not new
 	tickets                     []ticket
 	id                          []byte

@@ -146,3 +146,22 @@ func TestStateBeyondMemoryGoesToDisk(t *testing.T) {
 	c.do("INSERT INTO t SELECT i, 100000, '' FROM generate_series(0, 4999) AS i; ALTER LIVE VIEW v ADVANCE TO 100000")
 	require.Equal(t, c.one("SELECT 5000, sum(length(note)), 0 FROM t"), c.one("SELECT count(*), sum(bytes), (SELECT held_rows FROM live_views) FROM v"))
 }
+
+// TestLongAttemptsAreNotSearchedForEachRow counts the rows that the matcher is handed.
+func TestLongAttemptsAreNotSearchedForEachRow(t *testing.T) {
+	for name, rule := range map[string]string{
+		"session": "(a b*) DEFINE b AS ts <= PREV(ts) + 2",
+		"gap":     "(a other*? b) WITHIN 1000000 DEFINE a AS ts = 0, b AS x = 1",
+	} {
+		c := open(t, nil, "")
+		c.do("CREATE TABLE t (ts int, x int); CREATE LIVE VIEW v WITH (lateness = 0) AS " +
+			"SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n PATTERN " + rule + ")")
+		const rows = 500
+		for ts := range rows {
+			c.do(fmt.Sprintf("INSERT INTO t VALUES (%d, 0)", ts))
+		}
+		require.Less(t, c.Database().LiveViews().RowsSearched(), int64(4*rows), name)
+		c.do(fmt.Sprintf("INSERT INTO t VALUES (%d, 1); ALTER LIVE VIEW v ADVANCE TO %d", rows, rows+3))
+		require.Equal(t, fmt.Sprint(rows+1), c.one("TABLE v"), name)
+	}
+}

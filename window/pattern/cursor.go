@@ -17,6 +17,9 @@ type Cursor struct {
 	truncated bool // the partition had rows before those held
 	// wait tells which further rows would change nothing. It is not stored, since the next Advance finds it again.
 	wait rpr.Wait
+	// sliding is set if the deadline is counted from the last row alone, by the bounds of slidingBy. It is not stored either.
+	sliding   bool
+	slidingBy rpr.Variable
 }
 
 // IsZero reports whether the cursor of a new partition would do as well.

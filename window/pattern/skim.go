@@ -74,12 +74,29 @@ func (s *Stream) Skim(a Arrival, held []int32) ([]bool, error) {
 	if err := cmp.Or(k.may.Load(a.Rows, a.Starts), k.must.Load(a.Rows, a.Starts)); err != nil {
 		return nil, err
 	}
+	if err := s.loadBounds(&a); err != nil {
+		return nil, err
+	}
 	// A frame ends after so many rows, and NEXT reads rows whatever they are.
 	blind := s.worker.block.Frames != nil || s.worker.block.Ahead > 0 || k.may.HasFaults() || k.must.HasFaults()
 	for i := range a.Cursors {
 		k.wakes[i] = blind || k.ends(a.Cursors[i].wait, int(a.Starts[i]+held[i]), int(a.Starts[i+1]))
 	}
 	return k.wakes, nil
+}
+
+// Postponed returns the new deadline of a partition that the last Skim did not wake, or false if the old one stands.
+// Without it a long session would be searched again each time that the gap after an earlier row had passed.
+func (s *Stream) Postponed(a *Arrival, partition int) (deadline vector.Value, moved bool) {
+	cursor := &a.Cursors[partition]
+	if !cursor.sliding {
+		return deadline, false
+	}
+	deadline.Null = true
+	for _, bound := range s.bounds[cursor.slidingBy] {
+		bound.lowerToDeadline(&deadline, int(a.Starts[partition+1])-1)
+	}
+	return deadline, !deadline.Null
 }
 
 // ends reports whether some of a range of rows may end a wait.

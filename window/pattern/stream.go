@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -108,6 +109,13 @@ func (s *Stream) load(a *Arrival) error {
 			return err
 		}
 	}
+	if err := s.loadBounds(a); err != nil {
+		return err
+	}
+	return w.load(a.Rows, a.Starts, a.Starts, open)
+}
+
+func (s *Stream) loadBounds(a *Arrival) error {
 	for _, bounds := range s.bounds {
 		for _, bound := range bounds {
 			if err := cmp.Or(bound.setHorizon(a.Watermark), bound.load(a.Rows)); err != nil {
@@ -115,7 +123,7 @@ func (s *Stream) load(a *Arrival) error {
 			}
 		}
 	}
-	return w.load(a.Rows, a.Starts, a.Starts, open)
+	return nil
 }
 
 // advance makes again the attempts of a partition that were undecided, and then goes on to its new rows.
@@ -275,7 +283,17 @@ func (s *Stream) notePause(partition, origin int, result *Progress) {
 	if s.awaiting.origin != origin {
 		return
 	}
+	result.Cursor.sliding, result.Cursor.slidingBy = s.slides(s.awaited), s.awaited
 	for bound, row := range s.boundsOf(s.awaited, s.awaiting.start, int(s.worker.block.Starts[partition+1])) {
 		bound.lowerToDeadline(&result.Deadline, row)
 	}
+}
+
+// slides reports whether each further row moves the deadline of a partition that waits for a variable, as in a session.
+func (s *Stream) slides(v rpr.Variable) bool {
+	if s.live.independent || s.worker.spans != nil || v == rpr.AnyVariable {
+		return false
+	}
+	fixed := func(bound timeBound) bool { return !bound.sincePrevious }
+	return len(s.live.bounds[v]) > 0 && !slices.ContainsFunc(s.live.bounds[v], fixed)
 }
