@@ -84,7 +84,9 @@ func (c *probeCursor) keepPassing() error {
 			c.matched.Set(int(row))
 		case !c.hasEnough(row):
 			c.first.counts[row]++
-			c.first.found = append(c.first.found, int64(row)<<32|int64(c.pairs.build[i]))
+			if c.first.counts[row] > c.node.Offset {
+				c.first.found = append(c.first.found, int64(row)<<32|int64(c.pairs.build[i]))
+			}
 		}
 	}
 	c.pairs.truncate(0)

@@ -33,7 +33,8 @@ func givesFewRows(node plan.Node) bool {
 	case *plan.Aggregate:
 		return len(node.Keys) == 0
 	case *plan.Limit:
-		return smallCount(node) > 0
+		limit, _ := smallLimit(node)
+		return limit > 0
 	}
 	return false
 }

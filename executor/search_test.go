@@ -73,7 +73,7 @@ func TestSearchesKeepRowsAndTheirOrder(t *testing.T) {
 			`SELECT i FROM a WHERE NOT EXISTS (SELECT FROM b WHERE %s)`,
 			`SELECT ARRAY(SELECT i FROM b WHERE %s) FROM a`,
 			`SELECT (SELECT b.i + a.i FROM b WHERE %s ORDER BY b.t DESC LIMIT 1) FROM a`,
-			`SELECT a.i, l.* FROM a LEFT JOIN LATERAL (SELECT i, 1 AS one FROM b WHERE %s ORDER BY k LIMIT 3) l ON l.i > 9`,
+			`SELECT a.i, l.* FROM a LEFT JOIN LATERAL (SELECT i, 1 AS one FROM b WHERE %s ORDER BY k LIMIT 3 OFFSET 1) l ON l.i > 9`,
 		} {
 			sql := fmt.Sprintf(form, condition)
 			want, err := c.try(t, sql, withoutSearches)
@@ -115,7 +115,7 @@ func TestJoinsWithALimitSpill(t *testing.T) {
 	for _, sql := range []string{
 		`SELECT a.i, b.i FROM a ASOF LEFT JOIN b ON a.t > b.t`,
 		`SELECT a.i, b.i FROM a ASOF JOIN b ON a.g = b.g AND a.t <= b.t`,
-		`SELECT a.i, l.i FROM a, LATERAL (SELECT i FROM b WHERE b.t < a.t ORDER BY t DESC LIMIT 40) l WHERE a.i <= 64`,
+		`SELECT a.i, l.i FROM a, LATERAL (SELECT i FROM b WHERE b.t < a.t ORDER BY t DESC LIMIT 40 OFFSET 9) l WHERE a.i <= 64`,
 	} {
 		tight := Options{Threads: 2, BatchRows: 32, Memory: memory.NewBudget(200 << 10)}
 		require.Equal(t, sorted(c.query(t, sql, Options{})), sorted(c.query(t, sql, tight)), sql)

@@ -56,7 +56,7 @@ func (p *batchedPlan) lift(node plan.Node) plan.Node {
 	switch node := node.(type) {
 	case *plan.Filter:
 		if !p.readsOuterRow(node.Input) {
-			return p.joinOuterRows(node.Input, node.Condition, 0)
+			return p.joinOuterRows(&plan.Join{Right: node.Input, Condition: node.Condition})
 		}
 		if input := p.lift(node.Input); input != nil {
 			return &plan.Filter{Input: input, Condition: node.Condition}
@@ -79,22 +79,35 @@ func (p *batchedPlan) readsOuterRow(node plan.Node) bool {
 	return plan.NewColumnSet(p.outer...).HasAny(plan.OuterColumns(node))
 }
 
-// joinOuterRows returns nil if the join would test every pair.
-func (p *batchedPlan) joinOuterRows(rows plan.Node, condition plan.Expr, limit uint8) plan.Node {
-	join := &plan.Join{Kind: plan.InnerJoin, Left: p.outerRows(), Right: rows, Condition: condition, Limit: limit}
+// joinOuterRows gives an inner join its left side. It returns nil if the join would test every pair.
+func (p *batchedPlan) joinOuterRows(join *plan.Join) plan.Node {
+	join.Left = p.outerRows()
 	if !planJoin(join, nil, false).keys.narrow() {
 		return nil
 	}
 	return join
 }
 
-// smallCount returns the count of a plain LIMIT that a join's limit can hold, or else zero.
-func smallCount(node *plan.Limit) uint8 {
-	count, ok := node.Count.(*plan.Const)
-	if !ok || count.Value.Null || count.Value.Lane < 0 || count.Value.Lane > math.MaxUint8 || node.Offset != nil || node.Ties != nil {
-		return 0
+// smallLimit returns a LIMIT and an OFFSET as a join has them, or zeros if it cannot.
+func smallLimit(node *plan.Limit) (limit, offset uint8) {
+	count, isSmall := smallNumber(node.Count)
+	skipped := int64(0)
+	if isSmall && node.Offset != nil {
+		skipped, isSmall = smallNumber(node.Offset)
 	}
-	return uint8(count.Value.Lane)
+	if !isSmall || node.Ties != nil || skipped+count > math.MaxUint8 {
+		return 0, 0
+	}
+	return uint8(skipped + count), uint8(skipped)
+}
+
+func smallNumber(e plan.Expr) (n int64, isSmall bool) {
+	constant, ok := e.(*plan.Const)
+	if !ok || constant.Value.Null {
+		return 0, false
+	}
+	n = constant.Value.Lane
+	return n, 0 <= n && n <= math.MaxUint8
 }
 
 // liftLimit takes "WHERE q.ts <= t.ts ORDER BY q.ts DESC LIMIT 1" for the as-of join that it is:
@@ -109,14 +122,15 @@ func (p *batchedPlan) liftLimit(node *plan.Limit) plan.Node {
 		project = &plan.Project{Input: input, Output: input.Columns(), Exprs: columnRefs(input.Columns())}
 	}
 	filter, ok := project.Input.(*plan.Filter)
-	if !ok || smallCount(node) == 0 || p.readsOuterRow(filter.Input) {
+	limit, offset := smallLimit(node)
+	if !ok || limit == 0 || p.readsOuterRow(filter.Input) {
 		return nil
 	}
 	rows := sortedAs(filter.Input, project, order)
 	if p.readsOuterRow(rows) {
 		return nil
 	}
-	join := p.joinOuterRows(rows, filter.Condition, smallCount(node))
+	join := p.joinOuterRows(&plan.Join{Right: rows, Condition: filter.Condition, Limit: limit, Offset: offset})
 	if join == nil {
 		return nil
 	}

@@ -85,7 +85,8 @@ type Join struct {
 	Condition   Expr
 	Lateral     bool // Right reads columns of Left
 	// Limit, unless zero, lets each left row of an inner or a left join have only so many partners: its first in Right.
-	Limit uint8
+	// Of those, the first Offset are left out.
+	Limit, Offset uint8
 }
 
 // Aggregate emits a row for each group, or exactly one if there are no keys. Without calls it is DISTINCT.
