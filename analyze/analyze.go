@@ -25,6 +25,8 @@ type Options struct {
 	FrameNavigation bool
 	// Routines, if set, returns the user's functions of one name.
 	Routines func(name string) []*Routine
+	// RoutineNames, if set, lists what a misspelt call may have meant.
+	RoutineNames func() []string
 	// Called, if set, is told of each of those that the statement's own text calls.
 	Called func(*Routine)
 	// Pins, if set, collects the literals that a stored definition must spell out.

@@ -146,6 +146,9 @@ func (b *binder) noSuchFunction(name string, args []operand) *sqlerr.Error {
 	if b.pattern != nil {
 		known = append(slices.Sorted(maps.Keys(patternFuncs)), known...)
 	}
+	if b.RoutineNames != nil {
+		known = append(b.RoutineNames(), known...)
+	}
 	return err.Suggest(name, known)
 }
 

@@ -12,10 +12,9 @@ import (
 	"github.com/minidb/minidb/plan"
 )
 
-// IsBuiltIn reports whether a call of that name has a meaning without a Catalog.
+// IsBuiltIn reports whether a call of that name has a meaning without a Catalog. A type's name, which casts, gives way.
 func IsBuiltIn(name string) bool {
-	_, err := function.LookupType(name, nil)
-	return err == nil || function.Exists(name) || slices.Contains(FunctionNames(), name) || name == "rollup" || name == "cube"
+	return function.Exists(name) || slices.Contains(FunctionNames(), name) || name == "rollup" || name == "cube"
 }
 
 // Function checks the body of a function. Options.Routines must list the routine, so that recursion is noticed.
@@ -37,7 +36,23 @@ func (a *analyzer) routinesFor(e *ast.Call) []*Routine {
 	if a.Routines == nil || e.Func.Schema.Name == "pg_catalog" {
 		return nil
 	}
-	return a.Routines(e.Func.Name.Name)
+	routines := a.Routines(e.Func.Name.Name)
+	if len(routines) > 0 && !a.isOwnText() && isTypeName(e.Func.Name.Name) {
+		return a.recorded(routines) // stored SQL that casts with date(x) goes on doing so
+	}
+	return routines
+}
+
+func isTypeName(name string) bool {
+	_, err := function.LookupType(name, nil)
+	return err == nil
+}
+
+// recorded returns those of routines that the stored SQL at hand called when it was defined.
+func (a *analyzer) recorded(routines []*Routine) []*Routine {
+	return slices.DeleteFunc(slices.Clone(routines), func(r *Routine) bool {
+		return r.Scalar == nil && !slices.Contains(a.storedCalls, r.Signature)
+	})
 }
 
 // routineCall analyzes the call of a function of the user's.
@@ -47,8 +62,7 @@ func (b *binder) routineCall(e *ast.Call, routines []*Routine) plan.Expr {
 		b.fail(e, errMisplacedSemantics)
 	}
 	args, names := b.routineArguments(e)
-	recorded := slices.DeleteFunc(slices.Clone(routines), func(r *Routine) bool { return !slices.Contains(b.storedCalls, r.Signature) })
-	routine, places, err := b.chooseRoutine(e, recorded, args, names)
+	routine, places, err := b.chooseRoutine(e, b.recorded(routines), args, names)
 	if err != nil {
 		routine, places, err = b.chooseRoutine(e, routines, args, names)
 	}

@@ -98,7 +98,7 @@ func passUp(column plan.Column, origin, top plan.Node) bool {
 
 // countedRow returns what count(t) counts: a value of the table's that is NULL only where an outer join has no row of it.
 func (b *binder) countedRow(table *namedTable, at ast.Node) plan.Expr {
-	var value plan.Expr = integer(1, types.Int4)
+	value := integer(1, types.Int4)
 	if len(table.columns) > 0 {
 		value = &plan.IsNull{Operand: b.read(table.columns[0], at)} // reading a column tells which query the aggregate belongs to
 	}

@@ -106,7 +106,9 @@ func ofDifference(e plan.Expr, op compare.Op, limit plan.Expr) []inequality {
 		return nil
 	}
 	x, y := args[0], args[1]
-	if !(x.Type().IsNumber() && y.Type().IsNumber() || x.Type().Base() == y.Type().Base() && hasDate(x.Type())) {
+	ofNumbers := x.Type().IsNumber() && y.Type().IsNumber()
+	ofTimes := x.Type().Base() == y.Type().Base() && hasDate(x.Type())
+	if !ofNumbers && !ofTimes {
 		return nil
 	}
 	limit = limitOfDifference(e.Type(), op, limit, unit)

@@ -242,7 +242,8 @@ func (c *Command) analysis() analyze.Options {
 
 func (c *Command) analysisIn(catalog analyze.Catalog) analyze.Options {
 	return analyze.Options{
-		Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation, Routines: c.routines,
+		Catalog: catalog, Env: c.env, Params: c.params, FrameNavigation: c.Settings.FrameNavigation,
+		Routines: c.routines, RoutineNames: c.routineNames,
 	}
 }
 

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +31,14 @@ func (c *Command) routines(name string) []*analyze.Routine {
 		return c.client.Functions[name]
 	}
 	return routinesOf(stored, &scope{command: c})
+}
+
+func (c *Command) routineNames() []string {
+	names := slices.Sorted(maps.Keys(c.client.Functions))
+	for _, f := range c.Tx.Functions() {
+		names = append(names, f.Name)
+	}
+	return names
 }
 
 // routinesOf presents stored functions to the analyzer.
@@ -129,7 +138,7 @@ func (c *Command) checkFunctionName(create *ast.CreateFunction, f *catalog.Funct
 	old := c.storedFunction(f.Signature())
 	switch {
 	case old == nil && IsBuiltIn(f.Name):
-		return sqlerr.New(sqlerr.DuplicateFunction, "function %q is built in", f.Name).WithHint("Choose another name.")
+		return sqlerr.Unsupported("an overload of the built-in function " + f.Name).WithHint("Choose another name.")
 	case old == nil && c.client.Functions[f.Name] != nil:
 		return sqlerr.New(sqlerr.DuplicateFunction, "function %q is defined by the program, in Go", f.Name)
 	case old == nil:

@@ -50,6 +50,10 @@ INSERT INTO lots VALUES (DEFAULT), (2) RETURNING n;
 DROP FUNCTION label;
 DROP FUNCTION IF EXISTS label(day date), label(text), nosuch;
 SELECT label(date '2024-03-01');
+-- A function may take a type's name, and a stored cast by that name stays one.
+CREATE VIEW cast_only AS SELECT double(2);
+CREATE FUNCTION double(x integer) RETURNS integer RETURN 2 * x;
+SELECT double(2), (TABLE cast_only);
 -- Refusals.
 CREATE FUNCTION lax(y integer) RETURNS integer RETURN 1;
 CREATE OR REPLACE FUNCTION lax(y integer) RETURNS integer RETURN 1;
