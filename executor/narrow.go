@@ -1,8 +1,6 @@
 package executor
 
 import (
-	"slices"
-
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -13,7 +11,7 @@ import (
 // Those rows share the value, but a sort or a writer above would make a copy for each.
 func (r *run) narrowed(node plan.Node, src source) source {
 	switch node.(type) {
-	case *plan.Join, *plan.Expand, *plan.Project, *plan.Window, *plan.Recognize:
+	case *plan.Join, *plan.Expand, *plan.Project, *plan.Window, *plan.Recognize, *plan.Aggregate:
 	default:
 		return src
 	}
@@ -53,10 +51,7 @@ func (c *narrowCursor) Next() (*vector.Batch, error) {
 }
 
 func (c *narrowCursor) fits(batch *vector.Batch, from, to int) bool {
-	return to-from <= 1 || !slices.ContainsFunc(batch.Cols, func(column *vector.Vector) bool {
-		// A copy of a coded column shares the dictionary.
-		return isFilled(column, batch) && column.Dict == nil && column.Width(from, to) > c.room
-	})
+	return to-from <= 1 || batch.UncodedWidth(from, to) <= c.room
 }
 
 func (c *narrowCursor) cut(from, to int) {
@@ -64,7 +59,8 @@ func (c *narrowCursor) cut(from, to int) {
 		c.view = vector.NewBatch(c.input.Types())
 	}
 	for i, column := range c.input.Cols {
-		if isFilled(column, c.input) {
+		// A column that the reader does not want is empty.
+		if column.Len() == c.input.Len {
 			c.view.Cols[i].View(column, from, to)
 		} else {
 			c.view.Cols[i].Reset()
@@ -72,6 +68,3 @@ func (c *narrowCursor) cut(from, to int) {
 	}
 	c.view.Len = to - from
 }
-
-// isFilled is false for a column that was left empty because the reader does not want it.
-func isFilled(column *vector.Vector, batch *vector.Batch) bool { return column.Len() == batch.Len }

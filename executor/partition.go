@@ -18,17 +18,19 @@ const (
 
 // partitioner writes rows to temporary lists, so that rows with equal keys share a list and keep their order.
 type partitioner struct {
-	hasher     *keyset.Hasher
-	keys       int // the first columns of a batch
-	bufferRows int
-	lists      []*spill.Batches
-	buffers    []*vector.Batch
-	rows       [][]int32
+	hasher      *keyset.Hasher
+	keys        int // the first columns of a batch
+	bufferRows  int
+	bufferBytes int64 // which ends a buffer of wide rows sooner
+	lists       []*spill.Batches
+	buffers     []*vector.Batch
+	rows        [][]int32
 }
 
 // newPartitioner makes about the given number of partitions. Rows that shared one are spread by another seed.
 func (r *run) newPartitioner(file *spill.File, columns []types.Type, keys, partitions, seed int) *partitioner {
 	p := &partitioner{hasher: keyset.NewHasher(columns[:keys], seed), keys: keys, bufferRows: r.BatchRows / buffersPerBatch}
+	p.bufferBytes = vector.BatchBytes(r.Memory.Limit()) / buffersPerBatch
 	for range min(partitions, mostPartitions) {
 		p.lists, p.buffers = append(p.lists, file.NewBatches(columns)), append(p.buffers, vector.NewBatch(columns))
 	}
@@ -45,13 +47,18 @@ func (p *partitioner) add(batch *vector.Batch) error {
 		if err := p.buffers[i].AppendRows(batch, rows); err != nil {
 			return err
 		}
-		if p.rows[i] = rows[:0]; p.buffers[i].Len > p.bufferRows {
+		p.rows[i] = rows[:0]
+		if p.isFull(p.buffers[i]) {
 			if err := p.flush(i); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (p *partitioner) isFull(buffer *vector.Batch) bool {
+	return buffer.Len > p.bufferRows || buffer.UncodedWidth(0, buffer.Len) > p.bufferBytes
 }
 
 func (p *partitioner) flush(partition int) error {
@@ -81,12 +88,17 @@ func (r *run) spilledSource(list *spill.Batches) source {
 
 // eachView calls visit for one stretch of rows after another, until the statement is cancelled.
 func (r *run) eachView(rows *vector.Batch, visit func(*vector.Batch) error) error {
-	if rows.Len <= r.BatchRows {
+	// A stretch of wide rows is shorter.
+	stretch := r.BatchRows
+	if width := rows.UncodedWidth(0, rows.Len); width > 0 {
+		stretch = int(min(max(int64(rows.Len)*vector.BatchBytes(r.Memory.Limit())/width, 1), int64(stretch)))
+	}
+	if rows.Len <= stretch {
 		return visit(rows)
 	}
 	view := vector.NewBatch(rows.Types())
-	for from := 0; from < rows.Len; from += r.BatchRows {
-		view.View(rows, from, min(from+r.BatchRows, rows.Len))
+	for from := 0; from < rows.Len; from += stretch {
+		view.View(rows, from, min(from+stretch, rows.Len))
 		if err := r.env.Context.Err(); err != nil {
 			return err
 		}

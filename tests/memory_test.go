@@ -1,7 +1,9 @@
 package tests
 
 import (
+	"runtime"
 	"runtime/metrics"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,26 +37,34 @@ func peakHeap(work func()) int64 {
 	}
 }
 
-// In whole batches, each of these queries would hold 400 MB or more.
+// In whole batches, each of these queries would hold 160 MB or more.
 func TestWideRowsComeInSmallBatches(t *testing.T) {
-	const rows = "generate_series(1, 4000) i"
-	db := dbtest.Open(t, "?memory_limit=32MB&threads=2")
-	dbtest.Run(t, db, "CREATE TABLE long AS SELECT repeat(n::text, 100000) AS body FROM generate_series(1, 2) n")
-	for query, expected := range map[string]int64{
-		"SELECT sum(length(repeat('x', 100000) || i)) FROM " + rows:                                                          400_014_893,
-		"SELECT count(*) FROM " + rows + " WHERE repeat('x', 100000) || i LIKE '%7'":                                         400,
-		"SELECT sum(length(CASE WHEN i > 100 THEN repeat('x', 100000) ELSE '' END || i)) FROM " + rows:                       390_014_893,
-		"SELECT count(*) FROM " + rows + ", unnest(ARRAY[repeat('x', 100000) || i])":                                         4000,
-		"SELECT sum(length((SELECT max(body) || i FROM long))) FROM " + rows:                                                 400_014_893,
-		"SELECT sum(length(body)) FROM (SELECT body FROM generate_series(1, 2000) i, long ORDER BY -i) s":                    400_000_000,
-		"SELECT sum(n) FROM (SELECT count(*) FILTER (WHERE repeat('x', 100000) || i > '') OVER () AS n FROM " + rows + ") s": 16_000_000,
+	const total = 160_014_893 // the length of all texts that WIDE gives
+	spelt := strings.NewReplacer("WIDE", "repeat('x', 40000) || i", "SERIES", "generate_series(1, 4000) i")
+	db := dbtest.Open(t, "?memory_limit=16MB&threads=2")
+	dbtest.Run(t, db, "CREATE TABLE long AS SELECT repeat(n::text, 40000) AS body FROM generate_series(1, 2) n")
+	for _, c := range []struct {
+		query    string
+		expected int64
+	}{
+		{"SELECT sum(length(WIDE)) FROM SERIES", total},
+		{"SELECT count(*) FROM SERIES WHERE WIDE LIKE '%7'", 400},
+		{"SELECT sum(length(CASE WHEN i > 100 THEN WIDE ELSE i::text END)) FROM SERIES", total - 100*40000},
+		{"SELECT count(*) FROM SERIES, unnest(ARRAY[WIDE])", 4000},
+		{"SELECT sum(length((SELECT max(body) || i FROM long))) FROM SERIES", total},
+		{"SELECT max(n) FROM (SELECT count(*) FILTER (WHERE WIDE > '') OVER () AS n FROM SERIES) s", 4000},
+		{"SELECT sum(length(body)) FROM (SELECT body FROM generate_series(1, 2000) i, long ORDER BY -i) s", 160_000_000},
+		{"SELECT sum(length(m)) FROM (SELECT max(WIDE) AS m FROM SERIES GROUP BY i) s", total},
+		{`SELECT sum(length(m)) FROM (SELECT i, WIDE AS body FROM SERIES) s
+			MATCH_RECOGNIZE (ORDER BY i MEASURES body AS m PATTERN (a) DEFINE a AS body > '')`, total},
 	} {
 		var got int64
 		var err error
-		peak := peakHeap(func() { err = db.QueryRow(query).Scan(&got) })
-		require.NoError(t, err, query)
-		assert.Equal(t, expected, got, query)
-		assert.Less(t, peak, int64(200), query)
+		runtime.GC()
+		peak := peakHeap(func() { err = db.QueryRow(spelt.Replace(c.query)).Scan(&got) })
+		require.NoError(t, err, c.query)
+		assert.Equal(t, c.expected, got, c.query)
+		assert.Less(t, peak, int64(100), c.query)
 	}
 }
 

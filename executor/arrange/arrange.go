@@ -57,8 +57,13 @@ func (l *Layout) shortestBlock() int { return (l.BlockRows + 1) / 2 }
 // full reports whether a buffer that collects batches should be passed on.
 func (l *Layout) full(rows *vector.Batch) bool {
 	// That is more than a table's morsel, so that one is seldom cut.
-	const blocks, mostBytes = 9, 64 << 20
-	return rows.Len >= blocks*l.BlockRows || contentBytes(rows) >= min(l.workingBytes(), mostBytes)
+	const blocks = 9
+	return rows.Len >= blocks*l.BlockRows || contentBytes(rows) >= l.bufferBytes()
+}
+
+func (l *Layout) bufferBytes() int64 {
+	const mostBytes = 64 << 20
+	return min(l.workingBytes(), mostBytes)
 }
 
 // contentBytes is the size of a batch's rows, whatever room it has for more.

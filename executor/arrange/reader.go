@@ -162,7 +162,11 @@ func (r *Reader) join(keep int) (more bool, err error) {
 	if wanted >= math.MaxInt32 {
 		return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "cannot keep more than %d rows of a partition at once", math.MaxInt32/2)
 	}
-	for more = true; more && r.joined.Len < wanted; {
+	// Of wide rows, it is enough that those kept have doubled.
+	const leastWideBytes = 4 << 20
+	kept, wideBytes := r.joined.Len, max(r.blocks.workingBytes(), leastWideBytes)
+	isFull := func() bool { return r.joined.Len > 2*kept && contentBytes(r.joined) >= wideBytes }
+	for more = true; more && r.joined.Len < wanted && !isFull(); {
 		to := min(r.to, r.from+wanted-r.joined.Len)
 		if err := appendRange(r.joined, r.piece.rows, r.from, to); err != nil {
 			return false, err
@@ -195,10 +199,11 @@ func (r *Reader) keepRows(keep int) error {
 	return appendRange(r.joined, last, keep, last.Len)
 }
 
-// chargeJoined fails only if the consumer has kept more rows than a block has anyway.
+// chargeJoined fails only if the consumer has kept more than a block of ordinary rows has anyway.
 func (r *Reader) chargeJoined() error {
+	const ordinaryBytes = 32 << 20
 	size := r.joined.Footprint() + r.spare.Footprint()
-	if r.joined.Len <= 2*r.blocks.BlockRows {
+	if r.joined.Len <= 2*r.blocks.BlockRows && size <= ordinaryBytes {
 		r.account.TryHold(size)
 		return nil
 	}

@@ -48,6 +48,7 @@ type worker struct {
 	sort            *Sort
 	staged, decoded *vector.Batch
 	morsel          int       // of the staged rows
+	width           int64     // of the staged rows, once none shares its text with another
 	recoders        []recoder // for each column, in a writer
 	*scratch
 }
@@ -108,10 +109,12 @@ func (w Writer) Add(morsel int, batch *vector.Batch) error {
 	}
 	w.morsel = morsel
 	for from := 0; from < batch.Len; from += w.sort.BlockRows {
-		if err := appendRange(w.staged, batch, from, min(from+w.sort.BlockRows, batch.Len)); err != nil {
+		to := min(from+w.sort.BlockRows, batch.Len)
+		if err := appendRange(w.staged, batch, from, to); err != nil {
 			return err
 		}
-		if w.sort.full(w.staged) {
+		w.width += batch.UncodedWidth(from, to)
+		if w.sort.full(w.staged) || w.width >= w.sort.bufferBytes() {
 			if err := w.flush(); err != nil {
 				return err
 			}
@@ -130,6 +133,7 @@ func (w *worker) flush() error {
 	if err != nil {
 		return err
 	}
+	r.size, w.width = max(r.size, w.width), 0
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.runs = append(s.runs, r)

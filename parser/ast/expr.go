@@ -327,7 +327,7 @@ func (*Array) expr()        {}
 func (*GroupingSets) expr() {}
 func (*Row) expr()          {}
 func (*Subscript) expr()    {}
-func (*FieldSelect) expr() {}
+func (*FieldSelect) expr()  {}
 func (*Slice) expr()        {}
 func (*NamedArg) expr()     {}
 func (*Variadic) expr()     {}

@@ -4,13 +4,13 @@
 package textio
 
 import (
-	"strings"
-	"fmt"
 	"bytes"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/minidb/minidb/internal/value/datetime"

@@ -21,6 +21,17 @@ func (v *Vector) Width(from, to int) int64 {
 	return length
 }
 
+// UncodedWidth sums the Width of the columns that a copy would duplicate: not those that share a dictionary,
+// nor any that was left empty because nobody reads it.
+func (b *Batch) UncodedWidth(from, to int) (width int64) {
+	for _, column := range b.Cols {
+		if column.Dict == nil && column.Len() == b.Len {
+			width += column.Width(from, to)
+		}
+	}
+	return width
+}
+
 // BatchBytes returns the Width from which a batch is cut into smaller ones, for a statement with the given memory limit.
 func BatchBytes(limit int64) int64 {
 	// A statement has a few batches for each operator of each worker.
