@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +71,13 @@ func TestValuesInBothFormats(t *testing.T) {
 		{"timestamptz", "1969-07-20 20:17:40.123456+00", moment.Local()},
 		{"interval", "1 year 2 mons -3 days +00:00:04", pgtype.Interval{Months: 14, Days: -3, Microseconds: 4e6, Valid: true}},
 		{"json", `{"a":1}`, map[string]any{"a": 1.0}},
+		{"jsonb", `{"a": 1}`, map[string]any{"a": 1.0}},
+		{"char(3)", "ab", "ab "},
+		{"bytea", `\x005cff`, []byte{0, '\\', 0xff}},
+		{"uuid", "a0000000-0000-0000-0000-000000000011", [16]byte{0: 0xa0, 15: 0x11}},
+		{"inet", "10.1.2.3/8", netip.MustParsePrefix("10.1.2.3/8")},
+		{"cidr", "2001:db8::/32", netip.MustParsePrefix("2001:db8::/32")},
+		{"inet[]", "{::1}", []any{netip.MustParsePrefix("::1/128")}},
 		{"integer[]", "{1,NULL,3}", []any{int32(1), nil, int32(3)}},
 		{"text[]", `{"a b",""}`, []any{"a b", ""}},
 		{"bigint[]", "{}", []any{}},

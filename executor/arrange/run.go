@@ -61,6 +61,7 @@ func (w *worker) scatter(morsel int, b *bucketing) (*run, error) {
 	r.rows = vector.NewBatch(w.sort.Columns)
 	if b == nil || w.indexClusters(r, b) {
 		r.rows, w.staged = staged, r.rows
+		reserve(w.staged, staged.Len) // the next run will be as long, and growing would copy it
 	} else {
 		r.starts = w.groupByBucket(w.classify(b), b.count())
 		reserve(r.rows, staged.Len)

@@ -39,6 +39,11 @@ const (
 
 // newSplitter cuts a sample of the key's values into about the given number of equal parts.
 func newSplitter(key order.Key, sample *vector.Vector, parts int) *splitter {
+	if sample.Type.OrdersByKey() {
+		keys := new(vector.Vector)
+		keys.SetKeys(sample)
+		sample = keys
+	}
 	rows, _ := new(order.Sorter).Sort([]*vector.Vector{sample}, sample.Len(), order.Ascending(1))
 	for len(rows) > 0 && sample.IsNull(int(rows[len(rows)-1])) {
 		rows = rows[:len(rows)-1]
@@ -149,6 +154,7 @@ func (s *splitter) digest(digests []uint64, v *vector.Vector, first int) {
 // classifier applies a splitter for one goroutine.
 type classifier struct {
 	buckets []uint16
+	keys    vector.Vector // of values that order by a key, of which the splitter's cuts are too
 
 	// The buckets of the codes under the last splitter, which meets one dictionary, though that may grow.
 	splitter    *splitter
@@ -159,9 +165,13 @@ type classifier struct {
 func (c *classifier) classify(s *splitter, v, entries *vector.Vector) []uint16 {
 	c.buckets = vector.Sized(c.buckets, v.Len())
 	buckets := c.buckets
-	if entries == nil {
+	switch {
+	case v.Type.OrdersByKey():
+		c.keys.SetKeys(v)
+		s.classify(buckets, &c.keys)
+	case entries == nil:
 		s.classify(buckets, v)
-	} else {
+	default:
 		if c.splitter != s {
 			c.splitter, c.codeBuckets = s, c.codeBuckets[:0]
 		}

@@ -55,7 +55,7 @@ func conversion(from, to types.Type, context CastContext) overload {
 	case fromText:
 		c.newKernel = castFromText(to, context)
 	case to == types.JSONB:
-		c.newKernel = writingJSON(toJSON)
+		c.newKernel = perRowWith(building(normalizeJSON))
 	case from.IsJSON():
 		c.newKernel = castFromJSON(to)
 	case to == types.CIDR:

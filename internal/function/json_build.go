@@ -188,3 +188,13 @@ func TakesRows(name string) bool {
 		"to_json", "row_to_json", "array_to_json", "json_build_array", "json_build_object", "json_agg", "json_object_agg",
 	}, strings.Replace(name, "jsonb", "json", 1))
 }
+
+// normalizeJSON casts json to jsonb.
+func normalizeJSON(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+	document := args.text(0, row)
+	dst, err := env.makeRoom(dst, int64(min(len(document), jsontext.MaxNormalBytes)))
+	if err != nil {
+		return nil, err
+	}
+	return jsontext.AppendNormal(dst, document)
+}

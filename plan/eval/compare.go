@@ -31,7 +31,7 @@ type side struct {
 	v       *vector.Vector
 	block   vector.Batch
 	scratch []int64
-	keys    *vector.Vector
+	keys    vector.Vector
 }
 
 func newSide(node valueNode) side {
@@ -173,11 +173,8 @@ func (c *comparison) compareRows() {
 
 // asKeys returns bytes that compare as the values do.
 func (s *side) asKeys() *vector.Vector {
-	if s.keys == nil {
-		s.keys = vector.New(types.Bytea)
-	}
 	s.keys.SetKeys(s.v)
-	return s.keys
+	return &s.keys
 }
 
 // scaledTo returns numerics as integers of the given scale, if all fit.

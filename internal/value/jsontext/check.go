@@ -12,8 +12,8 @@ const (
 	MaxDepth = 10_000
 	// MaxNormalDepth is the most levels of a jsonb value, whose functions may pass over the text once for each level.
 	MaxNormalDepth = 1000
-	// MaxNormalBytes is the longest jsonb value, as in PostgreSQL.
-	MaxNormalBytes = 1<<28 - 1
+	// MaxNormalBytes is the longest jsonb value. Respelling one cannot be interrupted, and this much takes about a second.
+	MaxNormalBytes = 64 << 20
 )
 
 func errSyntax() *sqlerr.Error {
@@ -25,7 +25,7 @@ func errTooDeep(limit int) error {
 }
 
 var errTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "JSON is too long for type jsonb").
-	WithDetail("The limit is %d bytes.", MaxNormalBytes)
+	WithDetail("The limit is %d MB.", MaxNormalBytes>>20).WithHint("Type json holds longer values.")
 
 // Check returns an error unless text is one JSON value.
 func Check(text string) error {

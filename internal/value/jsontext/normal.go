@@ -17,6 +17,17 @@ const (
 	separator = ", "
 )
 
+// ParseNormal is AppendNormal for a text that has not been checked.
+func ParseNormal(dst []byte, text string) ([]byte, error) {
+	if len(text) > MaxNormalBytes {
+		return dst, errTooLong
+	}
+	if err := Check(text); err != nil {
+		return dst, err
+	}
+	return AppendNormal(dst, text)
+}
+
 // AppendNormal appends valid JSON as PostgreSQL prints jsonb: each object's keys sorted and distinct, one space after
 // each comma and colon, no needless escape and no exponent. So {"b":1e2,"a":"\u0041"} becomes {"a": "A", "b": 100}.
 // That text is what a jsonb value holds.

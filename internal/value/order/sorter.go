@@ -58,7 +58,7 @@ func newSortKey(v *vector.Vector, direction Direction) sortKey {
 	case v.Type.Array:
 		key.form = arrays
 	case v.Type.OrdersByKey():
-		key.form, key.column = texts, vector.New(types.Bytea)
+		key.form, key.column = texts, new(vector.Vector)
 		key.column.SetKeys(v)
 	case v.Dict != nil && v.Dict.Len() <= v.Len():
 		key.form, key.ranks = rankedCodes, Ranks(v.Dict)

@@ -20,12 +20,12 @@ func AppendHeld(dst []byte, text string, t types.Type) ([]byte, error) {
 		fitted, err := FitLength(text, t)
 		return append(dst, fitted...), err
 	case types.JSONText:
-		return append(dst, text...), jsontext.Check(text)
-	case types.NormalJSONText:
 		if err := jsontext.Check(text); err != nil {
 			return dst, err
 		}
-		return jsontext.AppendNormal(dst, text)
+		return append(dst, text...), nil
+	case types.NormalJSONText:
+		return jsontext.ParseNormal(dst, text)
 	case types.HexText:
 		if digits, isHex := strings.CutPrefix(text, `\x`); isHex {
 			return DecodeHex(dst, digits)

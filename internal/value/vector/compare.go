@@ -56,8 +56,9 @@ func (v *Vector) AppendKey(dst []byte, row int) []byte {
 	return append(dst, v.Text(row)...)
 }
 
-// SetKeys makes v, a vector of bytea, the keys of src's rows, so that code for plain bytes can order or group those.
+// SetKeys makes v a vector of bytea that holds the keys of src's rows, so that code for plain bytes can order or group those.
 func (v *Vector) SetKeys(src *Vector) {
+	v.Type = types.Bytea
 	v.Resize(src.Len())
 	v.MergeNulls(src)
 	for row, lane := range src.Data {
