@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"plan"},
 	{"parser", "rpr"},
 	{"shmem"},
-	{"internal"},
+	{"internal", "docs"},
 }
 
 var ground = []string{"shmem", "internal"}

@@ -60,8 +60,9 @@ func Main(args []string) int {
 
 func streamOf(file *os.File) console.Stream {
 	terminal := term.IsTerminal(int(file.Fd()))
+	width, _, _ := term.GetSize(int(file.Fd())) // zero where there is no terminal
 	color := terminal && enableEscapes(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return console.Stream{Writer: file, Terminal: terminal, Color: color}
+	return console.Stream{Writer: file, Terminal: terminal, Color: color, Width: width}
 }
 
 func (p process) main(ctx context.Context, args []string) int {

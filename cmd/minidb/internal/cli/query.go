@@ -36,6 +36,7 @@ or 2 for bad usage. Each subcommand has its own --help.
 const queryExamples = `  minidb                                        the shell; try \h pattern
   minidb -c "SELECT * FROM 'prices.csv' LIMIT 5"
   minidb shop.db -f report.sql --csv > report.csv
+  minidb -v file=today.csv -v limit=5 -f rule.sql
   cat prices.csv | minidb -c "SELECT count(*) FROM '/dev/stdin'"
   minidb -c "SELECT * FROM 'prices.csv' MATCH_RECOGNIZE (
                ORDER BY day MEASURES FIRST(day) AS began, LAST(day) AS ended
@@ -64,12 +65,20 @@ func (q *queryFlags) declare(flags *flagSet) {
 		}
 	}
 	look := &q.options.Look
+	look.Expand, q.options.Variables = render.ExpandIfWide, console.Variables{}
 	setFormat := func(name string) (err error) {
 		look.Format, err = render.ParseFormat(name)
 		return err
 	}
 	flags.FuncP("command", "c", "run `SQL` or a backslash command; repeatable", add(false))
 	flags.FuncP("file", "f", "run a script `FILE`, or standard input for -; repeatable", add(true))
+	flags.FuncP("variable", "v", "set a variable, as `NAME=VALUE`, for :NAME and :'NAME' in SQL; repeatable", func(text string) error {
+		name, value, found := strings.Cut(text, "=")
+		if !found {
+			return errors.New("write NAME=VALUE")
+		}
+		return q.options.Variables.Set(name, value)
+	})
 	flags.BoolVarP(&q.options.Quiet, "quiet", "q", false, "print no command tags")
 	flags.BoolVarP(&look.TuplesOnly, "tuples-only", "t", false, "print no header or row count")
 	flags.Func("format", "print rows in `FORMAT`: "+strings.Join(render.Formats, ", "), setFormat)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,12 +51,12 @@ const anyText = -1
 func commands() []command {
 	return []command{
 		{[]string{"?"}, "", "list these commands", 0, 1, (*Console).listCommands},
-		{[]string{"h", "help"}, "[TOPIC]", `show the syntax of SQL, with an example; try \h pattern`, 0, anyText, (*Console).help},
-		{[]string{"d", "d+"}, "[NAME]", "list tables and views, or describe one, or a file", 0, 1, (*Console).describe},
+		{[]string{"h", "help"}, "[TOPIC]", `show the syntax of SQL, or a recipe; try \h pattern`, 0, anyText, (*Console).help},
+		{[]string{"d", "d+"}, "[PATTERN]", "list tables and views, or describe some, or files", 0, 1, (*Console).describe},
 		{[]string{"dt", "dt+"}, "[PATTERN]", "list tables", 0, 1, (*Console).listTables},
 		{[]string{"dv", "dv+"}, "[PATTERN]", "list views", 0, 1, (*Console).listViews},
 		{[]string{"df", "df+"}, "[PATTERN]", "list functions; * and ? are wildcards", 0, 1, (*Console).listFunctions},
-		{[]string{"plot"}, "X Y [LABEL] [FILE.svg]", "draw the current statement or the last result", 2, 4, (*Console).plot},
+		{[]string{"plot"}, "X Y [LABEL] [FILE]", `draw the current statement or the last result; see \h plot`, 1, 6, (*Console).plot},
 		{[]string{"format"}, "[NAME]", "show or set the format: " + strings.Join(render.Formats, ", "), 0, 1, (*Console).setFormat},
 		{[]string{"x"}, "[on|off|auto]", "print each field on a line of its own", 0, 1, (*Console).setExpanded},
 		{[]string{"t"}, "[on|off]", "print rows only, with no header or count", 0, 1, (*Console).setTuplesOnly},
@@ -63,12 +64,16 @@ func commands() []command {
 		{[]string{"timing"}, "[on|off]", "print the time that each statement takes", 0, 1, (*Console).setTiming},
 		{[]string{"o", "out"}, "[FILE]", "send results to a file, or back to standard output", 0, 1, (*Console).redirect},
 		{[]string{"echo"}, "TEXT", "print a line", 0, anyText, (*Console).echo},
+		{[]string{"set"}, "[NAME [VALUE]]", `list variables, or set one for :NAME, :'NAME' and :"NAME"`, 0, math.MaxInt, (*Console).setVariable},
+		{[]string{"unset"}, "NAME", "remove a variable", 1, 1, (*Console).unsetVariable},
+		{[]string{"!"}, "[COMMAND]", "run a command of the system's shell, or start that shell", 0, anyText, (*Console).runProgram},
 		{[]string{"i", "include"}, "FILE", "run a script", 1, 1, (*Console).include},
 		{[]string{"ir"}, "FILE", "run a script, looking for it beside the current one", 1, 1, (*Console).includeRelative},
 		{[]string{"copy"}, "...", "the same as COPY", 0, anyText, (*Console).copyCommand},
 		{[]string{"e", "edit"}, "[FILE]", "edit the current or last statement, or a file, then run it", 0, 1, (*Console).edit},
 		{[]string{"g"}, "", "run the current or last statement", 0, 0, (*Console).send},
 		{[]string{"gx"}, "", `the same, printed as with \x`, 0, 0, (*Console).sendExpanded},
+		{[]string{"watch"}, "[SECONDS] [count=N]", "run it again and again, every 2 seconds by default", 0, 2, (*Console).watch},
 		{[]string{"p"}, "", "print the current or last statement", 0, 0, (*Console).printStatement},
 		{[]string{"r"}, "", "drop the current statement", 0, 0, (*Console).resetStatement},
 		{[]string{"q", "quit"}, "", "quit", 0, 0, func(*Console, invocation) error { return ErrQuit }},
@@ -89,7 +94,11 @@ func CommandNames() []string {
 // command runs a line that begins with a backslash.
 func (c *Console) command(ctx context.Context, line string) error {
 	in := invocation{ctx: ctx, name: line[1:]}
-	if end := strings.IndexAny(in.name, " \t"); end >= 0 {
+	end := strings.IndexAny(in.name, " \t")
+	if strings.HasPrefix(in.name, "!") {
+		end = 1 // no space need follow
+	}
+	if end >= 0 {
 		in.name, in.rest = in.name[:end], strings.TrimSpace(in.name[end:])
 	}
 	in.name = strings.TrimRight(in.name, ";")
@@ -101,56 +110,17 @@ func (c *Console) command(ctx context.Context, line string) error {
 	command := all[found]
 	if command.most != anyText {
 		var closed bool
-		in.args, closed = splitArguments(strings.TrimRight(in.rest, "; "))
+		value := c.variables.asArgument
+		if in.name == "set" {
+			value = c.variables.written
+		}
+		in.args, closed = splitArguments(strings.TrimRight(in.rest, "; "), value)
 		if !closed || len(in.args) < command.least || len(in.args) > command.most {
 			return sqlerr.New(sqlerr.SyntaxError, `invalid arguments for \%s`, in.name).
 				WithHint("The usage is %s", strings.TrimSpace(`\`+in.name+" "+command.usage))
 		}
 	}
 	return command.run(c, in)
-}
-
-// splitArguments cuts text at spaces. Single quotes group and are dropped. Double quotes group and stay,
-// since they belong to a name.
-func splitArguments(text string) (args []string, closed bool) {
-	var arg []byte
-	var quote byte
-	inArg := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote == 0 && (c == ' ' || c == '\t'):
-			if inArg {
-				args, arg, inArg = append(args, string(arg)), nil, false
-			}
-			continue
-		case quote == '\'' && strings.HasPrefix(text[i:], "''"):
-			arg, i = append(arg, c), i+1
-		case c == quote || quote == 0 && (c == '\'' || c == '"'):
-			if quote ^= c; c == '"' {
-				arg = append(arg, c)
-			}
-		default:
-			arg = append(arg, c)
-		}
-		inArg = true
-	}
-	if inArg {
-		args = append(args, string(arg))
-	}
-	return args, quote == 0
-}
-
-// filePath interprets an argument that names a file.
-func filePath(arg string) string {
-	if len(arg) >= 2 && arg[0] == '"' && arg[len(arg)-1] == '"' {
-		arg = arg[1 : len(arg)-1]
-	}
-	if rest, ok := strings.CutPrefix(arg, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return arg
 }
 
 func (c *Console) listCommands(invocation) error {
@@ -169,7 +139,7 @@ func (c *Console) pageText(text string) error {
 }
 
 func (c *Console) echo(in invocation) error {
-	if args, closed := splitArguments(in.rest); closed {
+	if args, closed := splitArguments(in.rest, c.variables.written); closed {
 		return c.say("%s", strings.Join(args, " "))
 	}
 	return c.say("%s", in.rest)
@@ -212,7 +182,7 @@ func (c *Console) setExpanded(in invocation) error {
 		c.look.Expand = render.ExpandIfWide
 		return c.confirm("Expanded display is used automatically.")
 	}
-	expanded := c.look.Expand != render.ExpandNever
+	expanded := c.look.Expand == render.ExpandAlways
 	if err := c.toggle(&expanded, in, "Expanded display"); err != nil {
 		return err
 	}
@@ -301,7 +271,9 @@ func (c *Console) includeFile(ctx context.Context, path string) error {
 	return c.RunFile(ctx, path)
 }
 
-func (c *Console) copyCommand(in invocation) error { return c.execute(in.ctx, "COPY "+in.rest) }
+func (c *Console) copyCommand(in invocation) error {
+	return c.execute(in.ctx, "COPY "+c.variables.expand(in.rest))
+}
 
 // currentStatement takes the statement that is being typed, or else gives the last one.
 func (c *Console) currentStatement() string { return cmp.Or(c.script.Take(), c.lastQuery) }

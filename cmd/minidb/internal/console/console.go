@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"os/exec"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -18,6 +20,7 @@ type Stream struct {
 	io.Writer
 	Terminal bool
 	Color    bool
+	Width    int // of the terminal when the program began, or zero
 }
 
 // Options set a console up.
@@ -25,9 +28,10 @@ type Options struct {
 	Stdin          io.Reader // the data of a COPY FROM STDIN that is not part of a script
 	Stdout, Stderr Stream
 	Look           render.Options
-	Quiet          bool // no command tags or confirmations
-	KeepGoing      bool // a script carries on after an error
-	Echo           bool // a script's lines are printed as they are read
+	Quiet          bool      // no command tags or confirmations
+	KeepGoing      bool      // a script carries on after an error
+	Echo           bool      // a script's lines are printed as they are read
+	Variables      Variables // those that the console begins with
 	// Screen is set if a person is watching.
 	Screen Screen
 	// Remote is set if queries run on another engine.
@@ -42,6 +46,8 @@ type Screen interface {
 	Page() io.WriteCloser
 	// ShowProgress shows how far a statement has come, until stop is called.
 	ShowProgress(fraction func() float64) (stop func())
+	// Run gives the terminal to a program until that ends.
+	Run(program *exec.Cmd) error
 	// Edit runs an editor on a file or, if path is empty, on text. It returns the outcome.
 	Edit(path, text string) (string, error)
 }
@@ -49,7 +55,7 @@ type Screen interface {
 var (
 	// ErrQuit reports \q.
 	ErrQuit = errors.New("quit")
-	// ErrStopped reports a script that was stopped by an error, which has been printed.
+	// ErrStopped reports a script that was stopped by an error, which has been printed, or by an interrupt.
 	ErrStopped = errors.New("stopped by an error")
 	// ErrSeenEnough is how a Screen declines the rest of some output.
 	ErrSeenEnough = errors.New("the reader has seen enough")
@@ -69,7 +75,9 @@ type Console struct {
 	session *session.Session
 
 	look       render.Options
+	variables  Variables
 	timing     bool
+	watching   bool     // so results are not paged
 	redirected *os.File // by \o
 	failed     bool
 
@@ -84,7 +92,8 @@ type Console struct {
 
 // New starts a session on db.
 func New(db *session.Database, options Options) (*Console, error) {
-	c := &Console{options: options, look: options.Look, stopProgress: func() {}}
+	c := &Console{options: options, look: options.Look, variables: Variables{}, stopProgress: func() {}}
+	maps.Copy(c.variables, options.Variables)
 	var err error
 	c.session, err = db.NewSession(session.Options{CopyIn: c.copyIn, CopyOut: c.copyOut, Notice: c.notice, Remote: options.Remote})
 	return c, err

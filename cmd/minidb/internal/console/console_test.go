@@ -143,14 +143,79 @@ func TestPlot(t *testing.T) {
 	assert.Equal(t, transcript(t, query, bareCSV)+direct, transcript(t, query+";\n\\plot n square size", bareCSV))
 
 	assert.Empty(t, transcript(t, query+` \plot n square out.svg`))
-	assert.FileExists(t, "out.svg")
+	assert.Empty(t, transcript(t, query+` \plot n n,square title='Two lines' out.PNG`))
+	for name, start := range map[string]string{"out.svg": "<svg ", "out.PNG": "\x89PNG"} {
+		content, err := os.ReadFile(name)
+		require.NoError(t, err)
+		assert.True(t, strings.HasPrefix(string(content), start), name)
+	}
+	assert.Regexp(t, `^square by n, for each size\n`, transcript(t, query+` \plot n square by=size`))
 	for script, want := range map[string]string{
-		`\plot a b`:                          "there is no result to plot",
-		query + ` \plot n sqare`:             `Perhaps you meant "square".`,
-		query + ` \plot size n`:              `cannot plot column "size" of type text`,
-		query + ` LIMIT 0 \plot n n`:         "there are no points to plot",
-		query + ` \plot n n no/such/dir.svg`: "SQLSTATE 58P01",
+		`\plot a b`:                       "there is no result to plot",
+		query + ` \plot n sqare`:          `Perhaps you meant "square".`,
+		query + ` \plot size size`:        `cannot plot column "size" of type text`,
+		query + ` \plot n square out.jpg`: "must end in .svg or .png",
+		query + ` \plot n n,square size`:  "cannot have a label too",
+		`SELECT n::text, n FROM generate_series(1, 1000) n \plot 1 2`: "cannot plot more than 200 bars",
+		query + ` LIMIT 0 \plot n n`:                                  "there are no points to plot",
+		query + ` \plot n n no/such/dir.svg`:                          "SQLSTATE 58P01",
 	} {
 		assert.Contains(t, transcript(t, script), want)
+	}
+}
+
+func TestBars(t *testing.T) {
+	// A chart is 80 columns wide, which leaves these bars 69.
+	want := "Funnel\n" + "view │" + strings.Repeat("█", 69) + " 138\n" + "cart │" + strings.Repeat("█", 10) + "▌ 21\n" + " pay │ 0\n"
+	const rows = `SELECT * FROM (VALUES ('view', 138), ('cart', 21), ('pay', 0)) AS v(step, n)`
+	assert.Equal(t, want, transcript(t, rows+` \plot step n title=Funnel`))
+	assert.Equal(t, want, transcript(t, rows+` \plot n step title=Funnel`))
+	assert.Equal(t, want, transcript(t, `SELECT 138 AS view, 21 AS cart, 0 AS pay \plot view,cart,pay title=Funnel`))
+}
+
+func TestVariables(t *testing.T) {
+	const hostile = `x\'); DROP TABLE t; --"`
+	given := func(o *Options) { o.Variables = Variables{"n": "2", "evil": hostile} }
+	for script, want := range map[string]string{
+		`SELECT :n + 1, ':n', 1::text AS "a:n", $$:n$$ /* :evil */;`:      "3,:n,1,:n\n",
+		`SELECT :'evil' = $$` + hostile + `$$;`:                           "t\n",
+		`SELECT "x\'); DROP TABLE t; --""" FROM (SELECT 7 AS :"evil") t;`: "7\n",
+		`SELECT CASE WHEN false THEN '' ELSE:'evil' END = :'evil';`:       "t\n",
+		"\\set list 1, :n\nSELECT :list;\n\\echo :list :'n' :other":       "1,2\n1,2 '2' :other\n",
+		"\\set both 'SELECT 1; SELECT 2'\n:both;":                         "1\n2\n",
+		"\\unset n\nSELECT (ARRAY[5, 6])[1:n] FROM (SELECT 1 AS n) t;":    "{5}\n",
+		"\\unset evil\n\\set":                         "n = '2'\n",
+		"SELECT :n \\g\n\\copy (SELECT :n) TO STDOUT": "2\n2\n",
+	} {
+		assert.Equal(t, want, transcript(t, script, bareCSV, given), script)
+	}
+	assert.Contains(t, transcript(t, `SELECT * FROM :'file';`), `variable "file" is not set`)
+	assert.Contains(t, transcript(t, `\set a-b 1`), `invalid variable name "a-b"`)
+}
+
+func TestVariableNamesAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("it's here.csv", []byte("n\n7\n"), 0o666))
+	given := func(o *Options) { o.Variables = Variables{"file": "it's here.csv"} }
+	assert.Equal(t, "7\nn,bigint\nn,bigint\nn,bigint\n", transcript(t, "SELECT * FROM :'file';\n\\d :file\n\\d :'file'\n\\d it*.csv", bareCSV, given))
+}
+
+func TestWatch(t *testing.T) {
+	const counting = "CREATE TABLE t (n serial);\nINSERT INTO t DEFAULT VALUES RETURNING "
+	assert.Equal(t, "1\n2\n3\n", transcript(t, counting+`n \watch 0.001 count=3`, bareCSV))
+	assert.Regexp(t, `^1\n2\nERROR:  division by zero`, transcript(t, counting+`2 / (3 - n) \watch i=0`, bareCSV))
+	assert.Contains(t, transcript(t, `\watch`), "there is no statement to watch")
+	assert.Contains(t, transcript(t, `SELECT 1; \watch soon`), `invalid argument "soon"`)
+}
+
+func TestProgram(t *testing.T) {
+	assert.Regexp(t, `^one\s+3\n$`, transcript(t, "\\!echo one\n\\! exit 3\n\\echo :SHELL_EXIT_CODE"))
+}
+
+func TestHelpFindsRecipes(t *testing.T) {
+	for _, word := range []string{"funnel", "session", "sessions"} {
+		shown := transcript(t, `\h `+word)
+		assert.Regexp(t, `(?is)^RECIPE: [^\n]*`+word+`.*\n  +PATTERN \(`, shown)
+		assert.NotContains(t, shown, "```")
 	}
 }

@@ -108,10 +108,7 @@ func (c *Console) describe(in invocation) error {
 		return err
 	}
 	if len(relations) == 0 {
-		if path := filePath(in.args[0]); isFile(path) {
-			return c.describeFile(in.ctx, path)
-		}
-		return c.noSuchRelation(in.args[0])
+		return c.describeOther(in.ctx, in.args[0])
 	}
 	return c.page(func(out io.Writer, look render.Options) error {
 		for _, relation := range relations {
@@ -121,6 +118,19 @@ func (c *Console) describe(in invocation) error {
 		}
 		return nil
 	})
+}
+
+// describeOther describes the file or the files that an argument names, where it names no relation.
+func (c *Console) describeOther(ctx context.Context, arg string) error {
+	path := filePath(arg)
+	if !isFile(path) && !strings.ContainsAny(path, "*?[/") {
+		return c.noSuchRelation(arg)
+	}
+	err := c.describeFile(ctx, path)
+	if err != nil && sqlerr.From(err).Code == sqlerr.UndefinedFile && !strings.Contains(path, "/") {
+		return sqlerr.New(sqlerr.UndefinedTable, `no relation or file matches "%s"`, path)
+	}
+	return err
 }
 
 func isFile(path string) bool {

@@ -33,7 +33,7 @@ func (c *Console) executeInto(ctx context.Context, sql string, consume func(*ses
 		return err
 	}
 	if err != nil {
-		c.Report(err, sql)
+		c.Report(explainUnset(err, sql), sql)
 		err = errReported
 	}
 	c.finishCopy(sql, err != nil)
@@ -110,7 +110,7 @@ func (c *Console) printRows(result *session.Result, out io.Writer, look render.O
 
 // page calls write with the place where results go, which on a screen is the pager.
 func (c *Console) page(write func(out io.Writer, look render.Options) error) error {
-	if c.options.Screen == nil || c.redirected != nil {
+	if c.options.Screen == nil || c.redirected != nil || c.watching {
 		return write(c.destination(c.options.Stdout))
 	}
 	pager := c.options.Screen.Page()
@@ -129,8 +129,8 @@ func (c *Console) destination(stdout io.Writer) (io.Writer, render.Options) {
 		return fileWriter{c.redirected}, look
 	}
 	var out io.Writer = afterProgress{Writer: checked{stdout}, console: c}
-	look.Color = c.options.Stdout.Color
-	if c.options.Screen != nil {
+	look.Color, look.Width = c.options.Stdout.Color, c.options.Stdout.Width
+	if c.options.Screen != nil && c.options.Stdout.Terminal {
 		look.Width, _ = c.options.Screen.Size()
 	}
 	if c.options.Stdout.Terminal && !look.IsTable() {

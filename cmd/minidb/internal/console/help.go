@@ -38,6 +38,12 @@ func HelpTopics() []string {
 	for _, t := range topics() {
 		names = append(names, t.names...)
 	}
+	for _, r := range recipes() {
+		// The short words of a title, such as "the", are not what anyone looks for.
+		const shortest = 5
+		words := strings.FieldsFunc(r.headings, isBetweenWords)
+		names = append(names, slices.DeleteFunc(words, func(word string) bool { return len(word) < shortest })...)
+	}
 	return names
 }
 
@@ -49,21 +55,30 @@ func (c *Console) help(in invocation) error {
 		for _, t := range topics() {
 			fmt.Fprintf(&text, "  %-16s %s\n", t.names[0], t.summary)
 		}
+		text.WriteString("\nFor a recipe, give a word of its title, as in \\h funnel.\n\n")
+		for _, r := range recipes() {
+			fmt.Fprintf(&text, "  %s\n", r.title)
+		}
 		return c.pageText(text.String())
 	}
 	found := findTopics(func(name string) bool { return name == wanted })
 	if found == nil && slices.Contains(analyze.FunctionNames(), wanted) {
 		return c.listFunctions(invocation{args: []string{wanted}})
 	}
+	var cooked []recipe
 	if found == nil {
+		cooked = findRecipes(wanted)
 		found = findTopics(func(name string) bool { return strings.HasPrefix(name, wanted) || strings.HasPrefix(wanted, name+" ") })
 	}
-	if found == nil {
+	if len(found)+len(cooked) == 0 {
 		return sqlerr.New(sqlerr.UndefinedObject, `there is no help for "%s"`, wanted).
 			WithHint(`\h lists the topics, and \df the functions.`).Suggest(wanted, HelpTopics())
 	}
 	for _, t := range found {
 		fmt.Fprintf(&text, "%s: %s\n\n%s\n\n", strings.ToUpper(t.names[0]), t.summary, strings.TrimRight(t.text, "\n"))
+	}
+	for _, r := range cooked {
+		fmt.Fprintf(&text, "RECIPE: %s\n\n%s\n\n", r.title, r.text)
 	}
 	return c.pageText(text.String())
 }

@@ -1,12 +1,13 @@
 package console
 
 import (
+	"bytes"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/plot"
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
@@ -16,14 +17,15 @@ import (
 	"github.com/minidb/minidb/session"
 )
 
+const plotUsage = `\plot X Y[,Y...] [LABEL] [by=COLUMN] [title=TEXT] [FILE.svg|FILE.png]`
+
+// pictureFormats has an encoder for each extension.
+var pictureFormats = map[string]func(*plot.Drawing, io.Writer) error{".svg": (*plot.Drawing).SVG, ".png": (*plot.Drawing).PNG}
+
 // plot draws the statement that is being typed, or else the last result.
 func (c *Console) plot(in invocation) error {
-	columns, path := in.args, ""
-	if last := filePath(columns[len(columns)-1]); len(columns) == 4 || len(columns) == 3 && strings.HasSuffix(strings.ToLower(last), ".svg") {
-		columns, path = columns[:len(columns)-1], last
-	}
 	if sql := c.script.Take(); sql != "" {
-		return c.executeInto(in.ctx, sql, func(result *session.Result) error { return c.plotResult(result, columns, path) })
+		return c.executeInto(in.ctx, sql, func(result *session.Result) error { return c.plotResult(result, in.args) })
 	}
 	switch {
 	case c.kept.tooLarge():
@@ -32,7 +34,7 @@ func (c *Console) plot(in invocation) error {
 	case !c.kept.complete:
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "there is no result to plot").WithHint("Run a query first.")
 	}
-	chart, err := newChart(c.kept.fields, columns, c.kept.zone)
+	chart, path, err := c.newChart(in.args)
 	if err != nil {
 		return err
 	}
@@ -44,9 +46,12 @@ func (c *Console) plot(in invocation) error {
 	return c.showChart(chart, path)
 }
 
-func (c *Console) plotResult(result *session.Result, columns []string, path string) error {
+func (c *Console) plotResult(result *session.Result, args []string) error {
+	if result.Endless {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "cannot plot a result that never ends")
+	}
 	c.kept.begin(result, c.keepLimit())
-	chart, err := newChart(result.Fields, columns, result.Zone)
+	chart, path, err := c.newChart(args)
 	if err != nil {
 		return err
 	}
@@ -66,20 +71,83 @@ func (c *Console) plotResult(result *session.Result, columns []string, path stri
 	}
 }
 
-func newChart(fields []types.Field, names []string, zone *time.Location) (*plot.Chart, error) {
-	places := []int{0, 0, plot.NoLabel}
-	for i, name := range names {
-		var err error
-		if places[i], err = findColumn(fields, name); err != nil {
-			return nil, err
+// newChart reads the arguments of \plot for the latest result. The path is empty for a chart on the terminal.
+func (c *Console) newChart(args []string) (_ plot.Chart, path string, err error) {
+	fields, spec := c.kept.fields, plot.Spec{X: plot.None, Label: plot.None, By: plot.None}
+	var columns []string
+	for _, arg := range args {
+		_, notColumn := findColumns(fields, arg)
+		switch option, value, _ := strings.Cut(arg, "="); {
+		case notColumn == nil:
+			columns = append(columns, arg)
+		case option == "title":
+			spec.Title = unquoted(value)
+		case option == "by":
+			spec.By, err = findColumn(fields, value)
+		case path == "" && len(columns) > 0 && (strings.ContainsAny(arg, "./") || len(columns) == 3):
+			path = filePath(arg)
+			err = checkPictureName(path)
+		default:
+			err = notColumn
+		}
+		if err != nil {
+			return nil, "", err
 		}
 	}
-	return plot.New(fields, plot.Columns{X: places[0], Y: places[1], Label: places[2]}, zone)
+	if err := placeColumns(&spec, fields, columns); err != nil {
+		return nil, "", err
+	}
+	chart, err := plot.New(fields, spec, c.kept.zone)
+	return chart, path, err
+}
+
+// placeColumns takes X, Y and LABEL, or else Y alone.
+func placeColumns(spec *plot.Spec, fields []types.Field, columns []string) (err error) {
+	switch len(columns) {
+	case 1:
+		spec.Y, err = findColumns(fields, columns[0])
+		return err
+	case 2, 3:
+		spec.X, err = findColumn(fields, columns[0])
+	default:
+		return sqlerr.New(sqlerr.SyntaxError, `invalid arguments for \plot`).WithHint("The usage is %s", plotUsage)
+	}
+	if err == nil {
+		spec.Y, err = findColumns(fields, columns[1])
+	}
+	if err == nil && len(columns) == 3 {
+		spec.Label, err = findColumn(fields, columns[2])
+	}
+	return err
+}
+
+func checkPictureName(path string) error {
+	if pictureFormats[strings.ToLower(filepath.Ext(path))] != nil {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InvalidParameterValue, `cannot write a chart to "%s"`, path).
+		WithHint("The name of a picture must end in .svg or .png.")
+}
+
+// findColumns finds one column, or several with commas between them.
+func findColumns(fields []types.Field, list string) ([]int, error) {
+	if place, err := findColumn(fields, list); err == nil {
+		return []int{place}, nil
+	}
+	var places []int
+	for name := range strings.SplitSeq(list, ",") {
+		place, err := findColumn(fields, name)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, place)
+	}
+	return places, nil
 }
 
 // findColumn finds a column by its exact name, by its name in another case, or by its number.
 func findColumn(fields []types.Field, name string) (int, error) {
-	name = strings.Trim(name, `"`)
+	name = unquoted(name)
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		names[i] = field.Name
@@ -97,19 +165,13 @@ func findColumn(fields []types.Field, name string) (int, error) {
 		WithHint("Its columns are %s.", strings.Join(names, ", ")).Suggest(name, names)
 }
 
-func (c *Console) showChart(chart *plot.Chart, path string) error {
+func (c *Console) showChart(chart plot.Chart, path string) error {
 	c.stopProgress()
 	if chart.Empty() {
 		return sqlerr.New(sqlerr.DataException, "there are no points to plot")
 	}
 	if path != "" {
-		if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(chart.SVG()), 0o666); err != nil {
-			return fileError("write", path, err)
-		}
-		return c.confirm("Wrote %s.", render.Safe(path))
+		return c.writePicture(chart.Drawing(), path)
 	}
 	width, height := 80, 20
 	if c.options.Screen != nil && c.redirected == nil {
@@ -123,4 +185,18 @@ func (c *Console) showChart(chart *plot.Chart, path string) error {
 	}
 	_, err := io.WriteString(out, chart.Terminal(width, height, c.options.Stdout.Color && c.redirected == nil))
 	return err
+}
+
+func (c *Console) writePicture(drawing *plot.Drawing, path string) error {
+	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+		return err
+	}
+	var picture bytes.Buffer
+	if err := pictureFormats[strings.ToLower(filepath.Ext(path))](drawing, &picture); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, picture.Bytes(), 0o666); err != nil {
+		return fileError("write", path, err)
+	}
+	return c.confirm("Wrote %s.", render.Safe(path))
 }

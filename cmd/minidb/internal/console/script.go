@@ -117,10 +117,10 @@ func (s *Script) Finish(ctx context.Context) error {
 	return nil
 }
 
-// Take removes the statement that is being typed, and returns its text.
+// Take removes the statement that is being typed, and returns its text with the variables replaced.
 func (s *Script) Take() string {
 	piece, _ := s.splitter.Flush()
-	return piece.Text
+	return s.console.variables.expand(piece.Text)
 }
 
 // Pending returns the text so far of the statement that is being typed.
@@ -151,7 +151,7 @@ func (s *Script) run(ctx context.Context, piece parser.Piece) error {
 	if piece.Command {
 		err = c.command(ctx, piece.Text)
 	} else {
-		err = c.execute(ctx, piece.Text)
+		err = c.executeExpanded(ctx, piece.Text)
 	}
 	_, outputFailed := errors.AsType[*OutputError](err)
 	switch {
@@ -167,6 +167,20 @@ func (s *Script) run(ctx context.Context, piece parser.Piece) error {
 		return nil
 	}
 	return ErrStopped
+}
+
+// executeExpanded runs a statement once its variables are replaced, which can make it several.
+func (c *Console) executeExpanded(ctx context.Context, sql string) error {
+	expanded := c.variables.expand(sql)
+	if expanded == sql {
+		return c.execute(ctx, sql)
+	}
+	for _, piece := range parser.Split(expanded) {
+		if err := c.execute(ctx, piece.Text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fileError reports the failure of an action such as "open" on a file. An empty path is standard input.

@@ -35,7 +35,30 @@ func newAxis(field types.Field) (axis, error) {
 		return a, nil
 	}
 	return a, sqlerr.New(sqlerr.DatatypeMismatch, `cannot plot column "%s" of type %s`, field.Name, field.Type).
-		WithHint("An axis takes a number, a date or a time.")
+		WithHint("An axis takes a number, a date or a time. For an interval, plot extract(epoch FROM x).")
+}
+
+// sharedAxis returns the axis of columns that are all numbers or all times.
+func sharedAxis(fields []types.Field, columns []int) (axis, error) {
+	shared, err := newAxis(fields[columns[0]])
+	if err != nil {
+		return shared, err
+	}
+	if len(columns) >= len(inks) {
+		return shared, sqlerr.New(sqlerr.ProgramLimitExceeded, "cannot plot more than %d columns", len(inks)-1)
+	}
+	for _, column := range columns[1:] {
+		a, err := newAxis(fields[column])
+		switch {
+		case err != nil:
+			return shared, err
+		case a.isTime() != shared.isTime():
+			return shared, sqlerr.New(sqlerr.DatatypeMismatch, `columns "%s" and "%s" cannot share an axis`, shared.Name, a.Name)
+		case a.Type.Kind > shared.Type.Kind: // a later kind has the finer steps
+			shared = a
+		}
+	}
+	return shared, nil
 }
 
 func (a *axis) isTime() bool {

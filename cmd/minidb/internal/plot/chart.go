@@ -1,106 +1,93 @@
-// Package plot draws a result's rows as a chart, on a terminal or as SVG, with a colour for each label.
-// It is not supported API.
+// Package plot draws a result's rows as lines or bars, on a terminal or as a picture. It is not supported API.
 package plot
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"strings"
 	"time"
 
+	"github.com/minidb/minidb/cmd/minidb/internal/render"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
-// NoLabel stands for the label column of a chart that has none.
-const NoLabel = -1
+// None stands for a column that a chart does without.
+const None = -1
 
-// Columns are the places in a result of the columns to draw.
-type Columns struct{ X, Y, Label int }
-
-// ink is how a label is drawn.
-type ink struct {
-	svg      string // colour
-	terminal string // colour code
-	marker   rune   // on a terminal without colour
+// Spec tells what to draw. Columns are places in the result.
+type Spec struct {
+	X     int // if None, each column of Y is a bar
+	Y     []int
+	Label int // gives the colours
+	By    int // gives the lines
+	Title string
 }
 
-// inks holds grey for rows with no label, then colours after Okabe and Ito's, which colour-blind readers tell apart.
-// Labels beyond these share the last.
-var inks = []ink{
-	{"#8b949e", "90", 0},
-	{"#0072b2", "94", '●'}, {"#d55e00", "91", '▲'}, {"#009e73", "92", '■'}, {"#cc79a7", "95", '◆'},
-	{"#e69f00", "93", '▼'}, {"#56b4e9", "96", '○'}, {"#7b3294", "35", '□'}, {"#4d3b1f", "33", '+'},
-}
-
-// series is the rows of one label. The first series is those with none.
-type series struct {
-	name string
-	rows int
-}
-
-type point struct {
-	x, y   float64
-	series uint8
-}
-
-// Chart collects rows and draws them.
-type Chart struct {
-	columns Columns
-	x, y    axis
-	zone    *time.Location
-
-	points   []point
-	series   []series
-	seriesOf map[string]uint8
-	skipped  int // rows whose x or y is NULL or not finite
-	text     []byte
+// Chart collects rows, and then draws them.
+type Chart interface {
+	// Add takes in a batch of the result.
+	Add(batch *vector.Batch) error
+	// Empty reports whether there is nothing to draw. The methods below need something.
+	Empty() bool
+	// Terminal draws in about so many columns and lines. Without colour, each label gets a marker of its own.
+	Terminal(width, height int, color bool) string
+	// Drawing draws for a picture.
+	Drawing() *Drawing
 }
 
 // New returns an empty chart for a result with the given fields, whose times are shown in zone.
-func New(fields []types.Field, columns Columns, zone *time.Location) (*Chart, error) {
-	c := &Chart{columns: columns, zone: zone, series: []series{{name: "no label"}}, seriesOf: map[string]uint8{}}
-	var err error
-	if c.x, err = newAxis(fields[columns.X]); err != nil {
-		return nil, err
+// It has bars if one of the two columns holds names, and otherwise lines.
+func New(fields []types.Field, spec Spec, zone *time.Location) (Chart, error) {
+	if len(spec.Y) > 1 && spec.Label != None {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "a chart of several columns cannot have a label too").
+			WithHint("Each column has a colour. For a line for each partition, write by=COLUMN.")
 	}
-	if c.y, err = newAxis(fields[columns.Y]); err != nil {
-		return nil, err
+	if spec.X != None && len(spec.Y) == 1 && hasLength(fields[spec.X].Type) && holdsNames(fields[spec.Y[0]].Type) {
+		spec.X, spec.Y = spec.Y[0], []int{spec.X}
 	}
-	return c, nil
+	if spec.X == None || holdsNames(fields[spec.X].Type) {
+		return newBars(fields, spec, zone)
+	}
+	return newLines(fields, spec, zone)
 }
 
-// Add takes in a batch of the result.
-func (c *Chart) Add(batch *vector.Batch) error {
-	// At 24 bytes a point this is about a gigabyte.
-	const mostPoints = 50_000_000
-	if len(c.points)+batch.Len > mostPoints {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "cannot plot more than %d rows", mostPoints)
+func holdsNames(t types.Type) bool { return t.HoldsBytes() || t.Array }
+
+// title returns the title that was given, or else one made of the columns' names.
+func (s Spec) title(fields []types.Field) string {
+	const longestTitle = 100
+	if s.Title != "" {
+		return shortened(s.Title, longestTitle)
 	}
-	for row := range batch.Len {
-		p := point{x: c.coordinate(batch.Cols[c.columns.X], row), y: c.coordinate(batch.Cols[c.columns.Y], row)}
-		if !isFinite(p.x) || !isFinite(p.y) {
-			c.skipped++
-			continue
-		}
-		if c.columns.Label != NoLabel {
-			p.series = c.seriesFor(batch.Cols[c.columns.Label], row)
-		}
-		c.x.include(p.x)
-		c.y.include(p.y)
-		c.points = append(c.points, p)
-		c.series[p.series].rows++
+	var names []string
+	for _, y := range s.Y {
+		names = append(names, oneLine(fields[y].Name))
 	}
-	return nil
+	title := strings.Join(names, ", ")
+	if s.X != None {
+		title += " by " + oneLine(fields[s.X].Name)
+	}
+	return shortened(title, longestTitle)
+}
+
+// oneLine makes a name from the data short and safe to print.
+func oneLine(name string) string {
+	const longestName = 32
+	return shortened(name, longestName)
+}
+
+func shortened(text string, width int) string {
+	return render.Truncate(strings.NewReplacer("\n", " ", "\t", " ").Replace(render.Safe(text)), width)
 }
 
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
-// coordinate returns a number as it is, a time as seconds on the wall clock since 1970, and NULL as NaN.
-func (c *Chart) coordinate(v *vector.Vector, row int) float64 {
+// coordinate returns a number as it is, a time as seconds on the wall clock since 1970, an interval as seconds, and NULL as NaN.
+func coordinate(v *vector.Vector, row int, zone *time.Location) float64 {
 	lane := v.Data[row]
 	switch kind := v.Type.Kind; {
 	case v.IsNull(row):
@@ -111,81 +98,45 @@ func (c *Chart) coordinate(v *vector.Vector, row int) float64 {
 		return decimal.At(v, row).Float64()
 	case v.Type.IsInteger() || kind == types.BoolKind:
 		return float64(lane)
-	case lane == math.MinInt64 || lane == math.MaxInt64:
+	case kind == types.IntervalKind:
+		seconds, micros := datetime.IntervalAt(v, row).Seconds()
+		return float64(seconds) + float64(micros)/1e6
+	case datetime.IsInfinite(lane):
 		return math.Inf(1)
 	case kind == types.DateKind:
 		return float64(lane) * day
 	case kind == types.TimestampTZKind:
-		_, offset := time.UnixMicro(lane).In(c.zone).Zone()
+		_, offset := time.UnixMicro(lane).In(zone).Zone()
 		return float64(lane)/1e6 + float64(offset)
 	default:
 		return float64(lane) / 1e6
 	}
 }
 
-func (c *Chart) seriesFor(labels *vector.Vector, row int) uint8 {
-	if labels.IsNull(row) {
-		return 0
-	}
-	c.text = textio.Append(c.text[:0], labels, row, c.zone)
-	if index, known := c.seriesOf[string(c.text)]; known {
-		return index
-	}
-	index := uint8(len(c.series))
-	if len(c.series) == len(inks) {
-		c.series[index-1].name = "others"
-		return index - 1
-	}
-	c.series, c.seriesOf[string(c.text)] = append(c.series, series{name: string(c.text)}), index
-	return index
+// category numbers the distinct values of a column, from 1 in the order of their first rows. NULL is 0.
+type category struct {
+	column int
+	codes  []int32 // of the rows taken
+	names  []string
+	byName map[string]int32
+	text   []byte
 }
 
-// Empty reports whether there is no point to draw.
-func (c *Chart) Empty() bool { return len(c.points) == 0 }
-
-// drawingOrder lists the series that have rows, the unlabelled first and the rarest last, so that none is hidden.
-func (c *Chart) drawingOrder() []uint8 {
-	var order []uint8
-	for i := 1; i < len(c.series); i++ {
-		order = append(order, uint8(i))
-	}
-	slices.SortStableFunc(order, func(a, b uint8) int { return cmp.Compare(c.series[b].rows, c.series[a].rows) })
-	if c.series[0].rows > 0 {
-		order = slices.Insert(order, 0, 0)
-	}
-	return order
+func newCategory(column int) *category {
+	return &category{column: column, names: []string{"NULL"}, byName: map[string]int32{}}
 }
 
-// direction returns 1 or -1 if the rows mostly run along x that way, and 0 if they are in no order.
-func (c *Chart) direction() float64 {
-	var forward, backward int
-	for i := 1; i < len(c.points); i++ {
-		switch step := c.points[i].x - c.points[i-1].x; {
-		case step > 0:
-			forward++
-		case step < 0:
-			backward++
+// take adds a row, and returns its code.
+func (c *category) take(batch *vector.Batch, row int, zone *time.Location) (code int32) {
+	if v := batch.Cols[c.column]; !v.IsNull(row) {
+		c.text = textio.Append(c.text[:0], v, row, zone)
+		code = c.byName[string(c.text)]
+		if code == 0 {
+			code = int32(len(c.names))
+			c.names = append(c.names, string(c.text))
+			c.byName[c.names[code]] = code
 		}
 	}
-	// Each partition after the first begins with one step against the order.
-	switch {
-	case backward*3 <= forward:
-		return 1
-	case forward*3 <= backward:
-		return -1
-	}
-	return 0
-}
-
-// strokes calls draw for each row with the point that its line comes from: the row before it if the rows run
-// on in order there, and else the row itself. So a row's colour shows the move that led to it.
-func (c *Chart) strokes(draw func(from, to point)) {
-	direction := c.direction()
-	for i, p := range c.points {
-		if i > 0 && direction != 0 && (p.x-c.points[i-1].x)*direction >= 0 {
-			draw(c.points[i-1], p)
-		} else {
-			draw(p, p)
-		}
-	}
+	c.codes = append(c.codes, code)
+	return code
 }

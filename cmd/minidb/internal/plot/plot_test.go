@@ -1,7 +1,9 @@
 package plot
 
 import (
+	"bytes"
 	"encoding/xml"
+	"image/png"
 	"math"
 	"strings"
 	"testing"
@@ -15,7 +17,7 @@ import (
 )
 
 // chartOf charts count rows. An empty label is NULL.
-func chartOf(t *testing.T, count int, row func(i int) (x, y float64, label string)) *Chart {
+func chartOf(t *testing.T, count int, row func(i int) (x, y float64, label string)) *lines {
 	fields := []types.Field{{Name: "x", Type: types.Float8}, {Name: "y", Type: types.Float8}, {Name: "label", Type: types.Text}}
 	batch := vector.NewBatch([]types.Type{types.Float8, types.Float8, types.Text})
 	batch.Len = count
@@ -29,10 +31,17 @@ func chartOf(t *testing.T, count int, row func(i int) (x, y float64, label strin
 			batch.Cols[2].SetNull(i)
 		}
 	}
-	chart, err := New(fields, Columns{X: 0, Y: 1, Label: 2}, time.UTC)
+	chart, err := newLines(fields, Spec{X: 0, Y: []int{1}, Label: 2, By: None}, time.UTC)
 	require.NoError(t, err)
 	require.NoError(t, chart.Add(batch))
+	chart.arrange()
 	return chart
+}
+
+func svgOf(t *testing.T, chart Chart) string {
+	var out strings.Builder
+	require.NoError(t, chart.Drawing().SVG(&out))
+	return out.String()
 }
 
 func TestTerminalChart(t *testing.T) {
@@ -70,7 +79,7 @@ func TestThinningKeepsPeaks(t *testing.T) {
 	assert.NotZero(t, dots.at(74, height-1))
 	assert.Zero(t, dots.at(50, 0))
 	assert.Contains(t, strings.Split(chart.Terminal(80, 20, false), "\n")[1], "●")
-	assert.Less(t, len(chart.SVG()), 50_000)
+	assert.Less(t, len(svgOf(t, chart)), 50_000)
 }
 
 func TestLabelsCannotEscapeTheirText(t *testing.T) {
@@ -81,7 +90,7 @@ func TestLabelsCannotEscapeTheirText(t *testing.T) {
 		Texts  []string `xml:"text"`
 		Script []string `xml:"script"`
 	}
-	require.NoError(t, xml.Unmarshal([]byte(chart.SVG()), &picture))
+	require.NoError(t, xml.Unmarshal([]byte(svgOf(t, chart)), &picture))
 	assert.Empty(t, picture.Script)
 	assert.Contains(t, picture.Texts, "</text><script>&\\x1B\ufffda (1)")
 	assert.Contains(t, picture.Texts, "others (13)")
@@ -102,10 +111,42 @@ func TestOnlyRowsInOrderAreJoined(t *testing.T) {
 	assert.Equal(t, 0, joins(1, 5, 2, 4, 3))
 }
 
+func TestSeriesGetTheirOwnLines(t *testing.T) {
+	// crossings counts the strokes from a row of one label to a row of another.
+	crossings := func(chart *lines) (count int) {
+		chart.strokes(func(from, to point) {
+			if from.ink != to.ink {
+				count++
+			}
+		})
+		return count
+	}
+	names := []string{"a", "b"}
+	sameTimes := chartOf(t, 20, func(i int) (float64, float64, string) { return float64(i / 2), float64(i), names[i%2] })
+	assert.Zero(t, crossings(sameTimes))
+	assert.Equal(t, "y by x, for each label", sameTimes.title())
+	ownTimes := chartOf(t, 20, func(i int) (float64, float64, string) { return float64(i), float64(100*(i%2) + i), names[i%2] })
+	assert.Zero(t, crossings(ownTimes))
+	// The rises and falls of one line are not two series.
+	wave := chartOf(t, 20, func(i int) (float64, float64, string) { return float64(i), math.Abs(float64(i%6 - 3)), names[i/3%2] })
+	assert.Equal(t, 6, crossings(wave))
+}
+
+func TestPNGHasTheLineWhereItBelongs(t *testing.T) {
+	drawing := chartOf(t, 2, func(i int) (float64, float64, string) { return float64(i), 5, "flat" }).Drawing()
+	var file bytes.Buffer
+	require.NoError(t, drawing.PNG(&file))
+	picture, err := png.Decode(&file)
+	require.NoError(t, err)
+	line := drawing.paths[len(drawing.paths)-1].runs[0][0]
+	assert.Equal(t, inks[1].picture, picture.At(pixel(pictureWidth/2), pixel(line.y)))
+	assert.Equal(t, rgb(0xffffff), picture.At(pixel(pictureWidth/2), pixel(line.y+10)))
+}
+
 func TestExtremeValues(t *testing.T) {
 	for _, values := range [][]float64{{7}, {-math.MaxFloat64, math.MaxFloat64}, {0, 5e-324}, {0, 2e-323}, {1e18, 1e18 + 128}} {
 		chart := chartOf(t, len(values), func(i int) (float64, float64, string) { return values[i], values[i], "" })
-		assert.NotRegexp(t, "NaN|Inf", chart.SVG()+chart.Terminal(10, 3, false), values)
+		assert.NotRegexp(t, "NaN|Inf", svgOf(t, chart)+chart.Terminal(10, 3, false), values)
 	}
 }
 

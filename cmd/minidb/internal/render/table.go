@@ -58,9 +58,14 @@ func (t *table) Finish() error {
 func (t *table) printBlock() error {
 	if !t.started {
 		t.started = true
-		t.expanded = t.Expand == ExpandAlways || t.Expand == ExpandIfWide && 0 < t.Width && t.Width < t.totalWidth()
+		// One column, as of EXPLAIN, would be no narrower in records.
+		tooWide := len(t.fields) > 1 && 0 < t.Width && t.Width < t.totalWidth()
+		t.expanded = t.Expand == ExpandAlways || t.Expand == ExpandIfWide && tooWide
 		if !t.expanded && !t.TuplesOnly {
 			t.printHeader()
+		}
+		if t.expanded && !t.TuplesOnly && t.Title != "" {
+			t.put(Bold.Paint(Safe(t.Title), t.Color) + "\n")
 		}
 	}
 	if t.expanded {
@@ -159,6 +164,9 @@ func (t *table) printRecords() error {
 	}
 	rule := bytes.Repeat([]byte{'-'}, nameWidth+valueWidth+3)
 	rule[nameWidth+1] = '+'
+	if t.Width > 0 {
+		rule = rule[:min(len(rule), t.Width)]
+	}
 	for i := range t.rows {
 		number := t.printed + int64(i) + 1
 		if !t.TuplesOnly {

@@ -3,6 +3,7 @@ package shell
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,6 +23,9 @@ var statementWords = []string{
 	"execute", "explain", "insert", "prepare", "reset", "rollback", "select", "set", "show", "table", "truncate",
 	"update", "vacuum", "values", "with",
 }
+
+// variableBegun finds the quote and the name of a variable that is being typed.
+var variableBegun = regexp.MustCompile(`[^:]:(['"]?)(\w*)$`)
 
 // completer completes the word before the cursor. It runs only while the shell waits for a line,
 // so it has the session to itself.
@@ -57,6 +61,11 @@ func (c completer) candidates(before string) (typed string, candidates []string)
 			return c.inCommand(last.Text)
 		}
 	}
+	if parts := variableBegun.FindStringSubmatch(before); parts != nil && (parts[1] != "" || strings.IndexByte("=-(", splitter.State()) >= 0) {
+		if names := startingWith(parts[2], c.script.VariableNames(), parts[1]); names != nil {
+			return parts[2], names
+		}
+	}
 	switch splitter.State() {
 	case '\'':
 		return files(before[strings.LastIndexByte(before, '\'')+1:], "'")
@@ -83,6 +92,8 @@ func (c completer) inCommand(text string) (typed string, candidates []string) {
 		return typed, startingWith(typed, c.tables(), " ")
 	case `\df`:
 		return typed, startingWith(typed, analyze.FunctionNames(), "")
+	case `\set`, `\unset`:
+		return typed, startingWith(typed, c.script.VariableNames(), " ")
 	case `\format`:
 		return typed, startingWith(typed, render.Formats, "")
 	case `\plot`:

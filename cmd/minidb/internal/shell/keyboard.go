@@ -19,6 +19,7 @@ const (
 	pasteRune     = '\uFDD0' // the next stretch of pasted text
 	lineBreakRune = '\uFDD1' // a line break inside an entry of the history
 	deleteRune    = '\uFDD2' // the Delete key, which readline takes for Ctrl-D, so that on an empty line it would quit
+	transposeRune = '\uFDD3' // Ctrl-T, on which readline loses its place in a line of one character
 )
 
 // A terminal puts these marks round pasted text when asked to.
@@ -27,7 +28,29 @@ const (
 	pasteEnds   = "\x1b[201~"
 )
 
-const deleteKey = "\x1b[3~"
+// escapedKeys gives the key that readline is to see for each sequence that terminals send. Others are dropped.
+// Home and End have three spellings: xterm's, that of tmux and the Linux console, and rxvt's.
+var escapedKeys = func() map[string]string {
+	keys := map[string]string{}
+	for key, sequences := range map[string]string{
+		string(rune(readline.CharPrev)):      "[A OA",
+		string(rune(readline.CharNext)):      "[B OB",
+		string(rune(readline.CharForward)):   "[C OC",
+		string(rune(readline.CharBackward)):  "[D OD",
+		string(rune(readline.CharLineStart)): "[H OH [1~ [7~",
+		string(rune(readline.CharLineEnd)):   "[F OF [4~ [8~",
+		string(deleteRune):                   "[3~",
+		"\x1bb":                              "b [1;5D [1;3D Od", // a word back, also for Ctrl or Alt with an arrow
+		"\x1bf":                              "f [1;5C [1;3C Oc",
+		"\x1bd":                              "d",
+		"\x1b\x7f":                           "\x7f",
+	} {
+		for sequence := range strings.FieldsSeq(sequences) {
+			keys["\x1b"+sequence] = key
+		}
+	}
+	return keys
+}()
 
 // keyboard stands between the terminal and readline, which knows nothing of pasting: it would take a pasted tab
 // for completion, and draw the line again for each character. Pasted text reaches it as one pasteRune,
@@ -107,25 +130,26 @@ func (k *keyboard) nextKey() string {
 			return k.take(1)
 		case k.pasting && len(text) == 0 && first != '\r' && first != '\n':
 			k.take(1) // a pasted control character is no key
-		case bytes.HasPrefix(k.unread, []byte(deleteKey)):
-			k.take(len(deleteKey))
-			return string(deleteRune)
 		case first == readline.CharEsc:
-			return k.take(escapeLength(k.unread))
+			if key := escapedKeys[k.take(escapeLength(k.unread))]; key != "" {
+				return key
+			}
+		case first == readline.CharTranspose:
+			k.take(1)
+			return string(transposeRune)
 		default:
-			_, size := utf8.DecodeRune(k.unread)
-			return k.take(size)
+			// A byte that is no character becomes one here, or readline would wait for the rest of it.
+			r, size := utf8.DecodeRune(k.unread)
+			k.take(size)
+			return string(r)
 		}
 	}
 	return ""
 }
 
-// isIncomplete reports whether the input ends inside its first character, or inside a mark of pasting.
+// isIncomplete reports whether the input ends inside its first character or escape sequence.
 func (k *keyboard) isIncomplete() bool {
-	if len(k.unread) >= len(pasteBegins) {
-		return false
-	}
-	return !utf8.FullRune(k.unread) || strings.HasPrefix(pasteBegins, string(k.unread)) || strings.HasPrefix(pasteEnds, string(k.unread))
+	return !utf8.FullRune(k.unread) || k.unread[0] == readline.CharEsc && escapeLength(k.unread) == 0
 }
 
 // leadingText returns the whole characters before the first control character other than a tab.
@@ -150,13 +174,27 @@ func (k *keyboard) isPasted(text []byte) bool {
 	return len(text) > 0 && (k.pasting || tabIsFollowed || tab < 0 && len(text) > longestBurst)
 }
 
-// escapeLength returns the length of the key that begins with an escape character, such as an arrow's.
+// escapeLength returns the length of the key that begins with an escape character, such as an arrow's, or zero if more must come.
+// An escape that begins no key has the length 1, and leaves what follows it alone.
 func escapeLength(input []byte) int {
-	if input[1] != '[' && input[1] != 'O' {
+	switch {
+	case len(input) == 1:
+		return 0
+	case escapedKeys[string(input[:2])] != "":
+		return 2
+	case input[1] != '[' && input[1] != 'O':
 		return 1
 	}
-	final := bytes.IndexFunc(input[2:], func(r rune) bool { return r < '0' || r > ';' })
-	return min(2+final+1, len(pasteBegins)+2)
+	// Numbers and semicolons lead up to a final letter or sign.
+	for i := 2; i < len(input); i++ {
+		switch c := input[i]; {
+		case c < ' ' || c > '~':
+			return i
+		case c >= '@':
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func (k *keyboard) take(length int) string {
@@ -169,20 +207,26 @@ func (k *keyboard) take(length int) string {
 func (k *keyboard) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	var text []rune
-	end := cursor
+	var pasted []rune
 	switch {
-	case key == deleteRune:
-		end = min(cursor+1, len(line))
 	case key == pasteRune && len(k.pastes) > 0:
-		text, k.pastes = []rune(k.pastes[0]), k.pastes[1:]
-	default:
+		pasted, k.pastes = []rune(k.pastes[0]), k.pastes[1:]
+	case key != deleteRune && key != transposeRune:
 		return nil, 0, false
 	}
 	if cursor == 0 || line[cursor-1] != key { // a search of the history took the key
 		return nil, 0, false
 	}
-	return slices.Replace(line, cursor-1, end, text...), cursor - 1 + len(text), true
+	cursor--
+	line = slices.Replace(line, cursor, cursor+1, pasted...)
+	switch {
+	case key == deleteRune && cursor < len(line):
+		line = slices.Delete(line, cursor, cursor+1)
+	case key == transposeRune && cursor > 0 && len(line) > 1:
+		cursor = min(cursor+1, len(line))
+		line[cursor-2], line[cursor-1] = line[cursor-1], line[cursor-2]
+	}
+	return line, cursor + len(pasted), true
 }
 
 // painter shows the runes that stand for something else.
@@ -195,7 +239,7 @@ func (painter) Paint(line []rune, _ int) []rune {
 		switch {
 		case r == lineBreakRune:
 			shown[i] = '↵'
-		case r == pasteRune, r == deleteRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
+		case r == pasteRune, r == deleteRune, r == transposeRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
 			shown[i] = ' '
 		}
 	}

@@ -4,7 +4,6 @@ package shell
 
 import (
 	"errors"
-	"os/exec"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -48,14 +47,6 @@ func screenSize() (width, height int, err error) { return term.GetSize(unix.Stdi
 
 // suspend stops the process group, as Ctrl-Z does.
 func suspend() error { return unix.Kill(0, unix.SIGTSTP) }
-
-// systemCommand runs a command line that the user gave, with any files as further arguments.
-func systemCommand(line string, files ...string) *exec.Cmd {
-	if len(files) > 0 {
-		line += ` "$@"`
-	}
-	return exec.Command("sh", append([]string{"-c", line, "sh"}, files...)...)
-}
 
 // couldNotRun reports whether an exit status is the system shell's own, for a program that it cannot run or find.
 func couldNotRun(status int) bool { return status == 126 || status == 127 }

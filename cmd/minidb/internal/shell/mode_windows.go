@@ -1,12 +1,7 @@
 package shell
 
 import (
-	"cmp"
 	"errors"
-	"os"
-	"os/exec"
-	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/term"
@@ -47,19 +42,6 @@ func screenSize() (width, height int, err error) {
 }
 
 func suspend() error { return errors.ErrUnsupported }
-
-// systemCommand runs a command line that the user gave, with any files as further arguments.
-// cmd.exe has its own rules for quotes. The names pass through the environment, so that it finds no syntax in them.
-func systemCommand(line string, files ...string) *exec.Cmd {
-	command := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
-	for i, file := range files {
-		variable := "MINIDB_FILE" + strconv.Itoa(i)
-		command.Env = append(command.Environ(), variable+"="+file)
-		line += ` "%` + variable + `%"`
-	}
-	command.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + line + `"`}
-	return command
-}
 
 // couldNotRun reports whether an exit status is cmd.exe's own, for a program that it cannot find.
 func couldNotRun(status int) bool { return status == 9009 }

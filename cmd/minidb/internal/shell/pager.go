@@ -118,7 +118,7 @@ func (p *pager) fits() bool {
 }
 
 func (p *pager) start() error {
-	process := systemCommand(p.command)
+	process := console.SystemCommand(p.command)
 	process.Stdout, process.Stderr = os.Stdout, os.Stderr
 	if _, isSet := os.LookupEnv("LESS"); !isSet {
 		// Show colours, scroll sideways rather than wrap, and leave the text on the screen.

@@ -40,9 +40,9 @@ type shell struct {
 func Run(ctx context.Context, db *session.Database, options console.Options, title Title) (err error) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// Between statements an interrupt has nothing to cancel, and must not end the process.
+	// Between statements an interrupt has nothing to cancel, and must not end the process. Nor must a slip onto Ctrl-\.
 	ignored := make(chan os.Signal, 1)
-	signal.Notify(ignored, syscall.SIGINT)
+	signal.Notify(ignored, syscall.SIGINT, syscall.SIGQUIT)
 	defer signal.Stop(ignored)
 
 	s := &shell{keyboard: newKeyboard(ctx, os.Stdin)}

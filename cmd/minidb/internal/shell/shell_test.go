@@ -3,9 +3,12 @@
 package shell_test
 
 import (
+	"flag"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -135,6 +138,106 @@ func TestEditingKeys(t *testing.T) {
 	assert.Contains(t, u.run(del+"SELECT 1000 + 123;"+left+left+left+del), " 1013\n")
 }
 
+func TestHomeAndEndOfEveryTerminal(t *testing.T) {
+	u := start(t)
+	for _, keys := range [][2]string{{"\x1b[H", "\x1b[F"}, {"\x1bOH", "\x1bOF"}, {"\x1b[1~", "\x1b[4~"}, {"\x1b[7~", "\x1b[8~"}} {
+		assert.Contains(t, u.run("6 *"+keys[0]+"SELECT "+keys[1]+" 7;"), " 42\n")
+	}
+}
+
+func TestTranspose(t *testing.T) {
+	const ctrlT = "\x14"
+	assert.Contains(t, start(t).run(ctrlT+"S"+ctrlT+"ELECT 24"+ctrlT+";"), " 42\n")
+}
+
+var keySeeds = flag.Int("seeds", 3, "how many shells to press random keys in")
+
+// randomKey returns any key but the slash, without which nothing that is typed can name a file outside the test's folder.
+func randomKey(r *rand.Rand) string {
+	const ctrlZ = 0x1a
+	switch r.IntN(10) {
+	case 0, 1, 2:
+		control := r.IntN(' ')
+		if control == ctrlZ && r.IntN(20) > 0 { // which takes a tenth of a second
+			control = '\t'
+		}
+		if string(rune(control)) == ctrlD {
+			return "x\x02" + ctrlD // on an empty line it would quit
+		}
+		return string(rune(control))
+	case 3:
+		return "\x1b" + strings.Fields("[A [B [C [D [H [F OA OH [1~ [3~ [4~ [5~ [1;5C [1;2D [15~ [Z [200~ [201~ [12;40R [ O b f d \x7f \x14")[r.IntN(26)]
+	case 4:
+		return []string{"\x7f", "\t", "\t\t", " ", "se", "\\", "é", "日本", "e\u0301", "\xff", "\xe6", "\ufdd0", "\ufdd1", strings.Repeat("long ", 30)}[r.IntN(14)]
+	}
+	return strings.ReplaceAll(string(rune(' '+r.IntN('~'-' '+1))), "/", "a")
+}
+
+func TestRandomKeysNeverBreakTheShell(t *testing.T) {
+	for seed := range uint64(*keySeeds) {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			// With no PATH, neither \! nor \e can start a program.
+			u, r := start(t, "PATH="), rand.New(rand.NewPCG(seed, 0))
+			for range 1500 {
+				if r.IntN(200) == 0 {
+					require.NoError(t, pty.Setsize(u.terminal, &pty.Winsize{Rows: uint16(r.IntN(30)), Cols: uint16(r.IntN(120))}))
+				}
+				// A lone q would make \q.
+				_, _ = u.terminal.WriteString(strings.ReplaceAll(randomKey(r), "q", "qq")) // if the shell has died, the end tells how
+				if r.IntN(3) == 0 {
+					time.Sleep(100 * time.Microsecond) // so that the keys are not all taken for a paste
+				}
+			}
+			u.awaitAnswer()
+		})
+	}
+}
+
+// awaitAnswer gets back to an empty prompt from any state, and has a query answered there.
+func (u *user) awaitAnswer() {
+	for range 100 {
+		_, _ = u.terminal.WriteString(ctrlC + ctrlC + "\\o\rSELECT 'ali' || 've';\r")
+		time.Sleep(100 * time.Millisecond)
+		u.mutex.Lock()
+		shown := u.unseen
+		u.mutex.Unlock()
+		if _, crash, crashed := strings.Cut(shown, "panic: "); crashed {
+			u.t.Fatal(crash)
+		}
+		if strings.Contains(shown, "alive") {
+			return
+		}
+	}
+	u.t.Fatalf("the shell no longer answers; it last showed %q", u.unseen[max(len(u.unseen)-500, 0):])
+}
+
+func TestWideResultTurnsToRecords(t *testing.T) {
+	const wide = "SELECT repeat('a', 60) AS first, repeat('b', 60) AS second;"
+	u := start(t)
+	assert.Contains(t, u.run(wide), "-[ RECORD 1 ]")
+	assert.NotContains(t, u.run("SELECT 1, 2;"), "RECORD")
+	u.run(`\x off`)
+	assert.NotContains(t, u.run(wide), "RECORD")
+}
+
+func TestWatchRunsUntilCtrlC(t *testing.T) {
+	u := start(t)
+	u.press("SELECT 6 * 7 \\watch 0.05\r")
+	u.await(" 42\n")
+	u.await(" 42\n")
+	u.press(ctrlC)
+	u.awaitPrompt("minidb=> ")
+	assert.NotContains(t, u.run("SELECT 1;"), "every")
+}
+
+func TestProgramReadsTheTerminal(t *testing.T) {
+	u := start(t)
+	u.press("\\! echo rea''dy; read word; echo got $word\r")
+	u.await("ready")
+	u.press("this\r")
+	assert.Contains(t, u.awaitPrompt("minidb=> "), "got this")
+}
+
 func TestPromptShowsTheTransaction(t *testing.T) {
 	u := start(t)
 	u.enter("BEGIN;", "minidb=*> ")
@@ -180,6 +283,9 @@ func TestCompletion(t *testing.T) {
 	assert.Contains(t, u.run(";"), " 456 |")
 	complete("SELECT * FROM 'rea", "'readings.csv'")
 	assert.Contains(t, u.run(";"), " 123\n")
+	u.run(`\set threshold 789`)
+	complete("SELECT :'thr", ":'threshold'")
+	assert.Contains(t, u.run(";"), " 789\n")
 	complete(`\tim`, `\timing `)
 	assert.Contains(t, u.run(""), "Timing is on.")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -134,6 +135,12 @@ func progressBar(fraction float64, elapsed time.Duration) string {
 	return fmt.Sprintf("%s %s %.1f s  Ctrl-C cancels", bar, percent, elapsed.Seconds())
 }
 
+// Run implements console.Screen.
+func (t *terminal) Run(program *exec.Cmd) error {
+	program.Stdin = os.Stdin
+	return errors.Join(t.restore(), program.Run(), t.setMode(true))
+}
+
 // Edit implements console.Screen.
 func (t *terminal) Edit(path, text string) (string, error) {
 	if path == "" {
@@ -148,9 +155,9 @@ func (t *terminal) Edit(path, text string) (string, error) {
 			return "", err
 		}
 	}
-	editor := systemCommand(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor), path)
-	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := errors.Join(t.restore(), editor.Run(), t.setMode(true)); err != nil {
+	editor := console.SystemCommand(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor), path)
+	editor.Stdout, editor.Stderr = os.Stdout, os.Stderr
+	if err := t.Run(editor); err != nil {
 		return "", err
 	}
 	edited, err := os.ReadFile(path)

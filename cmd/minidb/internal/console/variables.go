@@ -1,0 +1,93 @@
+package console
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/minidb/minidb/cmd/minidb/internal/render"
+	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
+	"github.com/minidb/minidb/parser"
+)
+
+// Variables are psql's: texts that take the place of :name, :'name' and :"name".
+type Variables map[string]string
+
+// Set gives a variable its value.
+func (vs Variables) Set(name, value string) error {
+	if !parser.IsVariableName(name) {
+		return sqlerr.New(sqlerr.InvalidName, `invalid variable name "%s"`, name).WithHint("A name has letters, digits and underscores.")
+	}
+	vs[name] = value
+	return nil
+}
+
+// written returns a variable's value in the quotes that were asked for, and whether it is set.
+func (vs Variables) written(v parser.Variable) (string, bool) {
+	value, isSet := vs[v.Name]
+	switch v.Quote {
+	case '\'':
+		return sqltext.QuoteString(value), isSet
+	case '"':
+		return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, isSet
+	}
+	return value, isSet
+}
+
+// expand replaces the variables in a statement. One that is not set stays, since a[1:n] looks like one too.
+func (vs Variables) expand(sql string) string {
+	if len(vs) == 0 {
+		return sql
+	}
+	var out []byte
+	done := 0
+	for _, v := range parser.Variables(sql) {
+		value, isSet := vs.written(v)
+		if !isSet {
+			continue
+		}
+		out, done = append(out, sql[done:v.Start]...), v.End
+		// Touching what precedes it, a quoted value could run on from another, or become E'...' or U&'...', where a backslash escapes.
+		if v.Quote != 0 && len(out) > 0 && strings.IndexByte(`'"&Ee`, out[len(out)-1]) >= 0 {
+			out = append(out, ' ')
+		}
+		out = append(out, value...)
+	}
+	return string(append(out, sql[done:]...))
+}
+
+// explainUnset names the cause of a syntax error at a variable that has no value.
+func explainUnset(err error, sql string) error {
+	problem := sqlerr.From(err)
+	if problem.Code != sqlerr.SyntaxError {
+		return err
+	}
+	for _, v := range parser.Variables(sql) {
+		if v.Start+1 == int(problem.Pos) {
+			return sqlerr.New(sqlerr.SyntaxError, `variable "%s" is not set`, v.Name).
+				WithHint(`Give it with -v %s=VALUE, or with \set.`, v.Name).At(problem.Pos)
+		}
+	}
+	return err
+}
+
+// VariableNames returns the names of the variables that are set.
+func (s *Script) VariableNames() []string { return slices.Sorted(maps.Keys(s.console.variables)) }
+
+func (c *Console) setVariable(in invocation) error {
+	if len(in.args) > 0 {
+		return c.variables.Set(in.args[0], strings.Join(in.args[1:], ""))
+	}
+	var list strings.Builder
+	for _, name := range c.script.VariableNames() {
+		fmt.Fprintf(&list, "%s = %s\n", name, sqltext.QuoteString(c.variables[name]))
+	}
+	return c.pageText(render.Safe(list.String()))
+}
+
+func (c *Console) unsetVariable(in invocation) error {
+	delete(c.variables, in.args[0])
+	return nil
+}
