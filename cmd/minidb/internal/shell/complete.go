@@ -34,25 +34,21 @@ type completer struct {
 	script  *console.Script
 }
 
-// Do implements readline.AutoCompleter: it returns the possible endings, and the length of what they complete.
-func (c completer) Do(line []rune, cursor int) (endings [][]rune, length int) {
+// complete returns the end of a line that is being completed, and the texts that could replace it, in order.
+func (c completer) complete(before string) (typed string, candidates []string) {
 	var lost error // a fault here costs only the completion
 	defer sqlerr.Recover(&lost)
-	before := strings.ReplaceAll(string(line[:cursor]), string(lineBreakRune), "\n")
+	before = strings.ReplaceAll(before, string(lineBreakRune), "\n")
 	if strings.TrimSpace(before) == "" {
-		return [][]rune{{'\t'}}, 0
+		return "", []string{"\t"}
 	}
-	typed, candidates := c.candidates(before)
+	typed, candidates = c.candidates(before)
 	slices.Sort(candidates)
-	for _, candidate := range slices.Compact(candidates) {
-		if render.Safe(candidate) == candidate && !strings.Contains(candidate, "\n") {
-			endings = append(endings, []rune(candidate[len(typed):]))
-		}
-	}
-	return endings, len([]rune(typed))
+	return typed, slices.DeleteFunc(slices.Compact(candidates), func(candidate string) bool {
+		return render.Safe(candidate) != candidate || strings.Contains(candidate, "\n")
+	})
 }
 
-// candidates returns the end of before that is being completed, and the texts that could replace it.
 func (c completer) candidates(before string) (typed string, candidates []string) {
 	splitter := parser.Splitter{Commands: true}
 	pieces := splitter.Feed(c.script.Pending() + before)

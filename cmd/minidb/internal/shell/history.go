@@ -23,10 +23,11 @@ const (
 // history keeps whole statements in readline's list, and in a file that only its owner can read.
 // readline's own file would hold single lines, for all to read.
 type history struct {
-	editor *readline.Instance
-	path   string // empty if nothing is saved
-	last   string
-	warn   func(string)
+	editor  *readline.Instance
+	path    string   // empty if nothing is saved
+	entries []string // as readline holds them, the latest last
+	last    string
+	warn    func(string)
 }
 
 func historyPath() string {
@@ -101,7 +102,9 @@ func (h *history) add(entry string) {
 // remember and rewind drop readline's error, which is only about a file of its own.
 func (h *history) remember(entry string) {
 	h.last = entry
-	_ = h.editor.SaveHistory(strings.ReplaceAll(entry, "\n", string(lineBreakRune)))
+	held := strings.ReplaceAll(entry, "\n", string(lineBreakRune))
+	h.entries = append(h.entries[max(len(h.entries)+1-historyEntries, 0):], held)
+	_ = h.editor.SaveHistory(held)
 }
 
 // rewind goes back to the list's end. Elsewhere, readline would save the recalled entry in place of a new one.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -19,7 +18,6 @@ const (
 	pasteRune     = '\uFDD0' // the next stretch of pasted text
 	lineBreakRune = '\uFDD1' // a line break inside an entry of the history
 	deleteRune    = '\uFDD2' // the Delete key, which readline takes for Ctrl-D, so that on an empty line it would quit
-	transposeRune = '\uFDD3' // Ctrl-T, on which readline loses its place in a line of one character
 )
 
 // A terminal puts these marks round pasted text when asked to.
@@ -54,7 +52,7 @@ var escapedKeys = func() map[string]string {
 
 // keyboard stands between the terminal and readline, which knows nothing of pasting: it would take a pasted tab
 // for completion, and draw the line again for each character. Pasted text reaches it as one pasteRune,
-// which OnChange then replaces.
+// which the editor then replaces.
 type keyboard struct {
 	ctx   context.Context
 	input io.Reader
@@ -134,9 +132,6 @@ func (k *keyboard) nextKey() string {
 			if key := escapedKeys[k.take(escapeLength(k.unread))]; key != "" {
 				return key
 			}
-		case first == readline.CharTranspose:
-			k.take(1)
-			return string(transposeRune)
 		default:
 			// A byte that is no character becomes one here, or readline would wait for the rest of it.
 			r, size := utf8.DecodeRune(k.unread)
@@ -203,45 +198,12 @@ func (k *keyboard) take(length int) string {
 	return taken
 }
 
-// OnChange implements readline.Listener.
-func (k *keyboard) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
+// takePaste returns the text that a pasteRune stands for.
+func (k *keyboard) takePaste() (text string) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	var pasted []rune
-	switch {
-	case key == pasteRune && len(k.pastes) > 0:
-		pasted, k.pastes = []rune(k.pastes[0]), k.pastes[1:]
-	case key != deleteRune && key != transposeRune:
-		return nil, 0, false
+	if len(k.pastes) > 0 {
+		text, k.pastes = k.pastes[0], k.pastes[1:]
 	}
-	if cursor == 0 || line[cursor-1] != key { // a search of the history took the key
-		return nil, 0, false
-	}
-	cursor--
-	line = slices.Replace(line, cursor, cursor+1, pasted...)
-	switch {
-	case key == deleteRune && cursor < len(line):
-		line = slices.Delete(line, cursor, cursor+1)
-	case key == transposeRune && cursor > 0 && len(line) > 1:
-		cursor = min(cursor+1, len(line))
-		line[cursor-2], line[cursor-1] = line[cursor-1], line[cursor-2]
-	}
-	return line, cursor + len(pasted), true
-}
-
-// painter shows the runes that stand for something else.
-type painter struct{}
-
-// Paint implements readline.Painter.
-func (painter) Paint(line []rune, _ int) []rune {
-	shown := slices.Clone(line)
-	for i, r := range shown {
-		switch {
-		case r == lineBreakRune:
-			shown[i] = '↵'
-		case r == pasteRune, r == deleteRune, r == transposeRune, r < ' ' && r != '\t' && r != '\n', 0x7f <= r && r <= 0x9f:
-			shown[i] = ' '
-		}
-	}
-	return shown
+	return text
 }

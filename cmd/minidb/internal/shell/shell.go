@@ -31,8 +31,7 @@ type shell struct {
 	script   *console.Script
 	terminal *terminal
 	keyboard *keyboard
-	editor   *readline.Instance
-	history  *history
+	editor   *editor
 	entry    []string // the lines of the statement that is being typed
 }
 
@@ -56,34 +55,16 @@ func Run(ctx context.Context, db *session.Database, options console.Options, tit
 	}
 	defer func() { err = errors.Join(err, s.console.Close()) }()
 	s.script = s.console.NewScript(s.readData)
-	if s.editor, err = readline.NewEx(s.editorConfig()); err != nil {
+	s.editor, err = newEditor(s.keyboard, s.terminal, completer{session: s.console.Session(), script: s.script})
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.editor.Close()) }()
 	if !options.Quiet {
 		s.greet(title)
 	}
-	s.history = loadHistory(s.editor, s.terminal.show)
+	s.editor.history = loadHistory(s.editor.Instance, s.terminal.show)
 	return s.loop(ctx)
-}
-
-func (s *shell) editorConfig() *readline.Config {
-	return &readline.Config{
-		Stdin:                  io.NopCloser(s.keyboard),
-		Stdout:                 s.terminal.out,
-		Listener:               s.keyboard,
-		Painter:                painter{},
-		AutoComplete:           completer{session: s.console.Session(), script: s.script},
-		HistoryLimit:           historyEntries,
-		HistorySearchFold:      true,
-		DisableAutoSaveHistory: true,
-		EOFPrompt:              `\q`,
-		ForceUseInteractive:    true,
-		FuncGetWidth:           func() int { width, _ := s.terminal.Size(); return width },
-		FuncFilterInputRune:    s.terminal.interceptSuspend,
-		FuncMakeRaw:            s.terminal.beginEditing,
-		FuncExitRaw:            s.terminal.endEditing,
-	}
 }
 
 func (s *shell) greet(title Title) {
@@ -96,7 +77,7 @@ func (s *shell) greet(title Title) {
 
 func (s *shell) loop(ctx context.Context) error {
 	for {
-		line, err := s.readLine(s.prompt())
+		line, err := s.editor.readLine(s.prompt())
 		switch {
 		case ctx.Err() != nil || errors.Is(err, io.EOF):
 			return nil
@@ -157,16 +138,9 @@ func (s *shell) prompt() string {
 	return "minidb" + string(s.script.State()) + transaction[s.console.Session().Status()] + "> "
 }
 
-func (s *shell) readLine(prompt string) (string, error) {
-	s.editor.SetPrompt(prompt)
-	line, err := s.editor.Readline()
-	s.history.rewind()
-	return strings.ReplaceAll(line, string(lineBreakRune), "\n"), err
-}
-
 // readData reads a line for COPY FROM STDIN.
 func (s *shell) readData() (string, error) {
-	line, err := s.readLine(">> ")
+	line, err := s.editor.readLine(">> ")
 	if errors.Is(err, readline.ErrInterrupt) {
 		return "", sqlerr.From(context.Canceled)
 	}
@@ -177,6 +151,6 @@ func (s *shell) readData() (string, error) {
 }
 
 func (s *shell) endEntry() {
-	s.history.add(strings.Join(s.entry, "\n"))
+	s.editor.history.add(strings.Join(s.entry, "\n"))
 	s.entry = nil
 }

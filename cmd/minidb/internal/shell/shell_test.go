@@ -3,6 +3,7 @@
 package shell_test
 
 import (
+	"bytes"
 	"flag"
 	"math/rand/v2"
 	"os"
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	up, ctrlC, ctrlD, ctrlR = "\x1b[A", "\x03", "\x04", "\x12"
+	up, ctrlC, ctrlD, ctrlG, ctrlR = "\x1b[A", "\x03", "\x04", "\x07", "\x12"
 	// editing is what the shell prints once it takes keys, just before its prompt.
 	editing = "\x1b[?2004h"
 	endless = "SELECT count(*) FROM generate_series(1, 1000000000000000);\r"
@@ -44,7 +45,7 @@ type user struct {
 	terminal *os.File
 
 	mutex  sync.Mutex
-	unseen string
+	unseen []byte
 }
 
 func startIn(t *testing.T, home string, environment ...string) *user {
@@ -67,7 +68,7 @@ func (u *user) watch() {
 	for {
 		n, err := u.terminal.Read(buffer)
 		u.mutex.Lock()
-		u.unseen += strings.ReplaceAll(string(buffer[:n]), "\r", "")
+		u.unseen = append(u.unseen, bytes.ReplaceAll(buffer[:n], []byte("\r"), nil)...)
 		u.mutex.Unlock()
 		if err != nil {
 			return
@@ -80,13 +81,13 @@ func (u *user) await(text string) string {
 	u.t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(2 * time.Millisecond) {
 		u.mutex.Lock()
-		before, after, found := strings.Cut(u.unseen, text)
+		before, after, found := bytes.Cut(u.unseen, []byte(text))
 		if found {
 			u.unseen = after
 		}
 		u.mutex.Unlock()
 		if found {
-			return before + text
+			return string(before) + text
 		}
 		if time.Now().After(deadline) {
 			u.t.Fatalf("waited for %q, but the terminal shows %q", text, before)
@@ -195,11 +196,12 @@ func TestRandomKeysNeverBreakTheShell(t *testing.T) {
 
 // awaitAnswer gets back to an empty prompt from any state, and has a query answered there.
 func (u *user) awaitAnswer() {
-	for range 100 {
+	// readline is slow on the long lines that Ctrl-Y builds up, so many keys may still be waiting.
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
 		_, _ = u.terminal.WriteString(ctrlC + ctrlC + "\\o\rSELECT 'ali' || 've';\r")
 		time.Sleep(100 * time.Millisecond)
 		u.mutex.Lock()
-		shown := u.unseen
+		shown := string(u.unseen)
 		u.mutex.Unlock()
 		if _, crash, crashed := strings.Cut(shown, "panic: "); crashed {
 			u.t.Fatal(crash)
@@ -208,7 +210,12 @@ func (u *user) awaitAnswer() {
 			return
 		}
 	}
-	u.t.Fatalf("the shell no longer answers; it last showed %q", u.unseen[max(len(u.unseen)-500, 0):])
+	require.NoError(u.t, u.process.Process.Signal(syscall.SIGABRT))
+	u.await("SIGABRT")
+	_ = u.process.Wait() // it prints its stacks and fails
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.t.Fatalf("the shell no longer answers:%s", u.unseen)
 }
 
 func TestWideResultTurnsToRecords(t *testing.T) {
@@ -260,6 +267,8 @@ func TestHistoryKeepsWholeStatementsInPrivate(t *testing.T) {
 	assert.Contains(t, u.run(up), " 42\n")
 	assert.Contains(t, u.run(ctrlR+"earl"), " 555\n")
 	assert.Contains(t, u.run(up+up), " 42\n")
+	assert.Contains(t, u.run(ctrlR+"select"+ctrlR), " 555\n")
+	assert.Contains(t, u.run("SELECT 7;"+ctrlR+"earl"+ctrlG), " 7\n")
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
@@ -286,6 +295,10 @@ func TestCompletion(t *testing.T) {
 	u.run(`\set threshold 789`)
 	complete("SELECT :'thr", ":'threshold'")
 	assert.Contains(t, u.run(";"), " 789\n")
+	complete(`\ti`, `\timing `)
+	u.press("\x15")
+	complete(`\d`, `\dt`) // one of those listed
+	u.press("\x15")
 	complete(`\tim`, `\timing `)
 	assert.Contains(t, u.run(""), "Timing is on.")
 }
