@@ -117,3 +117,15 @@ func TestStoredFunctionsOutliveTheProgram(t *testing.T) {
 	dbtest.RequireCode(t, "2BP01", dbtest.Failure(db, "DROP FUNCTION kind(numeric)"))
 	dbtest.RequireCode(t, "42883", dbtest.Failure(db, "TABLE loud"))
 }
+
+func TestANamedConditionHasThePlanOfItsText(t *testing.T) {
+	db := dbtest.Open(t, "")
+	dbtest.Run(t, db, `CREATE TABLE t (ts timestamp, price integer);
+		CREATE FUNCTION falls(a float8, b float8) RETURNS boolean STRICT LANGUAGE sql AS 'SELECT a < b AND a > 0';
+		CREATE FUNCTION dips(price integer, top integer, age interval) RETURNS boolean STRICT RETURN falls(price, top) AND age < '1 hour'`)
+	planOf := func(condition string) [][]any {
+		return dbtest.All(t, db, "EXPLAIN SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES 1 AS one PATTERN (a b+) DEFINE b AS "+condition+")")
+	}
+	require.Equal(t, planOf("price::float8 < a.price::float8 AND price::float8 > 0 AND ts - a.ts < '1 hour'"),
+		planOf("dips(price, a.price, ts - a.ts)"))
+}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -155,6 +156,20 @@ func (a *analyzer) expect(e plan.Expr, to types.Type, context function.CastConte
 
 func (b *binder) condition(e ast.Expr, construct string) plan.Expr {
 	return b.expect(b.expr(e), types.Bool, function.Assignment, construct, e)
+}
+
+// predicate is condition for a clause that asks only whether it is true, so that NULL and false are alike.
+func (b *binder) predicate(e ast.Expr, construct string) plan.Expr {
+	b.tested = conjunctsOf(e)
+	return b.condition(e, construct)
+}
+
+func conjunctsOf(e ast.Expr) []ast.Expr {
+	and, ok := e.(*ast.Logic)
+	if !ok || and.Op != ast.And {
+		return []ast.Expr{e}
+	}
+	return slices.Concat(mapSlice(and.Operands, conjunctsOf)...)
 }
 
 // assign casts a value to be stored in a column.

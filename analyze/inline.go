@@ -23,7 +23,7 @@ type inlining struct {
 }
 
 // inline returns a routine's body for the given arguments, of which those that are nil have defaults.
-func (b *binder) inline(routine *Routine, args []plan.Expr, at ast.Node) plan.Expr {
+func (b *binder) inline(routine *Routine, args []plan.Expr, at *ast.Call) plan.Expr {
 	if slices.ContainsFunc(b.inlining, func(open *inlining) bool { return open.routine.Signature == routine.Signature }) {
 		return b.fail(at, sqlerr.Unsupported("a recursive function").
 			WithDetail(`Function "%s" calls itself.`, routine.Name).WithHint("Use WITH RECURSIVE in its body."))
@@ -48,7 +48,7 @@ func (b *binder) inline(routine *Routine, args []plan.Expr, at ast.Node) plan.Ex
 			}
 			params[i] = b.column(routine.Params[i].Name, args[i].Type())
 		}
-		body = b.functionBody(routine, create, params, b)
+		body = b.functionBody(routine, create, params, b, at)
 	})
 	b.Catalog = callersCatalog
 	if b.err != nil {
@@ -57,8 +57,8 @@ func (b *binder) inline(routine *Routine, args []plan.Expr, at ast.Node) plan.Ex
 	return bindArguments(body, params, args)
 }
 
-// functionBody analyzes what a function returns. It has no caller if the statement defines it.
-func (a *analyzer) functionBody(routine *Routine, create *ast.CreateFunction, params []plan.Column, caller *binder) plan.Expr {
+// functionBody analyzes what a function returns. It has no caller and no call if the statement defines it.
+func (a *analyzer) functionBody(routine *Routine, create *ast.CreateFunction, params []plan.Column, caller *binder, call ast.Expr) plan.Expr {
 	a.inlining = append(a.inlining, &inlining{routine: routine, arguments: len(params), isNew: caller == nil})
 	defer func() { a.inlining = a.inlining[:len(a.inlining)-1] }()
 	numbered := slices.Clone(params)
@@ -72,25 +72,37 @@ func (a *analyzer) functionBody(routine *Routine, create *ast.CreateFunction, pa
 		b.noSubqueries, b.clause = true, caller.clause
 	}
 
+	isTested := caller != nil && routine.Result == types.Bool && slices.Contains(caller.tested, call)
 	var value operand
 	if create.Return != nil {
-		value = operand{b.expr(create.Return), create.Return}
+		value = operand{b.returned(create.Return, isTested), create.Return}
 	} else {
-		a.stored(create.Body, a.storedCalls, func() { value = operand{b.quotedBody(create.Body), create.Body} })
+		a.stored(create.Body, a.storedCalls, func() { value = operand{b.quotedBody(create.Body, isTested), create.Body} })
 	}
 	if !function.CanCast(value.Type(), routine.Result, function.Assignment) {
 		return a.fail(value.at, sqlerr.New(sqlerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", routine.Result).
 			WithDetail("Actual return type is %s.", value.Type().Base()))
 	}
 	body := a.asDeclared(value, routine.Result, function.Assignment)
-	if create.Strict {
+	switch {
+	case create.Strict && isTested:
+		return untrueOnNull(body, params)
+	case create.Strict:
 		return nullOnNull(body, params)
 	}
 	return body
 }
 
+// returned analyzes the expression that a function returns. If the call is only tested, so are its conjuncts.
+func (b *binder) returned(e ast.Expr, isTested bool) plan.Expr {
+	if isTested {
+		b.tested = conjunctsOf(e)
+	}
+	return b.expr(e)
+}
+
 // quotedBody analyzes the text after AS: a query, whose first row gives the result.
-func (b *binder) quotedBody(text *ast.Literal) plan.Expr {
+func (b *binder) quotedBody(text *ast.Literal, isTested bool) plan.Expr {
 	if len(parser.Split(text.Text)) > 1 {
 		return b.fail(text, sqlerr.Unsupported("a function of several statements"))
 	}
@@ -103,7 +115,7 @@ func (b *binder) quotedBody(text *ast.Literal) plan.Expr {
 		return b.fail(text, sqlerr.Unsupported("a function whose body is not a query"))
 	}
 	if e := onlyExpression(query); e != nil {
-		return b.expr(e)
+		return b.returned(e, isTested)
 	}
 	node := b.subplan(query, text)
 	if b.err == nil && len(node.Columns()) != 1 {
@@ -157,6 +169,18 @@ func nullOnNull(body plan.Expr, params []plan.Column) plan.Expr {
 		return body
 	}
 	return &plan.Case{Whens: []plan.When{{Condition: anyOf(tests), Result: null(body.Type())}}, Else: body, Result: body.Type()}
+}
+
+// untrueOnNull is nullOnNull where false will do. It leaves a conjunction, whose parts joins and patterns can use.
+func untrueOnNull(body plan.Expr, params []plan.Column) plan.Expr {
+	var tests []plan.Expr
+	conjuncts := plan.Conjuncts(body)
+	for _, param := range params {
+		if !slices.ContainsFunc(conjuncts, func(c plan.Expr) bool { return plan.TurnsNull(c, plan.NewColumnSet(param)) }) {
+			tests = append(tests, &plan.Not{Operand: &plan.IsNull{Operand: param.Ref()}})
+		}
+	}
+	return allOf(append(tests, conjuncts...))
 }
 
 // mostCopiedParts bounds the size of an argument that is written out at each of several uses, and with it the growth

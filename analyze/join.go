@@ -31,7 +31,7 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 	case a.err != nil:
 		return noRelation()
 	case join.On != nil:
-		node.Condition = a.binder(from.apart(), joined.scope, "JOIN conditions").condition(join.On, "JOIN/ON")
+		node.Condition = a.binder(from.apart(), joined.scope, "JOIN conditions").predicate(join.On, "JOIN/ON")
 	case join.Natural:
 		return a.joinUsing(joined, left.scope, right.scope, commonNames(left.scope, right.scope, join.Loc), join)
 	case join.Using != nil:

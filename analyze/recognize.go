@@ -157,7 +157,7 @@ func (b *binder) recognition(node *plan.Recognize, clauses *ast.Recognition, ord
 	}
 	for _, definition := range clauses.Definitions {
 		if variable := variables.toDefine(definition.Name); variable != nil {
-			variable.Condition = inside("DEFINE").condition(definition.Condition.Expr, "DEFINE")
+			variable.Condition = inside("DEFINE").predicate(definition.Condition.Expr, "DEFINE")
 		}
 	}
 	if clauses.Within != nil {

@@ -27,7 +27,7 @@ func Function(create *ast.CreateFunction, routine *Routine, options Options) err
 			a.failf(param, sqlerr.InvalidFunctionDefinition, "input parameters after one with a default value must also have defaults")
 		}
 	}
-	a.functionBody(routine, create, a.columnsFor(routine.Params), nil)
+	a.functionBody(routine, create, a.columnsFor(routine.Params), nil, nil)
 	return a.err
 }
 

@@ -58,9 +58,10 @@ type binder struct {
 
 	noSubqueries bool
 	inAggregate  bool
-	ownWith      *ast.With // analyzed afresh for each subquery
-	outputs      []target  // what a name means if it is no column, in QUALIFY
-	correlated   bool      // a query inside has read a column of scope
+	tested       []ast.Expr // the conjuncts of the clause, if it asks only whether they are true
+	ownWith      *ast.With  // analyzed afresh for each subquery
+	outputs      []target   // what a name means if it is no column, in QUALIFY
+	correlated   bool       // a query inside has read a column of scope
 }
 
 func (a *analyzer) binder(env environment, s *scope, clause string) *binder {

@@ -100,7 +100,7 @@ func (b *binder) optionalCondition(e ast.Expr) plan.Expr {
 	if e == nil {
 		return nil
 	}
-	return b.condition(e, b.clause)
+	return b.predicate(e, b.clause)
 }
 
 func (b *binder) selectList(items []*ast.SelectItem) []target {

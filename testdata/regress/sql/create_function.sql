@@ -15,6 +15,9 @@ EXECUTE labelled(3, 'p');
 CREATE FUNCTION lax(x integer) RETURNS integer CALLED ON NULL INPUT RETURN coalesce(x, 0) + 0.6;
 CREATE FUNCTION firm(x integer) RETURNS integer RETURNS NULL ON NULL INPUT RETURN coalesce(x, 0);
 SELECT x, lax(x), firm(x) FROM (VALUES (1), (NULL)) t (x);
+CREATE FUNCTION apart(a integer, b integer) RETURNS boolean STRICT RETURN a > 0 AND b IS DISTINCT FROM 1;
+SELECT a, b, apart(a, b), (SELECT 1 WHERE apart(a, b)) AS passes, (SELECT 1 WHERE NOT apart(a, b)) AS fails
+FROM (VALUES (1, 2), (1, NULL), (0, NULL), (NULL, 1), (1, 1)) t (a, b);
 -- An argument is computed once.
 CREATE FUNCTION minus_itself(x float8) RETURNS float8 RETURN x - x;
 SELECT max(abs(minus_itself(random()))) FROM generate_series(1, 100);
