@@ -85,8 +85,9 @@ func (s *Session) letGo() error {
 	return nil
 }
 
-// DumpLiveView gives emit the statements that bring a live view back whole. emit must not call the session.
-func (s *Session) DumpLiveView(ctx context.Context, name string, emit func(statement string) error) error {
+// DumpLiveView gives emit the statements that bring a live view back whole, given its query as it must be written today.
+// emit must not call the session.
+func (s *Session) DumpLiveView(ctx context.Context, name, query string, emit func(statement string) error) error {
 	return s.step(func() error {
 		ctx, cancel := s.limit(ctx)
 		defer cancel()
@@ -94,6 +95,6 @@ func (s *Session) DumpLiveView(ctx context.Context, name string, emit func(state
 		if err != nil {
 			return err
 		}
-		return c.DumpLiveView(name, emit)
+		return c.DumpLiveView(name, query, emit)
 	})
 }

@@ -97,14 +97,14 @@ func (b *bench) againstFlink(csv string, loads map[rule][]time.Duration, answers
 	if _, err := b.generate(startUpRows, tiny); err != nil {
 		return err
 	}
+	_, startUp, err := b.runFlink(rules[0], tiny)
+	if err != nil {
+		return err
+	}
 	fmt.Println()
 	printHeader("The same against Flink", "rule", "minidb", "Flink", "its start-up", "times faster, less start-up")
 	product := 1.0
 	for _, r := range rules {
-		_, startUp, err := b.runFlink(r, tiny)
-		if err != nil {
-			return err
-		}
 		answer, took, err := b.runFlink(r, csv)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func (c *Command) comment(comment *ast.Comment) error {
 		return err
 	}
 	kind := comment.Kind
-	if comment.Target == ast.OnColumn {
+	if comment.Target == ast.OnColumn || kind == ast.ViewObject && target.isLive() {
 		kind = target.kind()
 	}
 	if err := c.expect(target, kind, comment.Name); err != nil {

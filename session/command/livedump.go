@@ -16,7 +16,7 @@ const keptFunctionsOption = "kept_functions"
 
 // DumpLiveView gives emit the statements that bring a live view back, with its matches and its open attempts.
 // They must run when its table has its rows.
-func (c *Command) DumpLiveView(name string, emit func(statement string) error) error {
+func (c *Command) DumpLiveView(name, query string, emit func(statement string) error) error {
 	view, err := c.findLiveView(ast.ObjectName{Schema: ast.Ident{Name: sysview.PublicSchema}, Name: ast.Ident{Name: name}})
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (c *Command) DumpLiveView(name string, emit func(statement string) error) e
 	for _, statement := range []string{
 		"SET TimeZone = " + sqltext.QuoteString(view.Live.Zone),
 		"SET pattern_navigation = " + sqltext.QuoteString(navigation[view.Live.FrameNavigation]),
-		fmt.Sprintf("CREATE LIVE VIEW %s WITH (%s) AS %s", quoted, strings.Join(options, ", "), view.SQL),
+		fmt.Sprintf("CREATE LIVE VIEW %s WITH (%s) AS %s", quoted, strings.Join(options, ", "), query),
 		"SET TimeZone = " + sqltext.QuoteString(c.Settings.Zone.String()),
 		"RESET pattern_navigation",
 	} {

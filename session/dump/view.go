@@ -59,7 +59,7 @@ func (d *dumper) view(view *catalog.View) {
 	}
 	d.printf("\n")
 	if view.Live != nil {
-		d.liveView(view.Name)
+		d.liveView(view.Name, d.query(view))
 	} else {
 		d.printf("CREATE VIEW %s (%s) AS\n%s;\n", name, strings.Join(columns, ", "), d.query(view))
 	}
@@ -69,9 +69,9 @@ func (d *dumper) view(view *catalog.View) {
 	}
 }
 
-func (d *dumper) liveView(name string) {
+func (d *dumper) liveView(name, query string) {
 	if d.err == nil {
-		d.err = d.session.DumpLiveView(d.ctx, name, func(statement string) error {
+		d.err = d.session.DumpLiveView(d.ctx, name, query, func(statement string) error {
 			d.printf("%s;\n", statement)
 			return d.err
 		})

@@ -72,6 +72,7 @@ func (v *Views) Dump(host Host, view *catalog.View, emit func(part string) error
 	if err := t.saveAll(); err != nil {
 		return err
 	}
+	status.commits, status.journalBytes, status.rewrittenBytes, status.replaced = 0, 0, 0, false
 	j.begin(statusSection)
 	status.write(&j.section)
 	return j.end()
@@ -113,7 +114,7 @@ func (c *Changes) Restore(host Host, view *catalog.View, text string) error {
 	case statusSection:
 		own := status
 		status.read(r)
-		status.commits, status.journalBytes, status.rewrittenBytes, status.replaced = own.commits, own.journalBytes, own.journalBytes, false
+		status.commits, status.journalBytes, status.rewrittenBytes = own.commits, own.journalBytes, own.journalBytes
 		// The commit reads the journal, and so checks it.
 		c.events = append(c.events, event{kind: replaced, view: tables.journal.ID})
 		err = r.End()

@@ -122,10 +122,10 @@ func (s *subscription) next() string {
 }
 
 // dumpAndRestore returns a client of a new database, into which a live view v of a table has been restored.
-func (c *client) dumpAndRestore(fs vfs.FS, path, createTable string) *client {
+func (c *client) dumpAndRestore(fs vfs.FS, path, createTable, query string) *client {
 	restored := open(c.t, fs, path)
 	restored.do(createTable)
-	require.NoError(c.t, c.DumpLiveView(context.Background(), "v", func(statement string) error {
+	require.NoError(c.t, c.DumpLiveView(context.Background(), "v", query, func(statement string) error {
 		_, err := restored.try(statement)
 		return err
 	}))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/codec"
@@ -148,6 +149,18 @@ func (j *journal) writeRows(columns []catalog.Column, values []*vector.Vector, l
 		w.Uint(uint64(columns[i].ID))
 		w.Type(columns[i].Type)
 		w.Count(v.Len())
+		// A dictionary pays only if it is much shorter than the rows.
+		var spans []int64
+		if v.Dict != nil && v.Dict.Len() <= v.Len()/4 {
+			spans = v.Dict.Spans
+		}
+		codec.List(w, spans, func(span int64) {
+			from, to := vector.SpanBounds(span)
+			w.Text(string(v.Dict.Bytes[from:to]))
+		})
+		if spans != nil {
+			v = &vector.Vector{Type: types.Int8, Data: v.Data, Nulls: v.Nulls}
+		}
 		for from := 0; from < v.Len(); from += column.BlockRows {
 			j.block.Type = v.Type
 			j.block.View(v, from, min(from+column.BlockRows, v.Len()))
@@ -211,21 +224,41 @@ func (s *sections) end() error {
 func readRows(r *codec.Reader, columns []catalog.Column) (*vector.Batch, error) {
 	var stored []catalog.Column
 	var rows vector.Batch
-	var decoder column.Decoder
 	r.Each(func() {
 		c := catalog.Column{ID: catalog.ColumnID(r.Count(math.MaxUint32)), Type: r.Type()}
-		values, block, n := vector.New(c.Type), vector.New(c.Type), r.Count(math.MaxInt32)
-		for values.Len() < n && r.Err() == nil {
-			decoder.Block(r, block, min(n-values.Len(), column.BlockRows), nil)
-			r.Require(r.Err() == nil && values.Append(block) == nil)
-		}
-		r.Require(stored == nil || n == rows.Len)
-		stored, rows.Cols, rows.Len = append(stored, c), append(rows.Cols, values), n
+		values := readColumn(r, c.Type)
+		r.Require(stored == nil || values.Len() == rows.Len)
+		stored, rows.Cols, rows.Len = append(stored, c), append(rows.Cols, values), values.Len()
 	})
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
 	return reshape(&rows, stored, columns)
+}
+
+func readColumn(r *codec.Reader, t types.Type) *vector.Vector {
+	n, texts, stored := r.Count(math.MaxInt32), codec.ReadList(r, r.Text), t
+	if texts != nil {
+		stored = types.Int8
+	}
+	var decoder column.Decoder
+	values, block := vector.New(stored), vector.New(stored)
+	for values.Len() < n && r.Err() == nil {
+		decoder.Block(r, block, min(n-values.Len(), column.BlockRows), nil)
+		r.Require(r.Err() == nil && values.Append(block) == nil)
+	}
+	if texts == nil {
+		return values
+	}
+	for row, code := range values.Data {
+		if values.IsNull(row) {
+			values.Data[row] = 0
+		} else {
+			r.Require(t.HoldsBytes() && 0 <= code && code < int64(len(texts)))
+		}
+	}
+	values.Type, values.Dict = t, vector.NewDictionary(texts)
+	return values
 }
 
 // replay applies a section of a journal to a tracker. The journal names the source's columns by the IDs in columns.

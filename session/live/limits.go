@@ -14,5 +14,5 @@ type thresholds struct {
 }
 
 var limits = thresholds{
-	heldShare: 4, garbageRows: 4096, blockRows: 8192, eventRows: 1 << 16, searchRows: 1 << 17, journalBytes: 512 << 10, pieceBytes: 256 << 10,
+	heldShare: 8, garbageRows: 4096, blockRows: 8192, eventRows: 1 << 16, searchRows: 1 << 17, journalBytes: 512 << 10, pieceBytes: 256 << 10,
 }

@@ -115,7 +115,7 @@ func (w *world) step() {
 	case 7:
 		w.log = append(w.log, "-- dumped and restored")
 		w.fs = crashfs.New(w.random.Uint64())
-		w.client = w.dumpAndRestore(w.fs, "db", createEvents)
+		w.client = w.dumpAndRestore(w.fs, "db", createEvents, w.rule.query("e"))
 	default:
 		w.committed(w.insert())
 	}

@@ -139,7 +139,8 @@ func placeInPage(t ticket) int32 {
 // Either gives rows new tickets, so it must be shown all that are in use, in the order in which they will be read.
 func (s *shelf) tidy(tickets iter.Seq[*ticket]) error {
 	bytes := s.memory.Footprint()
-	full := bytes > s.limit || !s.account.TryHold(bytes)
+	// While other statements have all the memory, a few rows at a time would not be worth the pass over all tickets.
+	full := bytes > s.limit || !s.account.TryHold(bytes) && bytes > s.limit/8
 	wasteful := s.released > s.rows && (full || s.released >= limits.garbageRows)
 	switch {
 	case wasteful:

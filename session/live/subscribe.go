@@ -214,6 +214,10 @@ func (s *Subscription) look(tx *storage.Tx) ([]*sqlerr.Error, error) {
 }
 
 func (s *Subscription) fetch(tx *storage.Tx, matches *catalog.Table, newest int64) error {
+	if rows := lastRows(tx, matches, s.after, newest); rows != nil {
+		s.after = newest
+		return s.rows.Append(rows)
+	}
 	relation, err := tx.Relation(matches)
 	if err != nil {
 		return err
@@ -242,6 +246,26 @@ func (s *Subscription) fetch(tx *storage.Tx, matches *catalog.Table, newest int6
 		s.after = newest
 	}
 	return err
+}
+
+// lastRows spares a subscriber that keeps up a scan. It returns the rows after one seq and up to the newest,
+// if they are few and still lie together at the end of the table.
+func lastRows(tx *storage.Tx, matches *catalog.Table, after, newest int64) *vector.Batch {
+	const few = 256
+	next, err := tx.NextRowID(matches)
+	if err != nil || newest-after > min(few, next) {
+		return nil
+	}
+	var ids []int64
+	for id := next - (newest - after); id < next; id++ {
+		ids = append(ids, id)
+	}
+	// A row that is not there is an error. Any other will meet the scan too.
+	rows, err := tx.Fetch(matches, ids)
+	if err != nil || rows.Cols[len(rows.Cols)-1].Data[0] != after+1 {
+		return nil
+	}
+	return rows
 }
 
 func (s *Subscription) newErrors(status *Status) (warnings []*sqlerr.Error) {

@@ -74,7 +74,7 @@ type origin struct{ scanned, held int }
 type scratch struct {
 	times                       []instant
 	settling, waiting, lateRows []int32
-	skimmed                     []*key
+	skimmed, owners             []*key
 	context                     []int32 // for each key that is skimmed, how many of its rows are not new
 	tickets                     []ticket
 	id                          []byte
@@ -292,12 +292,16 @@ func (t *tracker) holdReady() error {
 	if err != nil {
 		return err
 	}
-	for i, row := range sorted {
+	// Keys lie all over memory. In loops of their own, the processor can wait for several at once.
+	t.owners = t.owners[:0]
+	for _, row := range sorted {
 		t.id = t.id[:0]
 		for _, place := range t.keyPlaces {
 			t.id = appendKey(t.id, rows.Cols[place], int(row))
 		}
-		k := t.keys.get(t.id)
+		t.owners = append(t.owners, t.keys.get(t.id))
+	}
+	for i, k := range t.owners {
 		k.rows = append(k.rows, first+ticket(i))
 		t.keys.enqueue(k)
 	}

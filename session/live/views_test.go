@@ -165,3 +165,20 @@ func TestLongAttemptsAreNotSearchedForEachRow(t *testing.T) {
 		require.Equal(t, fmt.Sprint(rows+1), c.one("TABLE v"), name)
 	}
 }
+
+func TestHeldTextsSurviveAReopening(t *testing.T) {
+	fs := crashfs.New(1)
+	c := open(t, fs, "db")
+	const rule = `SELECT * FROM t MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts
+		MEASURES md5(string_agg(coalesce(few, '?') || many, ' ')) AS taken PATTERN (a+ z) DEFINE z AS few = 'z')`
+	c.do("CREATE TABLE t (k int, ts int, few text, many text); CREATE LIVE VIEW v WITH (lateness = 100) AS " + rule)
+	// The second column outgrows its dictionary in the second commit.
+	for step := range 3 {
+		c.do(fmt.Sprintf(`INSERT INTO t SELECT i %% 7, i, nullif(chr(97 + i %% 5), 'c'), 'text ' || i
+			FROM generate_series(%d * 3000, %[1]d * 3000 + 2999) AS i`, step))
+	}
+	c = open(t, fs.PowerCut(), "db")
+	c.do("INSERT INTO t SELECT k, 9000, 'z', '' FROM generate_series(0, 6) AS k; ALTER LIVE VIEW v ADVANCE TO 'infinity'")
+	require.Len(t, c.do("TABLE v"), 7)
+	require.ElementsMatch(t, c.do(rule), c.do("TABLE v"))
+}

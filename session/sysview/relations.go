@@ -17,8 +17,9 @@ type RelationInfo struct {
 	Schema      string // public or pg_temp
 	Name        string
 	View        bool
-	Definition  string // of a view
-	Rows        int64  // negative if unknown
+	Live        *catalog.LiveView // of a live view
+	Definition  string            // of a view
+	Rows        int64             // negative if unknown
 	Comment     string
 	Columns     []ColumnInfo
 	Constraints []ConstraintInfo
@@ -109,6 +110,7 @@ func Relations(tx *storage.Tx) ([]RelationInfo, error) {
 
 func describeView(view *catalog.View) RelationInfo {
 	info := RelationInfo{Schema: SchemaOf(view.Temporary), Name: view.Name, View: true, Definition: view.SQL, Comment: view.Comment}
+	info.Live = view.Live
 	info.oid = namedOID(info.Schema, view.Name)
 	for place, field := range view.Columns {
 		column := ColumnInfo{Field: field}

@@ -133,7 +133,12 @@ func (e *Encoder) lengths(w *codec.Writer, v *vector.Vector) []int64 {
 }
 
 func (e *Encoder) texts(w *codec.Writer, v *vector.Vector) {
-	for row, length := range e.lengths(w, v) {
+	lengths, total := e.lengths(w, v), int64(0)
+	for _, length := range lengths {
+		total += length
+	}
+	w.Bytes = slices.Grow(w.Bytes, int(total))
+	for row, length := range lengths {
 		if length > 0 {
 			w.Bytes = append(w.Bytes, v.Text(row)...)
 		}

@@ -94,7 +94,7 @@ func (t *Table) extend(rows *vector.Batch) (*Table, error) {
 		g := groups.last
 		if g == nil {
 			g = newGroup(0)
-		} else if g.full() {
+		} else if g.full() || t.Def.Hidden && g.holdsLargePieces() {
 			g = newGroup(g.number + 1)
 		}
 		to := min(rows.Len, from+column.BlockRows, from+GroupRows-g.rows)

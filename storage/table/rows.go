@@ -201,6 +201,14 @@ func (g *group) full() bool {
 	return g.rows >= GroupRows || stored+g.tailBytes() >= groupBytes
 }
 
+// holdsLargePieces reports whether g is all in pages, in rows so large that a longer group would encode them no better.
+// The journal of a live view has such rows, and would otherwise be written again and again as its group grew.
+func (g *group) holdsLargePieces() bool {
+	const largePiece = 16 << 10
+	rows, bytes := g.storedSize()
+	return g.tail == nil && bytes >= minTailBytes && bytes >= int64(rows)*largePiece
+}
+
 // part is a stretch of rows that never changes: one batch in memory, or blocks in a blob.
 type part struct {
 	rows      int

@@ -9,6 +9,9 @@ SELECT seq, p.* FROM pairs AS p;
 SELECT * FROM (SELECT seq, k FROM pairs) AS s;
 SELECT * FROM pairs NATURAL JOIN (SELECT 'a' AS k, 7 AS seq) AS other;
 
+COMMENT ON VIEW pairs IS 'one, then two';
+\d pairs
+
 -- A match appears in the commit of its last row, and not before.
 BEGIN;
 INSERT INTO t VALUES ('b', 3, 1), ('b', 4, 2);
@@ -134,3 +137,13 @@ SELECT * FROM by_float;
 SELECT name, watermark, held_rows FROM live_views;
 ALTER LIVE VIEW by_float ADVANCE TO 'infinity';
 SELECT * FROM by_float;
+
+-- A view keeps the columns that * meant, whatever becomes of its table.
+CREATE TABLE before (ts int, x int);
+CREATE LIVE VIEW whole_rows WITH (lateness = 1) AS
+SELECT * FROM before MATCH_RECOGNIZE (ORDER BY ts ALL ROWS PER MATCH PATTERN (a b) WITHIN 5 DEFINE b AS x > PREV(x));
+INSERT INTO before VALUES (1, 1), (2, 2), (3, 1), (4, 0);
+ALTER TABLE before ADD extra text;
+ALTER TABLE before RENAME TO after;
+INSERT INTO after VALUES (5, 1, 'new'), (6, 1, 'new'), (7, 1, 'new');
+SELECT * FROM whole_rows;

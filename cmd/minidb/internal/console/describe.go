@@ -57,6 +57,8 @@ func (c *Console) listRelations(pattern, kinds string) error {
 	var rows [][]string
 	for _, r := range relations {
 		switch {
+		case r.Live != nil && kinds != "tables":
+			rows = append(rows, []string{r.Schema, r.Name, "live view", ""})
 		case r.View && kinds != "tables":
 			rows = append(rows, []string{r.Schema, r.Name, "view", ""})
 		case !r.View && kinds != "views" && r.Rows < 0:
@@ -181,6 +183,12 @@ func describeRelation(out io.Writer, relation session.RelationInfo, look render.
 	kind, footer := "Table", ""
 	if relation.View {
 		kind, footer = "View", "View definition:\n"+relation.Definition+"\n"
+	}
+	if relation.Live != nil {
+		kind, footer = "Live view", footer+"Options:\n"
+		for _, option := range relation.Live.Options {
+			footer += fmt.Sprintf("    %s = %s\n", option.Name, sqltext.QuoteString(option.Value))
+		}
 	}
 	for i, constraint := range relation.Constraints {
 		if i == 0 {
