@@ -63,7 +63,7 @@ func FollowCopy(ctx context.Context, env Env, path string, from fileio.Place, fi
 		return nil, err
 	}
 	if s.format == "" {
-		source, err := fileio.AwaitFirstLine(ctx, env.Access, path)
+		source, err := fileio.AwaitFirstLine(ctx, env.Access, path, from)
 		if err != nil {
 			return nil, err
 		}

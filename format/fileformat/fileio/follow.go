@@ -49,28 +49,36 @@ func Follow(access Access, name string, from Place) (Follower, error) {
 		return followPipe(access, name)
 	}
 	f := &fileFollower{access: access, name: name, place: from}
-	if _, err := access.Stat(name); err != nil {
-		return nil, Failure("open file", name, err)
+	if from.Offset == 0 {
+		file, err := access.OpenFile(name, os.O_RDONLY, 0)
+		if err != nil {
+			return nil, Failure("open file", name, err)
+		}
+		f.file = file
+		return f, nil
 	}
-	if from.Offset == 0 || from.isIn(access, name) {
-		return f, f.open(name)
-	}
-	rotated := from.findRotated(access, name)
-	if rotated == "" {
+	file := from.find(access, name)
+	if file == nil {
 		return nil, sqlerr.New(sqlerr.UndefinedFile, "the file that %q was followed in is gone", name).
-			WithDetail("It had been read up to line %d. Neither that name nor a rotated file beside it has those lines.", from.Lines).
+			WithDetail("It had been read up to line %d. No file that can be read under that name or a rotated one has those lines.", from.Lines).
 			WithHint("Unpack the rotated file if it was compressed. FOLLOW restart reads the present file from its start.")
 	}
-	return f, f.open(rotated)
+	f.resumeIn(file)
+	return f, nil
 }
 
 // AwaitFirstLine returns the start of a file or a pipe once it has a whole line, and consumes none of it.
-func AwaitFirstLine(ctx context.Context, access Access, name string) (*Source, error) {
-	input, err := Follow(access, name, Place{})
+// The file is the one that holds a place.
+func AwaitFirstLine(ctx context.Context, access Access, name string, from Place) (*Source, error) {
+	input, err := Follow(access, name, from)
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
+	if from.Offset > 0 {
+		start, err := input.Start()
+		return InMemory(name, start), err
+	}
 	for event := Quiet; event != Ended && !bytes.Contains(input.Pending(), []byte{'\n'}) && len(input.Pending()) < readSize; {
 		if event, err = input.Read(ctx, time.Second); err != nil {
 			return nil, err
@@ -93,20 +101,11 @@ type fileFollower struct {
 	next    *os.File // the file to go on to, after Replaced
 }
 
-// open makes a file the current one, at f.place.
-func (f *fileFollower) open(name string) error {
-	file, err := f.access.OpenFile(name, os.O_RDONLY, 0)
-	if err != nil {
-		return Failure("open file", name, err)
-	}
-	first, last, matches := f.place.readMarks(file)
-	if !matches {
-		release(file)
-		return sqlerr.New(sqlerr.IOError, "file %q changed while it was being read", name)
-	}
+// resumeIn makes a file that holds the place the current one.
+func (f *fileFollower) resumeIn(file *os.File) {
 	f.Close()
-	f.file, f.first, f.buffer, f.pending = file, first, last, len(last)
-	return nil
+	f.first, f.buffer, _ = f.place.readMarks(file)
+	f.file, f.pending = file, len(f.buffer)
 }
 
 func (f *fileFollower) Read(ctx context.Context, patience time.Duration) (Event, error) {
@@ -193,9 +192,10 @@ func (f *fileFollower) readMore() (grown, truncated bool, err error) {
 func (f *fileFollower) leaveTruncated() (Event, error) {
 	if f.place.Offset > 0 {
 		f.place = f.Place()
-		copied := f.place.findRotated(f.access, f.name)
-		if copied != "" {
-			return Grown, f.open(copied)
+		copied := f.place.find(f.access, f.name)
+		if copied != nil {
+			f.resumeIn(copied)
+			return Grown, nil
 		}
 	}
 	next, err := f.access.OpenFile(f.name, os.O_RDONLY, 0)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // markSize is how many bytes at the start of a file, and before a place in it, tell it from other files.
@@ -38,34 +39,36 @@ func (p Place) readMarks(file io.ReaderAt) (first, last []byte, matches bool) {
 	return first, last, int64(n+m) == 2*size && mark(first, last) == p.Mark
 }
 
-// isIn reports whether the file of that name holds the place.
-func (p Place) isIn(access Access, name string) bool {
-	info, err := access.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := access.OpenFile(name, os.O_RDONLY, 0)
-	if err != nil {
-		return false
-	}
-	defer release(file)
-	_, _, matches := p.readMarks(file)
-	return matches
-}
-
 // IsHeld reports whether the file of that name, or a rotated one beside it, holds the place.
 func (p Place) IsHeld(access Access, name string) bool {
-	return p.isIn(access, name) || p.findRotated(access, name) != ""
+	file := p.find(access, name)
+	if file != nil {
+		release(file)
+	}
+	return file != nil
 }
 
-// findRotated returns the name of the newest rotated file that holds the place, or nothing.
-func (p Place) findRotated(access Access, name string) string {
-	for _, rotated := range slices.Backward(rotatedFiles(access, name)) {
-		if p.isIn(access, rotated.name) {
-			return rotated.name
+// find opens the newest file of a log that holds the place, or returns nil. It looks again before it gives up, as names shift during a rotation.
+func (p Place) find(access Access, name string) *os.File {
+	const looks = 3
+	for range looks {
+		names := []string{name}
+		for _, rotated := range slices.Backward(rotatedFiles(access, name)) {
+			names = append(names, rotated.name)
 		}
+		for _, name := range names {
+			file, err := access.OpenFile(name, os.O_RDONLY, 0)
+			if err != nil {
+				continue
+			}
+			if _, _, matches := p.readMarks(file); matches {
+				return file
+			}
+			release(file)
+		}
+		time.Sleep(pollInterval)
 	}
-	return ""
+	return nil
 }
 
 // rotatedFile is an earlier file of a log, such as app.log.1 or app-2025-03-01.log beside app.log.
