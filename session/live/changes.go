@@ -135,7 +135,7 @@ func (e *event) each(ctx context.Context, source *catalog.Table, use func(*vecto
 		}
 		return use(rows)
 	}
-	if e.table == source {
+	if sameColumns(e.table, source) {
 		reshaped = use
 	}
 	switch {

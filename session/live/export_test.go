@@ -16,3 +16,11 @@ func (v *Views) RowsSearched() (rows int64) {
 	}
 	return rows
 }
+
+// Tracker returns the tracker of the only view.
+func (v *Views) Tracker() any {
+	for _, c := range v.caches {
+		return c.tracker
+	}
+	return nil
+}

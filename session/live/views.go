@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -80,7 +81,7 @@ func (v *Views) dropCache(id viewID) {
 // load returns the cache of a view, which it rebuilds from the journal if need be.
 func (v *Views) load(host Host, view *catalog.View, tables Tables) (*cache, error) {
 	id, source := tables.journal.ID, SourceOf(host.Tx, view)
-	if c := v.caches[id]; c != nil && c.view == view && c.source == source && c.status == tables.journal.State {
+	if c := v.caches[id]; c != nil && c.view == view && c.status == tables.journal.State && sameColumns(c.source, source) {
 		return c, nil
 	}
 	v.dropCache(id)
@@ -92,6 +93,11 @@ func (v *Views) load(host Host, view *catalog.View, tables Tables) (*cache, erro
 	}
 	c.status, v.caches[id] = tables.journal.State, c
 	return c, nil
+}
+
+// sameColumns looks past the changes to a definition that leave rows as they are. COPY with FOLLOW makes one in every commit.
+func sameColumns(a, b *catalog.Table) bool {
+	return a == b || slices.EqualFunc(a.Columns, b.Columns, func(x, y catalog.Column) bool { return x.ID == y.ID && x.Type == y.Type })
 }
 
 // emptyTracker returns a tracker for a view's present definition.

@@ -182,3 +182,12 @@ func TestHeldTextsSurviveAReopening(t *testing.T) {
 	require.Len(t, c.do("TABLE v"), 7)
 	require.ElementsMatch(t, c.do(rule), c.do("TABLE v"))
 }
+
+func TestTrackerOutlastsChangesThatLeaveTheColumnsAlone(t *testing.T) {
+	c := pairs(t)
+	before := c.Database().LiveViews().Tracker()
+	c.do("ALTER TABLE t ALTER x SET DEFAULT 1; INSERT INTO t VALUES ('a', 1); BEGIN; INSERT INTO t VALUES ('a', 2); ROLLBACK")
+	c.do("INSERT INTO t VALUES ('a', 2, 2)")
+	require.Same(t, before, c.Database().LiveViews().Tracker())
+	require.Equal(t, "a|2", c.one("TABLE v"))
+}
