@@ -3,6 +3,7 @@ package vfs
 import (
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -65,10 +66,5 @@ type osFile struct {
 	identity fs.FileInfo
 }
 
-func (f osFile) Size() (int64, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
-}
+// Size seeks, which nothing else does, since Stat can make the next sync dearer: see surelyAt.
+func (f osFile) Size() (int64, error) { return f.Seek(0, io.SeekEnd) }

@@ -32,6 +32,9 @@ func unlessUnsupported(err error) error {
 }
 
 func (f osFile) Locate(path string) (Place, error) {
+	if f.surelyAt(path) {
+		return InPlace, nil
+	}
 	named, err := os.Stat(path)
 	if err == nil && os.SameFile(named, f.identity) {
 		return InPlace, nil
