@@ -10,6 +10,7 @@ import (
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/shmem"
 	"github.com/minidb/minidb/storage/buffer"
 	"github.com/minidb/minidb/storage/catalog"
 	"github.com/minidb/minidb/storage/column"
@@ -19,6 +20,9 @@ import (
 
 // firstTemporaryID keeps temporary tables apart from the others in the buffer pool's reports.
 const firstTemporaryID catalog.TableID = 1 << 32
+
+// indexShare is the share of the process's memory, as 1 in so many, that look-ups may fill with indexes.
+const indexShare = 8
 
 var errClosed = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the database is closed")
 
@@ -39,6 +43,7 @@ type DB struct {
 	dictionaries column.DictionaryCache
 	readOnly     bool
 	salvage      bool
+	indexLimit   int64
 	main         *store
 
 	writer          chan struct{} // holds a token while a transaction is the writer
@@ -52,7 +57,7 @@ type DB struct {
 // Open opens or creates a database file. An empty path gives a temporary database.
 func Open(path string, options Options) (*DB, error) {
 	db := &DB{
-		fs: options.FS, readOnly: options.ReadOnly, salvage: options.Salvage,
+		fs: options.FS, readOnly: options.ReadOnly, salvage: options.Salvage, indexLimit: shmem.TotalMemory() / indexShare,
 		writer: make(chan struct{}, 1), closing: make(chan struct{}), private: map[*store]struct{}{},
 	}
 	if db.fs == nil {

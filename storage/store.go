@@ -83,7 +83,7 @@ var headerPage = pager.Extent{First: 0, End: 1}
 func (db *DB) newStore(pages *pager.Pager) *store {
 	s := &store{snapshots: snapshots{latest: &version{}, pins: map[*version]int{}}, used: pager.Set{headerPage}}
 	s.allotments = map[*allotment]bool{}
-	s.heap = table.Heap{Pager: pages, Dictionaries: &db.dictionaries, Store: s.storeFresh}
+	s.heap = table.Heap{Pager: pages, Dictionaries: &db.dictionaries, IndexLimit: db.indexLimit, Store: s.storeFresh}
 	return s
 }
 

@@ -59,6 +59,28 @@ func TestKeptDatabaseOpens(t *testing.T) {
 	require.Equal(t, 1, dbtest.One[int](t, dbtest.Open(t, path), "TABLE dropped"), "without its log, the file is the last checkpoint")
 }
 
+// TestKeptDatabaseOfFormat2GoesOn gives a kept file and a fresh one the same further statements.
+func TestKeptDatabaseOfFormat2GoesOn(t *testing.T) {
+	script, err := os.ReadFile("../testdata/format/v2.sql")
+	require.NoError(t, err)
+	fresh, path := dbtest.Open(t, ""), filepath.Join(t.TempDir(), "kept.db")
+	dbtest.Run(t, fresh, string(script))
+	copyDatabase(t, "../testdata/format/v2.db", path)
+	db := dbtest.Open(t, path)
+	for _, query := range []string{
+		"INSERT INTO logins (at, account, outcome) SELECT at, account, outcome FROM source WHERE i > 630 RETURNING twice(id)",
+		"TABLE logins", "TABLE break_ins ORDER BY entered", "SELECT seq FROM break_ins ORDER BY 1",
+		"SELECT proname FROM pg_proc WHERE proname IN ('doomed', 'twice')",
+		"SELECT indexdef FROM pg_indexes ORDER BY 1", "SELECT description FROM pg_description ORDER BY 1",
+	} {
+		want := dbtest.All(t, fresh, query)
+		require.NotEmpty(t, want, query)
+		require.Equal(t, want, dbtest.All(t, db, query), query)
+	}
+	dbtest.RequireCode(t, "23505", dbtest.Failure(db, "INSERT INTO logins (at, u) VALUES ('2026-01-01', md5('1')::uuid)"))
+	dbtest.RequireCode(t, "428C9", dbtest.Failure(db, "UPDATE logins SET id = 1"))
+}
+
 func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
 	data, err := os.ReadFile("../testdata/format/v1-definitions.db")
 	require.NoError(t, err)

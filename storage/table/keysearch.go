@@ -3,7 +3,9 @@ package table
 import (
 	"cmp"
 	"encoding/binary"
+	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/storage/catalog"
@@ -28,6 +30,15 @@ type partKey struct {
 	run       [runGroups]uint64
 }
 
+// indexBytes is the memory that the indexes and filters of all databases take.
+var indexBytes atomic.Int64
+
+// charge counts bytes for as long as the key is reachable.
+func (key *partKey) charge(bytes int) {
+	indexBytes.Add(int64(bytes))
+	runtime.AddCleanup(key, func(bytes int64) { indexBytes.Add(-bytes) }, int64(bytes))
+}
+
 // keyName names a key by the IDs of its columns, which outlast changes to the table.
 func (t *Table) keyName(places []int) string {
 	var name []byte
@@ -42,6 +53,8 @@ type keySearch struct {
 	name   string
 	wanted keyValues
 	span   column.Summary // of the first column of wanted
+	// optional means that the caller can scan in place of an index, which is then not built beyond the heap's limit.
+	optional bool
 
 	reader        *blockReader // of the key's columns
 	inRun, inPart []int32      // the wanted keys that passed a filter
@@ -105,8 +118,10 @@ func (s *keySearch) visitRun(run []*group, keys []int32, use partVisitor) error 
 		if err != nil {
 			return err
 		}
-		s.inRun = filter.narrow(s.inRun, keys, s.wanted.hashes)
-		keys = s.inRun
+		if filter != nil {
+			s.inRun = filter.narrow(s.inRun, keys, s.wanted.hashes)
+			keys = s.inRun
+		}
 	}
 	for _, g := range run {
 		first := 0
@@ -166,9 +181,13 @@ func (s *keySearch) withKey(p *part, complete func(*partKey) error) (partKey, er
 	return *key, err
 }
 
+func (s *keySearch) mayBuild() bool {
+	return !s.optional || indexBytes.Load() < s.reader.table.heap.IndexLimit
+}
+
 func (s *keySearch) indexOf(p *part) (partKey, error) {
 	return s.withKey(p, func(key *partKey) error {
-		if key.index != nil {
+		if key.index != nil || !s.mayBuild() {
 			return nil
 		}
 		hashes, hasNull := make([]uint64, 0, p.rows), make([]bool, 0, p.rows)
@@ -176,6 +195,7 @@ func (s *keySearch) indexOf(p *part) (partKey, error) {
 		if err == nil {
 			key.index, key.filter = newKeyIndex(hashes, hasNull), newKeyFilter(p.rows)
 			key.filter.add(hashes)
+			key.charge(4*len(key.index.starts) + 4*len(key.index.entries) + 8*len(key.filter))
 		}
 		return err
 	})
@@ -191,11 +211,18 @@ func (s *keySearch) runFilter(run []*group) (keyFilter, error) {
 		if key.runFilter != nil && key.run == stamps {
 			return nil
 		}
+		if !s.mayBuild() {
+			key.runFilter = nil
+			return nil
+		}
 		filter := newKeyFilter(rows)
 		for _, g := range run {
 			if err := s.hashPart(g.stored, func(k keyValues) { filter.add(k.hashes) }); err != nil {
 				return err
 			}
+		}
+		if key.run == [runGroups]uint64{} { // a later filter only replaces the first
+			key.charge(8 * len(filter))
 		}
 		key.runFilter, key.run = filter, stamps
 		return nil

@@ -101,6 +101,7 @@ func (r *Relation) lookUp(ctx context.Context, l lookup, bounds []rowsource.Boun
 	}
 	var morsels []morsel
 	s := r.table.newKeySearch(l.places, wanted)
+	s.optional = true
 	err = s.visit(r.groups, func(g *group, p *part, first int, keys []int32) error {
 		if err := ctx.Err(); err != nil || p == g.stored && p.rulesOut(r.table.Def, bounds) {
 			return err
@@ -119,7 +120,8 @@ func (r *Relation) lookUp(ctx context.Context, l lookup, bounds []rowsource.Boun
 	return morsels, err
 }
 
-// candidates returns, in order, the rows of a part that may have one of the keys, counted from first. Or it says that they are many.
+// candidates returns, in order, the rows of a part that may have one of the keys, counted from first.
+// Or it says that the part is to be read whole.
 func (s *keySearch) candidates(p *part, first int, keys []int32) (rows []int32, dense bool, err error) {
 	if p.shortLived() {
 		for row := range p.rows {
@@ -128,8 +130,8 @@ func (s *keySearch) candidates(p *part, first int, keys []int32) (rows []int32, 
 		return rows, false, nil
 	}
 	key, err := s.indexOf(p)
-	if err != nil {
-		return nil, false, err
+	if key.index == nil {
+		return nil, true, err
 	}
 	s.inPart = key.filter.narrow(s.inPart, keys, s.wanted.hashes)
 	for _, i := range s.inPart {

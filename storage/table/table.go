@@ -21,6 +21,8 @@ import (
 type Heap struct {
 	Pager        *pager.Pager
 	Dictionaries *column.DictionaryCache
+	// IndexLimit is the memory in indexes from which a look-up scans, where it would have to build another.
+	IndexLimit int64
 	// Store writes data to free pages on behalf of the write transaction.
 	Store func(data []byte, owner buffer.Owner) (pager.Blob, error)
 }

@@ -72,3 +72,20 @@ LOCK t IN ACCESS SHARE MODE;
 SELECT (SELECT id FROM t WHERE id = 1 FOR NO KEY UPDATE);
 ROLLBACK;
 CREATE VIEW locking AS SELECT id FROM t FOR UPDATE;
+
+-- Values that are equal without being the same.
+CREATE TABLE k AS
+SELECT i, ('c' || i)::char(8) AS c, ('{"a": ' || i || ', "b": 0}')::jsonb AS j, md5(i::text)::uuid AS u, i * interval '1 day' AS v,
+  (i / 4.0)::real AS r, date '2000-01-01' + i AS d, ('10.0.' || i / 256 || '.' || i % 256)::inet AS ip
+FROM generate_series(1, 3000) i;
+CREATE INDEX ON k (c);
+CREATE INDEX ON k (j);
+CREATE INDEX ON k (u);
+CREATE INDEX ON k (v);
+CREATE INDEX ON k (r);
+CREATE INDEX ON k (d);
+CREATE INDEX ON k (ip);
+SELECT (SELECT i FROM k WHERE c = 'c30 '), (SELECT i FROM k WHERE c IN ('c30', 'x')), (SELECT i FROM k WHERE c = 'c30'::text),
+  (SELECT i FROM k WHERE j = '{"b":0,"a":30.0}'), (SELECT i FROM k WHERE u = md5('30')::uuid), (SELECT i FROM k WHERE v = '1 month'),
+  (SELECT i FROM k WHERE r = 7.5), (SELECT i FROM k WHERE r = ANY (ARRAY[7.5::real])), (SELECT i FROM k WHERE d = timestamp '2000-01-31'),
+  (SELECT i FROM k WHERE ip = '10.0.0.30/32'), (SELECT i FROM k WHERE ip = '10.0.0.30'::cidr);
