@@ -134,7 +134,7 @@ func (c *Command) planExplained(statement ast.Statement) (explained, error) {
 		if err != nil {
 			return explained{}, err
 		}
-		return explained{writeTitles[w.Kind] + sqltext.QuoteIdent(w.def.Name), w.Write.Source, w.run}, nil
+		return explained{writeTitles[w.Kind] + sqltext.QuoteIdent(w.def.Name), w.Source, w.run}, nil
 	}
 	return explained{}, sqlerr.Unsupported("EXPLAIN of this statement").At(statement.Pos())
 }

@@ -138,14 +138,14 @@ func (w *writer) changesKey() bool {
 
 // numbersRows reports whether the source may draw serial numbers, which only a single worker gives in row order.
 func (w *writer) numbersRows() bool {
-	return slices.ContainsFunc(w.def.Columns, func(column catalog.Column) bool { return column.Serial }) && plan.HasVolatile(w.Write.Source)
+	return slices.ContainsFunc(w.def.Columns, func(column catalog.Column) bool { return column.Serial }) && plan.HasVolatile(w.Source)
 }
 
 func (w *writer) run(options executor.Options) error {
 	if w.numbersRows() {
 		options.Threads = 1
 	}
-	if err := w.each(w.Write.Source, options, w.apply); err != nil || w.postponed == nil {
+	if err := w.each(w.Source, options, w.apply); err != nil || w.postponed == nil {
 		return err
 	}
 	return Drain(w.postponed, func(rows *vector.Batch) error { return w.Tx.Append(w.def, rows) })
@@ -177,7 +177,7 @@ func (w *writer) apply(batch *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	return w.wrote(batch, w.Write.Source.Columns())
+	return w.wrote(batch, w.Source.Columns())
 }
 
 // wrote counts rows and computes RETURNING for them.

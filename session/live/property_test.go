@@ -76,7 +76,7 @@ func (w *world) run() {
 	w.check()
 	require.Equal(w.t, "0|0", w.one("SELECT open_keys, held_rows FROM live_views"))
 
-	w.exec(strings.Replace(createEvents, " e ", " on_time ", 1))
+	w.exec("%s", strings.Replace(createEvents, " e ", " on_time ", 1))
 	if len(w.onTime) > 0 {
 		w.exec("INSERT INTO on_time VALUES %s", valuesOf(w.onTime))
 	}
@@ -111,7 +111,8 @@ func (w *world) step() {
 		w.exec("ALTER LIVE VIEW v ADVANCE TO %d", w.clock-3)
 		w.watermark = max(w.watermark, w.clock-3)
 	case 6:
-		w.exec([]string{"TRUNCATE e", "CLUSTER e BY (x)", "VACUUM", fmt.Sprintf("ALTER TABLE e ADD c%d text", len(w.log))}[w.random.IntN(4)])
+		harmless := []string{"TRUNCATE e", "CLUSTER e BY (x)", "VACUUM", fmt.Sprintf("ALTER TABLE e ADD c%d text", len(w.log))}
+		w.exec("%s", harmless[w.random.IntN(len(harmless))])
 	case 7:
 		w.log = append(w.log, "-- dumped and restored")
 		w.fs = crashfs.New(w.random.Uint64())
