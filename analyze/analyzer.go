@@ -60,8 +60,8 @@ type analyzer struct {
 	casts        map[castKey]*function.Scalar
 
 	// These let GROUP BY find a key under another spelling.
-	merged     map[plan.ColumnID]plan.Expr // what each computed column of JOIN USING stands for
-	subqueries map[plan.Node]*ast.Subquery // as they were written, by their plans
+	merged        map[plan.ColumnID]plan.Expr // what each computed column of JOIN USING stands for
+	subqueryTexts map[plan.Expr]ast.Expr
 
 	detection *detection // nil until the statement reads a file
 
@@ -73,13 +73,13 @@ type analyzer struct {
 
 func newAnalyzer(options Options) *analyzer {
 	return &analyzer{
-		Options:     options,
-		readAt:      map[*plan.ColumnRef]sqlerr.Pos{},
-		writtenAt:   map[*plan.Const]sqlerr.Pos{},
-		casts:       map[castKey]*function.Scalar{},
-		definitions: map[string]*ast.CreateFunction{},
-		merged:      map[plan.ColumnID]plan.Expr{},
-		subqueries:  map[plan.Node]*ast.Subquery{},
+		Options:       options,
+		readAt:        map[*plan.ColumnRef]sqlerr.Pos{},
+		writtenAt:     map[*plan.Const]sqlerr.Pos{},
+		casts:         map[castKey]*function.Scalar{},
+		definitions:   map[string]*ast.CreateFunction{},
+		merged:        map[plan.ColumnID]plan.Expr{},
+		subqueryTexts: map[plan.Expr]ast.Expr{},
 	}
 }
 

@@ -183,7 +183,7 @@ func (a *analyzer) ofOneKind(values []operand) ([]plan.Expr, bool) {
 
 func (b *binder) quantified(e *ast.Quantified) plan.Expr {
 	if e.Query != nil {
-		return b.quantifiedQuery(e)
+		return b.writtenAs(e, b.quantifiedQuery(e))
 	}
 	left, array := b.operands(e.Left)[0], b.expr(e.Array)
 	if array.Type() == types.Unknown {

@@ -48,7 +48,7 @@ func (b *binder) expr(e ast.Expr) plan.Expr {
 	case *ast.Quantified:
 		return b.quantified(e)
 	case *ast.Subquery:
-		return b.subquery(e)
+		return b.writtenAs(e, b.subquery(e))
 	case *ast.Case:
 		return b.caseExpr(e)
 	case *ast.Cast:
@@ -86,7 +86,7 @@ func (b *binder) misplaced(e ast.Expr) error {
 		if b.pattern != nil {
 			return sqlerr.New(sqlerr.SyntaxError, "%s.* is allowed only as the argument of count", dotted(e.Qualifier))
 		}
-		if len(e.Qualifier) > 0 && b.scope.table(e.Qualifier) == nil {
+		if len(e.Qualifier) > 0 && b.scope.table(e.Qualifier) == nil && b.wholeTable(e) == nil {
 			return b.noSuchTable(e.Qualifier)
 		}
 	}

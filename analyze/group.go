@@ -124,18 +124,23 @@ func (s *selection) addKey(key plan.Expr, at ast.Node) int {
 
 // keyPlace returns the place of e among the keys, or -1.
 func (s *selection) keyPlace(e plan.Expr) int {
-	return slices.IndexFunc(s.grouping.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) || s.sameSubquery(e, key) })
+	return slices.IndexFunc(s.grouping.exprs, func(key plan.Expr) bool { return plan.SameExpr(e, key) || s.writtenAlike(e, key) })
 }
 
-// sameSubquery reports whether two expressions are subqueries that are written alike and read the same columns.
-func (a *analyzer) sameSubquery(x, y plan.Expr) bool {
-	first, isSubquery := x.(*plan.Subquery)
-	second, _ := y.(*plan.Subquery)
-	if !isSubquery || second == nil || a.subqueries[first.Plan] == nil {
-		return false
+// writtenAlike reports whether two expressions with subqueries, which SameExpr never matches, have the same text and
+// read the same columns.
+func (a *analyzer) writtenAlike(x, y plan.Expr) bool {
+	first, second := a.subqueryTexts[x], a.subqueryTexts[y]
+	return first != nil && second != nil && sameSyntax(reflect.ValueOf(first), reflect.ValueOf(second)) &&
+		slices.Equal(plan.ColumnsRead(x), plan.ColumnsRead(y))
+}
+
+// writtenAs notes, for writtenAlike, the text of an expression that has a subquery.
+func (a *analyzer) writtenAs(text ast.Expr, e plan.Expr) plan.Expr {
+	if plan.HasSubquery(e) {
+		a.subqueryTexts[e] = text
 	}
-	return sameSyntax(reflect.ValueOf(a.subqueries[first.Plan]), reflect.ValueOf(a.subqueries[second.Plan])) &&
-		slices.Equal(plan.OuterColumns(first.Plan), plan.OuterColumns(second.Plan))
+	return e
 }
 
 // outputKey makes a key of an output, and returns the key's place.
@@ -147,16 +152,28 @@ func (s *selection) outputKey(output int, at ast.Node) int {
 	case read.HasAny(s.windows.results):
 		s.failf(at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")
 	}
-	// Two outputs of one value are two keys, of which a grouping set may leave out either. A COALESCE of one operand
-	// has that value, and tells them apart.
+	// Two outputs of one value are two keys, of which a grouping set may leave out either. Elsewhere the value means the first.
 	g := &s.grouping
-	for g.hasSets && s.keyPlace(key) >= 0 && g.outputs[s.keyPlace(key)] != output {
-		key = &plan.Coalesce{Operands: []plan.Expr{key}, Result: key.Type()}
+	if place := s.keyPlace(key); g.hasSets && place >= 0 && g.outputs[place] != output {
+		if other := g.outputs[place]; other > output {
+			g.exprs[place] = s.unlikeKeys(key)
+			s.targets[other].expr = g.exprs[place]
+		} else {
+			key = s.unlikeKeys(key)
+		}
 	}
 	s.targets[output].expr = key
 	place := s.addKey(key, at)
 	g.outputs[place] = output
 	return place
+}
+
+// unlikeKeys returns the value of e, wrapped in COALESCE as often as it takes to tell it from all keys.
+func (s *selection) unlikeKeys(e plan.Expr) plan.Expr {
+	for s.keyPlace(e) >= 0 {
+		e = &plan.Coalesce{Operands: []plan.Expr{e}, Result: e.Type()}
+	}
+	return e
 }
 
 // allOutputKeys returns the keys of GROUP BY ALL: the outputs that read the input, but no aggregate or window function.

@@ -115,7 +115,11 @@ func (b *binder) quotedBody(text *ast.Literal, isTested bool) plan.Expr {
 		return b.fail(text, sqlerr.Unsupported("a function whose body is not a query"))
 	}
 	if e := onlyExpression(query); e != nil {
-		return b.returned(e, isTested)
+		// A set among its calls makes it a query after all.
+		b.sets = &setCalls{}
+		if value := b.returned(e, isTested); b.sets.used() == 0 {
+			return value
+		}
 	}
 	node := b.subplan(query, text)
 	if b.err == nil && len(node.Columns()) != 1 {
@@ -131,14 +135,11 @@ func (b *binder) quotedBody(text *ast.Literal, isTested bool) plan.Expr {
 	return &plan.Subquery{Kind: plan.ScalarSubquery, Plan: node, Result: node.Columns()[0].Type, Pos: b.pos(text)}
 }
 
-// onlyExpression returns e if the query is SELECT e and no more, and e is one value.
+// onlyExpression returns e if the query is SELECT e and no more.
 func onlyExpression(query *ast.Query) ast.Expr {
 	body, ok := query.Body.(*ast.Select)
 	if !ok || query.With != nil || query.Limit != nil || query.Offset != nil || query.OrderBy != nil || len(body.Items) != 1 ||
 		body.From != nil || body.Where != nil || body.GroupBy != nil || body.Having != nil || body.Qualify != nil {
-		return nil
-	}
-	if call, ok := body.Items[0].Expr.(*ast.Call); ok && returnsSet(call.Func.Name.Name) {
 		return nil
 	}
 	return body.Items[0].Expr

@@ -79,7 +79,7 @@ func (b *binder) routineCall(e *ast.Call, routines []*Routine) plan.Expr {
 	if routine.Scalar != nil {
 		return &plan.Call{Func: routine.Scalar, Args: values, Pos: b.pos(e)}
 	}
-	return b.inline(routine, values, e)
+	return b.writtenAs(e, b.inline(routine, values, e))
 }
 
 // isOwnText reports whether the analysis is in the statement's text, or in the body of the function that it defines.

@@ -164,14 +164,17 @@ func (s *selection) setsComeLast(order []placedKey, distinctOn []int) bool {
 // firstOfEach applies ORDER BY and DISTINCT ON ahead of the select list.
 func (s *selection) firstOfEach(input plan.Node, order []placedKey, distinctOn []int) plan.Node {
 	p := s.extend(input)
+	computed := map[int]plan.Column{}
 	column := func(place int) plan.Column {
-		key := p.key(s.targets[place].expr)
-		s.targets[place].expr = key.Ref()
-		return key
+		computed[place] = p.key(s.targets[place].expr)
+		return computed[place]
 	}
 	keys := mapSlice(order, func(key placedKey) plan.SortKey {
 		return plan.SortKey{Column: column(key.place), Direction: key.Direction}
 	})
 	groups := distinctColumns(mapSlice(distinctOn, column))
+	for place, key := range computed {
+		s.targets[place].expr = key.Ref()
+	}
 	return &plan.DistinctOn{Input: &plan.Sort{Input: p.node(), Keys: keys}, Keys: groups}
 }

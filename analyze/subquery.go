@@ -20,7 +20,6 @@ func (b *binder) subplan(query *ast.Query, at ast.Node) plan.Node {
 
 func (b *binder) subquery(e *ast.Subquery) plan.Expr {
 	subquery := &plan.Subquery{Kind: plan.ExistsSubquery, Plan: b.subplan(e.Query, e), Result: types.Bool, Pos: b.pos(e)}
-	b.subqueries[subquery.Plan] = e
 	if e.Kind == ast.ExistsSubquery {
 		return subquery
 	}

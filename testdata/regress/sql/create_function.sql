@@ -29,6 +29,9 @@ SELECT i, price_at('a', i), top_price('b') FROM generate_series(0, 40) i WHERE i
 SELECT sum(price_at('a', i)) FROM generate_series(0, 40) i;
 SELECT sym, top_price(sym) FROM ticks GROUP BY sym ORDER BY sym;
 SELECT * FROM ticks MATCH_RECOGNIZE (ORDER BY sym, ts MEASURES a.ts AS at, a.sym AS s PATTERN (a) DEFINE a AS price = top_price(sym));
+SELECT top_price(sym), top_price(sym) + 1 FROM ticks GROUP BY top_price(sym) ORDER BY 1;
+CREATE FUNCTION head(integer[]) RETURNS integer LANGUAGE sql AS 'SELECT unnest($1) + 1';
+SELECT head('{4,7}'), head('{}');
 -- A literal in RETURN is read once.
 SET timezone = 'Asia/Tokyo';
 CREATE FUNCTION opening() RETURNS timestamptz RETURN '2024-03-01 09:00';

@@ -30,3 +30,4 @@ SELECT GROUPING(a) FROM t GROUP BY a, 1;
 SELECT 1 FROM t GROUP BY CUBE (a, a, a, a, a, a, a), CUBE (b, b, b, b, b, b);
 -- Two outputs of one value are two keys.
 SELECT n AS kept, n AS rolled FROM generate_series(1, 2) n GROUP BY kept, ROLLUP (rolled) ORDER BY 1, 2;
+SELECT n AS kept, n AS rolled, n + 1 FROM generate_series(1, 1) n GROUP BY ROLLUP (rolled), kept ORDER BY 1, 2;

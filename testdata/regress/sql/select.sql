@@ -102,3 +102,4 @@ SELECT a FROM nosuch UNION SELECT 1 ORDER BY 1;
 -- With ORDER BY, DISTINCT ON comes before the sets that no key reads.
 SELECT DISTINCT ON (a) a, b, generate_series(1, 2) FROM (VALUES (2, 1), (1, 1), (1, 5)) t(a, b) ORDER BY a, b DESC LIMIT 3;
 SELECT DISTINCT ON (a) a, generate_series(1, 2) AS g FROM (VALUES (2), (1), (1)) t(a) ORDER BY a, g DESC;
+SELECT DISTINCT ON (a % 2) a % 2 AS parity, a, generate_series(1, 2) FROM generate_series(1, 4) a ORDER BY a % 2, -a;
