@@ -54,21 +54,56 @@ func (w *worker) indexClusters(r *run, b *bucketing) bool {
 	if b.inner != nil {
 		return false
 	}
-	column := b.outer.key.Column
-	clusters, values := w.findClusters(w.staged.Cols[column])
+	clusters, values := w.findClusters(w.staged.Cols[b.outer.key.Column])
 	if clusters == nil {
 		return false
 	}
-	r.clusters, r.clusteredBy, r.starts = clusters, b.outer.key, make([]int32, b.count()+1)
-	for i, bucket := range w.outer.classify(b.outer, values, w.sort.coders[column].entries(values.Dict)) {
-		clusters[i].bucket = bucket
-		r.starts[bucket+1] += clusters[i].to - clusters[i].from
+	r.clusters, r.clusteredBy = clusters, b.outer.key
+	w.placeClusters(r, values, b)
+	return true
+}
+
+// placeClusters puts a run's clusters, which have the given values, in the order of their buckets.
+func (w *worker) placeClusters(r *run, values *vector.Vector, b *bucketing) {
+	r.starts = make([]int32, b.count()+1)
+	for i, bucket := range w.outer.classify(b.outer, values, w.sort.coders[b.outer.key.Column].entries(values.Dict)) {
+		r.clusters[i].bucket = bucket
+		r.starts[bucket+1] += r.clusters[i].to - r.clusters[i].from
 	}
 	for bucket := range b.count() {
 		r.starts[bucket+1] += r.starts[bucket]
 	}
-	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(a.bucket, b.bucket) })
-	return true
+	// Clusters of one value must stay in the order of their arrival.
+	slices.SortFunc(r.clusters, func(a, b cluster) int { return cmp.Or(cmp.Compare(a.bucket, b.bucket), cmp.Compare(a.from, b.from)) })
+}
+
+// recutClusters chooses the buckets anew if all rows are in clusters. The first rows had few values to choose by,
+// which makes uneven buckets, and to change them costs nothing while no row has moved.
+func (w *worker) recutClusters() error {
+	s := w.sort
+	if len(s.runs) == 0 || slices.ContainsFunc(s.runs, func(r *run) bool { return r.clusters == nil }) {
+		return nil
+	}
+	key, rows := s.Keys[0], part{s.runs, 0, s.bucketing.count()}.rows()
+	parts := partsFor(rows, s.BlockRows)
+	sample := vector.New(s.Columns[key.Column])
+	for _, r := range s.runs {
+		w.places = sampleRows(w.places[:0], r.rows.Len, int(int64(samplesPerPart*parts)*int64(r.rows.Len)/rows))
+		if err := sample.AppendRows(r.rows.Cols[key.Column], w.places); err != nil {
+			return err
+		}
+	}
+	s.bucketing = newBucketing(newSplitter(key, sample, parts), nil, nil)
+	values := vector.New(sample.Type)
+	for _, r := range s.runs {
+		w.places = w.places[:0]
+		for _, c := range r.clusters {
+			w.places = append(w.places, c.from)
+		}
+		values.Gather(r.rows.Cols[key.Column], w.places)
+		w.placeClusters(r, values, s.bucketing)
+	}
+	return nil
 }
 
 // ranges yields the stretches of a run's rows that make up some buckets. None is empty.

@@ -188,6 +188,9 @@ func (s *Sort) Finish(parallel Parallel) error {
 	}
 	s.dismissWorkers()
 	defer s.dismissWorkers()
+	if err := s.newWorker().recutClusters(); err != nil {
+		return err
+	}
 	return newPlanner(s, parallel).addLevel(s.runs, s.bucketing, 0)
 }
 
