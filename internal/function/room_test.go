@@ -20,7 +20,9 @@ type largeCall struct {
 	args []vector.Value
 }
 
-func repeated(text string, times int) vector.Value { return vector.TextValue(strings.Repeat(text, times)) }
+func repeated(text string, times int) vector.Value {
+	return vector.TextValue(strings.Repeat(text, times))
+}
 
 func arrayOf(n int, element func(i int) vector.Value) vector.Value {
 	array := vector.Value{Type: element(0).Type.ArrayOf()}

@@ -1,7 +1,7 @@
 package function
 
 import (
-"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"

@@ -31,10 +31,12 @@ func isGraph(c rune) bool { return isPrint(c) && !isSpace(c) }
 
 var namedClasses = map[string]class{
 	"alnum": isAlnum, "alpha": isAlpha, "digit": isDigit, "space": isSpace, "word": isWord, "print": isPrint, "graph": isGraph,
-	"cntrl":  unicode.IsControl,
-	"ascii":  func(c rune) bool { return c <= unicode.MaxASCII },
-	"blank":  func(c rune) bool { return c == ' ' || c == '\t' },
-	"lower":  func(c rune) bool { return unicode.ToUpper(c) != c || unicode.In(c, unicode.Ll, unicode.Other_Lowercase) },
+	"cntrl": unicode.IsControl,
+	"ascii": func(c rune) bool { return c <= unicode.MaxASCII },
+	"blank": func(c rune) bool { return c == ' ' || c == '\t' },
+	"lower": func(c rune) bool {
+		return unicode.ToUpper(c) != c || unicode.In(c, unicode.Ll, unicode.Other_Lowercase)
+	},
 	"upper":  func(c rune) bool { return unicode.In(c, unicode.Lu, unicode.Lt, unicode.Other_Uppercase) },
 	"punct":  func(c rune) bool { return isGraph(c) && !isAlnum(c) },
 	"xdigit": func(c rune) bool { return unicode.Is(unicode.ASCII_Hex_Digit, c) },

@@ -14,7 +14,7 @@ const longestAbbreviation = len("CETDST")
 
 // fixedAbbreviations lists abbreviations by their minutes east of UTC.
 var fixedAbbreviations = map[int]string{
-	-600: "HST TAHT",
+	-600: "HST TAHT", //nolint:misspell // Tahiti
 	-570: "MART",
 	-540: "AKST GAMT",
 	-480: "AKDT PST",
