@@ -158,6 +158,9 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 		texts := types.Text.ArrayOf()
 		return chained(perRowWith(withEnv(splitLiteral)), texts, conversion(texts, to, context).newKernel)
 	}
+	if to.Is(types.DateKind) || to.HasSeconds() && !to.Is(types.IntervalKind) {
+		return perRowWith(readingTimes)
+	}
 	return func(env *Env) Kernel {
 		return overDictionary(func(args []*vector.Vector, n int, out *vector.Vector) error {
 			out.Reset()
@@ -181,6 +184,17 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 			}
 			return nil
 		})
+	}
+}
+
+// readingTimes takes "now" and "today" from the start of the transaction.
+func readingTimes(env *Env) rowFunc {
+	zone := datetime.NewZone(env.Zone)
+	zone.Now = env.Now
+	return func(args arguments, row int, out *vector.Vector) error {
+		t, err := zone.Parse(args.text(0, row), out.Type.Kind)
+		out.Data[row] = datetime.Round(t, out.Type)
+		return err
 	}
 }
 

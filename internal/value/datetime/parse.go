@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
@@ -128,7 +127,7 @@ func (r *reading) readDigits(text string) (length int, err error) {
 	case next == '.' && r.expectsClock():
 		length += 1 + span(text[length+1:], isDigit)
 		return length, r.setCompactClock(text[:length])
-	case (next == '-' || next == '/' || next == '.') && r.seen&dateParts != dateParts && (!r.timeOnly || length <= 4):
+	case (next == '-' || next == '/' || next == '.') && r.seen&dateParts != dateParts && (!r.timeOnly || length != len("hhmmss")):
 		return r.readDate(text, next)
 	case r.expectsClock():
 		return length, r.setCompactClock(text[:length])
@@ -341,7 +340,7 @@ func (r *reading) setKeyword(word string) (known bool, err error) {
 		r.infinity = NegativeInfinity
 		return true, r.mark(everything)
 	case "now":
-		now := time.Now().UnixMicro()
+		now := r.zone.now()
 		date, clock := Split(r.zone.ToLocal(now))
 		r.civil, r.clock, r.offset = CivilOf(date), clock, r.zone.Offset(now)
 		return true, r.mark(everything)
@@ -350,7 +349,7 @@ func (r *reading) setKeyword(word string) (known bool, err error) {
 	if !known {
 		return false, nil
 	}
-	today, _ := Split(r.zone.ToLocal(time.Now().UnixMicro()))
+	today, _ := Split(r.zone.ToLocal(r.zone.now()))
 	r.civil = CivilOf(today + days)
 	return true, r.mark(dateParts)
 }

@@ -15,6 +15,9 @@ import (
 // Zone converts between UTC and local time. It remembers the last stretch of time with one offset,
 // so it is fast on times that are close together, and belongs to one goroutine.
 type Zone struct {
+	// Now is what the texts "now" and "today" go by. If it is zero, they go by the clock.
+	Now time.Time
+
 	location *time.Location
 	meanings []meaning // if set, the zone is an abbreviation, and has only the offsets that the location gave that name
 	from, to int64     // the stretch, in UTC; to is past its end
@@ -27,6 +30,13 @@ func NewZone(location *time.Location) *Zone {
 		return &Zone{location: time.UTC, from: math.MinInt64, to: math.MaxInt64}
 	}
 	return &Zone{location: location}
+}
+
+func (z *Zone) now() int64 {
+	if z.Now.IsZero() {
+		return time.Now().UnixMicro()
+	}
+	return z.Now.UnixMicro()
 }
 
 // Fixed reports whether the offset never changes, so that every day has 24 hours.

@@ -41,3 +41,4 @@ SELECT to_char(date '2024-03-09', 'Y,YYYth DDSP'), to_date('1,582 10', 'Y,YYY MM
 SELECT interval '1.234' second(2) AS a, interval '1 2:03.4567' day to second(2) AS b, (interval '1 day 2:03:04')::interval day to minute AS c,
        interval 'P0002-10-15T10:30:20' AS d, interval 'P1.5e1DT1030' AS e;
 CREATE TABLE waits (wait interval minute);
+SELECT 'now'::timestamptz = now() AS literal, ('n' || 'ow')::timestamp = localtimestamp AS computed, '12345-06-07 08:09'::text::time AS far;
