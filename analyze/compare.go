@@ -170,7 +170,9 @@ func (a *analyzer) ofOneKind(values []operand) ([]plan.Expr, bool) {
 	exprs := exprsOf(values)
 	meetDates(exprs)
 	common, err := function.CommonType("IN", typesOf(exprs))
-	if err != nil {
+	// A char(n) and a column of text compare as text, though their common type is char.
+	isTextColumn := func(e plan.Expr) bool { return e.Type() == types.Text && !is[*plan.Const](e) }
+	if err != nil || common.Kind == types.CharKind && slices.ContainsFunc(exprs, isTextColumn) {
 		return nil, false
 	}
 	for i, value := range values {

@@ -8,3 +8,4 @@ SELECT c || '|' AS joined, concat(c, '|'), length(c), octet_length(c), upper(c) 
 SELECT c LIKE 'ab' AS whole, c LIKE 'ab%' AS prefix, c ~ 'b $' AS one_space, c::varchar(3) || '|' AS cast FROM codes;
 SELECT 'abcde'::char(2), 'abc'::char, concat(12::char(3), '|'), '12'::char(5)::int, concat(coalesce(NULL::char(2), 'x '), '|');
 SELECT count(DISTINCT x), pg_typeof(max(x)) FROM (SELECT c FROM codes UNION ALL SELECT 'ab'::char(2)) u(x);
+SELECT c IN (t, t) AS among_texts, c IN (v, v) AS among_varchars FROM codes;
