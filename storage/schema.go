@@ -112,6 +112,16 @@ func (tx *Tx) AlterTable(ctx context.Context, def *catalog.Table) (altered *cata
 	return altered, err
 }
 
+// SetState replaces the State of a hidden table, and returns its new definition.
+func (tx *Tx) SetState(def *catalog.Table, state string) (changed *catalog.Table, err error) {
+	err = tx.changeTable(def, func(_ *branch, old *table.Table) (*table.Table, error) {
+		t := old.WithState(state)
+		changed = t.Def
+		return t, nil
+	})
+	return changed, err
+}
+
 // DropTable removes a table, without regard to views.
 func (tx *Tx) DropTable(def *catalog.Table) error {
 	return tx.changeTable(def, func(b *branch, _ *table.Table) (*table.Table, error) {

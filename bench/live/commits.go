@@ -27,13 +27,15 @@ func (b *bench) meanCommit(views []rule, loaded, timed []event) (mean time.Durat
 }
 
 func (b *bench) singleRowCommits() error {
-	warm := min(warmRows, b.rows)
+	const settling = 1000
+	warm := max(min(warmRows, b.rows), settling)
 	events, err := b.generate(warm+b.commits, "")
 	if err != nil {
 		return err
 	}
 	// The strangers come before the stream's first event, and so close together that none of their attempts ends.
-	withStrangers := func(n int) []event { return strangers(-n, 0, time.Microsecond) }
+	// The stream's first events settle them, before any commit is timed.
+	withStrangers := func(n int) []event { return append(strangers(-n, 0, time.Microsecond), events[:settling]...) }
 	trials := []struct {
 		views         []rule
 		loaded, timed []event
@@ -41,8 +43,8 @@ func (b *bench) singleRowCommits() error {
 	}{
 		{loaded: events[:warm], timed: events[warm:]},
 		{views: rules, loaded: events[:warm], timed: events[warm:]},
-		{views: rules, loaded: withStrangers(1000), timed: events[:b.commits]},
-		{views: rules, loaded: withStrangers(b.keys), timed: events[:b.commits]},
+		{views: rules, loaded: withStrangers(1000), timed: events[settling:][:b.commits]},
+		{views: rules, loaded: withStrangers(b.keys), timed: events[settling:][:b.commits]},
 	}
 	for range b.runs {
 		for i := range trials {

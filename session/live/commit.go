@@ -179,9 +179,12 @@ func (m *commit) save() error {
 			return err
 		}
 	}
-	if err := t.journal.flush(); err != nil {
-		return err
+	if len(t.journal.stream) > limits.endBytes {
+		if err := t.journal.flush(); err != nil {
+			return err
+		}
 	}
+	s.journalEnd = string(t.journal.stream)
 	if rewrite {
 		s.rewrittenBytes, s.replaced = s.journalBytes, false
 	}

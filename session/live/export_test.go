@@ -6,7 +6,7 @@ import "testing"
 func Strain(t *testing.T) {
 	usual := limits
 	t.Cleanup(func() { limits = usual })
-	limits = thresholds{heldShare: 1 << 40, garbageRows: 2, blockRows: 3, eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16}
+	limits = thresholds{heldShare: 1 << 40, garbageRows: 2, blockRows: 3, eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16, endBytes: 8}
 }
 
 // RowsSearched returns how many rows the views' matchers have been handed.

@@ -213,11 +213,12 @@ func (s *sections) add(piece []byte) error {
 	}
 }
 
-func (s *sections) end() error {
-	if len(s.rest) > 0 {
-		return codec.ErrMalformed
+// end adds the last piece.
+func (s *sections) end(piece []byte) error {
+	if err := s.add(piece); err != nil || len(s.rest) == 0 {
+		return err
 	}
-	return nil
+	return codec.ErrMalformed
 }
 
 // readRows reads what writeRows wrote, as rows of the given columns.

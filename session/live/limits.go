@@ -11,8 +11,10 @@ type thresholds struct {
 	searchRows   int   // of a large commit, that settle before they are searched
 	journalBytes int64 // the least size at which a journal is written anew
 	pieceBytes   int   // in one row of a journal's table
+	endBytes     int   // the most of a journal that stays in the status, which a small commit writes anyway
 }
 
 var limits = thresholds{
-	heldShare: 8, garbageRows: 4096, blockRows: 8192, eventRows: 1 << 16, searchRows: 1 << 17, journalBytes: 512 << 10, pieceBytes: 256 << 10,
+	heldShare: 8, garbageRows: 4096, blockRows: 8192, eventRows: 1 << 16, searchRows: 1 << 17,
+	journalBytes: 512 << 10, pieceBytes: 256 << 10, endBytes: 384,
 }

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"context"
 	"time"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -26,6 +25,8 @@ type Status struct {
 	replaced      bool    // the journal's keys belong to an earlier definition
 	// The size of the journal, and what it was when it was last written anew.
 	journalBytes, rewrittenBytes int64
+	// journalEnd is the journal's last few bytes, which are not worth a row of its table yet.
+	journalEnd string
 }
 
 func (s *Status) counters() []*int64 {
@@ -41,17 +42,18 @@ func (s *Status) write(w *codec.Writer) {
 	}
 	w.Bool(s.replaced)
 	w.Text(s.LastError)
+	w.Text(s.journalEnd)
 }
 
 func (s *Status) read(r *codec.Reader) {
 	for _, counter := range s.counters() {
 		*counter = r.Int()
 	}
-	s.replaced, s.LastError = r.Bool(), r.Text()
+	s.replaced, s.LastError, s.journalEnd = r.Bool(), r.Text(), r.Text()
 }
 
 func (s *Status) encode() string {
-	w := codec.Writer{Bytes: make([]byte, 0, 64)}
+	w := codec.Writer{Bytes: make([]byte, 0, 64+len(s.journalEnd))}
 	s.write(&w)
 	return string(w.Bytes)
 }
@@ -105,9 +107,7 @@ func (t Tables) Status() (status Status, err error) {
 
 func (t *Tables) setStatus(tx *storage.Tx, status *Status) (err error) {
 	status.commits++
-	edited := t.journal.Clone()
-	edited.State = status.encode()
-	t.journal, err = tx.AlterTable(context.Background(), edited)
+	t.journal, err = tx.SetState(t.journal, status.encode())
 	return err
 }
 

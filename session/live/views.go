@@ -143,11 +143,14 @@ func restore(host Host, view *catalog.View, tables Tables, budget *memory.Budget
 		}
 		return nil
 	})
-	if err = cmp.Or(err, stream.end()); err != nil {
+	if err == nil {
+		err = stream.end([]byte(status.journalEnd))
+	}
+	if err != nil {
 		t.close()
 		return nil, err
 	}
-	t.watermark, t.journal = status.watermark, &journal{source: columns}
+	t.watermark, t.journal = status.watermark, &journal{source: columns, stream: []byte(status.journalEnd)}
 	// Deadlines are not stored: the next search finds them again.
 	t.keys.enqueueAll()
 	return t, nil

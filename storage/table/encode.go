@@ -20,14 +20,19 @@ const (
 	hasSerials
 	hasRows
 	startsEmpty // the change of rows applies to an empty table
+	hasState    // and the rest of the definition is as it was
 )
 
 // WriteChange writes how t differs from old, which is nil for a new table.
 func (t *Table) WriteChange(w *codec.Writer, old *Table) error {
 	var flags byte
-	if old == nil || old.Def != t.Def {
+	switch {
+	case old == nil || old.Def != t.Def && !old.sharesDefinition(t):
 		flags |= hasDefinition | hasSerials
-	} else if !slices.Equal(old.serials, t.serials) {
+	case old.Def != t.Def:
+		flags |= hasState
+	}
+	if old != nil && !slices.Equal(old.serials, t.serials) {
 		flags |= hasSerials
 	}
 	if old != nil && old.rows == t.rows {
@@ -94,6 +99,9 @@ func (t *Table) writeHead(w *codec.Writer, flags byte) {
 	if flags&hasSerials != 0 {
 		codec.List(w, t.serials, func(s serial) { w.Int(s.last) })
 	}
+	if flags&hasState != 0 {
+		w.Text(t.Def.State)
+	}
 }
 
 func readHead(r *codec.Reader, heap *Heap, id catalog.TableID, old *Table) (*Table, byte) {
@@ -108,6 +116,9 @@ func readHead(r *codec.Reader, heap *Heap, id catalog.TableID, old *Table) (*Tab
 	}
 	if flags&hasSerials != 0 {
 		t.serials = codec.ReadList(r, func() serial { return newSerial(r.Int()) })
+	}
+	if flags&hasState != 0 {
+		t = *t.WithState(r.Text())
 	}
 	r.Require(t.Def.ID == id && len(t.serials) == len(t.Def.Columns))
 	return &t, flags

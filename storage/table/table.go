@@ -76,6 +76,19 @@ func (t *Table) with(groups groupList) *Table {
 	return &next
 }
 
+// WithState returns t with another Def.State. It is much cheaper than Alter, in memory and in the log.
+func (t *Table) WithState(state string) *Table {
+	next, def := *t, *t.Def
+	def.State, next.Def = state, &def
+	return &next
+}
+
+// sharesDefinition reports whether only WithState lies between two definitions. Any other change copies the columns.
+func (t *Table) sharesDefinition(other *Table) bool {
+	mine, theirs := t.Def.Columns, other.Def.Columns
+	return t.Def.Hidden && len(mine) > 0 && len(theirs) > 0 && &mine[0] == &theirs[0]
+}
+
 // Rows returns the table's rows. Two versions that return the same pointer have the same rows.
 func (t *Table) Rows() *Rows { return t.rows }
 
