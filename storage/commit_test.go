@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -9,9 +11,11 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/storage/table"
 	"github.com/minidb/minidb/storage/vfs/crashfs"
 )
 
@@ -147,4 +151,33 @@ func TestConcurrentWritersLoseNothingThatWasAcknowledged(t *testing.T) {
 	require.Equal(t, acknowledged, found)
 	require.Contains(t, found, false)
 	files.Before = nil
+}
+
+func TestVacuumAmongWritersKeepsEveryRow(t *testing.T) {
+	const loaded, writers, each = 3 * table.GroupRows, 4, 150
+	files := crashfs.New(1)
+	db := open(t, files)
+	require.NoError(t, commit(creating("a"), appending("a", someRows(0, loaded))).run(db))
+	var group sync.WaitGroup
+	for writer := range int64(writers) {
+		group.Go(func() {
+			for i := range int64(each) {
+				assert.NoError(t, insertAhead(db, loaded+writer*each+i))
+			}
+		})
+	}
+	group.Go(func() {
+		for rest := range int64(5) {
+			assert.NoError(t, commit(deleting("a", func(r row) bool { return r.id < loaded && r.id%10 == rest })).run(db))
+		}
+	})
+	for range 3 {
+		require.NoError(t, vacuumStep.run(db))
+	}
+	group.Wait()
+	after := open(t, files.PowerCut())
+	requireSound(t, after)
+	want := slices.DeleteFunc(someRows(0, loaded+writers*each), func(r row) bool { return r.id < loaded && r.id%10 < 5 })
+	got := slices.SortedFunc(slices.Values(rowsOf(t, after, "a")), func(a, b row) int { return cmp.Compare(a.id, b.id) })
+	require.True(t, slices.Equal(want, got))
 }
