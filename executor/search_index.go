@@ -254,6 +254,16 @@ func (x *bandIndex) summarize(coordinates []int64) {
 // appendReaching appends, until there are most, the members from from to to whose second coordinate is at least low.
 // It skips the largest blocks that have none, so one long interval among many short ones costs a logarithm.
 func (x *bandIndex) appendReaching(rows []int32, from, to int, low int64, most int) []int32 {
+	if to-from <= min(most, 2*blockFanOut) {
+		// A few are all copied, and kept without a branch.
+		kept := len(rows)
+		rows = slices.Grow(rows, to-from)[:kept+to-from]
+		for at := from; at < to; at++ {
+			rows[kept] = x.members[at]
+			kept += int(vector.BoolLane(x.maxima[0][at] >= low))
+		}
+		return rows[:kept]
+	}
 	for at := from; at < to && len(rows) < most; {
 		if x.maxima[0][at] >= low {
 			rows = append(rows, x.members[at])

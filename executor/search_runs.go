@@ -49,14 +49,7 @@ func bucketOf(number, least int64, shift int) int32 { return int32(uint64(number
 // find sets places: for each row, the first in its key's run whose number is at least the row's edge,
 // or with skipEqual above it. Lengths is scratch space.
 func (r *sortedRuns) find(ids []int32, edges []int64, skipEqual bool, places, lengths []int32) {
-	longest := int32(0)
-	for row, id := range ids {
-		places[row], lengths[row] = 0, 0
-		if id != keyset.Missing {
-			places[row], lengths[row] = r.bucket(r.starts[id], r.starts[id+1], edges[row])
-			longest = max(longest, lengths[row])
-		}
-	}
+	longest := r.findBuckets(ids, edges, places, lengths)
 	// All the searches take each step together, and without a branch on what they read, so that their cache misses overlap.
 	equalIsBelow := vector.BoolLane(skipEqual)
 	for ; longest > 0; longest /= 2 {
@@ -73,17 +66,35 @@ func (r *sortedRuns) find(ids []int32, edges []int64, skipEqual bool, places, le
 	}
 }
 
-// bucket returns the stretch of a run outside which no number can equal edge.
-func (r *sortedRuns) bucket(from, to int32, edge int64) (place, length int32) {
-	switch {
-	case from == to || edge < r.numbers[from]:
-		return from, 0
-	case edge > r.numbers[to-1]:
-		return to, 0
+// findBuckets sets the stretch of each row's run outside which no number can equal its edge, and returns the greatest length.
+func (r *sortedRuns) findBuckets(ids []int32, edges []int64, places, lengths []int32) (longest int32) {
+	// The first loop leaves a row's slot of the directory and the end of its run, or else its answer and zero.
+	slots, ends := places, lengths
+	for row, id := range ids {
+		slots[row], ends[row] = 0, 0
+		if id == keyset.Missing {
+			continue
+		}
+		switch from, to, edge := r.starts[id], r.starts[id+1], edges[row]; {
+		case from == to || edge < r.numbers[from]:
+			places[row] = from
+		case edge > r.numbers[to-1]:
+			places[row] = to
+		default:
+			slots[row], ends[row] = from+bucketOf(edge, r.numbers[from], r.bucketBits(from, to)), to
+		}
 	}
-	slot := from + bucketOf(edge, r.numbers[from], r.bucketBits(from, to))
-	if slot+1 < to {
-		to = r.directory[slot+1]
+	// The second reads the directory, and is short so that its cache misses overlap.
+	for row, end := range ends {
+		if end == 0 {
+			continue
+		}
+		slot := slots[row]
+		if slot+1 < end {
+			end = r.directory[slot+1]
+		}
+		places[row], lengths[row] = r.directory[slot], end-r.directory[slot]
+		longest = max(longest, lengths[row])
 	}
-	return r.directory[slot], to - r.directory[slot]
+	return longest
 }
