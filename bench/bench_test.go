@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 func TestLoopsGiveTheKnownAnswers(t *testing.T) {
 	data := &dataset{rows: standardRows}
 	var got strings.Builder
-	for _, w := range slices.Concat(patterns, basics) {
+	for _, w := range slices.Concat(patterns, basics, histories) {
 		got.WriteString(w.name + "\t" + w.loop(data).String() + "\n")
 	}
 	want, err := os.ReadFile("testdata/expected.tsv")
@@ -35,7 +35,7 @@ func smallRun(t *testing.T) options {
 
 func TestEveryAnswerIsRightOnSmallTables(t *testing.T) {
 	o := smallRun(t)
-	o.sections = list{"patterns", "rewrites", "basics", "joins", "variants", "traps", "csv"}
+	o.sections = list{"patterns", "history", "rewrites", "basics", "joins", "variants", "traps", "csv"}
 	require.NoError(t, run(t.Context(), o))
 }
 

@@ -31,6 +31,7 @@ type dataset struct {
 	price, vol []int64
 	clock      []int64
 	kind       []string
+	shop       []visits
 }
 
 func noise(row int, seed int64) int64 {

@@ -16,6 +16,7 @@ var sections = []struct {
 }{
 	{"patterns", true, againstTrino},
 	{"loops", true, againstLoops},
+	{"history", true, historyAgainstLoops},
 	{"rewrites", true, againstRewrites},
 	{"basics", true, basicsAgainstDuckDB},
 	{"joins", true, joinsAgainstDuckDB},
@@ -58,8 +59,8 @@ func againstLoops(b *bench) {
 	for _, w := range b.chosen(patterns...) {
 		ours, loop := b.measure("minidb", w, "ord"), b.measure("loop", w, "ord")
 		verdict := ours.over(loop).String()
-		if w.name == vShape.name {
-			verdict = ours.over(loop).atMost(4)
+		if target, ok := map[string]float64{vShape.name: 4, "05_band_first": 5, "06_running_sum": 5}[w.name]; ok {
+			verdict = ours.over(loop).atMost(target)
 		}
 		t.add(w.name, "ord", ours.milliseconds(), loop.milliseconds(), verdict)
 	}

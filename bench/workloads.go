@@ -107,7 +107,7 @@ func expand(sql, layout string, rows int) string {
 }
 
 var (
-	tableName = regexp.MustCompile(`(?:FROM|JOIN) (noise|trap|\w*(?:ticks|events)\w*)\b`)
+	tableName = regexp.MustCompile(`(?:FROM|JOIN) (noise|trap|walk|shop|\w*(?:ticks|events)\w*)\b`)
 	comment   = regexp.MustCompile(`(?m)^--.*\n`)
 )
 

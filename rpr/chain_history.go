@@ -30,18 +30,24 @@ func (m *Matcher) followTests(limits *batchLimits) error {
 			m.reachPartition()
 		}
 		m.beginFrame(row)
+		if row >= m.sweep.end {
+			m.sweepFrom(row)
+			if err := m.payForWalks(); err != nil {
+				return err
+			}
+		}
+		m.followSweep(limits)
+		if m.progress.Row != row {
+			continue
+		}
 		limit := min(a.FrameEnd, a.PartitionEnd)
 		if m.host.SpanEnd != nil {
 			limit = m.host.SpanEnd(row, limit)
 		}
 		m.firstHope = NoRow
 		result := m.walkTests(limit)
-		if err := m.walkError; err != nil {
-			m.walkError = nil
-			return err
-		}
 		a.Steps++
-		if err := quick.payHistory(); err != nil && !errors.Is(err, errOutOfCredit) {
+		if err := m.payForWalks(); err != nil {
 			return err
 		}
 		switch result {
@@ -59,8 +65,22 @@ func (m *Matcher) followTests(limits *batchLimits) error {
 			}
 			limits.rows -= length
 		}
+		m.sweep.skipped += m.progress.Row - row - 1
 	}
 	return nil
+}
+
+// payForWalks counts the steps made, and returns an error that the History has met meanwhile.
+func (m *Matcher) payForWalks() error {
+	err := m.walkError
+	if err == nil {
+		err = m.whole.quick.payHistory()
+	}
+	m.walkError = nil
+	if err == nil || errors.Is(err, errOutOfCredit) {
+		return nil
+	}
+	return err
 }
 
 // firstStartReaching returns the first row after the attempt's whose span holds a row, or that row.

@@ -8,8 +8,8 @@
 //
 //   - The search (search.go) serves every pattern. It walks an automaton (automaton.go) depth first, in the order of
 //     preference, so its first success is the match.
-//   - The chain (chain.go) serves a plain sequence whose conditions read only the row. It follows first choices
-//     without a stack, and leaves to the search each attempt that this does not decide.
+//   - The chain (chain.go) serves a plain sequence. It follows first choices without a stack, for many attempts at once
+//     where it can (sweep.go), and leaves to the search each attempt that this does not decide.
 //
 // Three shortcuts spare the search most of its steps. Like the chain, they never change an answer and can be turned off.
 //

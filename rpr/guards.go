@@ -7,10 +7,16 @@ const maxGuardedMin = 32
 // for all rows at once, and may only err towards "viable": they ignore maxima, anchors, limits, history,
 // and the order of variables inside a loop. For a plain sequence they are all but exact.
 type guards struct {
-	starts bitmap   // the rows where an attempt may succeed
-	finals bitmap   // the rows that a match may end with; nil if that is not known, or a match may be empty
-	exits  []bitmap // for each leaf, the positions after it from which the rest may match
-	steps  []bitmap // the same after any one of its rows, where the rest may begin with more of them
+	starts   bitmap // the rows where an attempt may succeed
+	required []requirement
+	exits    []bitmap // for each leaf, the positions after it from which the rest may match
+	steps    []bitmap // the same after any one of its rows, where the rest may begin with more of them
+}
+
+// requirement is a set of rows of which every match has one: those that may end it, or those of a variable that it cannot do without.
+type requirement struct {
+	rows   bitmap
+	absent stretch // that was last found to have none
 }
 
 // viable is the positions from which the rest of a pattern may match.
@@ -21,7 +27,7 @@ type viable struct {
 
 // admitAll makes guards that stop nothing.
 func (g *guards) admitAll(p *Program, r *rows) {
-	g.starts, g.finals, g.exits, g.steps = r.all, nil, g.exits[:0], g.steps[:0]
+	g.starts, g.required, g.exits, g.steps = r.all, g.required[:0], g.exits[:0], g.steps[:0]
 	for range p.leaves {
 		g.exits, g.steps = append(g.exits, r.all), append(g.steps, r.all)
 	}
@@ -40,12 +46,16 @@ func (g *guards) compute(p *Program, r *rows) {
 		}
 	}
 	g.starts = b.before(p.root, viable{r.all, true}).positions
-	if !p.root.nullable {
-		g.finals = r.slab.take()
-		clear(g.finals)
-		for _, v := range p.enders {
-			unite(g.finals, r.variables[v].accepts)
+	for _, set := range p.required {
+		rows := r.variables[set[0]].accepts
+		if len(set) > 1 {
+			rows = r.slab.take()
+			clear(rows)
+			for _, v := range set {
+				unite(rows, r.variables[v].accepts)
+			}
 		}
+		g.required = append(g.required, requirement{rows: rows})
 	}
 }
 

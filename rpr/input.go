@@ -73,6 +73,11 @@ type History interface {
 	// Seek returns the row that answers a question, or NoRow. Unless it is sure, Take may yet refuse that row. It never passes over
 	// one that Take would accept or raise an error for. It raises no condition's error, and leaves the history as it was.
 	Seek(q *Question) (row int, sure bool, err error)
+	// Sweep asks a question for many attempts, whose histories are the present one, shifted. It moves each lane's row on,
+	// at most to its limit and never past one that passes. It reports whether each row that it stops at surely passes.
+	Sweep(q *Question, lanes *Lanes) (exact bool)
+	// SweepLast does so for the last row of the history, which is v's. A lane in which that fails gets the row Refused.
+	SweepLast(v Variable, row int, lanes *Lanes) (exact bool)
 	// FadesWithStart reports whether a row that fails v's test in one attempt fails it in every later one too, as it does
 	// sum(x) > 100 if no x is negative. Opens tells that one run takes all the rows before v's.
 	FadesWithStart(v Variable, opens bool) bool

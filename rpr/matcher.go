@@ -21,6 +21,7 @@ type Matcher struct {
 	chain                 chain      // nil if the pattern has none
 	chained               bool       // the chain can serve this block
 	firstHope             int        // no attempt from here on can succeed without taking this row or a later one
+	sweep                 sweep
 	walkError             error
 	chainMargin           int    // how near the end of an open partition it may take a row
 	starts                bitmap // the rows worth an attempt
@@ -34,8 +35,7 @@ type Matcher struct {
 	// failedStarts is a stretch in which no attempt succeeds, while frames end at failedFrameEnd.
 	failedStarts   stretch
 	failedFrameEnd int
-	// noStarts and noFinals are stretches that the guards of starts and of finals rule out.
-	noStarts, noFinals stretch
+	noStarts       stretch // that the guards rule out
 }
 
 // NewMatcher returns a matcher with no rows.
@@ -78,7 +78,7 @@ func (m *Matcher) Load(input Input) error {
 		m.tracer.forget()
 		m.starts = m.rows.all
 	}
-	m.noStarts, m.noFinals = stretch{}, stretch{}
+	m.noStarts = stretch{}
 	return m.poll()
 }
 
@@ -107,7 +107,7 @@ func (m *Matcher) enterPartition(index int) {
 	m.attempt.PartitionStart = int(m.rows.Partitions[index])
 	m.attempt.PartitionEnd = int(m.rows.Partitions[index+1])
 	m.progress = Progress{Row: m.attempt.PartitionStart}
-	m.failedStarts = stretch{}
+	m.failedStarts, m.sweep.end = stretch{}, 0
 	m.truncated, m.open = false, index >= m.rows.firstOpen()
 }
 
@@ -273,7 +273,7 @@ func (m *Matcher) setLimit() {
 
 func (m *Matcher) try() (outcome, path, error) {
 	m.setLimit()
-	if m.cannotEnd() {
+	if m.lacksRequiredRow() {
 		return failed, path{}, nil
 	}
 	result, found, err := m.whole.try()
@@ -281,18 +281,24 @@ func (m *Matcher) try() (outcome, path, error) {
 	return result, found, err
 }
 
-// cannotEnd reports whether no row within the attempt's reach can end a match. Attempts with different limits or counts
-// share no memos, so without this each would search all its rows for an end that is rare.
-func (m *Matcher) cannotEnd() bool {
+// lacksRequiredRow reports whether the attempt cannot reach a row that every match needs. Attempts with different limits or counts
+// share no memos, so without this each would search all its rows for one that is rare.
+func (m *Matcher) lacksRequiredRow() bool {
 	start := m.attempt.Start
 	reach := min(m.limit, start+m.program.longest)
-	if m.guarded.finals == nil || reach+m.program.farthestAhead >= m.attempt.PartitionEnd {
+	if reach+m.program.farthestAhead >= m.attempt.PartitionEnd {
 		return false
 	}
-	if !m.noFinals.has(start) {
-		m.noFinals = stretch{int32(start), int32(m.guarded.finals.next(start, m.rows.count))}
+	for i := range m.guarded.required {
+		r := &m.guarded.required[i]
+		if !r.absent.has(start) {
+			r.absent = stretch{int32(start), int32(r.rows.next(start, m.rows.count))}
+		}
+		if int(r.absent.to) >= reach {
+			return true
+		}
 	}
-	return int(m.noFinals.to) >= reach
+	return false
 }
 
 // tryPartial looks for a partial match that takes every row of the span. That is not known while the span can get more.
@@ -328,7 +334,7 @@ func (m *Matcher) seek() (outcome, path, error) {
 		}
 		result, found, err := m.try()
 		if err == nil {
-			err = m.pollAt(a.Start) // an attempt that cannot end makes no step
+			err = m.pollAt(a.Start) // an attempt that lacks a required row makes no step
 		}
 		if result != failed || err != nil {
 			return result, found, err

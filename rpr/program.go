@@ -41,6 +41,7 @@ const (
 	Runs
 	Memos
 	Chains
+	Sweeps
 )
 
 // SkipKind tells where the search resumes after a match.
@@ -73,9 +74,9 @@ type Program struct {
 	Steps []*Pattern
 
 	root          *node
-	leaves        []*node // the variables as they are written, and then the choices
-	runs          []*Run  // by ID: the variables, and then the choices
-	enders        []Variable
+	leaves        []*node      // the variables as they are written, and then the choices
+	runs          []*Run       // by ID: the variables, and then the choices
+	required      [][]Variable // sets of which every match has a row
 	longest       int
 	farthestAhead int // of any condition
 }
@@ -107,10 +108,15 @@ type node struct {
 // Compile prepares a pattern for matching, in time that does not depend on its bounds.
 func Compile(spec Spec) (*Program, error) {
 	p := &Program{Spec: spec, longest: spec.Pattern.longest()}
-	p.enders = slices.Compact(slices.Sorted(slices.Values(spec.Pattern.Enders())))
+	if enders := union(spec.Pattern.Enders(), nil); len(enders) > 1 && !spec.Pattern.MatchesEmpty() {
+		p.required = append(p.required, enders)
+	}
 	for v, variable := range spec.Variables {
 		p.runs = append(p.runs, &Run{ID: v, Variables: []Variable{Variable(v)}})
 		p.farthestAhead = max(p.farthestAhead, variable.Ahead)
+		if spec.Pattern.alwaysTakes(p.setOf(v)) {
+			p.required = append(p.required, p.runs[v].Variables)
+		}
 	}
 	root, err := p.compile(spec.Pattern, false)
 	if err != nil {
@@ -230,6 +236,12 @@ func (n *node) classify() {
 }
 
 func (n *node) hasRigidItems() bool { return all(n.items, func(item *node) bool { return item.rigid }) }
+
+func (p *Program) setOf(v int) Set {
+	set := make(Set, len(p.Variables))
+	set[v] = true
+	return set
+}
 
 // overlaps reports whether an attempt may begin inside an earlier match.
 func (p *Program) overlaps() bool { return p.Skip.Kind != PastLastRow }

@@ -152,6 +152,10 @@ func (h *countingHistory) Seek(q *rpr.Question) (int, bool, error) {
 	return found, true, nil
 }
 
+func (h *countingHistory) Sweep(*rpr.Question, *rpr.Lanes) bool { return false }
+
+func (h *countingHistory) SweepLast(rpr.Variable, int, *rpr.Lanes) bool { return false }
+
 func (h *countingHistory) FadesWithStart(rpr.Variable, bool) bool { return false }
 
 func (h *countingHistory) Rewind(row int) {

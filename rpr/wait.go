@@ -19,9 +19,7 @@ func (w Wait) Or(other Wait) Wait {
 func (p *Program) WaitForStart() Wait {
 	w := Wait{Known: len(p.Variables) <= maxWaitVariables && !p.root.nullable && !p.Seek}
 	for v := range p.Variables {
-		set := make(Set, len(p.Variables))
-		set[v] = true
-		if p.Pattern.Earliest(set) == 0 {
+		if p.Pattern.Earliest(p.setOf(v)) == 0 {
 			w.Taken |= 1 << v
 		}
 	}

@@ -50,3 +50,15 @@ FROM noise ORDER BY CASE '{layout}' WHEN 'ord' THEN i WHEN 'mix' THEN h2 % 100 E
 CREATE TABLE trade_ticks_{layout} AS
 SELECT h3 % 100 AS sym, 10 * i + h2 % 10 AS ts, 10 * i + h2 % 10 + h1 % 30 AS ended
 FROM noise ORDER BY CASE '{layout}' WHEN 'ord' THEN i WHEN 'mix' THEN h3 % 100 ELSE h1 END, i;
+-- For conditions that read the match so far, in the types that a CSV file gives. Their partitions grow with the rows.
+--   walk  one price series, a row a second      shop  100 visitors, a row about every 30 seconds
+CREATE TABLE walk AS
+SELECT TIMESTAMP '2024-01-01' + i * INTERVAL '1 second' AS ts,
+  CAST((1000000 + sum(h1 % 21 - 10) OVER (ORDER BY i ROWS UNBOUNDED PRECEDING)) / 100.0 AS numeric(12, 2)) AS price
+FROM noise ORDER BY i;
+CREATE TABLE shop AS
+SELECT i / ({rows} / 100) AS visitor, TIMESTAMP '2024-01-01' + (i * 30 + h1 % 30) * INTERVAL '1 second' AS ts,
+  CASE WHEN h2 % 20 < 12 THEN 'view' WHEN h2 % 20 < 16 THEN 'search' WHEN h2 % 20 < 18 THEN 'cart'
+       WHEN h2 % 20 = 18 THEN 'help' ELSE 'buy' END AS kind,
+  'sku-' || h3 % 5000 AS sku, 'city-' || h3 / 5000 % 40 AS city, CAST((1 + h1 % 10000) / 100.0 AS numeric(12, 2)) AS amount
+FROM noise ORDER BY i;

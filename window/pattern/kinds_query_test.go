@@ -159,7 +159,7 @@ func (k *kinds) condition() string {
 
 var kindPatterns = []string{
 	"a+ b? c?", "a b+ c?", "a b*? c", "a b+? c", "a b* c", "a{2,} b c?", "a b*? c b*? c", "a b* c+", "a+? c b?", "a (b | c)+? a",
-	"(a | b)+? c", "(a | b)* c", "a (b c)+", "a b{0,5} c{1,3}?", "a b*? (c | a)", "PERMUTE(a, b*? c)",
+	"(a | b)+? c", "(a | b)* c", "a (b c)+", "a b{0,5} c{1,3}?", "a b*? (c | a)", "a b c", "a{9,} b? c", "a b*? c", "a+? b*? c", "PERMUTE(a, b*? c)",
 }
 
 // query returns a query, and its span or -1.
@@ -172,7 +172,9 @@ func (k *kinds) query(desc bool) (sql string, span int64) {
 		within = fmt.Sprint("WITHIN ", span)
 	}
 	definitions := []string{"c AS " + k.condition()}
-	if strings.HasPrefix(shape, "(a | b)") && k.IntN(4) > 0 {
+	if shape == "a b*? c b*? c" && k.IntN(2) == 0 {
+		shape, definitions = "a x*? b x*? c", append(definitions, "b AS "+k.condition())
+	} else if strings.HasPrefix(shape, "(a | b)") && k.IntN(4) > 0 {
 		definitions = append(definitions, "a AS kind = 1", "b AS "+k.one("kind <> 1", "kind > 1", "kind > 0"))
 	} else {
 		for _, v := range []string{"a", "b"} {

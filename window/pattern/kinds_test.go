@@ -64,7 +64,7 @@ func compareKinds(t *testing.T, seed uint64) (int, error) {
 	check("without guards", got, err)
 	got, err = run(nil, whole)
 	check("whole", got, err)
-	off := shortcut.Shortcut(k.one("pattern_indexes", "pattern_formulas", "pattern_runs", "pattern_chains", "pattern_chains"))
+	off := shortcut.Shortcut(k.one("pattern_indexes", "pattern_formulas", "pattern_runs", "pattern_chains", "pattern_sweeps"))
 	got, err = run(shortcut.Set{off}, []int{5, 100}[k.IntN(2)])
 	check("in pieces, without "+string(off), got, err)
 	if !desc {

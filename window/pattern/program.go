@@ -24,6 +24,7 @@ var (
 		shortcut.Register("pattern_runs"):   rpr.Runs,
 		shortcut.Register("pattern_memos"):  rpr.Memos,
 		shortcut.Register("pattern_chains"): rpr.Chains,
+		shortcut.Register("pattern_sweeps"): rpr.Sweeps,
 	}
 )
 

@@ -52,12 +52,15 @@ type column struct {
 
 func newColumns(c *Conditions, bitmaps *Bitmaps, space *rowindex.Workspace) (*columns, error) {
 	all := &columns{conditions: c, bitmaps: bitmaps, space: space, made: map[formula.Column]*column{}}
-	for _, e := range c.lowered {
-		expr, err := eval.Compile(e, c.rowReads.Columns, bitmaps.env)
-		if err != nil {
+	all.sources = make([]source, len(c.lowered))
+	for i, e := range c.lowered {
+		if e == nil {
+			continue
+		}
+		var err error
+		if all.sources[i].expr, err = eval.Compile(e, c.rowReads.Columns, bitmaps.env); err != nil {
 			return nil, err
 		}
-		all.sources = append(all.sources, source{expr: expr})
 	}
 	return all, nil
 }
@@ -67,6 +70,9 @@ func (all *columns) load() error {
 	all.rows = all.bitmaps.operands.Len
 	for i := range all.sources {
 		s := &all.sources[i]
+		if s.expr == nil {
+			continue
+		}
 		values, err := s.expr.Eval(all.bitmaps.operands)
 		s.values, s.faults = values, nil
 		if operand.IsDataError(err) {
@@ -76,7 +82,7 @@ func (all *columns) load() error {
 			return err
 		}
 	}
-	for _, key := range all.conditions.sources.Compared {
+	for _, key := range all.conditions.compared {
 		if all.made[key] != nil {
 			continue
 		}
@@ -211,7 +217,7 @@ func (c *column) markOdd(row int) {
 // peersOf returns the columns that may be compared with one: those of the same view and type.
 func (all *columns) peersOf(key formula.Column) []formula.Column {
 	t := all.conditions.lowered[key.Source].Type().Base()
-	return slices.DeleteFunc(slices.Clone(all.conditions.sources.Compared), func(other formula.Column) bool {
+	return slices.DeleteFunc(slices.Clone(all.conditions.compared), func(other formula.Column) bool {
 		u := all.conditions.lowered[other.Source].Type().Base()
 		return other.View != key.View || t != u && !(t.IsInteger() && u.IsInteger()) && !(t.IsFloat() && u.IsFloat())
 	})

@@ -148,12 +148,7 @@ func (c *comparison) add(slope, intercept float64, strict bool) {
 		c.addConstant(intercept > 0 || intercept == 0 && !strict)
 		return
 	}
-	// The number, or its negative if the slope is, must be at least this. For whole numbers the quotient is never
-	// rounded past one, so it is exact.
-	least, band := 0-intercept, &c.band
-	if steepness := math.Abs(slope); steepness != 1 {
-		least = least/steepness + 0 // adding zero turns -0 into 0
-	}
+	least, band := leastPassing(math.Abs(slope), intercept), &c.band
 	if strict {
 		least = rowindex.Number(rowindex.Key(least) + 1)
 	}
@@ -163,6 +158,15 @@ func (c *comparison) add(slope, intercept float64, strict bool) {
 	case slope < 0 && (-least > band.AtMost) == band.Either:
 		band.AtMost = -least
 	}
+}
+
+// leastPassing returns what a number, or its negative if the slope is, must be at least.
+// For whole numbers the quotient is never rounded past one, so it is exact.
+func leastPassing(steepness, intercept float64) float64 {
+	if steepness == 1 {
+		return 0 - intercept
+	}
+	return -intercept/steepness + 0 // adding zero turns -0 into 0
 }
 
 // addConstant combines the band with all numbers or none.

@@ -36,7 +36,8 @@ type Conditions struct {
 
 	rowReads operand.Lowering // of the row-local conjuncts and the sources
 	sources  formula.Sources
-	lowered  []plan.Expr       // the sources, by rowReads
+	lowered  []plan.Expr       // the sources, by rowReads; nil for one that no formula reads in the end
+	compared []formula.Column  // those that are seen in the views Order and Identity
 	keyed    []operand.Operand // what is read of the history; a place here gives the bit in Specs
 }
 
@@ -95,8 +96,9 @@ func Compile(q *operand.Query, conditions []plan.Expr) *Conditions {
 		c.variables = append(c.variables, c.define(rpr.Variable(v), e))
 		_, c.Specs[v].Ahead = operand.Reach(e)
 	}
-	for _, source := range c.sources.Exprs {
-		c.lowered = append(c.lowered, c.rowReads.Lower(source))
+	c.lowered = make([]plan.Expr, len(c.sources.Exprs))
+	for _, d := range c.variables {
+		d.test.Columns(c.need)
 	}
 	for place, o := range c.keyed {
 		c.Labelled = c.Labelled || readsLabels(o)
@@ -107,6 +109,19 @@ func Compile(q *operand.Query, conditions []plan.Expr) *Conditions {
 		}
 	}
 	return c
+}
+
+func (c *Conditions) need(column formula.Column) {
+	if column.Source == formula.EveryRow {
+		return
+	}
+	if c.lowered[column.Source] == nil {
+		c.lowered[column.Source] = c.rowReads.Lower(c.sources.Exprs[column.Source])
+	}
+	column.Negated = false
+	if (column.View == formula.Order || column.View == formula.Identity) && !slices.Contains(c.compared, column) {
+		c.compared = append(c.compared, column)
+	}
 }
 
 func (c *Conditions) define(v rpr.Variable, e plan.Expr) definition {

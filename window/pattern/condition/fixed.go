@@ -138,6 +138,7 @@ type fold struct {
 	maximum bool
 	earlier []partial // for each stretch
 	window  rowindex.Window
+	keys    []int64 // for sweeps
 }
 
 type partial struct {

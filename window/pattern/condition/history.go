@@ -15,6 +15,7 @@ type History struct {
 	bitmaps    *Bitmaps
 	columns    *columns
 	space      rowindex.Workspace
+	sweeper    sweeper
 	attempt    *rpr.Attempt
 
 	// whole is the track of the universal variable. The matcher need not tell of its rows, since they are all up to the end.

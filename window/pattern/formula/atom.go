@@ -127,7 +127,7 @@ func (n *normalizer) aggregate(a *operand.Aggregation) (atom, bool) {
 		result.minimum = name != "max" && name != "bool_or"
 		t.Column.Negated = result.minimum
 	case kind == Count && a.Call.Distinct:
-		t.Kind, t.Column = Distinct, n.viewed(t.Column, Identity)
+		t.Kind, t.Column.View = Distinct, Identity
 	case kind == Count:
 		t.Column.View = Presence
 	default:
@@ -138,20 +138,12 @@ func (n *normalizer) aggregate(a *operand.Aggregation) (atom, bool) {
 	return result, true
 }
 
-func (n *normalizer) viewed(c Column, view View) Column {
-	c.View = view
-	if compared := (Column{Source: c.Source, View: view}); !slices.Contains(n.sources.Compared, compared) {
-		n.sources.Compared = append(n.sources.Compared, compared)
-	}
-	return c
-}
-
 // isVerbatim reports whether the atom is a value as it stands in some row.
 func (a atom) isVerbatim() bool { return a.term.Kind == Value || a.term.Kind == Maximum }
 
 // seenAs returns a verbatim atom in a view that is for comparing only.
-func (n *normalizer) seenAs(a atom, view View) *value {
-	a.term.Column = n.viewed(a.term.Column, view)
+func (a atom) seenAs(view View) *value {
+	a.term.Column.View = view
 	return a.value()
 }
 

@@ -161,6 +161,22 @@ func (f *Formula) Leaves(visit func(*Formula)) {
 	}
 }
 
+// Columns calls visit for each column that a test reads, some more than once.
+func (t Test) Columns(visit func(Column)) {
+	read := func(leaf *Formula) {
+		if leaf.Op == Rows {
+			visit(Column{Source: leaf.Source})
+		}
+		if leaf.Op == Positive {
+			for _, term := range leaf.Inequality.Polynomial.Terms() {
+				visit(term.Column)
+			}
+		}
+	}
+	t.Passes.Leaves(read)
+	t.Doubt.Leaves(read)
+}
+
 // HasUnknown reports whether some part of f has no form.
 func (f *Formula) HasUnknown() (found bool) {
 	f.Leaves(func(leaf *Formula) { found = found || leaf.Op == Unknown })

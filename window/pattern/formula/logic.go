@@ -11,11 +11,7 @@ import (
 )
 
 // Sources lists the expressions of one row, and its neighbours, that a pattern's formulas read.
-type Sources struct {
-	Exprs []plan.Expr
-	// Compared lists the sources that are seen in the views Order and Identity.
-	Compared []Column
-}
+type Sources struct{ Exprs []plan.Expr }
 
 // Of returns the form of a condition of a variable, and adds the sources that it reads.
 func (s *Sources) Of(query *operand.Query, v rpr.Variable, condition plan.Expr) Test {
@@ -220,7 +216,7 @@ func (n *normalizer) comparisonOfAtoms(e *plan.Compare) (truth, bool) {
 	if isEquality && left.term.Kind == Value && right.term.Kind == Value {
 		view = Identity
 	}
-	difference := n.seenAs(left, view).plus(n.seenAs(right, view).negated())
+	difference := left.seenAs(view).plus(right.seenAs(view).negated())
 	return difference.compared(e.Op, true), true
 }
 

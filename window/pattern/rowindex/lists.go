@@ -37,11 +37,27 @@ func (t *Tree) findEqual(r Range, identity float64) int {
 	return row
 }
 
+func (l *lists) findAll(rows, limits []int32, identities []float64) {
+	for i, row := range rows {
+		if row >= limits[i] {
+			continue
+		}
+		from, to := int(l.offsets[int(identities[i])]), int(l.offsets[int(identities[i])+1])
+		place := from + countBelow(l.rows[from:to], int(row))
+		// The rows end with a spare one, so that the list's end needs no branch.
+		found := l.rows[place]
+		if place == to {
+			found = limits[i]
+		}
+		rows[i] = min(found, limits[i])
+	}
+}
+
 // countBelow is a binary search without a branch on the rows.
 func countBelow(list []int32, row int) int {
 	below := 0
-	for n := len(list); n > 0; n /= 2 {
-		below += (n + 1) / 2 & ((int(list[below+n/2]) - row) >> 63)
+	for n := len(list); n > 0; n >>= 1 {
+		below += (n + 1) >> 1 & ((int(list[below+n>>1]) - row) >> 63)
 	}
 	return below
 }
@@ -69,7 +85,7 @@ func (l *lists) build(space *Workspace, column []float64) {
 			present = append(present, int32(first+bits.TrailingZeros32(hits)))
 		}
 	}
-	l.offsets, l.rows = space.rows.take(l.count+1), space.rows.take(len(present))
+	l.offsets, l.rows = space.rows.take(l.count+1), space.rows.take(len(present)+1)
 	clear(l.offsets)
 	for _, row := range present {
 		l.offsets[int(column[row])]++
@@ -101,7 +117,7 @@ func (t *Tree) Group(other *Tree) *Grouped {
 	if t.lists.offsets == nil {
 		t.lists.build(t.space, t.Column())
 	}
-	rows := t.lists.rows
+	rows := t.lists.rows[:len(t.lists.rows)-1]
 	numbers, nulls := t.space.Numbers(len(rows)), t.space.Words(len(rows))
 	for place, row := range rows {
 		numbers[place] = other.Column()[row]

@@ -72,6 +72,34 @@ func TestTreeAgreesWithAScan(t *testing.T) {
 	}
 }
 
+func TestFindAllAgreesWithFind(t *testing.T) {
+	space := &Workspace{}
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		space.Reset()
+		column, nulls := randomColumn(random, space, 100)
+		for row := 0; seed%4 < 2 && row < len(column); row++ {
+			column[row] += float64(row * 30) // a long staircase
+		}
+		tree := space.NewTree(column, nulls)
+		var rows, limits, want []int32
+		var atLeast, atMost []float64
+		for row := random.IntN(len(column)); row < len(column) && len(rows) < 300; row += random.IntN(3) {
+			bound := column[random.IntN(len(column))]
+			band := []Band{{AtLeast: bound, AtMost: math.Inf(1)}, {AtLeast: math.Inf(-1), AtMost: bound}}[seed%2]
+			limit := row + random.IntN(len(column)-row+1)
+			found := tree.Find(Range{From: row, To: limit}, &band)
+			if found == NoRow {
+				found = limit
+			}
+			rows, limits, want = append(rows, int32(row)), append(limits, int32(limit)), append(want, int32(found))
+			atLeast, atMost = append(atLeast, band.AtLeast), append(atMost, band.AtMost)
+		}
+		tree.FindAll(rows, limits, atLeast, atMost, false)
+		require.Equal(t, want, rows, "seed %d", seed)
+	}
+}
+
 func TestDistinctAgreesWithASet(t *testing.T) {
 	space := &Workspace{}
 	for seed := range uint64(30) {

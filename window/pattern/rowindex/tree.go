@@ -25,6 +25,7 @@ type Tree struct {
 	// scanned and astray count the rows looked at before the tree is built, and the nodes entered in vain afterwards.
 	scanned, astray int
 	cleared         cleared
+	stairs          []stair
 	sorted          map[node][]float64
 }
 
