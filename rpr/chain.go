@@ -177,7 +177,7 @@ func (c chain) load(w *worker, g *guards, choices []Variable) bool {
 	var laterReads uint64
 	for i := len(c) - 1; i >= 0; i-- {
 		step, v := &c[i], c[i].leaf.variable
-		if step.leaf.items != nil && !slices.Contains(choices, v) {
+		if step.leaf.items != nil && !slices.Contains(choices, v) && !(i+1 < len(c) && c[i+1].fades && w.firstChoiceAddsMost(step.leaf)) {
 			return false
 		}
 		step.accepts, step.acceptsAll = r.variables[v].accepts, r.variables[v].runEnd(0) >= r.count
@@ -187,6 +187,19 @@ func (c chain) load(w *worker, g *guards, choices []Variable) bool {
 		laterReads |= step.leaf.reads
 	}
 	return c != nil && r.strongest != Tested
+}
+
+// firstChoiceAddsMost reports whether giving a row to a later alternative can only take it out of aggregates, as in
+// (buy | other)+? where other accepts any row. A test that fades then fails for every labelling if it does for the first.
+func (w *worker) firstChoiceAddsMost(choice *node) bool {
+	kept := ^uint64(0) &^ sharedBit
+	for _, leaf := range choice.items {
+		if leaf.writes&^kept != 0 || w.rows.variables[leaf.variable].role.tests() || w.program.Variables[leaf.variable].Ahead > 0 {
+			return false
+		}
+		kept = leaf.writes
+	}
+	return true
 }
 
 // walk follows the first choice of every step, and reports whether that leads to a match, and where that ends.

@@ -36,7 +36,9 @@ func (m *Matcher) followTests(limits *batchLimits) error {
 				return err
 			}
 		}
-		m.followSweep(limits)
+		if m.sweep.next < len(m.sweep.Shifts) {
+			m.followSweep(limits)
+		}
 		if m.progress.Row != row {
 			continue
 		}
@@ -165,6 +167,11 @@ func (m *Matcher) walkRun(place, row, limit int, refused, atLimit outcome) (end,
 	case most < least:
 		return row, NoRow, refused
 	case !step.reluctant:
+		if place+1 < len(m.chain) && m.chain[place+1].fades && m.chain[place+1].leaf.min > 0 {
+			if first, _ := m.firstEndOf(place, row, least, most, limit); first == NoRow && (most < limit || atLimit == failed) {
+				return row, NoRow, failed
+			}
+		}
 		end, result = m.walkGreedy(step, row, most, refused)
 		if end >= limit && atLimit == undecided {
 			result = undecided
@@ -191,7 +198,7 @@ func (m *Matcher) walkRun(place, row, limit int, refused, atLimit outcome) (end,
 // walkGreedy takes as many rows as pass, up to most.
 func (m *Matcher) walkGreedy(step *link, row, most int, refused outcome) (end int, result outcome) {
 	history, least := m.host.History, row+step.leaf.min
-	if step.role.tests() && step.leaf.min >= leastPrechecked {
+	if step.leaf.min >= leastPrechecked && step.role.tests() && !m.sweep.hasNext(m.attempt.Start) {
 		// Indexed tests raise no error, so the order makes no difference, and the last is the likeliest to fail.
 		history.Add(step.leaf.variable, row, least-1)
 		if m.takeTested(step, least-1, least) < least {

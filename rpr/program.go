@@ -32,6 +32,9 @@ type VariableSpec struct {
 	Ahead int
 }
 
+// sharedBit is the bit of Reads and Writes that may stand for several parts.
+const sharedBit = 1 << 63
+
 // Shortcut is a set of the matcher's shortcuts.
 type Shortcut uint8
 
@@ -250,7 +253,6 @@ func (p *Program) uses(shortcut Shortcut) bool { return p.Off&shortcut == 0 }
 
 // alike reports whether no test can tell the rows of two variables apart.
 func (p *Program) alike(a, b Variable) bool {
-	const sharedBit = 1 << 63
 	writes := p.Variables[a].Writes
 	return !p.Labelled && writes == p.Variables[b].Writes && writes&sharedBit == 0
 }

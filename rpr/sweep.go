@@ -125,6 +125,11 @@ func (m *Matcher) endsGap(gap int) bool {
 	return gap+1 < len(m.chain) && m.chain[gap+1].single && m.chain[gap+1].role.tests()
 }
 
+// hasNext reports whether the attempt at a row has been swept, and has not failed.
+func (s *sweep) hasNext(row int) bool {
+	return s.next < len(s.Shifts) && s.first+int(s.Shifts[s.next]) == row
+}
+
 func (s *sweep) advance(rows int) {
 	lanes := s.Rows
 	for i := 0; rows > 0 && i < len(lanes); i++ {

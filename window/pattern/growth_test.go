@@ -40,6 +40,7 @@ func TestWorkGrowsNearlyLinearlyForEachKindOfCondition(t *testing.T) {
 		"sum with negative values": gap + "sum(change) > 10",
 		"sum with a filter":        overlapping + gap + "sum(amount) FILTER (WHERE kind = 1) > 500",
 		"sum over a choice":        "PATTERN ((a | x)+? b) SUBSET u = (a, b) DEFINE a AS kind = 1, x AS kind <> 1, b AS sum(u.change) > 20",
+		"sum over an open choice":  "PATTERN ((a | x)+? b) DEFINE a AS kind = 1, b AS sum(a.city) > noise + 50",
 		"fixed aggregate":          "PATTERN (a{3} x*? b) DEFINE b AS price > avg(a.price)",
 		"count":                    overlapping + "PATTERN (a+) DEFINE a AS count(amount) < 1000000 + FIRST(down)",
 		"average":                  "PATTERN (a+? b) DEFINE b AS avg(change) > 2.9",

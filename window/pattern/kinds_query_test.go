@@ -175,7 +175,7 @@ func (k *kinds) query(desc bool) (sql string, span int64) {
 	if shape == "a b*? c b*? c" && k.IntN(2) == 0 {
 		shape, definitions = "a x*? b x*? c", append(definitions, "b AS "+k.condition())
 	} else if strings.HasPrefix(shape, "(a | b)") && k.IntN(4) > 0 {
-		definitions = append(definitions, "a AS kind = 1", "b AS "+k.one("kind <> 1", "kind > 1", "kind > 0"))
+		definitions = append(definitions, "a AS kind = 1", "b AS "+k.one("kind <> 1", "kind > 1", "kind > 0", "true"))
 	} else {
 		for _, v := range []string{"a", "b"} {
 			definitions = append(definitions, k.one("", "", v+" AS "+k.rowLocal(), v+" AS "+k.condition()))

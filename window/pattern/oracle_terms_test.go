@@ -218,7 +218,18 @@ func (g terms) comparison() term {
 
 func (g terms) condition() term {
 	a, b := g.comparison(), g.comparison()
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 3:
+		name, _, set := g.variable()
+		back, label := g.IntN(3), g.IntN(3)
+		sql := fmt.Sprintf("PREV(CLASSIFIER(%s), %d) IS DISTINCT FROM '%c'", name, back, 'A'+label)
+		return term{sql, func(v view) float64 {
+			rows := v.rowsOf(set, false)
+			if len(rows) == 0 || rows[len(rows)-1]-back < v.match.Start {
+				return 1
+			}
+			return truth(int(v.match.Labels[rows[len(rows)-1]-back-v.match.Start].Variable) != label)
+		}}
 	case 0:
 		return term{a.sql + " AND " + b.sql, func(v view) float64 { return truth(a.eval(v) == 1 && b.eval(v) == 1) }}
 	case 1:

@@ -141,6 +141,11 @@ func (b *binder) finder(f *formula.Formula, matters *rowindex.Marks) finder {
 		return constant(f.Op == formula.Always)
 	case formula.Unknown:
 		return unknown{b.history}
+	case formula.Labels:
+		if b.step.Run != nil {
+			return unknown{b.history}
+		}
+		return &labelTest{b.history, b.history.labelTables[f.Source], f.Truth}
 	case formula.Not:
 		return negation{b.finder(f.Operands[0], matters)}
 	case formula.Choose:

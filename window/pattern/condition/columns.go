@@ -36,6 +36,7 @@ type column struct {
 	space   *rowindex.Workspace
 	numbers []float64 // nil until fill has been called
 	fill    func(numbers []float64)
+	lanes   []int64 // the numbers, if they are whole and none is NULL
 	rows    int
 
 	present   int // rows that are not NULL
@@ -167,11 +168,11 @@ func (all *columns) indicator(count int, has func(row int) bool) *column {
 
 func (all *columns) numbersOf(s *source) *column {
 	c, values := all.newColumn(), s.values
-	c.numbers, c.scale, c.oddities = all.space.Numbers(all.rows), formula.ScaleOf(values), slices.Clone(s.faults)
-	if !values.Type.IsFloat() && values.IsNarrow() && !values.HasNulls() && c.convertLanes(values.Data) {
+	c.scale, c.oddities = formula.ScaleOf(values), slices.Clone(s.faults)
+	if !values.Type.IsFloat() && values.IsNarrow() && !values.HasNulls() && c.adoptLanes(values.Data) {
 		return c
 	}
-	c.low, c.high = math.Inf(1), math.Inf(-1)
+	c.numbers, c.low, c.high = all.space.Numbers(all.rows), math.Inf(1), math.Inf(-1)
 	c.whole = values.IsNarrow() || values.Type.Is(types.IntervalKind)
 	for row := range c.numbers {
 		c.numbers[row] = rowindex.Null
@@ -192,19 +193,28 @@ func (all *columns) numbersOf(s *source) *column {
 	return c
 }
 
-// convertLanes is the common case of numbersOf, in a loop of its own. It reports false if a lane is too large for a float.
-func (c *column) convertLanes(lanes []int64) bool {
-	low, high := int64(math.MaxInt64), int64(math.MinInt64)
-	numbers := c.numbers[:len(lanes)]
-	for row, lane := range lanes {
-		numbers[row] = float64(lane)
-		low, high = min(low, lane), max(high, lane)
-	}
+// adoptLanes is the common case of numbersOf. It reports false if a lane is too large for a float.
+func (c *column) adoptLanes(lanes []int64) bool {
+	low, high := extremesOf(lanes)
 	if low <= -formula.ExactFloats || high >= formula.ExactFloats {
 		return false
 	}
-	c.present, c.low, c.high = len(lanes), float64(low), float64(high)
+	c.lanes, c.present, c.low, c.high = lanes, len(lanes), float64(low), float64(high)
+	c.fill = func(numbers []float64) {
+		for row, lane := range lanes[:len(numbers)] {
+			numbers[row] = float64(lane)
+		}
+	}
 	return true
+}
+
+// extremesOf takes the lanes in pairs, which halves the chain of dependent comparisons.
+func extremesOf(lanes []int64) (low, high int64) {
+	low, high = lanes[0], lanes[0]
+	for lanes = lanes[len(lanes)%2:]; len(lanes) >= 2; lanes = lanes[2:] {
+		low, high = min(low, min(lanes[0], lanes[1])), max(high, max(lanes[0], lanes[1]))
+	}
+	return low, high
 }
 
 func (c *column) markOdd(row int) {
@@ -225,7 +235,9 @@ func (all *columns) peersOf(key formula.Column) []formula.Column {
 
 // makeComparable makes the columns of some peers, whose numbers must agree.
 func (all *columns) makeComparable(peers []formula.Column) error {
-	switch {
+	switch first := all.sources[peers[0].Source].values; {
+	case len(peers) == 1 && first.CodesIdentify():
+		all.made[peers[0]] = all.fromCodes(first, peers[0].View)
 	case peers[0].View == formula.Identity:
 		all.identify(peers)
 	case all.orderAsNumbers(peers):
@@ -236,6 +248,23 @@ func (all *columns) makeComparable(peers []formula.Column) error {
 		return all.rank(peers)
 	}
 	return nil
+}
+
+// fromCodes numbers values by their dictionary.
+func (all *columns) fromCodes(values *vector.Vector, view formula.View) *column {
+	c := numbered(all, values.Data, values.Nulls)
+	c.high = float64(values.Dict.Len())
+	if view == formula.Identity {
+		c.distinct = values.Dict.Len()
+	} else if !values.CodesOrder() {
+		ranks := order.Ranks(values.Dict)
+		for row, code := range values.Data {
+			if !values.IsNull(row) {
+				c.numbers[row] = float64(ranks[code])
+			}
+		}
+	}
+	return c
 }
 
 // orderAsNumbers reports whether floats hold the values of some sources without changing their order.
@@ -258,13 +287,6 @@ func (all *columns) orderAsNumbers(peers []formula.Column) bool {
 
 // identify numbers the different values of some sources.
 func (all *columns) identify(peers []formula.Column) {
-	if only := all.sources[peers[0].Source].values; len(peers) == 1 && only.Dict != nil && only.Type.OrdersAsBytes() {
-		// A dictionary has done that already.
-		c := numbered(all, only.Data, only.Nulls)
-		c.distinct, c.high = only.Dict.Len(), float64(only.Dict.Len())
-		all.made[peers[0]] = c
-		return
-	}
 	set := keyset.New([]types.Type{all.sources[peers[0].Source].values.Type}, all.conditions.query.Disabled)
 	defer set.Release()
 	for _, key := range peers {
@@ -318,7 +340,7 @@ func numbered[T int32 | int64](all *columns, numbers []T, nulls []bool) *column 
 func (c *column) negated() *column {
 	negated := &column{space: c.space, rows: c.rows, present: c.present, low: -c.high, high: -c.low, scale: c.scale, whole: c.whole}
 	negated.fill = func(numbers []float64) {
-		for row, number := range c.values() {
+		for row, number := range c.values()[:len(numbers)] {
 			numbers[row] = 0 - number
 		}
 		if c.hasNull() {
@@ -362,9 +384,16 @@ func (c *column) sums(only *rowindex.Marks) []float64 {
 	sums, sum := c.space.Numbers(c.rows+1), 0.0
 	sums[0] = 0
 	switch after := sums[1:]; {
-	case only == nil && !c.hasNull() && c.low == c.high && c.whole:
+	case only == nil && !c.hasNull() && c.low == 1 && c.high == 1:
 		for row := range after {
-			after[row] = float64(row+1) * c.low
+			after[row] = float64(row + 1)
+		}
+	case only == nil && c.lanes != nil && c.magnitude()*float64(c.rows) < formula.ExactFloats:
+		// Adding integers takes one cycle, and floats three.
+		var total int64
+		for row, lane := range c.lanes[:len(after)] {
+			total += lane
+			after[row] = float64(total)
 		}
 	case only == nil && !c.hasNull():
 		for row, number := range c.values()[:len(after)] {

@@ -66,11 +66,48 @@ func (p *fixedPolynomial) compute(sureFrom *int) float64 {
 }
 
 func (c *comparison) find(r rowindex.Range, pass bool) int {
+	if c.moving == nil {
+		return c.findWithoutMotion(r, pass)
+	}
 	w := c.setBand(r, pass)
 	if max(w.nullBefore, w.sureFrom) <= r.From {
 		return c.findInBand(r)
 	}
 	return c.findDuringWarmUp(r, pass, w)
+}
+
+// findWithoutMotion needs no band, since all rows have the same outcome once the fixed terms are known.
+func (c *comparison) findWithoutMotion(r rowindex.Range, pass bool) int {
+	h, sureFrom := c.history, 0
+	needsAll := pass != c.any
+	may := needsAll
+	for i := 0; i < len(c.constraints) && may == needsAll; i++ {
+		con := &c.constraints[i]
+		number, slack := con.rest.read(&sureFrom), 0.0
+		if con.tolerance != nil {
+			slack = con.tolerance.slack(r.To - h.attempt.Start)
+		}
+		if con.mirrored && c.any {
+			number = math.Abs(number)
+		} else if con.mirrored {
+			number = -math.Abs(number)
+		}
+		may = (number > 0 || number == 0 && !con.strict) == pass
+		if slack > 0 && math.Abs(number) <= slack {
+			may, h.guessed = true, true
+		}
+	}
+	if sureFrom > r.From {
+		h.guessed = true
+		if !may {
+			r.To = min(r.To, sureFrom)
+		}
+		return r.Nearest()
+	}
+	if !may {
+		return rowindex.NoRow
+	}
+	return r.Nearest()
 }
 
 func (c *comparison) findDuringWarmUp(r rowindex.Range, pass bool, w warmUp) int {
@@ -94,15 +131,10 @@ func (c *comparison) findDuringWarmUp(r rowindex.Range, pass bool, w warmUp) int
 }
 
 func (c *comparison) findInBand(r rowindex.Range) int {
-	switch {
-	case r.From >= r.To:
+	if r.From >= r.To {
 		return rowindex.NoRow
-	case c.moving != nil:
-		return c.moving.find(r, &c.band)
-	case c.band.Meets(0, 0):
-		return r.Nearest()
 	}
-	return rowindex.NoRow
+	return c.moving.find(r, &c.band)
 }
 
 // setBand finds the numbers of the moving part for which a row of the range may pass, or else fail.

@@ -70,16 +70,26 @@ func Simplify(q *operand.Query, e plan.Expr, v rpr.Variable) plan.Expr {
 	switch e := e.(type) {
 	case *plan.Navigate:
 		if e.First || e.Logical != 0 || !q.Set(e.Variable)[v] {
-			return e
+			navigate := *e
+			navigate.Variable = universalIfAll(q, e.Variable)
+			return &navigate
 		}
 		if e.Physical == 0 {
 			return formula.OnCurrentRow(q, withLabel(e.Arg, q.Names[v]))
 		}
 		return &plan.Navigate{Variable: plan.Universal, Physical: e.Physical, Arg: e.Arg}
 	case *plan.MatchAggregate:
-		return e
+		return &plan.MatchAggregate{Variable: universalIfAll(q, e.Variable), Call: e.Call}
 	}
 	return plan.MapOperands(e, func(part plan.Expr) plan.Expr { return Simplify(q, part, v) })
+}
+
+// universalIfAll replaces a variable that has every row by the universal one, whose rows need not be recorded.
+func universalIfAll(q *operand.Query, id plan.VariableID) plan.VariableID {
+	if slices.Contains(q.Set(id), false) {
+		return id
+	}
+	return plan.Universal
 }
 
 func withLabel(e plan.Expr, name string) plan.Expr {

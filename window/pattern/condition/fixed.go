@@ -138,7 +138,7 @@ type fold struct {
 	maximum bool
 	earlier []partial // for each stretch
 	window  rowindex.Window
-	keys    []int64 // for sweeps
+	maxima  rowindex.Maxima // for sweeps
 }
 
 type partial struct {

@@ -19,12 +19,13 @@ type History struct {
 	attempt    *rpr.Attempt
 
 	// whole is the track of the universal variable. The matcher need not tell of its rows, since they are all up to the end.
-	whole     track
-	tracks    []*track // by variable, the universal one first; nil where nothing reads it
-	recorded  []*track // those that are not nil, but for whole
-	labels    []rpr.Variable
-	registers map[*operand.Aggregation]*register
-	variables []variableTest
+	whole       track
+	tracks      []*track // by variable, the universal one first; nil where nothing reads it
+	recorded    []*track // those that are not nil, but for whole
+	labels      []rpr.Variable
+	labelTables []*labelTable
+	registers   map[*operand.Aggregation]*register
+	variables   []variableTest
 	// Roles tells the matcher what each variable needs in this block.
 	Roles []rpr.Role
 
@@ -71,6 +72,13 @@ func (c *Conditions) NewHistory(block *operand.Block, bitmaps *Bitmaps) (*Histor
 		if r != nil {
 			h.registers[o.Aggregation] = r
 		}
+	}
+	for _, e := range c.sources.OfLabels {
+		table, err := newLabelTable(e, block)
+		if err != nil {
+			return nil, err
+		}
+		h.labelTables = append(h.labelTables, table)
 	}
 	var err error
 	h.columns, err = newColumns(c, bitmaps, &h.space)

@@ -195,10 +195,7 @@ func (f *fold) readShifted(shifts []int32, out []float64) bool {
 	}
 	from, to := f.track.stretches[0].from, f.track.stretches[0].to
 	if f.maximum {
-		f.keys = rowindex.WindowMaxima(f.keys, f.column.values()[from:to+int(shifts[len(shifts)-1])], to-from)
-		for i, shift := range shifts {
-			out[i] = rowindex.Number(f.keys[shift])
-		}
+		f.maxima.Find(f.column.values()[from:to+int(shifts[len(shifts)-1])], to-from, shifts, out)
 		return true
 	}
 	sums := f.column.sums(nil)

@@ -32,6 +32,7 @@ const (
 	Not
 	Choose   // the second operand where the first holds, else the third
 	Rows     // a condition on the row alone has some truth
+	Labels   // a condition on the label of one row has some truth
 	Positive // an inequality holds
 )
 
@@ -40,8 +41,8 @@ const (
 type Formula struct {
 	Op         Op
 	Operands   []*Formula
-	Source     int  // for Rows
-	Truth      bool // for Rows
+	Source     int // for Rows a place in Sources.Exprs, and for Labels one in Sources.OfLabels
+	Truth      bool
 	Inequality *Inequality
 	size       int // of the tree, counting a shared part each time
 }

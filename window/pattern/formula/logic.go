@@ -10,8 +10,11 @@ import (
 	"github.com/minidb/minidb/window/pattern/operand"
 )
 
-// Sources lists the expressions of one row, and its neighbours, that a pattern's formulas read.
-type Sources struct{ Exprs []plan.Expr }
+// Sources lists what a pattern's formulas read.
+type Sources struct {
+	Exprs    []plan.Expr // of one row and its neighbours
+	OfLabels []plan.Expr // conditions on one label
+}
 
 // Of returns the form of a condition of a variable, and adds the sources that it reads.
 func (s *Sources) Of(query *operand.Query, v rpr.Variable, condition plan.Expr) Test {
@@ -57,6 +60,11 @@ func (n *normalizer) tryLogic(e plan.Expr) (truth, bool) {
 	if a, ok := n.atom(e); ok {
 		return a.truth(), true
 	}
+	if n.readsOneLabel(e) {
+		source := len(n.sources.OfLabels)
+		n.sources.OfLabels = append(n.sources.OfLabels, e)
+		return truth{&Formula{Op: Labels, Source: source, Truth: true}, &Formula{Op: Labels, Source: source}, never}, true
+	}
 	switch e := e.(type) {
 	case *plan.And:
 		return n.conjunction(e.Operands, false), true
@@ -81,6 +89,15 @@ func (n *normalizer) tryLogic(e plan.Expr) (truth, bool) {
 		return t, true
 	}
 	return n.branching(e, func(e plan.Expr) plan.Expr { return e })
+}
+
+func (n *normalizer) readsOneLabel(e plan.Expr) bool {
+	reads := n.query.Reads(e)
+	other := func(o operand.Operand) bool {
+		return o.Kind != operand.Classifier && o.Kind != operand.Presence || o.At != reads[0].At
+	}
+	isLabel := func(o operand.Operand) bool { return o.Kind == operand.Classifier }
+	return slices.ContainsFunc(reads, isLabel) && !slices.ContainsFunc(reads, other) && !plan.CanFail(e) && !plan.IsVolatile(e)
 }
 
 // conjunction is AND, of the negated operands if so asked. An operand raises no error after one that is false.

@@ -179,6 +179,10 @@ func (s Step) Method(f *Formula) (slowest Method) {
 		switch leaf.Op {
 		case Unknown:
 			slowest = General
+		case Labels:
+			if s.Run != nil {
+				slowest = max(slowest, RowByRow)
+			}
 		case Positive:
 			slowest = max(slowest, s.Split(leaf.Inequality).Method)
 		}

@@ -121,20 +121,27 @@ func countReaching(stairs []stair, bound float64) int {
 	return count
 }
 
-// WindowMaxima returns the Key of the greatest number of each window of some width, in the storage of keys.
-// Each pass joins two windows that touch or overlap, so the width doubles until it is reached.
-func WindowMaxima(keys []int64, numbers []float64, width int) []int64 {
-	keys = slices.Grow(keys[:0], len(numbers))[:len(numbers)]
-	for i, number := range numbers {
-		keys[i] = Key(number)
-	}
-	for covered := 1; covered < width; {
-		later := keys[min(covered, width-covered):]
-		covered += len(keys) - len(later)
-		keys = keys[:len(later)]
-		for i, key := range later {
-			keys[i] = max(keys[i], key)
+// Maxima finds the greatest number of many windows of one width.
+//
+// The rows are cut into pieces of that width, so that a window is the end of one piece and the beginning of the next.
+// One pass gives each row the maximum up to it in its piece, and another that from it on.
+type Maxima struct{ upTo, from []int64 }
+
+// Find sets out to the maximum of the window at each of some offsets.
+func (m *Maxima) Find(numbers []float64, width int, offsets []int32, out []float64) {
+	n := len(numbers)
+	m.upTo, m.from = slices.Grow(m.upTo[:0], n)[:n], slices.Grow(m.from[:0], n)[:n]
+	for first := 0; first < n; first += width {
+		piece := numbers[first:min(first+width, n)]
+		upTo, from := m.upTo[first:][:len(piece)], m.from[first:][:len(piece)]
+		rising, falling := Key(Null), Key(Null)
+		for i, j := 0, len(piece)-1; j >= 0; i, j = i+1, j-1 {
+			rising, falling = max(rising, Key(piece[i])), max(falling, Key(piece[j]))
+			upTo[i], from[j] = rising, falling
 		}
 	}
-	return keys
+	upTo, from := m.upTo[width-1:], m.from
+	for i, offset := range offsets {
+		out[i] = Number(max(from[offset], upTo[offset]))
+	}
 }

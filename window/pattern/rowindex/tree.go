@@ -112,7 +112,18 @@ func (t *Tree) resumeFirst(from, to int, b *Band) int {
 
 func (t *Tree) findFirst(from, to int, b *Band, compared sides) int {
 	t.space.Steps++
-	for height, at := 0, from; at<<(height*fanOutBits) < to; {
+	if from >= to {
+		return NoRow
+	}
+	// Most answers are near, so the first look is at a group's worth of rows from the very first.
+	column := t.Column()
+	if hits := b.hits(column, column, from, compared); hits != 0 {
+		if row := from + bits.TrailingZeros32(hits); row < to {
+			return row
+		}
+		return NoRow
+	}
+	for height, at := 0, from+fanOut; at<<(height*fanOutBits) < to; {
 		hits := t.hits(height, at, b, compared) >> (at & (fanOut - 1))
 		at += bits.TrailingZeros32(hits) // without a hit, into the next group
 		switch {
