@@ -177,7 +177,8 @@ func (c chain) load(w *worker, g *guards, choices []Variable) bool {
 	var laterReads uint64
 	for i := len(c) - 1; i >= 0; i-- {
 		step, v := &c[i], c[i].leaf.variable
-		if step.leaf.items != nil && !slices.Contains(choices, v) && !(i+1 < len(c) && c[i+1].fades && w.firstChoiceAddsMost(step.leaf)) {
+		firstDecides := i+1 < len(c) && c[i+1].fades && w.firstChoiceAddsMost(step.leaf)
+		if step.leaf.items != nil && !slices.Contains(choices, v) && !firstDecides {
 			return false
 		}
 		step.accepts, step.acceptsAll = r.variables[v].accepts, r.variables[v].runEnd(0) >= r.count

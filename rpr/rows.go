@@ -88,8 +88,8 @@ func (r *rows) loadChoice(p *Program, choice *Run) bool {
 	differs := func(v Variable) bool { return !p.alike(v, choice.Variables[0]) }
 	// The bitmaps of the last rows of an open partition are not final if they read the rows that follow.
 	readsAhead := func(v Variable) bool { return r.Open > 0 && p.Variables[v].Ahead > 0 }
-	return !united.role.tests() && !slices.ContainsFunc(choice.Variables, readsAhead) &&
-		!(overlap && slices.ContainsFunc(choice.Variables, differs))
+	ambiguous := overlap && slices.ContainsFunc(choice.Variables, differs)
+	return !united.role.tests() && !ambiguous && !slices.ContainsFunc(choice.Variables, readsAhead)
 }
 
 // alternativeAt returns the leaf of a choice that takes a row.

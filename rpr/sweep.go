@@ -158,7 +158,8 @@ func (m *Matcher) followSweep(limits *batchLimits) {
 			continue
 		}
 		row = start
-		if end >= Refused || end > limit && !(m.open && limit == known) {
+		mayGrow := m.open && limit == known
+		if end >= Refused || end > limit && !mayGrow {
 			row++
 			continue
 		}

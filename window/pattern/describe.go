@@ -50,7 +50,8 @@ func (p *Program) Describe() []string {
 // mayRunAsOne reports whether rows can exist for which a choice such as (A | B)+ is run as one variable.
 func (p *Program) mayRunAsOne(choice []rpr.Variable) bool {
 	takesAnyRow := func(v rpr.Variable) bool { return !p.conditions.HasBitmap(v) }
-	return !slices.ContainsFunc(choice, p.conditions.HasTest) && !(slices.ContainsFunc(choice, takesAnyRow) && p.tellsApart(choice) != "")
+	ambiguous := slices.ContainsFunc(choice, takesAnyRow) && p.tellsApart(choice) != ""
+	return !ambiguous && !slices.ContainsFunc(choice, p.conditions.HasTest)
 }
 
 func (p *Program) variableOf(step int) rpr.Variable {

@@ -124,7 +124,8 @@ func (s *scannedSeries) find(r rowindex.Range, band *rowindex.Band) int {
 	rows := r.To - r.From
 	if (rows > scanRows || s.boundsFirst) && !s.history.space.Unindexed {
 		b := s.bounds(r.From, r.To)
-		if !band.Meets(b.low, b.high) && !(band.Nulls && b.mayBeNull) {
+		possible := band.Meets(b.low, b.high) || band.Nulls && b.mayBeNull
+		if !possible {
 			return rowindex.NoRow
 		}
 	}

@@ -27,7 +27,7 @@ func (m *Marks) Find(r Range) int {
 	if r.From >= r.To {
 		return NoRow
 	}
-	row := 0
+	var row int
 	if r.Backward {
 		row = m.previous(r.To-1, r.From)
 	} else {
