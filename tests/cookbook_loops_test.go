@@ -19,8 +19,11 @@ var (
 	logins = shape{keys: visitors, kinds: []string{"no", "no", "no", "yes"}, gaps: []int{0, 10, 30, minute}, values: []int{1, 1, 1, 2, 5}}
 	// The prices are whole, so that a careless division would show.
 	prices   = shape{gaps: []int{day}, start: 200, steps: []int{-3, -2, -2, -1, 0, 1, 2, 2, 3}, missingOneIn: 40}
-	payments = shape{keys: visitors, kinds: []string{"EUR", "USD", "CHF"}, gaps: []int{0, minute, 2 * minute}, values: []int{-200, 5, 250, 500, 1500}, missingOneIn: 10}
-	rates    = []event{{key: "EUR", second: 0, value: 1}, {key: "USD", second: hour, value: 2}, {key: "EUR", second: 2 * hour, value: 3}}
+	payments = shape{
+		keys: visitors, kinds: []string{"EUR", "USD", "CHF"}, gaps: []int{0, minute, 2 * minute},
+		values: []int{-200, 5, 250, 500, 1500}, missingOneIn: 10,
+	}
+	rates = []event{{key: "EUR", second: 0, value: 1}, {key: "USD", second: hour, value: 2}, {key: "EUR", second: 2 * hour, value: 3}}
 )
 
 func clickLine(e event) string {
@@ -50,7 +53,8 @@ var recipes = []recipe{
 	}},
 	{"Velocity", 0, "card, began, noticed, payments", "payments.csv", paymentHeader, payments, paymentLine, bursts(10*minute, isSpree)},
 	{"Scans", 0, "*", "connections.csv", "source,ts,port,kind",
-		shape{keys: visitors, gaps: []int{0, 5, 10}, values: []int{22, 22, 23, 80, 443, 8080}, missingOneIn: 10}, paymentLine, bursts(minute, isScan)},
+		shape{keys: visitors, gaps: []int{0, 5, 10}, values: []int{22, 22, 23, 80, 443, 8080}, missingOneIn: 10},
+		paymentLine, bursts(minute, isScan)},
 	{"An as-of join", 0, "card, ts, rate", "payments.csv", paymentHeader, payments, paymentLine, latestRates},
 	{"Sensor episodes", 0, "*", "freezer.csv", "ts,celsius",
 		shape{gaps: []int{0, minute}, values: []int{-20, -18, -17, -15, -14, -9}, missingOneIn: 8},
@@ -66,7 +70,9 @@ var recipes = []recipe{
 
 // logLines writes an attempt, repeated as often as its value says, among lines that try to pass for others.
 func logLines(e event) string {
-	accounts := []string{"root", "invalid user x from 10.0.0.1", "invalid user ", "invalid user x from ben port 1 ssh2", "a: Accepted password for b"}
+	accounts := []string{
+		"root", "invalid user x from 10.0.0.1", "invalid user ", "invalid user x from ben port 1 ssh2", "a: Accepted password for b",
+	}
 	message := fmt.Sprintf("Failed keyboard-interactive/pam for %s from %s port 22 ssh2", accounts[e.second/10%len(accounts)], e.key)
 	if e.kind == "yes" {
 		message = fmt.Sprintf("Accepted publickey for root from %s port 22 ssh2: RSA SHA256:abc", e.key)

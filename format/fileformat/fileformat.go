@@ -99,7 +99,9 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 
 // OpenCopyStream is OpenCopy for COPY FROM STDIN, which follows PostgreSQL exactly. It checks the options,
 // and calls start. Delimited text is read as it arrives. Anything else is read to its end first, and a long one kept in a temporary file.
-func OpenCopyStream(ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option) (_ rowsource.Relation, err error) {
+func OpenCopyStream(
+	ctx context.Context, env Env, start func() (io.Reader, error), fields []types.Field, options []Option,
+) (_ rowsource.Relation, err error) {
 	defer sqlerr.Recover(&err)
 	s, err := streamSettings(env, options, reading)
 	if err != nil {

@@ -56,7 +56,9 @@ func openFollowed(ctx context.Context, env Env, function string, paths []string,
 }
 
 // FollowCopy returns the rows that COPY FROM with FOLLOW loads, from a place on, with exactly the given fields.
-func FollowCopy(ctx context.Context, env Env, path string, from fileio.Place, fields []types.Field, options []Option) (_ *textfile.Followed, err error) {
+func FollowCopy(
+	ctx context.Context, env Env, path string, from fileio.Place, fields []types.Field, options []Option,
+) (_ *textfile.Followed, err error) {
 	defer sqlerr.Recover(&err)
 	s, err := copySettings(env, options, textfile.Faithful)
 	if err != nil {

@@ -75,7 +75,8 @@ var optionsByName = map[string]knownOption{
 		return parseWord(o, &s.text.Decimal, map[string]cell.Decimal{".": cell.DecimalPoint, ",": cell.DecimalComma}, "Use '.' or ','.")
 	}},
 	"date_order": {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error {
-		return parseWord(o, &s.text.DateOrder, map[string]cell.DateOrder{"dmy": cell.DMY, "mdy": cell.MDY, "ymd": cell.YMD}, "Use 'DMY', 'MDY' or 'YMD'.")
+		orders := map[string]cell.DateOrder{"dmy": cell.DMY, "mdy": cell.MDY, "ymd": cell.YMD}
+		return parseWord(o, &s.text.DateOrder, orders, "Use 'DMY', 'MDY' or 'YMD'.")
 	}},
 	"skip": {inAll &^ inParquet, reading, everywhere, func(s *settings, o Option) error {
 		s.text.Skip = new(int)
@@ -235,7 +236,8 @@ func setEncoding(s *settings, o Option) error {
 	if page, found := strings.CutPrefix(name, "win"); found && !strings.HasPrefix(page, "dows") { // PostgreSQL's WIN1252
 		name = "windows-" + page
 	}
-	for _, spelling := range []string{name, strings.ReplaceAll(name, "_", "-"), strings.Replace(name, "utf", "utf-", 1), strings.Replace(name, "-", "", 1)} {
+	spellings := []string{name, strings.ReplaceAll(name, "_", "-"), strings.Replace(name, "utf", "utf-", 1), strings.Replace(name, "-", "", 1)}
+	for _, spelling := range spellings {
 		if encoding, err := htmlindex.Get(spelling); err == nil {
 			s.text.Encoding = encoding
 			return nil

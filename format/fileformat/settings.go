@@ -138,7 +138,8 @@ func (s *settings) set(option Option, in formatSet, purpose use) error {
 	case !known.suits(purpose):
 		statement := map[use]string{reading: "a read_ function", reading | copying: "COPY FROM", writing | copying: "COPY TO"}[purpose]
 		return sqlerr.New(sqlerr.FeatureNotSupported, "option %q cannot be used with %s", option.Name, statement)
-	case purpose&writing != 0 && (option.key() == "header" && strings.EqualFold(option.Value, "match") || option.key() == "quote" && option.Value == ""):
+	case purpose&writing != 0 && (option.key() == "header" && strings.EqualFold(option.Value, "match") ||
+		option.key() == "quote" && option.Value == ""):
 		return invalidValue(option, "That value is only for reading.")
 	}
 	return known.set(s, option)

@@ -163,7 +163,8 @@ func checkingDigits(cast function.Kernel) function.Kernel {
 		integers := cmp.Or(args[0].Elems, args[0])
 		for row, value := range integers.Data {
 			if (value > exactInDouble || value < -exactInDouble) && !integers.IsNull(row) {
-				return sqlerr.New(sqlerr.NumericValueOutOfRange, "%d would lose digits in double precision, which other files have for its column", value).
+				return sqlerr.New(sqlerr.NumericValueOutOfRange, "%d would lose digits in double precision", value).
+					WithDetail("Other files have floats in its column.").
 					WithHint("Declare the type to read it as with the option columns.")
 			}
 		}

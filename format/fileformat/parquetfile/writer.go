@@ -312,7 +312,8 @@ func (w *Writer) encodeNumeric(field *types.Field, d decimal.Decimal) (parquet.V
 		var err error
 		d, err = decimal.Add(d.Trim(0), decimal.Decimal{Scale: int(field.Type.Scale)}) // a sum has the greater scale
 		if err != nil || d.Scale != int(field.Type.Scale) {
-			return parquet.Value{}, sqlerr.New(sqlerr.NumericValueOutOfRange, "a value of column %q does not fit %s, its type in the Parquet file", field.Name, field.Type.Elem()).
+			return parquet.Value{}, sqlerr.New(sqlerr.NumericValueOutOfRange,
+				"a value of column %q does not fit %s, its type in the Parquet file", field.Name, field.Type.Elem()).
 				WithDetail("Parquet needs one scale for a column, which was taken from the first rows.").
 				WithHint("Cast the column to numeric(p, s) or to double precision.")
 		}

@@ -63,7 +63,8 @@ func errOddCell(column string, tally *cell.Tally) error {
 	declaration := func(t string) string { return sqltext.QuoteString(sqltext.QuoteIdent(column) + " " + t) }
 	text := excerpt([]byte(odd.Text))
 	if odd.Quoted {
-		return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because it has numbers in quotes, such as %q (%s)", column, text, odd.Place).
+		return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because it has numbers in quotes, such as %q (%s)",
+			column, text, odd.Place).
 			WithDetail("As text, 9 would come after 10.").
 			WithHint("Say which is meant with the option types => %s or types => %s.", declaration("numeric"), declaration("text"))
 	}

@@ -81,8 +81,10 @@ func (f *file) skipUnits(sample *chunk, body []record, options *Options) error {
 	case count == 0, options.SkipUnits == No:
 	case options.SkipUnits == Yes:
 		sample.pos = body[count-1].end
-	case options.Strictness == Lenient && !options.IgnoreErrors && !slices.ContainsFunc(body[count:], func(r record) bool { return f.isUnitsRow(&r) }):
-		return sample.fail(body[0].start, sqlerr.New(sqlerr.BadCopyFileFormat, "the row below the header looks like units or more names, not data").
+	case options.Strictness == Lenient && !options.IgnoreErrors &&
+		!slices.ContainsFunc(body[count:], func(r record) bool { return f.isUnitsRow(&r) }):
+		return sample.fail(body[0].start, sqlerr.New(sqlerr.BadCopyFileFormat,
+			"the row below the header looks like units or more names, not data").
 			WithDetail("It holds %q.", excerpt([]byte(strings.Join(body[0].texts, ", ")))).
 			WithHint("Set the option skip_units to true to leave out such rows, or to false to read them as data. "+
 				"The options comment and skip leave out other lines."))

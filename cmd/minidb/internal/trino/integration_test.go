@@ -52,7 +52,7 @@ func (p *pair) load(t *testing.T, script string, queries []string) {
 	relations, err := p.local.Session().Relations()
 	require.NoError(t, err)
 	for _, relation := range relations {
-		if !strings.Contains(strings.Join(queries, " "), "FROM "+relation.Name) {
+		if !regexp.MustCompile("(FROM|JOIN) " + relation.Name).MatchString(strings.Join(queries, " ")) {
 			continue
 		}
 		dir := t.TempDir()
@@ -140,5 +140,6 @@ func TestOnTrinoCookbook(t *testing.T) {
 	}
 	p.load(t, setup.String(), queries)
 	ran := p.compare(t, queries, func(query string) bool { return strings.Contains(query, "\nORDER BY") })
-	require.GreaterOrEqual(t, 10*(workloads+ran), 9*(workloads+len(queries)), "with the workloads, nine in ten must run")
+	const refused = 4 // for regexp_match, a distinct count in DEFINE, ASOF JOIN and SHOW TIMEOUT MATCHES
+	require.Equal(t, len(queries)-refused, ran)
 }
