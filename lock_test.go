@@ -48,7 +48,8 @@ func TestLockingBeforeReadingAvoidsSerializationFailures(t *testing.T) {
 
 func TestLookUpReadsOneRowGroup(t *testing.T) {
 	db := dbtest.Open(t, "")
-	dbtest.Run(t, db, "CREATE TABLE t (id bigint PRIMARY KEY, n int); INSERT INTO t SELECT i::bigint * 7919 % 300007, i FROM generate_series(1, 300000) i")
+	dbtest.Run(t, db, "CREATE TABLE t (id bigint PRIMARY KEY, n int)")
+	dbtest.Run(t, db, "INSERT INTO t SELECT i::bigint * 7919 % 300007, i FROM generate_series(1, 300000) i")
 	for _, statement := range []string{"SELECT n FROM t", "UPDATE t SET n = 0", "DELETE FROM t"} {
 		plan := fmt.Sprint(dbtest.All(t, db, "EXPLAIN ANALYZE "+statement+" WHERE id = $1", 7919*2))
 		require.Contains(t, plan, "Index: t_pkey")
