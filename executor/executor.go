@@ -39,6 +39,7 @@ type Execution struct {
 	root  *run
 	node  plan.Node
 	rows  *stream
+	lent  *memory.Account // for a batch of long values, while the caller has it
 	ended bool
 	err   error
 }
@@ -53,7 +54,7 @@ func Start(ctx context.Context, node plan.Node, options Options) *Execution {
 		options.Functions = &function.Env{Zone: time.UTC, Now: time.Now()}
 	}
 	env := eval.Env{Context: ctx, Functions: options.Functions, Memory: options.Memory, Disabled: options.Disabled}
-	return &Execution{root: newRun(&options, env), node: node}
+	return &Execution{root: newRun(&options, env), node: node, lent: options.Memory.Account("a row of the result")}
 }
 
 // Next returns the next rows, at least one, or nil at the end. They are valid until the next call of Next or Close.
@@ -81,13 +82,19 @@ func (e *Execution) next() (batch *vector.Batch, err error) {
 			return nil, err
 		}
 	}
-	return e.rows.next()
+	e.lent.Release()
+	batch, err = e.rows.next()
+	if batch != nil && batch.Len == 1 && batch.Footprint() > vector.BatchBytes(e.root.Memory.Limit()) {
+		err = e.lent.Hold(min(batch.Footprint(), batch.UncodedWidth(0, 1)))
+	}
+	return batch, err
 }
 
 // Close stops all workers, and frees memory and temporary files. It may be called at any time, and again.
 func (e *Execution) Close() (err error) {
 	defer sqlerr.Recover(&err)
 	e.ended = true
+	e.lent.Release()
 	defer func() { err = errors.Join(err, e.root.scope.close()) }()
 	if rows := e.rows; rows != nil {
 		e.rows = nil

@@ -97,10 +97,17 @@ func (c *recursion) admit(batch *vector.Batch) (*vector.Batch, error) {
 		}
 		held = keysFootprint(c.seen)
 	}
+	held += c.work.Footprint()
+	if batch.Len == 1 {
+		// One row may be of any size, and is about to exist twice.
+		if err := c.account.Hold(held + c.added.Footprint() + 2*batch.UncodedWidth(0, 1)); err != nil {
+			return nil, err
+		}
+	}
 	if err := c.added.Append(batch); err != nil {
 		return nil, err
 	}
-	return batch, c.account.Hold(held + c.work.Footprint() + rowsFootprint(c.added))
+	return batch, c.account.Hold(held + rowsFootprint(c.added))
 }
 
 func (c *recursion) close() error {

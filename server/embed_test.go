@@ -22,7 +22,7 @@ func ExampleServe() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	if _, err := db.Exec("CREATE TABLE logins AS SELECT 'ada' AS name"); err != nil {
 		log.Fatal(err)
 	}

@@ -143,7 +143,7 @@ func TestIdleTimeoutSparesASessionInNoTransaction(t *testing.T) {
 func TestProtocolVersions(t *testing.T) {
 	f := serve(t)
 	for version, expected := range map[uint32]string{
-		3<<16 | 0: "SASL", 3<<16 | 1: "SASL", 3<<16 | 2: "SASL", 3<<16 | 9999: "offers 3.2", 4 << 16: "0A000", 2 << 16: "0A000",
+		3 << 16: "SASL", 3<<16 | 1: "SASL", 3<<16 | 2: "SASL", 3<<16 | 9999: "offers 3.2", 4 << 16: "0A000", 2 << 16: "0A000",
 	} {
 		socket, err := net.Dial("tcp", f.address)
 		require.NoError(t, err)

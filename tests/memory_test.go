@@ -79,6 +79,8 @@ func TestOneValueBeyondTheLimitIsRefused(t *testing.T) {
 	db := dbtest.Open(t, "?memory_limit=8MB")
 	for _, query := range []string{
 		"SELECT length(string_agg(repeat('x', 100000), '')) FROM generate_series(1, 4000)",
+		"WITH RECURSIVE r(s) AS (SELECT 'x' UNION ALL SELECT s || s FROM r) SELECT max(length(s)) FROM r",
+		"SELECT repeat('x', 3000000) || i, repeat('y', 3000000) || i, repeat('z', 3000000) || i FROM generate_series(1, 2) i",
 		"SELECT length(a || a || a || a) FROM (SELECT repeat('x', 3000000) || random() AS a) s",
 	} {
 		dbtest.RequireCode(t, outOfMemory, dbtest.Failure(db, query))

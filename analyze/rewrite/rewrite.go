@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/internal/function"
+	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
@@ -58,7 +59,7 @@ func Names() []string {
 
 // Plan returns a better plan with the same columns. It takes root apart to make it.
 func Plan(root plan.Node, options Options) plan.Node {
-	r := &rewriter{env: &eval.Env{Context: context.Background(), Functions: options.Env}, estimates: map[plan.Node]estimate{}}
+	r := &rewriter{env: &eval.Env{Context: context.Background(), Functions: foldingEnv(options.Env)}, estimates: map[plan.Node]estimate{}}
 	for _, rule := range rules {
 		if !slices.Contains(options.Off, rule.name) && !slices.Contains(options.Off, "all") {
 			root = rule.apply(r, root)
@@ -158,3 +159,11 @@ func hasEquality(conditions []plan.Expr, left, right plan.ColumnSet) bool {
 }
 
 func columnSet(n plan.Node) plan.ColumnSet { return plan.NewColumnSet(n.Columns()...) }
+
+// foldingEnv has a small budget, since nothing charges the constants of a plan. A larger value is left for the executor to compute.
+func foldingEnv(statement *function.Env) *function.Env {
+	const largestConstant = 4 << 20
+	env := *statement
+	env.Memory = memory.NewBudget(largestConstant)
+	return &env
+}

@@ -17,12 +17,21 @@ func (r registry) defineFormatting() {
 	s := types.Text
 	joined := perRowWith(func(env *Env) rowFunc {
 		return textResult(func(dst []byte, args arguments, row int) ([]byte, error) {
+			dst, err := env.makeRoom(dst, args[0].Width(row, row+1)+args[1].Width(row, row+1))
+			if err != nil {
+				return nil, err
+			}
 			return appendAsText(appendAsText(dst, args[0], row, env), args[1], row, env), nil
 		})
 	})
 	r.define("||", "concatenation of texts, of arrays or of JSON values",
-		takes(s, s).appends(func(dst []byte, args arguments, row int) ([]byte, error) {
-			return append(append(dst, args[0].Text(row)...), args[1].Text(row)...), nil
+		takes(s, s).builds(func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
+			first, second := args[0].Text(row), args[1].Text(row)
+			dst, err := env.makeRoom(dst, int64(len(first)+len(second)))
+			if err != nil {
+				return nil, err
+			}
+			return append(append(dst, first...), second...), nil
 		}),
 		takes(s, anyScalar).gives(s, joined).stable(), takes(anyScalar, s).gives(s, joined).stable())
 	r.define("concat", "the arguments that are not NULL, joined", takes(anyType).repeated().gives(s, everyRow(func(env *Env) rowFunc {

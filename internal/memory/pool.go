@@ -40,18 +40,20 @@ func (p *Pool) charge(bytes int64) bool {
 		p.used.Add(-bytes)
 		return false
 	}
-	if used > p.limit/2 {
+	if used > p.limit/2 || bytes > p.limit/collectionsPerPool {
 		p.collectAfter(bytes)
 	}
 	return true
 }
 
-// collectAfter keeps garbage small while the pool is nearly full. Left alone, the collector lets the heap reach
-// twice what is in use, which is more than the process may have.
+const collectionsPerPool = 8
+
+// collectAfter keeps garbage small while the pool is nearly full, or fills in leaps. Left alone, the collector lets the heap
+// reach twice what is in use, which is more than the process may have. It waits, so that what was charged can reuse the room.
 func (p *Pool) collectAfter(bytes int64) {
-	const collectionsPerPool, leastGrowth = 8, 64 << 20
+	const leastGrowth = 64 << 20
 	if p.grown.Add(bytes) > max(p.limit/collectionsPerPool, leastGrowth) {
 		p.grown.Store(0)
-		go runtime.GC()
+		runtime.GC()
 	}
 }

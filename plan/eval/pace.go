@@ -74,17 +74,25 @@ func (p *pacer) apply(kernel function.Kernel, args []*vector.Vector, n int, out 
 	if err := kernel(args, n, out); err != nil {
 		return err
 	}
+	p.widest = max(p.widest, madeBytes(out))
+	return p.keep(out)
+}
+
+// madeBytes returns the size of a kernel's texts or elements. A result that only borrows from an argument costs nothing.
+func madeBytes(out *vector.Vector) int64 {
 	size := int64(len(out.Bytes))
 	if out.Elems != nil {
 		size = out.Elems.Footprint()
 	}
-	// A result that only borrows from an argument costs nothing.
-	size = min(size, out.Footprint())
-	p.widest = max(p.widest, size)
-	if size <= p.room {
+	return min(size, out.Footprint())
+}
+
+// keep charges a large result until the piece has been computed. Without a pacer there is none.
+func (p *pacer) keep(out *vector.Vector) error {
+	if p == nil || madeBytes(out) <= p.room {
 		return nil
 	}
-	p.made += size
+	p.made += madeBytes(out)
 	return p.account.Hold(p.made)
 }
 

@@ -52,21 +52,25 @@ func (c *constant) repeated(n int) (*vector.Vector, error) {
 	return c.prefix, nil
 }
 
-// constantArray repeats the one row of a vector. As a Value, a long array would take ten times the memory.
-type constantArray struct {
-	array *vector.Vector
+// sharedConstant repeats the one row of a vector. As a Value, a long text would be copied, and a long array
+// would take ten times the memory.
+type sharedConstant struct {
+	value *vector.Vector
 	zeros []int32
 	out   vector.Vector
 }
 
-func (c *constantArray) eval(batch *vector.Batch) (*vector.Vector, error) {
+func (c *sharedConstant) eval(batch *vector.Batch) (*vector.Vector, error) {
 	if c.out.Len() != batch.Len || !c.out.Const {
 		c.zeros = vector.Sized(c.zeros, batch.Len)
-		c.out.Gather(c.array, c.zeros)
+		c.out.Gather(c.value, c.zeros)
 		c.out.Const = true
 	}
 	return &c.out, nil
 }
+
+// longText is the length from which a constant is shared rather than copied.
+const longText = 64 << 10
 
 // call applies a kernel.
 type call struct {
@@ -107,6 +111,9 @@ func isConstant(node valueNode) bool {
 func (c *call) eval(batch *vector.Batch) (*vector.Vector, error) {
 	switch {
 	case c.folded != nil:
+		if err := c.pacer.keep(&c.out); err != nil {
+			return nil, sqlerr.Locate(err, c.pos)
+		}
 		return c.folded.eval(batch)
 	case batch.Len == 0:
 		c.out.Reset()
@@ -115,8 +122,8 @@ func (c *call) eval(batch *vector.Batch) (*vector.Vector, error) {
 		if err := c.apply(&vector.Batch{Len: 1}); err != nil {
 			return nil, err
 		}
-		if c.out.Type.Array {
-			c.folded = &constantArray{array: &c.out, out: vector.Vector{Type: c.out.Type}}
+		if c.out.Type.Array || len(c.out.Bytes) > longText {
+			c.folded = &sharedConstant{value: &c.out, out: vector.Vector{Type: c.out.Type}}
 		} else {
 			c.folded = &constant{value: c.out.Value(0)}
 		}

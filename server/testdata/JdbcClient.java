@@ -49,6 +49,11 @@ public class JdbcClient {
             insert.executeBatch();
             expect("[1, 2]", rows(insert.getGeneratedKeys(), "n"));
         }
+        try (PreparedStatement reluctant = conn.prepareStatement("SELECT k FROM visits MATCH_RECOGNIZE"
+                + " (ORDER BY n MEASURES count(*) AS k PATTERN (a+??) DEFINE a AS visitor = ?)")) {
+            reluctant.setString(1, "ada");
+            expect("[1, 1]", rows(reluctant.executeQuery(), "k"));
+        }
         // From its fifth run on, the driver keeps a statement on the server and asks for binary values.
         try (PreparedStatement length = conn.prepareStatement("SELECT max(at) - min(at), array_agg(n ORDER BY n) FROM visits WHERE visitor = ?")) {
             for (int run = 0; run < 7; run++) {

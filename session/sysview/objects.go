@@ -35,13 +35,13 @@ var objectFunctions = []sessionFunction{
 	{"regclass", of(types.Int8), types.Text, function.Stable, ofObject(func(o object) vector.Value { return text(sqltext.QuoteIdent(o.name)) })},
 	{"to_regclass", of(types.Text), types.Int8, function.Stable, orNull(relationOID)},
 	{"regtype", of(types.Text), types.Int8, function.Stable, typeOID},
-	{"regtype", of(types.Int8), types.Text, function.Stable, func(s *Source, args row) (vector.Value, error) { return formatType(s, row{args[0], null}) }},
+	{"regtype", of(types.Int8), types.Text, function.Stable, typeName},
 	{"to_regtype", of(types.Text), types.Int8, function.Stable, orNull(typeOID)},
 	{"regproc", of(types.Text), types.RegProc, function.Stable, procedureName},
 	{"regnamespace", of(types.Int8), types.Text, function.Stable, namespaceName},
 
 	{"format_type", of(types.Int8, types.Int4), types.Text, function.Stable, formatType},
-	{"pg_table_is_visible", of(types.Int8), types.Bool, function.Stable, ofObject(func(o object) vector.Value { return boolean(!o.relation.hidden) })},
+	{"pg_table_is_visible", of(types.Int8), types.Bool, function.Stable, ofObject(isVisible)},
 	{"pg_get_viewdef", of(types.Int8), types.Text, function.Stable, ofObject(viewDefinition)},
 	{"pg_get_viewdef", of(types.Int8, types.Bool), types.Text, function.Stable, ofObject(viewDefinition)},
 	{"pg_get_constraintdef", of(types.Int8), types.Text, function.Stable, ofObject(constraintDefinition)},
@@ -151,6 +151,10 @@ func formatType(_ *Source, args row) (vector.Value, error) {
 	}
 	return when(!oid.Null, text(pgwire.FormatType(uint32(oid.Lane), int32(modifier.Lane)))), nil
 }
+
+func typeName(s *Source, args row) (vector.Value, error) { return formatType(s, row{args[0], null}) }
+
+func isVisible(o object) vector.Value { return boolean(!o.relation.hidden) }
 
 func firstArgument(_ *Source, args row) (vector.Value, error) { return args[0], nil }
 

@@ -45,7 +45,9 @@ var builtinProcedures = sync.OnceValue(func() (list []procedure) {
 func (s *Source) storedProcedures() (list []procedure) {
 	for _, f := range Functions(s.Tx) {
 		oid := namedOID(PublicSchema, f.Name, f.Arguments)
-		list = append(list, procedure{oid: oid, name: f.Name, arguments: f.Arguments, result: f.Result, kind: "f", comment: f.Comment, definition: f.Definition})
+		list = append(list, procedure{
+			oid: oid, name: f.Name, arguments: f.Arguments, result: f.Result, kind: "f", comment: f.Comment, definition: f.Definition,
+		})
 	}
 	return list
 }

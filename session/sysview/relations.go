@@ -179,12 +179,14 @@ func (r *RelationInfo) addKey(key catalog.Key) {
 	index := r.newIndex(key.Name, key.Columns, key.Comment)
 	index.Unique, index.primary, index.OfKey = true, key.Primary, !key.IndexOnly
 	r.Indexes = append(r.Indexes, index)
-	switch {
-	case key.Primary:
-		r.Constraints = append(r.Constraints, ConstraintInfo{key.Name, "PRIMARY KEY " + index.Columns, index.oid, primaryKind, key.Columns, key.Comment})
-	case index.OfKey:
-		r.Constraints = append(r.Constraints, ConstraintInfo{key.Name, "UNIQUE " + index.Columns, index.oid, uniqueKind, key.Columns, key.Comment})
+	if key.IndexOnly {
+		return
 	}
+	kind, words := uniqueKind, "UNIQUE "
+	if key.Primary {
+		kind, words = primaryKind, "PRIMARY KEY "
+	}
+	r.Constraints = append(r.Constraints, ConstraintInfo{key.Name, words + index.Columns, index.oid, kind, key.Columns, key.Comment})
 }
 
 func (r *RelationInfo) newIndex(name string, places []int, comment string) IndexInfo {

@@ -27,7 +27,9 @@ func Functions(tx *storage.Tx) []FunctionInfo {
 				params[i] = sqltext.QuoteIdent(param.Name) + " " + params[i]
 			}
 		}
-		list = append(list, FunctionInfo{Name: f.Name, Arguments: strings.Join(params, ", "), Result: f.Result.String(), Definition: f.SQL, Comment: f.Comment})
+		list = append(list, FunctionInfo{
+			Name: f.Name, Arguments: strings.Join(params, ", "), Result: f.Result.String(), Definition: f.SQL, Comment: f.Comment,
+		})
 	}
 	return list
 }

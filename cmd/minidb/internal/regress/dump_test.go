@@ -54,7 +54,8 @@ func reloaded(t *testing.T, original *session.Database) *session.Database {
 	described := output(t, original, definitions)
 	require.NotContains(t, described, "ERROR:")
 	assert.Equal(t, described, output(t, restored, definitions))
-	const listing = `COPY (SELECT format('COPY (TABLE public.%I) TO STDOUT;', table_name) FROM information_schema.tables) TO STDOUT (FORMAT csv, QUOTE '~')`
+	const listing = `COPY (SELECT format('COPY (TABLE public.%I) TO STDOUT;', table_name) FROM information_schema.tables)
+		TO STDOUT (FORMAT csv, QUOTE '~')`
 	contents := strings.ReplaceAll(output(t, original, listing), "~", "")
 	assert.Equal(t, output(t, original, contents), output(t, restored, contents))
 	return restored

@@ -100,7 +100,8 @@ func TestOnTrinoMeaningIsKept(t *testing.T) {
 
 func TestOnTrinoWhatWouldDifferFails(t *testing.T) {
 	p := newPair(t)
-	p.onTrino(t, "CREATE TABLE odd AS SELECT CAST('ab' AS char(5)) AS code, '12-05-24' AS day, '1d' AS ratio, BIGINT '3000000000000000000' AS big")
+	p.onTrino(t, "CREATE TABLE odd AS SELECT CAST('ab' AS char(5)) AS code, '12-05-24' AS day, "+
+		"'1d' AS ratio, BIGINT '3000000000000000000' AS big")
 	assert.Equal(t, "ab|,2,t\n", p.remote.run(t, "\\pset format csv\n\\t\nSELECT code || '|', length(code), code = 'ab' FROM odd"))
 	for query, message := range map[string]string{
 		"SELECT day::date FROM odd":                  "plain form of type date",
