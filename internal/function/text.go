@@ -3,6 +3,7 @@ package function
 import (
 	"crypto/md5"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -117,7 +118,14 @@ func newCaseMapping(change func(rune) rune) *caseMapping {
 }
 
 func (m *caseMapping) append(dst []byte, text string) []byte {
-	for _, c := range text {
+	// ASCII keeps its length, so as far as it goes it is written in place.
+	dst = slices.Grow(dst, len(text))
+	room, done := dst[len(dst):][:len(text)], 0
+	for ; done < len(text) && text[done] < utf8.RuneSelf; done++ {
+		room[done] = m.ascii[text[done]]
+	}
+	dst = dst[:len(dst)+done]
+	for _, c := range text[done:] {
 		if c < utf8.RuneSelf {
 			dst = append(dst, m.ascii[c])
 		} else {
