@@ -27,7 +27,8 @@ type Matcher struct {
 	starts                bitmap // the rows worth an attempt
 
 	progress Progress
-	until    int // the scan attempts no row from here on
+	until    int  // the scan attempts no row from here on
+	scanned  bool // since the block was loaded
 	paused   bool
 	inSearch bool // the pause is the search's own, and its stack shows where
 	batches  int
@@ -78,7 +79,7 @@ func (m *Matcher) Load(input Input) error {
 		m.tracer.forget()
 		m.starts = m.rows.all
 	}
-	m.noStarts = stretch{}
+	m.noStarts, m.scanned = stretch{}, false
 	return m.poll()
 }
 
@@ -97,7 +98,11 @@ func (m *Matcher) firstRows() bitmap {
 // Scan prepares to attempt the rows from from.Row, which is in the given partition or at its end, up to until.
 // It goes on into later partitions.
 func (m *Matcher) Scan(partition int, from Progress, until int) {
-	m.enterPartition(partition)
+	// A scan that goes on from the last keeps what that has found out.
+	if !m.scanned || partition != m.attempt.Partition || from.Row < m.progress.Row || until < m.until {
+		m.enterPartition(partition)
+	}
+	m.scanned = true
 	m.progress, m.truncated = from, from.Truncated
 	m.until, m.paused, m.inSearch = until, false, false
 }

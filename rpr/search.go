@@ -11,7 +11,7 @@ import (
 // On its own that takes exponential time at worst. Where the rest of the pattern reads no history, the memo
 // lets it visit each state at each row once.
 
-// outcome is how a search ends.
+// outcome is how a search ends. Of failed and undecided, the greater is the more cautious.
 type outcome uint8
 
 const (

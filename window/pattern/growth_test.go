@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
+	"github.com/minidb/minidb/window/pattern"
 )
 
 // awkwardRows are such that a search finds its next row far away or never, whatever the size. The column slope falls,
@@ -63,4 +65,24 @@ func TestWorkGrowsNearlyLinearlyForEachKindOfCondition(t *testing.T) {
 			require.LessOrEqual(t, many, 20*few, "quadratic work would be 64 times as much")
 		})
 	}
+}
+
+func TestAStreamDoesNotRepeatItsLookUpsForEachMatch(t *testing.T) {
+	const rows = 8000
+	p := planPattern(t, fmt.Sprintf("SELECT * FROM "+awkwardRows+` MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n
+		AFTER MATCH SKIP TO NEXT ROW PATTERN (a x*? b) DEFINE b AS down < a.down - 3)`, rows))
+	program, err := pattern.Compile(p.node, pattern.Options{Live: true})
+	require.NoError(t, err)
+	stream, err := program.NewStream(p.env)
+	require.NoError(t, err)
+	defer stream.Close()
+	matches := 0
+	arrival := pattern.Arrival{Rows: p.rows, Starts: []int32{0, rows}, Cursors: make([]pattern.Cursor, 1), Watermark: vector.Null(types.Timestamp)}
+	_, err = stream.Advance(arrival, func(batch *vector.Batch) error {
+		matches += batch.Len
+		return nil
+	}, func(_ int, err error) { t.Error(err) })
+	require.NoError(t, err)
+	require.Equal(t, rows-4, matches)
+	require.Less(t, stream.Steps(), int64(20*rows))
 }

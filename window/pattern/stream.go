@@ -75,6 +75,9 @@ func (p *Program) NewStream(env *eval.Env) (*Stream, error) {
 	return s, err
 }
 
+// Steps is Runner.Steps.
+func (s *Stream) Steps() int64 { return s.worker.matcher.Steps() }
+
 // Close returns the stream's memory to the budget.
 func (s *Stream) Close() { s.worker.account.Release() }
 
