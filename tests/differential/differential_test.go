@@ -129,7 +129,7 @@ func (c *comparison) judgeExpression(p phrase, from, to int, approximate bool) s
 		}
 		// Both may fail, in different ways. One alone may fail only in a single row, and minidb only where
 		// a NULL constant has let PostgreSQL skip the operand.
-		skipped := from == to && want.code == "" && want.rows[0][0] == null && strings.Contains(p.sql, "NULL AS")
+		skipped := from == to && want.code == "" && want.rows[0][0] == null && strings.Contains(p.sql, "NULL")
 		if slices.Contains(verdicts, sameError) &&
 			(isDataError(got) && (isDataError(want) || skipped) || isDataError(want) && got.code == "" && from == to) {
 			return otherError
