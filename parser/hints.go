@@ -56,8 +56,6 @@ func (p *parser) dialectHint() string {
 		return "Write this name without a qualifier."
 	case strings.HasPrefix(current, "$") && previous == "interval":
 		return fmt.Sprintf("Write %s::interval.", current)
-	case strings.HasPrefix(current, "$") && previous == "from":
-		return "A table's name cannot be a parameter. A file's can, as in read_csv($1)."
 	}
 	return ""
 }

@@ -91,7 +91,6 @@ var mistakes = []struct{ sql, message, hint string }{
 	{"SELECT 1 WHERE a = ‸?", "parameters are written $1", ""},
 	{"SELECT 1 WHERE a = ‸:name", "parameters are written $1", ""},
 	{"SELECT now() - INTERVAL ‸$2", "syntax error", "$2::interval"},
-	{"SELECT * FROM ‸$1", "syntax error", "read_csv($1)"},
 	{"SHOW ‸CREATE TABLE t", "syntax error", "DESCRIBE shows"},
 	{"SELECT TOP ‸5 * FROM t", "syntax error", "LIMIT"},
 	{"SELECT * FROM t LIMIT 1‸, 2", "syntax error", "OFFSET"},
