@@ -31,14 +31,14 @@ func (b *binding) find(r rowindex.Range, pass bool) int {
 
 func (b *binding) findInWindows(r rowindex.Range, pass bool) int {
 	row, rest := rowindex.NoRow, r
-	for size := b.window; row == rowindex.NoRow && rest.From < rest.To; size *= 2 {
+	for size := b.window &^ 3; row == rowindex.NoRow && rest.From < rest.To; size *= 2 {
 		var near rowindex.Range
 		near, rest = rest.Cut(size)
 		row = b.root.find(near, pass)
 	}
-	// The window settles where about one search in five needs a second.
+	// Rows are cheap beside a window, so the size settles where about one search in ten needs a second.
 	if searched := r.Until(row); searched.To-searched.From >= b.window {
-		b.window += 4 + b.window/64
+		b.window += 9 + b.window/32
 	} else {
 		b.window = max(b.window-1-b.window/256, firstWindow/2)
 	}

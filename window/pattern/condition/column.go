@@ -30,26 +30,12 @@ type column struct {
 
 // adoptLanes is the common case of numbersOf. It reports false if a lane is too large for a float.
 func (c *column) adoptLanes(lanes []int64) bool {
-	low, high := extremesOf(lanes)
-	if low <= -formula.ExactFloats || high >= formula.ExactFloats {
+	c.low, c.high = rowindex.Convert(c.numbers, lanes)
+	if max(-c.low, c.high) >= formula.ExactFloats {
 		return false
 	}
-	c.lanes, c.present, c.low, c.high = lanes, len(lanes), float64(low), float64(high)
-	c.fill = func(numbers []float64) {
-		for row, lane := range lanes[:len(numbers)] {
-			numbers[row] = float64(lane)
-		}
-	}
+	c.lanes, c.present = lanes, len(lanes)
 	return true
-}
-
-// extremesOf takes the lanes in pairs, which halves the chain of dependent comparisons.
-func extremesOf(lanes []int64) (low, high int64) {
-	low, high = lanes[0], lanes[0]
-	for lanes = lanes[len(lanes)%2:]; len(lanes) >= 2; lanes = lanes[2:] {
-		low, high = min(low, min(lanes[0], lanes[1])), max(high, max(lanes[0], lanes[1]))
-	}
-	return low, high
 }
 
 func (c *column) markOdd(row int) {
@@ -62,9 +48,7 @@ func (c *column) markOdd(row int) {
 func (c *column) negated() *column {
 	negated := &column{space: c.space, rows: c.rows, present: c.present, low: -c.high, high: -c.low, scale: c.scale, whole: c.whole}
 	negated.fill = func(numbers []float64) {
-		for row, number := range c.values()[:len(numbers)] {
-			numbers[row] = 0 - number
-		}
+		rowindex.Combine(numbers, -1, c.values(), 0, c.values())
 		if c.hasNull() {
 			normalizeNulls(numbers)
 		}
@@ -103,13 +87,12 @@ func (c *column) sums(only *rowindex.Marks) []float64 {
 	if only == nil && c.prefix != nil {
 		return c.prefix
 	}
+	if only == nil && !c.hasNull() && c.low == 1 && c.high == 1 {
+		return c.space.Counting(c.rows + 1)
+	}
 	sums, sum := c.space.Numbers(c.rows+1), 0.0
 	sums[0] = 0
 	switch after := sums[1:]; {
-	case only == nil && !c.hasNull() && c.low == 1 && c.high == 1:
-		for row := range after {
-			after[row] = float64(row + 1)
-		}
 	case only == nil && c.lanes != nil && c.magnitude()*float64(c.rows) < formula.ExactFloats:
 		// Adding integers takes one cycle, and floats three.
 		var total int64

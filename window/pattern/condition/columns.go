@@ -147,11 +147,12 @@ func (all *columns) indicator(count int, has func(row int) bool) *column {
 
 func (all *columns) numbersOf(s *source) *column {
 	c, values := all.newColumn(), s.values
+	c.numbers = all.space.Numbers(all.rows)
 	c.scale, c.oddities = formula.ScaleOf(values), slices.Clone(s.faults)
 	if !values.Type.IsFloat() && values.IsNarrow() && !values.HasNulls() && c.adoptLanes(values.Data) {
 		return c
 	}
-	c.numbers, c.low, c.high = all.space.Numbers(all.rows), math.Inf(1), math.Inf(-1)
+	c.low, c.high = math.Inf(1), math.Inf(-1)
 	c.whole = values.IsNarrow() || values.Type.Is(types.IntervalKind)
 	for row := range c.numbers {
 		c.numbers[row] = rowindex.Null

@@ -15,6 +15,8 @@ type comparison struct {
 	constraints []constraint
 	any         bool
 	band        rowindex.Band
+	// margin is how far inside the band a number must be for its row to be sure. It is zero if the arithmetic is exact.
+	margin float64
 }
 
 // constraint says that factor × moving + rest is above zero or, unless it is strict, zero.
@@ -134,7 +136,13 @@ func (c *comparison) findInBand(r rowindex.Range) int {
 	if r.From >= r.To {
 		return rowindex.NoRow
 	}
-	return c.moving.find(r, &c.band)
+	row := c.moving.find(r, &c.band)
+	if c.margin > 0 && row != rowindex.NoRow {
+		inner := rowindex.Band{AtLeast: c.band.AtLeast + c.margin, AtMost: c.band.AtMost - c.margin, Either: c.band.Either}
+		number := c.moving.found(row)
+		c.history.guessed = c.history.guessed || !inner.Meets(number, number)
+	}
+	return row
 }
 
 // setBand finds the numbers of the moving part for which a row of the range may pass, or else fail.
@@ -148,7 +156,7 @@ func (c *comparison) setBand(r rowindex.Range, pass bool) (w warmUp) {
 	if !pass {
 		sign = -1
 	}
-	band.Either, band.Nulls = pass == c.any, !pass
+	band.Either, band.Nulls, c.margin = pass == c.any, !pass, 0
 	band.AtLeast, band.AtMost = math.Inf(-1), math.Inf(1)
 	if band.Either {
 		band.AtLeast, band.AtMost = band.AtMost, band.AtLeast
@@ -164,7 +172,9 @@ func (c *comparison) setBand(r rowindex.Range, pass bool) (w warmUp) {
 		}
 		if con.tolerance != nil {
 			slack = con.tolerance.slack(r.To - c.history.attempt.Start)
-			strict, c.history.guessed = strict && slack == 0, c.history.guessed || slack > 0
+		}
+		if slack > 0 {
+			strict, c.margin = false, max(c.margin, 2*slack/math.Abs(slope))
 		}
 		c.add(slope, slack+intercept, strict)
 		if con.mirrored {

@@ -209,11 +209,7 @@ func (a *runningAverage) start() warmUp { return a.sum.start().and(a.count.start
 
 func (a *runningAverage) fill(from, to int) []float64 {
 	out := a.out[:to-from]
-	sums, counts := a.sum.column.values()[from:to][:len(out)], a.count.column.values()[from:to][:len(out)]
-	sumOffset, countOffset := a.sum.offset, a.count.offset
-	for i := range out {
-		out[i] = (sums[i] + sumOffset) / (counts[i] + countOffset)
-	}
+	rowindex.Divide(out, a.sum.offset, a.sum.column.values()[from:to], a.count.offset, a.count.column.values()[from:to])
 	return out
 }
 
@@ -276,10 +272,7 @@ func (m *runningMaximum) before(row int) int64 {
 func (m *runningMaximum) fill(from, to int) []float64 {
 	out, key := m.out[:to-from], m.before(from)
 	if m.run == m.own {
-		for i, number := range m.run.Column()[from:to][:len(out)] {
-			key = max(key, rowindex.Key(number))
-			out[i] = rowindex.Number(key)
-		}
+		key = rowindex.Key(rowindex.RunningMaximum(out, m.run.Column()[from:to], rowindex.Number(key)))
 	} else {
 		for i := range out {
 			out[i] = rowindex.Number(key)

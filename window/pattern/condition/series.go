@@ -12,6 +12,8 @@ type series interface {
 	// start prepares for the question in hand, and returns what must be added to the numbers that find sees.
 	start() (offset float64, w warmUp)
 	find(r rowindex.Range, band *rowindex.Band) int
+	// found returns the number of the row that find has just returned.
+	found(row int) float64
 }
 
 // indexedSeries is a sum of shifted terms. That is itself one column plus an offset, so a tree answers for all attempts.
@@ -48,9 +50,7 @@ func (b *binder) indexed(p formula.Polynomial, scale int, only *rowindex.Marks) 
 }
 
 func addScaled(sum []float64, coefficient float64, numbers []float64) {
-	for i, number := range numbers[:len(sum)] {
-		sum[i] += coefficient * number
-	}
+	rowindex.Combine(sum, 1, sum, coefficient, numbers)
 }
 
 func (s *indexedSeries) start() (offset float64, w warmUp) {
@@ -65,6 +65,8 @@ func (s *indexedSeries) start() (offset float64, w warmUp) {
 
 func (s *indexedSeries) find(r rowindex.Range, band *rowindex.Band) int { return s.tree.Find(r, band) }
 
+func (s *indexedSeries) found(row int) float64 { return s.tree.Column()[row] }
+
 // scannedSeries is any polynomial. It is computed for a few rows at a time. A longer range is halved,
 // and a half is skipped if the bounds of the terms keep the polynomial out of the band.
 type scannedSeries struct {
@@ -77,6 +79,7 @@ type scannedSeries struct {
 	numbers      [][]float64 // of each term, for the rows in hand
 	intervals    []interval
 	sum, product buffer
+	place        int // in sum, of the last row found
 }
 
 type scannedMonomial struct {
@@ -141,8 +144,11 @@ func (s *scannedSeries) find(r rowindex.Range, band *rowindex.Band) int {
 	if place == rowindex.NoRow {
 		return place
 	}
+	s.place = place
 	return r.From + place
 }
+
+func (s *scannedSeries) found(int) float64 { return s.sum[s.place] }
 
 func (s *scannedSeries) bounds(from, to int) (sum interval) {
 	s.history.space.Steps++
@@ -170,11 +176,7 @@ func (s *scannedSeries) compute(from, to int) []float64 {
 	sum, rest := s.sum[:to-from], s.monomials
 	if len(rest) > 1 && len(rest[0].terms) == 1 && len(rest[1].terms) == 1 {
 		// Most series are the difference of two terms.
-		a, b := s.numbers[rest[0].terms[0]][:len(sum)], s.numbers[rest[1].terms[0]][:len(sum)]
-		p, q := rest[0].coefficient, rest[1].coefficient
-		for i := range sum {
-			sum[i] = p*a[i] + q*b[i]
-		}
+		rowindex.Combine(sum, rest[0].coefficient, s.numbers[rest[0].terms[0]], rest[1].coefficient, s.numbers[rest[1].terms[0]])
 		rest = rest[2:]
 	} else {
 		clear(sum)

@@ -3,8 +3,6 @@
 package rowindex
 
 import (
-	"math"
-
 	"golang.org/x/sys/cpu"
 )
 
@@ -28,18 +26,3 @@ func atLeastAVX2(numbers *group, bound float64) uint32
 
 //go:noescape
 func atMostAVX2(numbers *group, bound float64) uint32
-
-// groupExtremes is level.extremes for a whole group.
-func (l *level) groupExtremes(first int) (low, high float64) {
-	if !hasAVX2 {
-		return l.extremes(first, first+fanOut)
-	}
-	low, high = extremesAVX2(groupAt(l.lows, first), groupAt(l.highs, first), math.Inf(1), math.Inf(-1))
-	if low > high {
-		return Null, Null
-	}
-	return low, high
-}
-
-//go:noescape
-func extremesAVX2(lows, highs *group, above, below float64) (low, high float64)

@@ -41,30 +41,3 @@ TEXT ·atMostAVX2(SB), NOSPLIT, $0-20
 	GROUP(BOUND_AT_LEAST)
 	MOVL         AX, ret+16(FP)
 	RET
-
-// FOUR lowers the minima in Y0 and raises the maxima in Y1. Given a NaN, each instruction keeps what the register has.
-#define FOUR(row) \
-	VMOVUPD (row*8)(SI), Y2; \
-	VMOVUPD (row*8)(DI), Y3; \
-	VMINPD  Y0, Y2, Y0;      \
-	VMAXPD  Y1, Y3, Y1
-
-// REDUCE leaves the extreme of the four numbers of Y in its first, as X.
-#define REDUCE(EXTREME, Y, X) \
-	VEXTRACTF128 $1, Y, X2; \
-	EXTREME      X2, X, X;  \
-	VPERMILPD    $1, X, X2; \
-	EXTREME      X2, X, X
-
-TEXT ·extremesAVX2(SB), NOSPLIT, $0-48
-	MOVQ         lows+0(FP), SI
-	MOVQ         highs+8(FP), DI
-	VBROADCASTSD above+16(FP), Y0
-	VBROADCASTSD below+24(FP), Y1
-	FOUR(0); FOUR(4); FOUR(8); FOUR(12); FOUR(16); FOUR(20); FOUR(24); FOUR(28)
-	REDUCE(VMINPD, Y0, X0)
-	REDUCE(VMAXPD, Y1, X1)
-	VMOVSD       X0, low+32(FP)
-	VMOVSD       X1, high+40(FP)
-	VZEROUPPER
-	RET

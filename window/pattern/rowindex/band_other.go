@@ -5,5 +5,3 @@ package rowindex
 func (b *Band) hits(lows, highs []float64, first int, compared sides) uint32 {
 	return b.portableHits(lows, highs, first, compared)
 }
-
-func (l *level) groupExtremes(first int) (low, high float64) { return l.extremes(first, first+fanOut) }

@@ -1,8 +1,10 @@
 package rowindex
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -97,6 +99,33 @@ func TestFindAllAgreesWithFind(t *testing.T) {
 		}
 		tree.FindAll(rows, limits, atLeast, atMost, false)
 		require.Equal(t, want, rows, "seed %d", seed)
+	}
+}
+
+func TestKernelsAgreeWithPlainLoops(t *testing.T) {
+	space := &Workspace{}
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		a, _ := randomColumn(random, space, 100)
+		n := min(len(a), 40)
+		lanes, b := make([]int64, n), make([]float64, n)
+		for i := range lanes {
+			lanes[i] = random.Int64() >> (11 + seed%5) * int64(1-i%2*2)
+		}
+		low, high := Convert(b, lanes)
+		require.Equal(t, [2]float64{float64(slices.Min(lanes)), float64(slices.Max(lanes))}, [2]float64{low, high})
+		sums, quotients, maxima, best := make([]float64, n), make([]float64, n), make([]float64, n), []float64{Null, 30}[seed%2]
+		Combine(sums, 2, a, -1, b)
+		Divide(quotients, 3, a, 0.5, b)
+		last := RunningMaximum(maxima, a, best)
+		for i, lane := range lanes {
+			if math.IsNaN(best) || a[i] > best {
+				best = a[i]
+			}
+			want := []float64{float64(lane), 2*a[i] - float64(lane), (a[i] + 3) / (float64(lane) + 0.5), best}
+			require.Equal(t, fmt.Sprint(want), fmt.Sprint([]float64{b[i], sums[i], quotients[i], maxima[i]}), "seed %d", seed)
+		}
+		require.Equal(t, Key(best), Key(last))
 	}
 }
 

@@ -30,19 +30,30 @@ type Workspace struct {
 	// Unindexed keeps every index scanning.
 	Unindexed bool
 
-	numbers pool[float64]
-	rows    pool[int32]
-	words   pool[uint64]
+	counting []float64
+	numbers  pool[float64]
+	rows     pool[int32]
+	words    pool[uint64]
 }
 
 // Reset takes back all storage.
 func (w *Workspace) Reset() { w.numbers.used, w.rows.used, w.words.used = 0, 0, 0 }
 
 // Footprint returns the bytes held.
-func (w *Workspace) Footprint() int64 { return 8*w.numbers.size + 4*w.rows.size + 8*w.words.size }
+func (w *Workspace) Footprint() int64 {
+	return 8*int64(cap(w.counting)) + 8*w.numbers.size + 4*w.rows.size + 8*w.words.size
+}
 
 // Numbers returns a column with arbitrary contents. A tree may read a group's worth past its end.
 func (w *Workspace) Numbers(n int) []float64 { return w.numbers.take(n + fanOut)[:n] }
+
+// Counting returns a column of 0, 1, 2 and so on, which must not be changed.
+func (w *Workspace) Counting(n int) []float64 {
+	for len(w.counting) < n+fanOut {
+		w.counting = append(w.counting, float64(len(w.counting)))
+	}
+	return w.counting[:n]
+}
 
 // Words returns a bitmap of n rows with none set.
 func (w *Workspace) Words(n int) []uint64 {

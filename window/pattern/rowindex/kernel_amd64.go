@@ -1,0 +1,75 @@
+//go:build !purego
+
+package rowindex
+
+import "math"
+
+// wideRows returns how many of n rows the assembly takes. It checks no bounds, and needs at least one.
+func wideRows(n int) int {
+	if !hasAVX2 {
+		return 0
+	}
+	return n &^ 3
+}
+
+func convertWide(out []float64, lanes []int64) (done int, low, high float64) {
+	n := wideRows(len(out[:len(lanes)]))
+	if n > 0 {
+		if low, high, fits := convertAVX2(&out[0], &lanes[0], n); fits {
+			return n, low, high
+		}
+	}
+	return 0, math.Inf(1), math.Inf(-1)
+}
+
+func combineWide(out []float64, p float64, a []float64, q float64, b []float64) (done int) {
+	n := wideRows(len(out))
+	if n > 0 {
+		combineAVX2(&out[0], &a[0], &b[0], n, p, q)
+	}
+	return n
+}
+
+func divideWide(out []float64, p float64, a []float64, q float64, b []float64) (done int) {
+	n := wideRows(len(out))
+	if n > 0 {
+		divideAVX2(&out[0], &a[0], &b[0], n, p, q)
+	}
+	return n
+}
+
+func runningMaximumWide(out, numbers []float64, best float64) (done int, last float64) {
+	n := wideRows(len(out))
+	if n == 0 {
+		return 0, best
+	}
+	runningMaximumAVX2(&out[0], &numbers[0], n, best)
+	return n, out[n-1]
+}
+
+//go:noescape
+func convertAVX2(out *float64, lanes *int64, n int) (low, high float64, fits bool)
+
+//go:noescape
+func combineAVX2(out, a, b *float64, n int, p, q float64)
+
+//go:noescape
+func divideAVX2(out, a, b *float64, n int, p, q float64)
+
+//go:noescape
+func runningMaximumAVX2(out, numbers *float64, n int, best float64)
+
+// groupExtremes is level.extremes for a whole group.
+func (l *level) groupExtremes(first int) (low, high float64) {
+	if !hasAVX2 {
+		return l.extremes(first, first+fanOut)
+	}
+	low, high = extremesAVX2(groupAt(l.lows, first), groupAt(l.highs, first), math.Inf(1), math.Inf(-1))
+	if low > high {
+		return Null, Null
+	}
+	return low, high
+}
+
+//go:noescape
+func extremesAVX2(lows, highs *group, above, below float64) (low, high float64)

@@ -1,0 +1,17 @@
+//go:build !amd64 || purego
+
+package rowindex
+
+import "math"
+
+func convertWide([]float64, []int64) (done int, low, high float64) {
+	return 0, math.Inf(1), math.Inf(-1)
+}
+
+func combineWide([]float64, float64, []float64, float64, []float64) (done int) { return 0 }
+
+func divideWide([]float64, float64, []float64, float64, []float64) (done int) { return 0 }
+
+func runningMaximumWide(_, _ []float64, best float64) (done int, last float64) { return 0, best }
+
+func (l *level) groupExtremes(first int) (low, high float64) { return l.extremes(first, first+fanOut) }
