@@ -35,8 +35,18 @@ func smallRun(t *testing.T) options {
 
 func TestEveryAnswerIsRightOnSmallTables(t *testing.T) {
 	o := smallRun(t)
-	o.sections = list{"patterns", "history", "rewrites", "basics", "joins", "variants", "traps", "csv"}
+	o.sections = list{"patterns", "rewrites", "basics", "joins", "variants", "traps", "csv"}
 	require.NoError(t, run(t.Context(), o))
+}
+
+func TestEveryHistoryAnswerIsRight(t *testing.T) {
+	o := smallRun(t)
+	o.rows *= 10 // so that each has matches
+	b, err := newBench(t.Context(), o)
+	require.NoError(t, err)
+	for _, w := range histories {
+		require.NotZero(t, b.measure("minidb", w, "ord"), "%v", b.failures)
+	}
 }
 
 func TestAWrongAnswerFails(t *testing.T) {
