@@ -151,6 +151,7 @@ func TestPlot(t *testing.T) {
 	}
 	assert.Regexp(t, `^square by n, for each size\n`, transcript(t, query+` \plot n square by=size`))
 	for script, want := range map[string]string{
+		query + ` \plot square`:           "needs a column for X",
 		`\plot a b`:                       "there is no result to plot",
 		query + ` \plot n sqare`:          `Perhaps you meant "square".`,
 		query + ` \plot size size`:        `cannot plot column "size" of type text`,
@@ -162,6 +163,12 @@ func TestPlot(t *testing.T) {
 	} {
 		assert.Contains(t, transcript(t, script), want)
 	}
+}
+
+func TestPlotAxes(t *testing.T) {
+	const days = "SELECT DATE '2025-01-01' + n AS day, n * n AS square FROM generate_series(1, 20) AS n"
+	assert.Equal(t, transcript(t, days+` \plot day square`), transcript(t, days+` ORDER BY md5(n::text) \plot day square`))
+	assert.NotContains(t, transcript(t, `SELECT n::numeric AS year, n FROM generate_series(2020, 2022) AS n \plot year n`), "2020.5")
 }
 
 func TestBars(t *testing.T) {
@@ -180,15 +187,18 @@ func TestVariables(t *testing.T) {
 		`SELECT :n + 1, ':n', 1::text AS "a:n", $$:n$$ /* :evil */;`:      "3,:n,1,:n\n",
 		`SELECT :'evil' = $$` + hostile + `$$;`:                           "t\n",
 		`SELECT "x\'); DROP TABLE t; --""" FROM (SELECT 7 AS :"evil") t;`: "7\n",
+		"\\set below -5\nSELECT 1-:below;":                                "6\n",
+		"\\set path a\\\nSELECT :'path', 'a' LIKE:'evil';":                "a\\,f\n",
 		`SELECT CASE WHEN false THEN '' ELSE:'evil' END = :'evil';`:       "t\n",
 		"\\set list 1, :n\nSELECT :list;\n\\echo :list :'n' :other":       "1,2\n1,2 '2' :other\n",
 		"\\set both 'SELECT 1; SELECT 2'\n:both;":                         "1\n2\n",
 		"\\unset n\nSELECT (ARRAY[5, 6])[1:n] FROM (SELECT 1 AS n) t;":    "{5}\n",
-		"\\unset evil\n\\set":                         "n = '2'\n",
-		"SELECT :n \\g\n\\copy (SELECT :n) TO STDOUT": "2\n2\n",
+		"\\unset evil\n\\set":                                             "n = '2'\n",
+		"SELECT :n \\g\n\\copy (SELECT :n) TO STDOUT":                     "2\n2\n",
 	} {
 		assert.Equal(t, want, transcript(t, script, bareCSV, given), script)
 	}
+	assert.Contains(t, transcript(t, "\\set v a\\tb\nSELECT E'x'\n:'v';"), "syntax error", "the value must not be read with escapes")
 	assert.Contains(t, transcript(t, `SELECT * FROM :'file';`), `variable "file" is not set`)
 	assert.Contains(t, transcript(t, `\set a-b 1`), `invalid variable name "a-b"`)
 }

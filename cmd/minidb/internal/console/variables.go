@@ -29,11 +29,20 @@ func (vs Variables) written(v parser.Variable) (string, bool) {
 	value, isSet := vs[v.Name]
 	switch v.Quote {
 	case '\'':
-		return sqltext.QuoteString(value), isSet
+		return stringLiteral(value), isSet
 	case '"':
 		return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, isSet
 	}
 	return value, isSet
+}
+
+// stringLiteral spells a value with a backslash as E'...', as psql does. A plain string could continue an E'...' on the line
+// before it, and the backslash would then escape its quote.
+func stringLiteral(value string) string {
+	if !strings.Contains(value, `\`) {
+		return sqltext.QuoteString(value)
+	}
+	return "E" + sqltext.QuoteString(strings.ReplaceAll(value, `\`, `\\`))
 }
 
 // expand replaces the variables in a statement. One that is not set stays, since a[1:n] looks like one too.
@@ -49,13 +58,21 @@ func (vs Variables) expand(sql string) string {
 			continue
 		}
 		out, done = append(out, sql[done:v.Start]...), v.End
-		// Touching what precedes it, a quoted value could run on from another, or become E'...' or U&'...', where a backslash escapes.
-		if v.Quote != 0 && len(out) > 0 && strings.IndexByte(`'"&Ee`, out[len(out)-1]) >= 0 {
+		if len(out) > 0 && wouldJoin(out[len(out)-1], v, value) {
 			out = append(out, ' ')
 		}
 		out = append(out, value...)
 	}
 	return string(append(out, sql[done:]...))
+}
+
+// wouldJoin reports whether a value needs a space to keep it apart from the byte before it. A quoted one could run on
+// from a string or a word. A negative number could make a comment, as in 1-:n.
+func wouldJoin(before byte, v parser.Variable, value string) bool {
+	if v.Quote != 0 {
+		return strings.IndexByte(" \n(.", before) < 0
+	}
+	return before == '-' && strings.HasPrefix(value, "-")
 }
 
 // explainUnset names the cause of a syntax error at a variable that has no value.

@@ -21,6 +21,7 @@ const (
 type axis struct {
 	types.Field
 	low, high float64
+	whole     bool // every value is, as years are even where their type is numeric
 }
 
 // tick is a round value on an axis.
@@ -30,7 +31,7 @@ type tick struct {
 }
 
 func newAxis(field types.Field) (axis, error) {
-	a := axis{Field: field, low: math.Inf(1), high: math.Inf(-1)}
+	a := axis{Field: field, low: math.Inf(1), high: math.Inf(-1), whole: true}
 	if field.Type.IsNumber() || field.Type.Is(types.BoolKind) || a.isTime() {
 		return a, nil
 	}
@@ -66,7 +67,10 @@ func (a *axis) isTime() bool {
 	return t.Is(types.DateKind) || t.Is(types.TimeKind) || t.Is(types.TimestampKind) || t.Is(types.TimestampTZKind)
 }
 
-func (a *axis) include(value float64) { a.low, a.high = min(a.low, value), max(a.high, value) }
+func (a *axis) include(value float64) {
+	a.low, a.high = min(a.low, value), max(a.high, value)
+	a.whole = a.whole && value == math.Trunc(value)
+}
 
 // halfSpan cannot overflow, as the whole span could.
 func (a *axis) halfSpan() float64 { return a.high/2 - a.low/2 }
@@ -129,7 +133,7 @@ func (a *axis) multiples(step float64) []float64 {
 
 func (a *axis) numberTicks(least float64) []tick {
 	step := roundStep(least)
-	if a.Type.IsInteger() || a.Type.Is(types.BoolKind) {
+	if a.whole {
 		step = max(step, 1)
 	}
 	format, digits := byte('f'), max(0, int(math.Ceil(-math.Log10(step)-1e-9)))

@@ -49,7 +49,7 @@ func newBars(fields []types.Field, spec Spec, zone *time.Location) (*bars, error
 				WithHint("A bar takes a number or an interval.")
 		}
 	}
-	c := &bars{Spec: spec, fields: fields, zone: zone, groups: map[string]int{}}
+	c := &bars{Spec: spec, fields: fields, zone: zone, legend: legend{bare: true}, groups: map[string]int{}}
 	if spec.Label == None {
 		c.Label = spec.By
 	}
@@ -62,6 +62,10 @@ func newBars(fields []types.Field, spec Spec, zone *time.Location) (*bars, error
 // Add implements Chart.
 func (c *bars) Add(batch *vector.Batch) error {
 	for row := range batch.Len {
+		if c.X == None && c.label == nil && len(c.bars) > 0 {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "a chart of several rows needs a column for X").
+				WithHint(`Write \plot X Y. With Y alone, each column of a single row is a bar.`)
+		}
 		for i := range c.Y {
 			c.addBar(batch, row, i)
 		}

@@ -32,6 +32,8 @@ type legend struct {
 	names   []string // by code; nil if the chart has one ink
 	rows    [16]int  // by ink
 	skipped int      // values that are NULL or not finite
+	// bare leaves out the counts of rows, which beside bars would be taken for their values.
+	bare bool
 }
 
 type legendEntry struct {
@@ -55,7 +57,10 @@ func (l *legend) entries() []legendEntry {
 		case i == len(inks)-1 && len(l.names) > len(inks):
 			name = "others"
 		}
-		entries = append(entries, legendEntry{text: fmt.Sprintf("%s (%d)", name, l.rows[ink]), ink: ink, hasInk: true})
+		if !l.bare {
+			name = fmt.Sprintf("%s (%d)", name, l.rows[ink])
+		}
+		entries = append(entries, legendEntry{text: name, ink: ink, hasInk: true})
 	}
 	if l.skipped > 0 {
 		entries = append(entries, legendEntry{text: fmt.Sprintf("not drawn: NULL or infinite (%d)", l.skipped)})

@@ -118,12 +118,28 @@ func (c *lines) arrange() {
 	}
 	switch {
 	case len(c.by) > 0:
-		slices.SortStableFunc(c.points, func(a, b point) int { return cmp.Or(compareLines(a, b), cmp.Compare(a.x, b.x)) })
+		slices.SortStableFunc(c.points, compareAlongLines)
 	case len(c.Y) > 1:
 		slices.SortStableFunc(c.points, compareLines)
 	}
 	c.direction = direction(c.points)
+	if c.direction == 0 && c.x.isTime() {
+		c.joinIfSeries()
+	}
 }
+
+// joinIfSeries joins points that came in no order, as after GROUP BY, if each has a time of its own.
+func (c *lines) joinIfSeries() {
+	slices.SortStableFunc(c.points, compareAlongLines)
+	for i := 1; i < len(c.points); i++ {
+		if compareAlongLines(c.points[i-1], c.points[i]) == 0 {
+			return
+		}
+	}
+	c.direction = 1
+}
+
+func compareAlongLines(a, b point) int { return cmp.Or(compareLines(a, b), cmp.Compare(a.x, b.x)) }
 
 func compareLines(a, b point) int {
 	return cmp.Or(cmp.Compare(a.column, b.column), cmp.Compare(a.line, b.line))
@@ -176,9 +192,12 @@ func (c *lines) drawingOrder() []uint8 {
 	return order
 }
 
-// namesLines reports whether the inks stand for something other than the lines, which then need names of their own.
+// namesLines reports whether the lines need names of their own, as the inks stand for something else or are too few.
 func (c *lines) namesLines() bool {
-	return len(c.by) > 0 && (len(c.Y) > 1 || c.label != nil && c.Label != c.by[0].column)
+	if len(c.by) == 0 {
+		return false
+	}
+	return len(c.Y) > 1 || c.label != nil && c.Label != c.by[0].column || len(c.by[0].names) > len(inks)
 }
 
 func (c *lines) title() string {

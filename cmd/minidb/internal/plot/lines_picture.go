@@ -15,6 +15,7 @@ const (
 	padding       = 10 // between the extreme points and the plot's edge
 	narrowestBand = 4
 	dotWidth      = 5
+	leaderLength  = 14 // of the stroke from a line's end to its name
 )
 
 const (
@@ -44,7 +45,7 @@ func (c *lines) Drawing() *Drawing {
 	}
 	right := 0
 	for _, end := range ends {
-		right = max(right, render.Width(c.nameOfLine(end))*characterWidth)
+		right = max(right, leaderLength+render.Width(c.nameOfLine(end))*characterWidth)
 	}
 	p.width = pictureWidth - p.left - outerMargin - float64(right)
 	p.drawBands()
@@ -191,7 +192,7 @@ func (c *lines) namedEnds() (ends []point) {
 		return nil
 	}
 	for i, p := range c.points {
-		if p.column == 0 && (i+1 == len(c.points) || compareLines(p, c.points[i+1]) != 0) {
+		if i+1 == len(c.points) || compareLines(p, c.points[i+1]) != 0 {
 			ends = append(ends, p)
 		}
 	}
@@ -211,6 +212,8 @@ func (p *linePicture) drawNames(ends []point) {
 	for i, end := range ends {
 		lowest := p.top + plotHeight - float64((len(ends)-i)*spacing-spacing/2)
 		y = min(max(p.yOf(end.y), y+spacing), lowest)
-		p.out.write(p.xOf(end.x)+textGap, y+baselineDrop, p.nameOfLine(end), textStyle{colour: darkText})
+		x := p.xOf(end.x) + leaderLength
+		p.out.rule(p.at(end), position{x, y}, plainText, 0.5)
+		p.out.write(x+textGap/2, y+baselineDrop, p.nameOfLine(end), textStyle{colour: darkText})
 	}
 }

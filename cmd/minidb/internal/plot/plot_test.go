@@ -167,7 +167,7 @@ func TestTicks(t *testing.T) {
 		{types.Timestamp, newYear, newYear, "2024-01-01 00:00:00"},
 	} {
 		var texts []string
-		for _, tick := range (&axis{Field: types.Field{Type: c.kind}, low: c.low, high: c.high}).ticks(5) {
+		for _, tick := range (&axis{Field: types.Field{Type: c.kind}, low: c.low, high: c.high, whole: c.kind == types.Int4}).ticks(5) {
 			texts = append(texts, tick.text)
 		}
 		assert.Equal(t, c.want, strings.Join(texts, "|"))

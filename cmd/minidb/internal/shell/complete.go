@@ -19,10 +19,12 @@ import (
 )
 
 var statementWords = []string{
-	"alter", "analyze", "begin", "checkpoint", "cluster", "commit", "copy", "create", "deallocate", "delete", "drop",
-	"execute", "explain", "insert", "prepare", "reset", "rollback", "select", "set", "show", "table", "truncate",
-	"update", "vacuum", "values", "with",
+	"alter", "analyze", "begin", "checkpoint", "close", "cluster", "comment", "commit", "copy", "create", "deallocate", "declare",
+	"delete", "describe", "drop", "execute", "explain", "fetch", "insert", "lock", "move", "prepare", "reset", "rollback",
+	"select", "set", "show", "subscribe", "table", "truncate", "update", "vacuum", "values", "with",
 }
+
+var wordsBeforeTable = []string{"from", "join", "into", "update", "table", "view", "truncate", "copy", "cluster", "describe", "subscribe"}
 
 // variableBegun finds the quote and the name of a variable that is being typed.
 var variableBegun = regexp.MustCompile(`[^:]:(['"]?)(\w*)$`)
@@ -81,6 +83,9 @@ func (c completer) inCommand(text string) (typed string, candidates []string) {
 		return text, startingWith(text, console.CommandNames(), " ")
 	}
 	typed = rest[strings.LastIndexAny(rest, " '")+1:]
+	if name == `\d` && strings.HasPrefix(rest, "'") {
+		return files(rest[1:], "'")
+	}
 	switch strings.TrimSuffix(name, "+") {
 	case `\h`, `\help`:
 		return rest, inCaseOf(rest, console.HelpTopics(), "")
@@ -110,7 +115,7 @@ func (c completer) inStatement(earlier, typed string) []string {
 			names = append(names, strings.ToLower(setting.Name))
 		}
 		names = startingWith(typed, names, " ")
-	case slices.Contains([]string{"from", "join", "into", "update", "table", "view", "truncate", "copy", "cluster"}, previous):
+	case slices.Contains(wordsBeforeTable, previous):
 		names = startingWith(typed, c.tables(), " ")
 	default:
 		names = startingWith(typed, c.names(earlier), "")

@@ -292,6 +292,8 @@ func TestCompletion(t *testing.T) {
 	assert.Contains(t, u.run(";"), " 456 |")
 	complete("SELECT * FROM 'rea", "'readings.csv'")
 	assert.Contains(t, u.run(";"), " 123\n")
+	complete(`\d 'rea`, `\d 'readings.csv'`)
+	assert.Contains(t, u.run(""), "bigint")
 	u.run(`\set threshold 789`)
 	complete("SELECT :'thr", ":'threshold'")
 	assert.Contains(t, u.run(";"), " 789\n")
