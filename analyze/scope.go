@@ -3,6 +3,7 @@ package analyze
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/parser/ast"
@@ -235,7 +236,9 @@ func (a *analyzer) noSuchColumn(ref *ast.ColumnRef, candidates []plan.Column) *s
 		return err
 	}
 	for _, column := range candidates {
-		if first, _, hasSpace := strings.Cut(column.Name, " "); hasSpace && strings.EqualFold(first, ref.Name.Name) {
+		// A file's header has names such as "Close/Last" and "Price ($)".
+		words := strings.FieldsFunc(column.Name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if len(words) > 0 && words[0] != column.Name && strings.EqualFold(words[0], ref.Name.Name) {
 			return err.WithHint(`Perhaps you meant "%s", which needs its double quotes.`, column.Name)
 		}
 	}

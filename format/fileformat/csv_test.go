@@ -87,38 +87,40 @@ func TestSavedFilesReadAsTheCleanOne(t *testing.T) {
 func TestColumnTypes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for cells, want := range map[string]string{
-		"1|-2|+3|0":                    "bigint|1|-2|3|0",
-		"007|12":                       "text|007|12",
-		"+4915112345678":               "text|+4915112345678",
-		"555 123 456":                  "text|555 123 456",
-		"192.168.100.200":              "text|192.168.100.200",
-		"1.2.10|1.3.11":                "text|1.2.10|1.3.11",
-		"12e45678|1e999":               "text|12e45678|1e999",
-		"(1)|(2)":                      "text|(1)|(2)",
-		"1,234|12,34,567":              "bigint|1234|1234567",
-		"1.234|2.500":                  "numeric|1.234|2.500",
-		"1.5|1,5":                      "text|1.5|1,5",
-		"-9223372036854775808|1":       "bigint|-9223372036854775808|1",
-		"9223372036854775808":          "numeric|9223372036854775808",
-		"12345678901234567890.123456":  "numeric|12345678901234567890.123456",
-		strings.Repeat("9", 39):        "text|" + strings.Repeat("9", 39),
-		"3.141592653589793238":         "numeric|3.141592653589793238",
-		"0.00012345678901234567":       "numeric|0.00012345678901234567",
-		"1|.5|2.25":                    "numeric|1|0.5|2.25",
-		"73.96732207|74.9358819999998": "double|73.96732207|74.9358819999998",
-		"1e3|-2.5E-1|NaN|-inf":         "double|1000|-0.25|NaN|-Infinity",
-		"TRUE|false|n/a":               "boolean|t|f|∅",
-		"t|f":                          "text|t|f",
-		"NA|US":                        "text|NA|US",
-		"1|#DIV/0!":                    "bigint|1|∅",
-		"8|-|--|#NAME?":                "bigint|8|∅|∅|∅",
-		"0.10000000|-0.30000000":       "numeric|0.10000000|-0.30000000",
-		"1e-08|0.5":                    "numeric|0.00000001|0.5",
-		"9007199254740993|NaN":         "text|9007199254740993|NaN",
-		"9007199254740992|NaN":         "double|9.007199254740992e+15|NaN",
-		"$5|($1,040.50)|$-2":           "numeric|5|-1040.5|-2",
-		"$5|€6":                        "text|$5|€6",
-		"100|(5)":                      "bigint|100|-5",
+		"1|-2|+3|0":                            "bigint|1|-2|3|0",
+		"007|12":                               "text|007|12",
+		"+4915112345678":                       "text|+4915112345678",
+		"555 123 456":                          "text|555 123 456",
+		"192.168.100.200":                      "text|192.168.100.200",
+		"1.2.10|1.3.11":                        "text|1.2.10|1.3.11",
+		"12e45678|1e999":                       "text|12e45678|1e999",
+		"(1)|(2)":                              "text|(1)|(2)",
+		"1,234|12,34,567":                      "bigint|1234|1234567",
+		"1.234|2.500":                          "numeric|1.234|2.500",
+		"1.5|1,5":                              "text|1.5|1,5",
+		"-9223372036854775808|1":               "bigint|-9223372036854775808|1",
+		"9223372036854775808":                  "numeric|9223372036854775808",
+		"12345678901234567890.123456":          "numeric|12345678901234567890.123456",
+		strings.Repeat("9", 39):                "text|" + strings.Repeat("9", 39),
+		"3.141592653589793238":                 "numeric|3.141592653589793238",
+		"0.00012345678901234567":               "numeric|0.00012345678901234567",
+		"1|.5|2.25":                            "numeric|1|0.5|2.25",
+		"73.96732207|74.9358819999998":         "double|73.96732207|74.9358819999998",
+		"1e3|-2.5E-1|NaN|-inf":                 "double|1000|-0.25|NaN|-Infinity",
+		"TRUE|false|n/a":                       "boolean|t|f|∅",
+		"- $5.00|+ $10.00":                     "numeric|-5.00|10.00",
+		"2024-01-31 24:00|2016-12-31 23:59:60": "timestamp|2024-02-01 00:00:00|2017-01-01 00:00:00",
+		"t|f":                                  "text|t|f",
+		"NA|US":                                "text|NA|US",
+		"1|#DIV/0!":                            "bigint|1|∅",
+		"8|-|--|#NAME?":                        "bigint|8|∅|∅|∅",
+		"0.10000000|-0.30000000":               "numeric|0.10000000|-0.30000000",
+		"1e-08|0.5":                            "numeric|0.00000001|0.5",
+		"9007199254740993|NaN":                 "text|9007199254740993|NaN",
+		"9007199254740992|NaN":                 "double|9.007199254740992e+15|NaN",
+		"$5|($1,040.50)|$-2":                   "numeric|5|-1040.5|-2",
+		"$5|€6":                                "text|$5|€6",
+		"100|(5)":                              "bigint|100|-5",
 		"Wed Mar  5 23:50:00 2025|Wed Mar 05 23:50:00.5 2025":                    "timestamp|2025-03-05 23:50:00|2025-03-05 23:50:00.5",
 		"Wed Oct 10 20:19:24 +0100 2018|Wed Mar 05 2025 23:50:00 GMT+0100 (CET)": "timestamptz|2018-10-10 19:19:24+00|2025-03-05 22:50:00+00",
 		"Wed Mar  5 23:50:00 CST 2025":                                           "text|Wed Mar  5 23:50:00 CST 2025",
@@ -286,6 +288,30 @@ func TestLateValueWidensTheColumn(t *testing.T) {
 }
 
 // Each case is the cells of a column, and the one that a query which orders by it is told of, if any.
+func TestUnreadSpellingsAreNotSortedAsText(t *testing.T) {
+	t.Chdir(t.TempDir())
+	doubt := func(text string) error {
+		relation, err := Open(t.Context(), env, "", []string{save(t, "x.csv", "k,v\n1,\""+text+"\"\n")}, nil)
+		require.NoError(t, err)
+		return relation.(rowsource.DetectedRelation).Doubt(t.Context(), 1)
+	}
+	for _, text := range []string{"1.5K", "12kg", "120ms", "3GB", "<0.5", "USD12.50", "12,50 zł"} {
+		assert.Contains(t, show(nil, doubt(text)), "values are numbers", text)
+	}
+	for _, text := range []string{
+		"Jan 2024", "Jan-24", "01/2024", "Q1 2024", "3 März 2024", "3 de mayo de 2024", "March 3rd, 2024", "03JAN2024", "2024年1月5日",
+		"Mar  4 02:10:01", "31/01/2024 09.30.00", "03-JAN-24 09.30.00.000000 AM", "1/5/2024 9:30:00 a.m.", "Jan 5, 2024 at 9:30 AM",
+		"2024-01-01T10:00:00+01:00[Europe/Paris]", "2024-01-01 10:00:00 America/New_York", "100:10:00",
+	} {
+		assert.Contains(t, show(nil, doubt(text)), "values are dates or times", text)
+	}
+	for _, text := range []string{
+		"12A", "2024-01", "20240101T093000Z", "10.0.0.1", "00:11:22:33:44:55", "12 Main Street", "Market 12", "May", "2024-01-01 10:00:00 started",
+	} {
+		assert.NoError(t, doubt(text), text)
+	}
+}
+
 func TestOddCells(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for cells, odd := range map[string]string{

@@ -85,7 +85,7 @@ func OpenCopy(ctx context.Context, env Env, path string, fields []types.Field, o
 		return nil, err
 	}
 	if s.format == "" {
-		if s.format, err = detectForCopy(in.sources[0], len(fields), options); err != nil {
+		if s.format, err = detectForCopy(in.sources[0], fields, options); err != nil {
 			return nil, err
 		}
 		s.text.Strictness = textfile.Lenient
@@ -181,21 +181,29 @@ func detectForQuery(source *fileio.Source) (format, error) {
 }
 
 // detectForCopy keeps PostgreSQL's default, its text format, wherever the name and the options
-// allow it and the first line could be a row of the table.
-func detectForCopy(source *fileio.Source, columns int, options []Option) (format, error) {
+// allow it and the first line could be a row of the table. A log is the exception: in that format its backslashes
+// would be escapes, and a tab or a stray byte from whoever is being logged would stop the load.
+func detectForCopy(source *fileio.Source, fields []types.Field, options []Option) (format, error) {
 	named, _ := byExtension(source.Name())
-	if named != "" || slices.ContainsFunc(options, func(o Option) bool { return optionsByName[o.key()].formats&inText == 0 }) {
+	if logName.MatchString(source.Name()) && textfile.IsTableOfLines(fields) && allSuit(options, inLines) {
+		return linesFormat, nil
+	}
+	if named != "" || !allSuit(options, inText) {
 		return detect(source)
 	}
 	head, err := readHead(source)
 	line, _, whole := bytes.Cut(head, []byte("\n"))
 	hasDelimiter := slices.ContainsFunc(options, func(o Option) bool { return o.key() == "delimiter" })
-	couldBeText := hasDelimiter || columns == 1 || bytes.Contains(line, []byte("\t")) || !whole && len(head) == headSize
+	couldBeText := hasDelimiter || len(fields) == 1 || bytes.Contains(line, []byte("\t")) || !whole && len(head) == headSize
 	hasMagic := bytes.HasPrefix(head, []byte(parquetStart)) || bytes.HasPrefix(head, []byte(textfile.ZeekStart))
 	if err != nil || couldBeText && !hasMagic {
 		return textFormat, err
 	}
 	return detect(source)
+}
+
+func allSuit(options []Option, in formatSet) bool {
+	return !slices.ContainsFunc(options, func(o Option) bool { return optionsByName[o.key()].formats&in == 0 })
 }
 
 const (

@@ -69,7 +69,7 @@ func FollowCopy(
 		if err != nil {
 			return nil, err
 		}
-		if s.format, err = detectForCopy(source, len(fields), options); err != nil {
+		if s.format, err = detectForCopy(source, fields, options); err != nil {
 			return nil, err
 		}
 		s.text.Strictness = textfile.Lenient

@@ -156,3 +156,29 @@ func TestWhatCannotBeFollowed(t *testing.T) {
 	assert.Contains(t, read("read_json", "none", "follow=true"), "no such file")
 	assert.Contains(t, read("read_json", "x.json", "lateness=1"), "need follow")
 }
+
+func TestFollowedFileHasNoSilentTotals(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "x.csv", "item,city,n\nlamp,Oslo,1\nsum,-,2\nTotal,Rome,3\n")
+	refusing, skipping := follow(t, "read_csv", "x.csv"), follow(t, "read_csv", "x.csv", "skip_totals=true")
+	refusing.expect("lamp|Oslo|1", "sum|-|2", "Total|Rome|3")
+	var err error
+	appendTo(t, "x.csv", "Total,,6\nchair,Oslo,7\n")
+	for err == nil {
+		_, _, err = refusing.morsel()
+	}
+	assert.ErrorContains(t, err, `a row looks like totals, not data (file "x.csv", line 5)`)
+	skipping.expect("lamp|Oslo|1", "chair|Oslo|7")
+}
+
+func TestCopyTakesALogAsLines(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const log = "CORP\\ann\tin\n\xff\n\\.\n"
+	load := func(name, columns string, pairs ...string) string {
+		return show(OpenCopy(t.Context(), env, save(t, name, log), fields(t, columns), options(pairs...)))
+	}
+	assert.Equal(t, "m text\nCORP\\ann\tin\n\uFFFD\n\\.", load("auth.log.1", "m text"))
+	assert.Equal(t, "line bigint, text text\n1|CORP\\ann\tin\n2|\uFFFD\n3|\\.", load("messages", "line bigint, text text", "format=lines"))
+	assert.Contains(t, load("auth.log", "m text", "format=text"), "extra data")
+	assert.Contains(t, load("auth.log", "a text, b text", "format=lines"), "fills one column of type text")
+}

@@ -63,14 +63,14 @@ func copySettings(env Env, options []Option, strictness textfile.Strictness) (*s
 			continue
 		}
 		switch s.format = format(strings.ToLower(option.Value)); s.format {
-		case csvFormat, tsvFormat, textFormat, jsonFormat, parquetFormat:
+		case csvFormat, tsvFormat, textFormat, jsonFormat, parquetFormat, linesFormat:
 		case "jsonl", "ndjson":
 			s.format = jsonFormat
 		case "binary":
 			return nil, sqlerr.Unsupported("COPY in binary format").At(option.Pos)
 		default:
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, "COPY format %q not recognized", option.Value).
-				WithHint("The formats are text, csv, tsv, json and parquet.").At(option.Pos)
+				WithHint("The formats are text, csv, tsv, json, parquet and lines.").At(option.Pos)
 		}
 	}
 	return s, nil
@@ -103,7 +103,10 @@ func (s *settings) apply(options []Option, purpose use) error {
 	case jsonFormat:
 		in, s.text.Format = inJSON, textfile.JSON
 	case linesFormat:
-		in, s.text.Format = inLines, textfile.Lines
+		if purpose&writing != 0 {
+			return sqlerr.Unsupported("COPY TO in the format lines").WithHint("The format text writes a line for each row.")
+		}
+		in, s.text.Format, s.text.Strictness = inLines, textfile.Lines, textfile.Lenient
 	case parquetFormat:
 		in = inParquet
 	}

@@ -184,7 +184,9 @@ func (m *moment) scanClock(s *scanner) bool {
 			m.micros = s.fraction()
 		}
 	}
-	if width != 2 || minute > 59 || second > 59 || hour > 23 || m.micros < 0 {
+	// Meters end a day at 24:00. As in PostgreSQL, that and a leap second are the start of the next day.
+	endsDay := m.micros == 0 && (hour == 24 && minute+second == 0 || hour == 23 && minute == 59 && second == 60)
+	if width != 2 || m.micros < 0 || !endsDay && (minute > 59 || second > 59 || hour > 23) {
 		return false
 	}
 	if afternoon, found := s.meridiem(); found {
@@ -207,6 +209,10 @@ func (m *moment) scanZone(s *scanner) bool {
 	case name == "":
 		return m.scanOffset(s)
 	case s.done():
+		const longestAbbreviation = 5
+		if len(name) > longestAbbreviation {
+			return false
+		}
 		m.namedZone = name != "Z" && name != "z" && name != "UTC" && name != "GMT"
 		return true
 	}

@@ -109,8 +109,11 @@ func (n *number) scan(text []byte, decimal Decimal) bool {
 		n.canonical, n.float = append(n.canonical, unsigned...), true
 		return true
 	}
-	// The sign stands on either side of a currency's: -$5 or $-5.
-	unsigned, n.currency = cutCurrency(unsigned)
+	// The sign stands on either side of a currency's: -$5, - $5 or $-5.
+	amount, currency := cutCurrency(bytes.TrimPrefix(unsigned, []byte(" ")))
+	if currency != nil {
+		unsigned, n.currency = amount, currency
+	}
 	if len(n.currency) > 0 && len(n.canonical) == 0 {
 		unsigned = n.scanSign(unsigned)
 	}

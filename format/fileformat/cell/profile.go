@@ -188,7 +188,7 @@ func (p *Profile) add(text []byte, mayBeLiteral bool) bool {
 		if p.addMoment(text) || mayBeNumber && p.addNumber(text) {
 			return true
 		}
-		if !mayBeNumber && p.scratch.scanEither(text) || p.scratch.resembles(text) {
+		if !mayBeNumber && p.scratch.scanEither(text) || p.scratch.resembles(text) || resemblesMoment(text) {
 			p.kinds |= textKind
 			return true
 		}
@@ -208,12 +208,12 @@ func mayStartValue(text []byte) bool {
 	if len(text) < 3 || !isLetter(text[0]) {
 		return true
 	}
-	if !isLetter(text[1]) || !isLetter(text[2]) { // US$5, but not S0001
-		return !isDigit(text[1]) && !isDigit(text[2])
+	if !isLetter(text[1]) || !isLetter(text[2]) { // US$5 and Q1 2024, but not S0001
+		return !isDigit(text[1]) && !isDigit(text[2]) || text[0] == 'Q' && !isDigit(text[2])
 	}
 	switch start := [3]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}; string(start[:]) {
 	case "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
-		"mon", "tue", "wed", "thu", "fri", "sat", "sun", "nan", "inf":
+		"mon", "tue", "wed", "thu", "fri", "sat", "sun", "nan", "inf", "usd", "eur", "gbp":
 		return true
 	}
 	return len(text) > 4 && text[3] == ' ' && text[2] < 'a' // EUR 5

@@ -2,29 +2,10 @@ package cell
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/minidb/minidb/internal/value/types"
 )
-
-// unit matches what stands beside a number to say what it counts: 5%, 21°C, 12 kg, EUR 5.
-var unit = regexp.MustCompile(`^[A-Z]{3} |(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3})$`)
-
-// resembles reports whether text is a number or a date to its writer, although it is not read as one.
-func (n *number) resembles(text []byte) bool {
-	var m moment
-	if bytes.IndexByte(text, ':') >= 0 {
-		return !m.scan(text) && m.namedZone && m.hasDate
-	}
-	amount, currency := cutCurrency(text)
-	if currency != nil && string(amount) == "-" { // a spreadsheet's zero, or no amount at all
-		return true
-	}
-	const longestAmount = 40
-	mayHaveUnit := !isDigit(text[len(text)-1]) && bytes.ContainsAny(text, " %‰°\u00a0\u202f") || len(text) > 4 && text[3] == ' '
-	return mayHaveUnit && len(text) < longestAmount && n.scanEither(unit.ReplaceAll(text, nil))
-}
 
 func (n *number) scanEither(text []byte) bool {
 	return n.scan(text, DecimalPoint) || n.scan(text, DecimalComma)
@@ -107,10 +88,11 @@ func (t *Tally) Add(data []byte, c Cell, place func() string) {
 func (t *Tally) addMoment(text []byte, passes *[testCount]bool) bool {
 	var m moment
 	if !m.scan(text) {
-		if m.namedZone && m.hasDate {
+		isUnread := resemblesMoment(text)
+		if isUnread {
 			t.moments++
 		}
-		return m.namedZone && m.hasDate
+		return isUnread
 	}
 	if m.dotted && m.shortYear && !m.hasTime { // likelier a version
 		return true

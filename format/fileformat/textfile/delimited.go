@@ -41,6 +41,7 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 	lenient := s.options.Strictness == Lenient
 	dropBlank := lenient && !s.options.KeepBlankRows && width > 1
 	dropTotals := s.options.SkipTotals == Yes
+	refuseTotals := lenient && s.options.growing && s.options.SkipTotals == Detect && s.options.Format == CSV
 	for c.pos < c.end && !t.full() {
 		start := c.pos
 		c.recordStart = start
@@ -54,6 +55,9 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 		}
 		if lenient && f.isLaterComment(c.data[start:], len(cells)) {
 			continue
+		}
+		if refuseTotals && c.isHeadedAsTotal(cells) {
+			return c.fail(start, errTotals("a row"))
 		}
 		if c.pos > c.validEnd {
 			if err := c.checkText(start); err != nil {

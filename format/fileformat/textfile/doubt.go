@@ -68,14 +68,14 @@ func errOddCell(column string, tally *cell.Tally) error {
 			WithDetail("As text, 9 would come after 10.").
 			WithHint("Say which is meant with the option types => %s or types => %s.", declaration("numeric"), declaration("text"))
 	}
-	kind, name := "numbers", "numeric"
+	kind, name, converter := "numbers", "numeric", "replace and a cast"
 	if likely != types.Numeric {
-		kind, name = "dates or times", "timestamp"
+		kind, name, converter = "dates or times", "timestamp", "to_timestamp"
 	}
 	err := sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because of %q (%s)", column, text, odd.Place).
 		WithDetail("Most of its values are %s, which would be compared as text.", kind)
 	if odd.Respelt {
-		return err.WithHint("Convert it in the query, or keep it as text with the option types => %s.", declaration("text"))
+		return err.WithHint("Convert it in the query, as with %s, or keep it as text with the option types => %s.", converter, declaration("text"))
 	}
 	return err.WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
 		"or on_error => 'ignore' to leave out such rows.", declaration("text"), declaration(name), sqltext.QuoteString(text))

@@ -71,9 +71,6 @@ func (o *Options) adaptToFollowing() error {
 			return errFollowedEncoding
 		}
 	}
-	if o.SkipTotals == Detect { // the last row so far is no last row
-		o.SkipTotals = No
-	}
 	o.SampleRows, o.growing = max(o.SampleRows, followSample), true
 	return nil
 }

@@ -53,8 +53,9 @@ func Open(ctx context.Context, name string, sources []*fileio.Source, options Op
 	}
 	r.rows = r.size / UsualRowBytes
 	if options.Format == Lines {
-		r.fields = lineFields
-		return r, nil
+		var err error
+		r.fields, err = fieldsOfLines(options.Columns)
+		return r, err
 	}
 	if err := r.settle(ctx); err != nil {
 		return nil, err

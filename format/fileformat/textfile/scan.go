@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,9 +13,6 @@ import (
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 )
-
-// lineFields are the columns of read_lines.
-var lineFields = []types.Field{{Name: "line", Type: types.Int8}, {Name: "text", Type: types.Text}}
 
 // Open starts a scan. A morsel is a chunk.
 func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (rowsource.Reading, error) {
@@ -182,31 +178,4 @@ func (c *cursor) badValue(field, row int, cause error) error {
 		err = err.WithHint("If this row is the header, say so with the option header.")
 	}
 	return locate(err, c.FileName(), c.chunk.lineAt(start), fmt.Sprintf(", column %q", c.table.names[field]))
-}
-
-func (c *cursor) nextLines() *vector.Batch {
-	k := &c.chunk
-	if k.pos == 0 {
-		k.replaceInvalid()
-	}
-	for c.spans = c.spans[:0]; k.pos < k.end && len(c.spans) < c.request.BatchRows; {
-		text, _, _ := bytes.Cut(k.data[k.pos:k.end], []byte{k.file.newline})
-		end := min(k.end, k.pos+len(text)+1)
-		c.spans, k.pos = append(c.spans, vector.Span(k.pos, len(bytes.TrimRight(text, "\r\n")))), end
-	}
-	if c.batch.Len = len(c.spans); c.batch.Len == 0 {
-		return nil
-	}
-	for _, column := range c.batch.Cols {
-		if column.Resize(c.batch.Len); column.Type == types.Text {
-			column.ShareHeap(&vector.Vector{Bytes: k.data})
-			copy(column.Data, c.spans)
-			continue
-		}
-		for row := range column.Data {
-			column.Data[row] = int64(c.line + row)
-		}
-	}
-	c.line += c.batch.Len
-	return &c.batch
 }

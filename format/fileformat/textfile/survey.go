@@ -188,7 +188,7 @@ func (w *surveyor) profileRows() {
 	if w.options.Format == CSV && w.options.Strictness == Lenient {
 		start := int(t.starts[t.len()-1])
 		w.last = lastRow{chunk: w.number, line: c.lineAt(start)}
-		if w.options.SkipTotals == Detect {
+		if w.options.SkipTotals == Detect && !w.options.growing {
 			w.last.totals = c.checkLastRow(start)
 		}
 	}

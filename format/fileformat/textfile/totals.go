@@ -66,19 +66,31 @@ func (c *chunk) checkLastRow(start int) error {
 	again := *c
 	again.pos, again.data = start, slices.Clip(c.data)
 	cells, err := c.file.record(CSV, &again, nil)
-	if err != nil || len(cells) < 2 {
+	if err != nil || !again.looksLikeTotals(cells) {
 		return nil
 	}
-	signs := c.file.totalSigns(again.data, cells)
-	if !signs.plainLabel && !signs.longerLabel {
-		return nil
+	return c.fail(start, errTotals("the last row"))
+}
+
+// isHeadedAsTotal judges a row of a followed file, where any may be the last. As a mistake would stop a query
+// that is meant to run for ever, the label must also have a capital, and the row the shape of sums.
+func (c *chunk) isHeadedAsTotal(cells []cell.Cell) bool {
+	signs := c.file.totalSigns(c.data, cells)
+	return signs.shaped && signs.label.Text(c.data)[0] <= 'Z' && c.looksLikeTotals(cells)
+}
+
+func (c *chunk) looksLikeTotals(cells []cell.Cell) bool {
+	signs := c.file.totalSigns(c.data, cells)
+	if len(cells) < 2 || !signs.plainLabel && !signs.longerLabel {
+		return false
 	}
 	// A file that quotes only what it must, as COPY TO does, shows by needless quotes that the word is data.
 	isData := signs.label.Form() == cell.Quoted && !c.file.quotedHeader
-	isHeading := signs.plainLabel && signs.label.Text(again.data)[0] <= 'Z' && slices.Contains(c.file.classes, cell.Number)
-	if isData || !signs.shaped && !isHeading {
-		return nil
-	}
-	return c.fail(start, sqlerr.New(sqlerr.BadCopyFileFormat, "the last row looks like totals, not data").
-		WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data."))
+	isHeading := signs.plainLabel && signs.label.Text(c.data)[0] <= 'Z' && slices.Contains(c.file.classes, cell.Number)
+	return !isData && (signs.shaped || isHeading)
+}
+
+func errTotals(which string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.BadCopyFileFormat, "%s looks like totals, not data", which).
+		WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data.")
 }

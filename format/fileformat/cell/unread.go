@@ -1,0 +1,60 @@
+package cell
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// Some cells are numbers or dates to their writer, in spellings that are not read: 5%, 1.5K, "3 März 2024". They stay text.
+// As text they would sort wrongly, so they count with the numbers and dates when a Tally judges their column.
+
+// unit matches what stands beside a number to say what it counts: 5%, 21°C, 12 kg, 120ms, 1.5K, EUR 5, <0.5.
+// Only a few letters count without a space before them, since 12A is a seat.
+var unit = regexp.MustCompile(`^(?:[A-Z]{3} |USD|EUR|GBP|[<>≤≥] ?)|` +
+	`(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3}|[KMB]|[kKMGT]i?B|[kmc]?[gm]|[mµn]s|k?Wh?)$`)
+
+// resembles reports whether text is such a number.
+func (n *number) resembles(text []byte) bool {
+	amount, currency := cutCurrency(text)
+	if currency != nil && string(amount) == "-" { // a spreadsheet's zero, or no amount at all
+		return true
+	}
+	const longestAmount = 24
+	isBare := isDigit(text[0]) && isDigit(text[len(text)-1])
+	return !isBare && len(text) <= longestAmount && n.scanEither(unit.ReplaceAll(text, nil))
+}
+
+const (
+	monthName = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`
+	dayNumber = `\d\d?(?:st|nd|rd|th|\.)?`
+	clockPart = `(?:,? (?:at |- )?|[T_:;])\d\d?[:.h]\d\d(?:[:.]\d\d(?:[:.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: \pL{2,5})?`
+)
+
+// unreadMoment matches the dates and times that are not read. It leaves out those such as 2024-01, which sort rightly as text.
+var unreadMoment = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+	dayNumber + `[ -]?(?:de )?\pL{3,10}\.?,?[ -]?(?:de )?(?:19|20)\d\d(?:` + clockPart + `)?`, // 3 März 2024, 03JAN2024
+	dayNumber + `[ -]?` + monthName + `(?:[ -]?\d\d)?(?:` + clockPart + `)?`,                  // 3 Jan, 03-JAN-24 09.30.00
+	monthName + `[ -]+(?:\d{4}|` + dayNumber + `(?:,? \d{4})?(?:` + clockPart + `)?)`,         // Jan 2024, March 3rd, Mar  4 02:10:01
+	`\d\d?[-/.]\d\d?[-/.]\d{2,4}` + clockPart,                                                 // 31/01/2024 09.30
+	`(?:\d\d?/|Q[1-4][ -])(?:19|20)\d\d`,                                                      // 01/2024, Q1 2024
+	`\d{4}[年년] ?\d\d?[月월].{0,20}`,
+	`\d{4}-\d\d-\d\d[T ][\d:.+Z-]+(?:\[[\w/+-]+\]| \pL+/[\w/+-]+)`, // with the name of a zone
+	`\d{2,5}:[0-5]\d:[0-5]\d`,                                      // more than a day
+}, "|") + `)$`)
+
+// resemblesMoment reports whether text, which is not read as a date or a time, is one.
+func resemblesMoment(text []byte) bool {
+	// Addresses, hashes and sentences are spared the regular expression.
+	const longestWithoutSpace, longest = len("03-März-2024"), 64
+	switch {
+	case len(text) > longest:
+		return false
+	case bytes.IndexByte(text, ' ') >= 0, bytes.IndexByte(text, ':') >= 0, text[len(text)-1] >= 0x80:
+	case len(text) > longestWithoutSpace, bytes.Count(text, []byte(".")) > 2:
+		return false
+	}
+	var m moment
+	hasNamedZone := !m.scan(text) && m.namedZone && m.hasDate
+	return hasNamedZone || unreadMoment.Match(text)
+}
