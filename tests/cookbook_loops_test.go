@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"net/netip"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,7 +18,11 @@ var (
 		keys: visitors, kinds: []string{"view", "view", "search", "cart", "pay", ""}, values: []int{1, 2},
 		gaps: []int{0, 0, minute, 5 * minute, 5 * minute, 30 * minute},
 	}
-	logins = shape{keys: visitors, kinds: []string{"no", "no", "no", "yes"}, gaps: []int{0, 10, 30, minute}, values: []int{1, 1, 1, 2, 5}}
+	logins  = shape{keys: visitors, kinds: []string{"no", "no", "no", "yes"}, gaps: []int{0, 10, 30, minute}, values: []int{1, 1, 1, 2, 5}}
+	guesses = shape{
+		keys:  []string{"203.0.113.9", "203.0.113.200", "203.0.114.9", "2001:db8::1", "2001:db8::2:1", "fe80::1%eth0"},
+		kinds: logins.kinds, gaps: []int{0, 5, 10}, values: logins.values,
+	}
 	// The prices are whole, so that a careless division would show.
 	prices   = shape{gaps: []int{day}, start: 200, steps: []int{-3, -2, -2, -1, 0, 1, 2, 2, 3}, missingOneIn: 40}
 	payments = shape{
@@ -44,13 +50,14 @@ var recipes = []recipe{
 	{"Failed logins, then a success", 0, "account, failures, entered", "logins.csv", "account,ts,address,ok", logins, func(e event) string {
 		return fmt.Sprintf("%s,%s,192.0.2.1,%t", e.key, e.timestamp(), e.kind == "yes")
 	}, breakIns},
-	{"From a raw log", 0, "address, cardinality(tried), entered", "auth.log", "", logins, logLines, func(events []event) []string {
+	{"From a raw SSH log", 0, "address, cardinality(tried), entered", "auth.log", "", logins, logLines, func(events []event) []string {
 		var unfolded []event
 		for _, e := range events {
 			unfolded = append(unfolded, slices.Repeat([]event{e}, e.value)...)
 		}
 		return breakIns(unfolded)
 	}},
+	{"Alerts by subnet", 0, "subnet, began, noticed", "auth.log", "", guesses, logLines, subnetAlerts},
 	{"Velocity", 0, "card, began, noticed, payments", "payments.csv", paymentHeader, payments, paymentLine, bursts(10*minute, isSpree)},
 	{"Scans", 0, "*", "connections.csv", "source,ts,port,kind",
 		shape{keys: visitors, gaps: []int{0, 5, 10}, values: []int{22, 22, 23, 80, 443, 8080}, missingOneIn: 10},
@@ -81,6 +88,9 @@ func logLines(e event) string {
 		message = fmt.Sprintf("message repeated %d times: [ %s]", e.value, message)
 	}
 	start := e.time().Format(time.Stamp) + " web1 sshd[1]: "
+	if e.second%4 == 0 {
+		start = e.time().In(time.FixedZone("", hour)).Format("2006-01-02T15:04:05.000000-07:00") + " web1 sshd-session[1]: "
+	}
 	return start + "Invalid user sshd[1]: Accepted password for x from ana port 1 ssh2 from 10.0.0.2 port 2\n" + start + message
 }
 
@@ -181,6 +191,29 @@ func breakIns(events []event) (rows []string) {
 				rows = append(rows, row(key, failures, e.second))
 			}
 		}
+	}
+	return rows
+}
+
+func subnetAlerts(events []event) (rows []string) {
+	var failures []event
+	for _, e := range events {
+		address := netip.MustParseAddr(e.key).WithZone("")
+		bits := map[bool]int{true: 24, false: 64}[address.Is4()]
+		e.key = netip.PrefixFrom(address, bits).Masked().String()
+		if e.kind == "no" {
+			failures = append(failures, e)
+		}
+	}
+	areFive := func(stretch []event) bool {
+		total := 0
+		for _, e := range stretch {
+			total += e.value
+		}
+		return total >= 5
+	}
+	for _, burst := range bursts(minute, areFive)(failures) {
+		rows = append(rows, burst[:strings.LastIndexByte(burst, ' ')]) // without its count of lines
 	}
 	return rows
 }

@@ -127,20 +127,21 @@ func TestOnTrinoWorkloads(t *testing.T) {
 
 func TestOnTrinoCookbook(t *testing.T) {
 	p := newPair(t)
-	file := regexp.MustCompile(`(?:read_lines\()?'examples/(\w+)\.(?:csv'|log'\))`)
+	file := regexp.MustCompile(`(?:read_lines\()?'examples/(\w+)\.(?:csv'|log\*?'\))`)
 	var setup strings.Builder
 	var queries []string
 	for _, block := range regexp.MustCompile("(?ms)^```sql\n((?:SELECT|WITH).*?)^```$").FindAllStringSubmatch(readFile(t, projectRoot+"/docs/cookbook.md"), -1) {
 		for _, name := range file.FindAllStringSubmatch(block[1], -1) {
 			source := strings.Replace(name[0], "examples", projectRoot+"/examples", 1)
-			if create := fmt.Sprintf("CREATE TABLE %s AS SELECT * FROM %s;\n", name[1], source); !strings.Contains(setup.String(), create) {
-				setup.WriteString(create)
+			create := "CREATE TABLE " + name[1] + " AS"
+			if !strings.Contains(setup.String(), create) {
+				fmt.Fprintf(&setup, "%s SELECT * FROM %s;\n", create, source)
 			}
 		}
 		queries = append(queries, file.ReplaceAllString(block[1], "$1"))
 	}
 	p.load(t, setup.String(), queries)
 	ran := p.compare(t, queries, func(query string) bool { return strings.Contains(query, "\nORDER BY") })
-	const refused = 4 // for regexp_match, a distinct count in DEFINE, ASOF JOIN and SHOW TIMEOUT MATCHES
+	const refused = 5 // two for regexp_match, and one each for a distinct count in DEFINE, ASOF JOIN and SHOW TIMEOUT MATCHES
 	require.Equal(t, len(queries)-refused, ran)
 }
