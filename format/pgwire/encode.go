@@ -144,9 +144,9 @@ func appendNumeric(dst []byte, v *vector.Vector, row int) []byte {
 	text, negative := bytes.CutPrefix(dst[start:], []byte("-"))
 	whole, fraction, _ := bytes.Cut(text, []byte("."))
 
-	var storage [2*types.MaxPrecision/digitWidth + 2]uint16
+	var storage [2*types.MaxPrecision/digitWidth + 2]uint16 // enough, but for a tiny value's leading zeros
 	wholeDigits := (len(whole) + digitWidth - 1) / digitWidth
-	digits := storage[:wholeDigits+(len(fraction)+digitWidth-1)/digitWidth]
+	digits := append(storage[:0], make([]uint16, wholeDigits+(len(fraction)+digitWidth-1)/digitWidth)...)
 	for i := range len(digits) * digitWidth {
 		digit := &digits[i/digitWidth]
 		*digit *= 10

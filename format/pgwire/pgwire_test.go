@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -77,6 +78,14 @@ func FuzzDecode(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, textio.Format(value, nil), textio.Format(again, nil))
 	})
+}
+
+func TestATinyNumericKeepsItsLeadingZeros(t *testing.T) {
+	value, err := textio.Parse("-1.25e-300", types.Numeric, nil)
+	require.NoError(t, err)
+	again, err := Decode(Describe(types.Numeric).OID, encode(t, value), true, nil)
+	require.NoError(t, err)
+	require.Equal(t, "-0."+strings.Repeat("0", 299)+"125", textio.Format(again, nil))
 }
 
 func TestCopyCutAnywhere(t *testing.T) {
