@@ -16,11 +16,14 @@ const guardedRows = 256
 // leastPrechecked is the minimum from which it pays to test a run's last required row before the others.
 const leastPrechecked = 8
 
+// stepsPerPayment lets most walks leave their few steps for a later one to count.
+const stepsPerPayment = 64
+
 // followTests is followChain where steps have tests. Its work counts against the quick search's turn, so that
 // the keyed search takes over if attempts keep going over the same rows.
 func (m *Matcher) followTests(limits *batchLimits) error {
 	a, quick := &m.attempt, m.whole.quick
-	for limits.hasRoom(&m.found) && m.whole.inUse == quick && quick.credit >= 0 {
+	for !m.Done() && limits.hasRoom(&m.found) && m.whole.inUse == quick && quick.credit >= 0 {
 		row := m.starts.next(m.progress.Row, m.until)
 		m.progress.Row = row
 		if row >= m.until {
@@ -74,6 +77,13 @@ func (m *Matcher) followTests(limits *batchLimits) error {
 
 // payForWalks counts the steps made, and returns an error that the History has met meanwhile.
 func (m *Matcher) payForWalks() error {
+	if m.walkError == nil && m.attempt.Steps < stepsPerPayment {
+		return nil
+	}
+	return m.pay()
+}
+
+func (m *Matcher) pay() error {
 	err := m.walkError
 	if err == nil {
 		err = m.whole.quick.payHistory()
@@ -128,7 +138,7 @@ func (m *Matcher) walkTests(limit int) outcome {
 		case !step.accepts.has(row):
 			return refused
 		case step.role.tests() && row != passed:
-			row = m.takeTested(step, row, row+1)
+			row = m.takeRun(step, row, row+1)
 			if row == from {
 				return refused
 			}
@@ -201,7 +211,7 @@ func (m *Matcher) walkGreedy(step *link, row, most int, refused outcome) (end in
 	if step.leaf.min >= leastPrechecked && step.role.tests() && !m.sweep.hasNext(m.attempt.Start) {
 		// Indexed tests raise no error, so the order makes no difference, and the last is the likeliest to fail.
 		history.Add(step.leaf.variable, row, least-1)
-		if m.takeTested(step, least-1, least) < least {
+		if m.takeRun(step, least-1, least) < least {
 			return row, refused
 		}
 		history.Rewind(row)
@@ -216,12 +226,6 @@ func (m *Matcher) walkGreedy(step *link, row, most int, refused outcome) (end in
 	return end, undecided
 }
 
-func (m *Matcher) takeTested(step *link, from, to int) int {
-	reached, err := m.host.History.Take(step.leaf.variable, from, to)
-	m.noteError(err)
-	return reached
-}
-
 // noteError keeps an error for the end of the walk. No test raises one here, but the statement may have been cancelled.
 func (m *Matcher) noteError(err error) {
 	if err != nil {
@@ -229,9 +233,12 @@ func (m *Matcher) noteError(err error) {
 	}
 }
 
+// takeRun gives a step some rows, as far as they pass its test, and returns their end.
 func (m *Matcher) takeRun(step *link, from, to int) int {
 	if step.role.tests() && from < to {
-		to = m.takeTested(step, from, to)
+		var err error
+		to, err = m.host.History.Take(step.leaf.variable, from, to)
+		m.noteError(err)
 	} else if step.recorded {
 		m.host.History.Add(step.leaf.variable, from, to)
 	}

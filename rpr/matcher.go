@@ -180,7 +180,7 @@ func (m *Matcher) advance(limits *batchLimits) error {
 			return err
 		}
 	}
-	if !m.program.Seek {
+	if !m.program.Seek && !m.Done() {
 		m.progress.Row = m.starts.next(m.progress.Row, m.until)
 	}
 	if m.Done() || !limits.hasRoom(&m.found) {

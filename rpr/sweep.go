@@ -1,6 +1,7 @@
 package rpr
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -18,6 +19,14 @@ const (
 	// leastSwept is the fewest attempts that are worth a sweep.
 	leastSwept = 16
 )
+
+// everyShift is the shifts of a sweep in which every row starts an attempt.
+var everyShift = func() (shifts [sweptRows]int32) {
+	for i := range shifts {
+		shifts[i] = int32(i)
+	}
+	return shifts
+}()
 
 // Lanes is many attempts, as columns.
 type Lanes struct {
@@ -52,7 +61,12 @@ func (m *Matcher) sweepFrom(row int) {
 	}
 	shifts := s.Shifts
 	for first := 0; row+first < last; first += 64 {
-		for word := m.starts.window(row+first) & (1<<min(last-row-first, 64) - 1); word != 0; word &= word - 1 {
+		word := m.starts.window(row+first) & (1<<min(last-row-first, 64) - 1)
+		if word == math.MaxUint64 {
+			shifts = append(shifts, everyShift[first:first+64]...)
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
 			shifts = append(shifts, int32(first+bits.TrailingZeros64(word)))
 		}
 	}
@@ -153,6 +167,7 @@ func (m *Matcher) followSweep(limits *batchLimits) {
 	lane, shifts := s.next, s.Shifts
 	ends, laneLimits := s.Rows[:len(shifts)], s.Limits[:len(shifts)]
 	for room := true; room && lane < len(shifts); lane++ {
+		lane = s.firstOpenLane(lane, row)
 		start, end, limit := s.first+int(shifts[lane]), ends[lane], laneLimits[lane]
 		if start < row {
 			continue
@@ -178,6 +193,23 @@ func (m *Matcher) followSweep(limits *batchLimits) {
 		row, room = next, limits.hasRoom(found)
 	}
 	m.progress.Row, s.next = row, lane
+}
+
+// firstOpenLane passes over the lanes that start before a row, and then over those that are refused, but never over the last.
+func (s *sweep) firstOpenLane(lane, row int) int {
+	shifts, shift := s.Shifts, int32(row-s.first)
+	last := len(shifts) - 1
+	// Where no row lacks a lane, the distance in rows is that in lanes.
+	if guess := min(lane+int(shift-shifts[lane]), last); guess > lane && shifts[guess] <= shift {
+		lane = guess
+	}
+	for _, end := range s.Rows[lane:last] {
+		if end < Refused {
+			break
+		}
+		lane++
+	}
+	return lane
 }
 
 // adopt makes a lane of a complete sweep the chain's last walk, and reports whether the bitmaps agree.

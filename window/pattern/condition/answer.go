@@ -19,9 +19,22 @@ const (
 
 // Take implements rpr.History.
 func (h *History) Take(v rpr.Variable, from, to int) (int, error) {
+	if to-from > 1 {
+		row, sure := h.takeWhileSure(v, from, to)
+		if sure {
+			h.paySteps()
+			return row, nil
+		}
+		from = row
+	}
+	return h.takeFromDoubt(v, from, to)
+}
+
+// takeFromDoubt is Take from a row that the formula has not decided.
+func (h *History) takeFromDoubt(v rpr.Variable, from, to int) (int, error) {
 	row, chunk := from, 1
 	for polled := 0; row < to; {
-		if to-row > 1 {
+		if row > from && to-row > 1 {
 			doubtful, sure := h.takeWhileSure(v, row, to)
 			if sure {
 				row = doubtful

@@ -229,7 +229,8 @@ func (b *binder) comparison(group []formula.Split, isOr bool, matters *rowindex.
 		c.moving, c.restarts, b.windowed = b.scanned(first.Moving, movingScale), true, true
 	case formula.Lists, formula.Tree:
 		s := b.indexed(first.Moving, movingScale, matters)
-		c.moving, c.restarts = s, slices.ContainsFunc(s.terms, func(term *shiftedTerm) bool { return term.locate != nil })
+		c.moving, c.tree = s, s.tree
+		c.restarts = slices.ContainsFunc(s.terms, func(term *shiftedTerm) bool { return term.locate != nil })
 	}
 	for i, split := range group {
 		if i > 0 && split.Mirrors(group[i-1].Inequality) && !c.constraints[len(c.constraints)-1].mirrored {
@@ -245,6 +246,9 @@ func (b *binder) comparison(group []formula.Split, isOr bool, matters *rowindex.
 			con.tolerance, b.windowed = &t, b.windowed || len(t.sizes) > 1
 		}
 		c.constraints = append(c.constraints, con)
+	}
+	if c.moving != nil {
+		c.slider = b.newSlider(c, group)
 	}
 	return c
 }

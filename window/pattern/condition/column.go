@@ -13,7 +13,6 @@ type column struct {
 	space   *rowindex.Workspace
 	numbers []float64 // nil until fill has been called
 	fill    func(numbers []float64)
-	lanes   []int64 // the numbers, if they are whole and none is NULL
 	rows    int
 
 	present   int // rows that are not NULL
@@ -34,7 +33,7 @@ func (c *column) adoptLanes(lanes []int64) bool {
 	if max(-c.low, c.high) >= formula.ExactFloats {
 		return false
 	}
-	c.lanes, c.present = lanes, len(lanes)
+	c.present = len(lanes)
 	return true
 }
 
@@ -93,13 +92,8 @@ func (c *column) sums(only *rowindex.Marks) []float64 {
 	sums, sum := c.space.Numbers(c.rows+1), 0.0
 	sums[0] = 0
 	switch after := sums[1:]; {
-	case only == nil && c.lanes != nil && c.magnitude()*float64(c.rows) < formula.ExactFloats:
-		// Adding integers takes one cycle, and floats three.
-		var total int64
-		for row, lane := range c.lanes[:len(after)] {
-			total += lane
-			after[row] = float64(total)
-		}
+	case only == nil && !c.hasNull() && c.whole && c.magnitude()*float64(c.rows) < formula.ExactFloats:
+		rowindex.RunningSum(after, c.values())
 	case only == nil && !c.hasNull():
 		for row, number := range c.values()[:len(after)] {
 			sum += number

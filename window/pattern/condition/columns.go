@@ -20,7 +20,7 @@ type columns struct {
 	space      *rowindex.Workspace
 	rows       int
 	sources    []source
-	made       map[formula.Column]*column
+	made       []*column // by formula.Column.Place
 	sorter     order.Sorter
 }
 
@@ -31,7 +31,7 @@ type source struct {
 }
 
 func newColumns(c *Conditions, bitmaps *Bitmaps, space *rowindex.Workspace) (*columns, error) {
-	all := &columns{conditions: c, bitmaps: bitmaps, space: space, made: map[formula.Column]*column{}}
+	all := &columns{conditions: c, bitmaps: bitmaps, space: space, made: make([]*column, formula.Places(len(c.lowered)))}
 	all.sources = make([]source, len(c.lowered))
 	for i, e := range c.lowered {
 		if e == nil {
@@ -63,7 +63,7 @@ func (all *columns) load() error {
 		}
 	}
 	for _, key := range all.conditions.compared {
-		if all.made[key] != nil {
+		if all.made[key.Place()] != nil {
 			continue
 		}
 		if err := all.makeComparable(all.peersOf(key)); err != nil {
@@ -90,10 +90,10 @@ func (all *columns) loadWithFaults(s *source, t types.Type) error {
 
 // get returns a column, which it makes on first use.
 func (all *columns) get(key formula.Column) *column {
-	c := all.made[key]
+	c := all.made[key.Place()]
 	if c == nil {
 		c = all.make(key)
-		all.made[key] = c
+		all.made[key.Place()] = c
 	}
 	return c
 }

@@ -29,12 +29,12 @@ func (all *columns) peersOf(key formula.Column) []formula.Column {
 func (all *columns) makeComparable(peers []formula.Column) error {
 	switch first := all.sources[peers[0].Source].values; {
 	case len(peers) == 1 && first.CodesIdentify():
-		all.made[peers[0]] = all.fromCodes(first, peers[0].View)
+		all.made[peers[0].Place()] = all.fromCodes(first, peers[0].View)
 	case peers[0].View == formula.Identity:
 		all.identify(peers)
 	case all.orderAsNumbers(peers):
 		for _, key := range peers {
-			all.made[key] = all.get(formula.Column{Source: key.Source})
+			all.made[key.Place()] = all.get(formula.Column{Source: key.Source})
 		}
 	default:
 		return all.rank(peers)
@@ -84,10 +84,10 @@ func (all *columns) identify(peers []formula.Column) {
 	for _, key := range peers {
 		values := all.sources[key.Source].values
 		ids, _ := set.Insert([]*vector.Vector{values}, all.rows)
-		all.made[key] = numbered(all, ids, values.Nulls)
+		all.made[key.Place()] = numbered(all, ids, values.Nulls)
 	}
 	for _, key := range peers {
-		all.made[key].distinct, all.made[key].high = set.Len(), float64(set.Len())
+		all.made[key.Place()].distinct, all.made[key.Place()].high = set.Len(), float64(set.Len())
 	}
 }
 
@@ -108,8 +108,8 @@ func (all *columns) rank(peers []formula.Column) error {
 		ranks[row] = rank
 	}
 	for i, key := range peers {
-		all.made[key] = numbered(all, ranks[i*all.rows:][:all.rows], all.sources[key.Source].values.Nulls)
-		all.made[key].high = float64(rank)
+		all.made[key.Place()] = numbered(all, ranks[i*all.rows:][:all.rows], all.sources[key.Source].values.Nulls)
+		all.made[key.Place()].high = float64(rank)
 	}
 	return nil
 }

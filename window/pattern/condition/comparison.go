@@ -3,6 +3,7 @@ package condition
 import (
 	"math"
 
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/window/pattern/rowindex"
 )
 
@@ -10,13 +11,15 @@ import (
 // is a number, so together they say that the moving part lies inside, or outside, a band.
 type comparison struct {
 	history     *History
-	moving      series // nil if nothing moves
-	restarts    bool   // moving must be started for each question
+	moving      series         // nil if nothing moves
+	tree        *rowindex.Tree // that of moving, if it has one
+	restarts    bool           // moving must be started for each question
 	constraints []constraint
 	any         bool
 	band        rowindex.Band
 	// margin is how far inside the band a number must be for its row to be sure. It is zero if the arithmetic is exact.
 	margin float64
+	slider *slider // nil unless the band keeps its width
 }
 
 // constraint says that factor × moving + rest is above zero or, unless it is strict, zero.
@@ -72,10 +75,13 @@ func (c *comparison) find(r rowindex.Range, pass bool) int {
 		return c.findWithoutMotion(r, pass)
 	}
 	w := c.setBand(r, pass)
-	if max(w.nullBefore, w.sureFrom) <= r.From {
-		return c.findInBand(r)
+	switch {
+	case max(w.nullBefore, w.sureFrom) > r.From:
+		return c.findDuringWarmUp(r, pass, w)
+	case c.tree != nil && c.margin == 0:
+		return c.tree.Find(r, &c.band)
 	}
-	return c.findDuringWarmUp(r, pass, w)
+	return c.findInBand(r)
 }
 
 // findWithoutMotion needs no band, since all rows have the same outcome once the fixed terms are known.
@@ -151,16 +157,14 @@ func (c *comparison) setBand(r rowindex.Range, pass bool) (w warmUp) {
 	if c.restarts {
 		offset, w = c.moving.start()
 	}
-	// Failing is passing with both sides negated, so one rule serves both: slope × moving + intercept >= 0.
-	sign, band := 1.0, &c.band
-	if !pass {
-		sign = -1
+	if s := c.slider; s != nil {
+		shift, band := offset+s.anchor.read(&w.sureFrom), &s.bands[vector.BoolLane(pass)]
+		if !math.IsNaN(shift) {
+			c.band.AtLeast, c.band.AtMost, c.band.Either, c.band.Nulls = band.AtLeast-shift, band.AtMost-shift, band.Either, band.Nulls
+			return w
+		}
 	}
-	band.Either, band.Nulls, c.margin = pass == c.any, !pass, 0
-	band.AtLeast, band.AtMost = math.Inf(-1), math.Inf(1)
-	if band.Either {
-		band.AtLeast, band.AtMost = band.AtMost, band.AtLeast
-	}
+	sign := c.resetBand(pass)
 	for i := range c.constraints {
 		con := &c.constraints[i]
 		slope := sign * con.factor.read(&w.sureFrom)
@@ -182,6 +186,21 @@ func (c *comparison) setBand(r rowindex.Range, pass bool) (w warmUp) {
 		}
 	}
 	return w
+}
+
+// resetBand makes the band that of no constraint. Failing is passing with both sides negated, so one rule serves both,
+// slope × moving + intercept >= 0, once they are multiplied by the sign that it returns.
+func (c *comparison) resetBand(pass bool) (sign float64) {
+	band := &c.band
+	band.Either, band.Nulls, c.margin = pass == c.any, !pass, 0
+	band.AtLeast, band.AtMost = math.Inf(-1), math.Inf(1)
+	if band.Either {
+		band.AtLeast, band.AtMost = band.AtMost, band.AtLeast
+	}
+	if pass {
+		return 1
+	}
+	return -1
 }
 
 // add combines the band with the numbers for which slope × number + intercept is above zero or, unless strict, zero.

@@ -182,6 +182,11 @@ func (c *Conditions) HasBitmap(v rpr.Variable) bool { return c.variables[v].rowL
 // HasTest reports whether some conjunct of a variable is not in its bitmap.
 func (c *Conditions) HasTest(v rpr.Variable) bool { return c.variables[v].historic != nil }
 
+// HasTests reports whether any variable has a test.
+func (c *Conditions) HasTests() bool {
+	return slices.ContainsFunc(c.variables, func(d definition) bool { return d.historic != nil })
+}
+
 // keyBit returns the bit of a place in Conditions.keyed. All late places share the last, which only makes keys longer.
 func keyBit(place int) uint64 { return 1 << min(place, 63) }
 

@@ -163,11 +163,11 @@ func newKeyedBand(operands []finder) *keyedBand {
 		if !ok {
 			continue
 		}
-		switch s, indexed := c.moving.(*indexedSeries); {
-		case indexed && s.tree.HasLists() && k.equality == nil:
-			k.equality, k.keys = c, s.tree
-		case indexed && k.other == nil:
-			k.other, k.numbers = c, s.tree
+		switch {
+		case c.tree != nil && c.tree.HasLists() && k.equality == nil:
+			k.equality, k.keys = c, c.tree
+		case c.tree != nil && k.other == nil:
+			k.other, k.numbers = c, c.tree
 		}
 	}
 	if k.equality == nil || k.other == nil {

@@ -34,7 +34,7 @@ func (h *History) Sweep(q *rpr.Question, lanes *rpr.Lanes) (exact bool) {
 		return false
 	}
 	s := &h.sweeper
-	c.moving.(*indexedSeries).tree.FindAll(lanes.Rows, lanes.Limits, s.atLeast, s.atMost, c.any)
+	c.tree.FindAll(lanes.Rows, lanes.Limits, s.atLeast, s.atMost, c.any)
 	h.paySteps()
 	return alone && !h.guessed
 }
@@ -43,18 +43,37 @@ func (h *History) Sweep(q *rpr.Question, lanes *rpr.Lanes) (exact bool) {
 func (h *History) SweepLast(v rpr.Variable, row int, lanes *rpr.Lanes) (exact bool) {
 	c, alone := h.restingBinding(v).requiredComparison(false)
 	h.ask(row + 1)
-	if c == nil || !h.sweeper.setBands(c, lanes, row) {
+	if c == nil || c.any && len(c.constraints) > 1 || c.any && c.constraints[0].mirrored {
 		return false
 	}
-	rows, needed := lanes.Rows, 2-vector.BoolLane(c.any)
-	atLeast, atMost := h.sweeper.atLeast[:len(rows)], h.sweeper.atMost[:len(rows)]
-	for i, row := range rows {
-		if vector.BoolLane(atLeast[i] <= 0)+vector.BoolLane(atMost[i] >= 0) < needed {
-			row = rpr.Refused
+	s := &h.sweeper
+	for i := range c.constraints {
+		con := &c.constraints[i]
+		slack, ok := s.computeRest(c, con, lanes, row)
+		if !ok {
+			return false
+		}
+		least := -slack
+		if con.strict && slack == 0 {
+			least = math.SmallestNonzeroFloat64
+		}
+		refuseBelow(lanes.Rows, s.sum, 1, least)
+		if con.mirrored {
+			refuseBelow(lanes.Rows, s.sum, -1, least)
+		}
+	}
+	return alone && !h.guessed
+}
+
+// refuseBelow refuses the lanes whose number, times a sign, is NULL or below a bound.
+func refuseBelow(rows []int32, numbers []float64, sign, least float64) {
+	for i, number := range numbers[:len(rows)] {
+		row := int32(rpr.Refused)
+		if sign*number >= least {
+			row = rows[i]
 		}
 		rows[i] = row
 	}
-	return alone && !h.guessed
 }
 
 // requiredComparison returns a comparison that every passing row passes, and whether it is the whole test.
@@ -79,21 +98,14 @@ func (s *sweeper) setBands(c *comparison, lanes *rpr.Lanes, from int) bool {
 	}
 	s.atLeast, s.atMost = filled(s.atLeast, n, -widest), filled(s.atMost, n, widest)
 	for i := range c.constraints {
-		con, sureFrom := &c.constraints[i], 0
-		con.rest.read(&sureFrom)
-		if con.factor.products != nil || sureFrom > from || !s.compute(&con.rest, lanes.Shifts) {
+		con := &c.constraints[i]
+		slope := con.factor.constant
+		if con.factor.products != nil || slope == 0 {
 			return false
 		}
-		slope, slack := con.factor.constant, 0.0
-		if c.moving == nil {
-			slope = 1 // of a moving part that is zero
-		}
-		if slope == 0 {
+		slack, ok := s.computeRest(c, con, lanes, from)
+		if !ok {
 			return false
-		}
-		if con.tolerance != nil {
-			slack = con.tolerance.slack(int(slices.Max(lanes.Limits)) - c.history.attempt.Start)
-			c.history.guessed = c.history.guessed || slack > 0
 		}
 		strict := con.strict && slack == 0
 		s.add(slope, 1, slack, strict, c.any)
@@ -104,10 +116,25 @@ func (s *sweeper) setBands(c *comparison, lanes *rpr.Lanes, from int) bool {
 	return true
 }
 
+// computeRest sets s.sum to the rest of a constraint in each lane, and returns how far that can be from SQL's result.
+func (s *sweeper) computeRest(c *comparison, con *constraint, lanes *rpr.Lanes, from int) (slack float64, ok bool) {
+	sureFrom := 0
+	con.rest.read(&sureFrom)
+	if sureFrom > from || !s.compute(&con.rest, lanes.Shifts) {
+		return 0, false
+	}
+	if con.tolerance != nil {
+		slack = con.tolerance.slack(int(slices.Max(lanes.Limits)) - c.history.attempt.Start)
+		c.history.guessed = c.history.guessed || slack > 0
+	}
+	return slack, true
+}
+
 func filled(numbers []float64, n int, number float64) []float64 {
 	numbers = vector.Sized(numbers, n)
-	for i := range numbers {
-		numbers[i] = number
+	numbers[0] = number
+	for done := 1; done < n; done *= 2 {
+		copy(numbers[done:], numbers[:done])
 	}
 	return numbers
 }
@@ -159,10 +186,7 @@ func (s *sweeper) add(slope, sign, slack float64, strict, any bool) {
 }
 
 func gather(numbers []float64, row int, shifts []int32, out []float64) bool {
-	numbers = numbers[row:]
-	for i, shift := range shifts {
-		out[i] = numbers[shift]
-	}
+	rowindex.Gather(out, numbers[row:], shifts)
 	return true
 }
 

@@ -218,6 +218,18 @@ type Column struct {
 	Negated bool
 }
 
+// Place returns a small number that no other column has.
+func (c Column) Place() int {
+	place := Places(c.Source) + 2*int(c.View)
+	if c.Negated {
+		place++
+	}
+	return place
+}
+
+// Places returns a bound on the places of the columns of so many sources, and of EveryRow.
+func Places(sources int) int { return (sources - EveryRow) * 2 * int(Oddities+1) }
+
 // EveryRow is the source that count(*) counts.
 const EveryRow = -1
 

@@ -123,25 +123,30 @@ func countReaching(stairs []stair, bound float64) int {
 
 // Maxima finds the greatest number of many windows of one width.
 //
-// The rows are cut into pieces of that width, so that a window is the end of one piece and the beginning of the next.
-// One pass gives each row the maximum up to it in its piece, and another that from it on.
-type Maxima struct{ upTo, from []int64 }
+// Each pass joins every window with one a little further on, and so doubles the width, until a last one overlaps to make it up:
+//
+//	numbers  3 5 2 4 1     width 2:  5 5 4 4     width 3:  5 5 4
+type Maxima struct{ greatest []float64 }
 
 // Find sets out to the maximum of the window at each of some offsets.
 func (m *Maxima) Find(numbers []float64, width int, offsets []int32, out []float64) {
-	n := len(numbers)
-	m.upTo, m.from = slices.Grow(m.upTo[:0], n)[:n], slices.Grow(m.from[:0], n)[:n]
-	for first := 0; first < n; first += width {
-		piece := numbers[first:min(first+width, n)]
-		upTo, from := m.upTo[first:][:len(piece)], m.from[first:][:len(piece)]
-		rising, falling := Key(Null), Key(Null)
-		for i, j := 0, len(piece)-1; j >= 0; i, j = i+1, j-1 {
-			rising, falling = max(rising, Key(piece[i])), max(falling, Key(piece[j]))
-			upTo[i], from[j] = rising, falling
-		}
+	m.greatest = slices.Grow(m.greatest[:0], len(numbers))
+	for reached := 1; reached < width; {
+		step := min(reached, width-reached)
+		wider := m.greatest[:len(numbers)-step]
+		Greater(wider, numbers, numbers[step:])
+		numbers, reached = wider, reached+step
 	}
-	upTo, from := m.upTo[width-1:], m.from
+	Gather(out, numbers, offsets)
+}
+
+// Gather sets out to the numbers at some offsets, which ascend strictly from zero or more.
+func Gather(out, numbers []float64, offsets []int32) {
+	if last := len(offsets) - 1; int(offsets[last]) == last {
+		copy(out, numbers[:len(offsets)])
+		return
+	}
 	for i, offset := range offsets {
-		out[i] = Number(max(from[offset], upTo[offset]))
+		out[i] = numbers[offset]
 	}
 }

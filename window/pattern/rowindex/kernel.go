@@ -31,6 +31,24 @@ func Divide(out []float64, p float64, a []float64, q float64, b []float64) {
 	}
 }
 
+// Greater sets out to the greater of a and b, or the one that is not Null. It may be a, and b may lie further on in it.
+func Greater(out, a, b []float64) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i := greaterWide(out, a, b); i < len(out); i++ {
+		out[i] = Number(max(Key(a[i]), Key(b[i])))
+	}
+}
+
+// RunningSum sets out to the sum of the numbers so far. It adds them in any order, so all sums must be exact.
+func RunningSum(out, numbers []float64) {
+	numbers = numbers[:len(out)]
+	done, sum := runningSumWide(out, numbers)
+	for i := done; i < len(out); i++ {
+		sum += numbers[i]
+		out[i] = sum
+	}
+}
+
 // RunningMaximum sets out to the greatest of best and the numbers so far, and returns the last. It passes over Null.
 func RunningMaximum(out, numbers []float64, best float64) float64 {
 	numbers = numbers[:len(out)]

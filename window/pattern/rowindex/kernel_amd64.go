@@ -38,6 +38,23 @@ func divideWide(out []float64, p float64, a []float64, q float64, b []float64) (
 	return n
 }
 
+func greaterWide(out, a, b []float64) (done int) {
+	n := wideRows(len(out))
+	if n > 0 {
+		greaterAVX2(&out[0], &a[0], &b[0], n)
+	}
+	return n
+}
+
+func runningSumWide(out, numbers []float64) (done int, sum float64) {
+	n := wideRows(len(out))
+	if n == 0 {
+		return 0, 0
+	}
+	runningSumAVX2(&out[0], &numbers[0], n)
+	return n, out[n-1]
+}
+
 func runningMaximumWide(out, numbers []float64, best float64) (done int, last float64) {
 	n := wideRows(len(out))
 	if n == 0 {
@@ -55,6 +72,12 @@ func combineAVX2(out, a, b *float64, n int, p, q float64)
 
 //go:noescape
 func divideAVX2(out, a, b *float64, n int, p, q float64)
+
+//go:noescape
+func greaterAVX2(out, a, b *float64, n int)
+
+//go:noescape
+func runningSumAVX2(out, numbers *float64, n int)
 
 //go:noescape
 func runningMaximumAVX2(out, numbers *float64, n int, best float64)

@@ -95,6 +95,49 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-48
 TEXT ·divideAVX2(SB), NOSPLIT, $0-48
 	PAIRWISE(VADDPD, VDIVPD)
 
+// VMAXPD gives b if either is a NaN. Where b is the NaN, the blend takes a instead.
+TEXT ·greaterAVX2(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), CX
+	XORQ AX, AX
+
+loop:
+	VMOVUPD   (SI)(AX*8), Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VMAXPD    Y1, Y0, Y2
+	VCMPPD    $3, Y1, Y1, Y3
+	VBLENDVPD Y3, Y0, Y2, Y2
+	VMOVUPD   Y2, (DI)(AX*8)
+	NEXT(loop)
+	VZEROUPPER
+	RET
+
+// Within four numbers, each pair is summed first, and then the first pair is added to the second. Y0 holds the sum of all earlier ones.
+TEXT ·runningSumAVX2(SB), NOSPLIT, $0-24
+	MOVQ   out+0(FP), DI
+	MOVQ   numbers+8(FP), SI
+	MOVQ   n+16(FP), CX
+	VXORPD Y0, Y0, Y0
+	XORQ   AX, AX
+
+loop:
+	VMOVUPD    (SI)(AX*8), Y1
+	VPSLLDQ    $8, Y1, Y2
+	VADDPD     Y2, Y1, Y1        // a, a+b, c, c+d
+	VPERMILPD  $15, Y1, Y2       // a+b, a+b, c+d, c+d
+	VPERM2F128 $0x01, Y2, Y2, Y3 // c+d, c+d, a+b, a+b
+	VADDPD     Y3, Y2, Y4        // the sum of all four
+	VPERM2F128 $0x08, Y2, Y2, Y3 // 0, 0, a+b, a+b
+	VADDPD     Y3, Y1, Y1
+	VADDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (DI)(AX*8)
+	VADDPD     Y4, Y0, Y0
+	NEXT(loop)
+	VZEROUPPER
+	RET
+
 // Within four numbers, each takes the maximum with the one before it, and then with the one two before.
 // Y0 holds the maximum of all earlier ones, and Y4 the first best, which stands in for a NaN.
 TEXT ·runningMaximumAVX2(SB), NOSPLIT, $0-32

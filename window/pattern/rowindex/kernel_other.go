@@ -12,6 +12,10 @@ func combineWide([]float64, float64, []float64, float64, []float64) (done int) {
 
 func divideWide([]float64, float64, []float64, float64, []float64) (done int) { return 0 }
 
+func greaterWide(_, _, _ []float64) (done int) { return 0 }
+
+func runningSumWide(_, _ []float64) (done int, sum float64) { return 0, 0 }
+
 func runningMaximumWide(_, _ []float64, best float64) (done int, last float64) { return 0, best }
 
 func (l *level) groupExtremes(first int) (low, high float64) { return l.extremes(first, first+fanOut) }

@@ -129,6 +129,33 @@ func TestKernelsAgreeWithPlainLoops(t *testing.T) {
 	}
 }
 
+func TestRunningSumsAndWindowMaximaAgreeWithPlainLoops(t *testing.T) {
+	space, windows := &Workspace{}, &Maxima{}
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		numbers, _ := randomColumn(random, space, 100)
+		numbers = numbers[:min(len(numbers), 90)]
+		width := 1 + random.IntN(len(numbers))
+		var offsets []int32
+		var want []float64
+		for offset := 0; offset+width <= len(numbers); offset += 1 + random.IntN(1+int(seed%2)) {
+			_, greatest := (&level{numbers, numbers}).extremes(offset, offset+width)
+			offsets, want = append(offsets, int32(offset)), append(want, greatest)
+		}
+		got := make([]float64, len(offsets))
+		windows.Find(numbers, width, offsets, got)
+		require.Equal(t, fmt.Sprint(want), fmt.Sprint(got), "seed %d", seed)
+
+		present := slices.DeleteFunc(numbers, math.IsNaN)
+		sums, sum := make([]float64, len(present)), 0.0
+		RunningSum(sums, present)
+		for i, number := range present {
+			sum += number
+			require.Equal(t, sum, sums[i], "seed %d", seed)
+		}
+	}
+}
+
 func TestDistinctAgreesWithASet(t *testing.T) {
 	space := &Workspace{}
 	for seed := range uint64(30) {
