@@ -39,8 +39,13 @@ func (r *run) openWindow(node *plan.Window) (source, error) {
 	// A partition that is held grows by doubling, has two buffers, and gives rise to several lanes for each call.
 	const shareOfMemory = 32
 	options := window.Options{BatchRows: r.BatchRows, HoldBytes: r.Memory.Limit() / int64(shareOfMemory*r.Threads), TempDir: r.TempDir}
+	inOrder, err := r.isInOrder(node, node.Input, partitioningKeys(node.Partitioning), true)
+	if err != nil {
+		return nil, err
+	}
 	return r.openPartitioned(node, node.Input, node.Partitioning, blockWork{
 		newRunner: func(env *eval.Env) (blockRunner, error) { return window.NewRunner(node, options, env) },
+		inOrder:   inOrder,
 	})
 }
 
@@ -48,21 +53,17 @@ func (r *run) openWindow(node *plan.Window) (source, error) {
 type blockWork struct {
 	newRunner   func(env *eval.Env) (blockRunner, error)
 	newObserver func() sinkFunc // if set, observers are shown every row first
+	inOrder     bool            // the input needs no sort
 	seams       *window.Seams
+	wholePieces bool // see arrange.Layout
 }
 
 // openPartitioned arranges the input of a node for runners.
 func (r *run) openPartitioned(node, input plan.Node, by plan.Partitioning, work blockWork) (source, error) {
-	keys := partitioningKeys(by)
-	layout := r.newLayout(input, keys)
-	layout.PartitionKeys, layout.Seams = len(by.PartitionBy), work.seams
-	if work.newObserver == nil {
-		switch inOrder, err := r.isInOrder(node, input, keys, true); {
-		case err != nil:
-			return nil, err
-		case inOrder:
-			return r.streamPartitions(input, layout, work.newRunner)
-		}
+	layout := r.newLayout(input, partitioningKeys(by))
+	layout.PartitionKeys, layout.Seams, layout.WholePieces = len(by.PartitionBy), work.seams, work.wholePieces
+	if work.inOrder {
+		return r.streamPartitions(input, layout, work.newRunner)
 	}
 	sorted, err := r.sortAll(node, input, layout, work.newObserver)
 	if err != nil {

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/value/types"
@@ -12,24 +13,70 @@ import (
 )
 
 func (r *run) openRecognize(node *plan.Recognize) (source, error) {
-	program, err := pattern.Compile(node, pattern.Options{BatchRows: r.BatchRows, Disabled: r.Disabled, Diagnosis: r.Diagnoses[node]})
+	options := pattern.Options{BatchRows: r.BatchRows, Disabled: r.Disabled, Diagnosis: r.Diagnoses[node]}
+	if node.Timeouts {
+		return r.openWithHorizon(node, options)
+	}
+	inOrder, err := r.isInOrder(node, node.Input, partitioningKeys(node.Partitioning), true)
+	if err != nil {
+		return nil, err
+	}
+	matched := node
+	if inOrder && options.Diagnosis == nil {
+		matched = withoutUnreadKeys(node)
+	}
+	program, err := pattern.Compile(matched, options)
+	if err != nil {
+		return nil, err
+	}
+	work := blockWork{inOrder: inOrder, seams: program.Seams(&r.env)}
+	work.wholePieces = work.seams == nil && r.Threads > 1 && program.WantsRelay()
+	work.newRunner = func(env *eval.Env) (blockRunner, error) {
+		if work.wholePieces {
+			relay, err := program.NewRelay(env, r.Threads)
+			return patternRelay{relay}, err
+		}
+		runner, err := program.NewRunner(env)
+		return patternRunner{runner}, err
+	}
+	return r.openPartitioned(node, matched.Input, matched.Partitioning, work)
+}
+
+// withoutUnreadKeys drops the ordering keys that only a sort would read, so that they are not copied into blocks.
+func withoutUnreadKeys(node *plan.Recognize) *plan.Recognize {
+	read := plan.NewColumnSet(slices.Concat(plan.ColumnsRead(plan.Exprs(node)...), node.Pass, node.PartitionBy)...)
+	unread := slices.IndexFunc(node.OrderBy, func(key plan.SortKey) bool { return !read[key.Column.ID] })
+	if unread < 0 {
+		return node
+	}
+	input := &plan.Project{Input: node.Input}
+	for _, column := range node.Input.Columns() {
+		if read[column.ID] {
+			input.Output, input.Exprs = append(input.Output, column), append(input.Exprs, column.Ref())
+		}
+	}
+	narrower := *node
+	narrower.Input, narrower.OrderBy = input, node.OrderBy[:unread]
+	return &narrower
+}
+
+// openWithHorizon reads all the input first, since whether a partial match has timed out depends on how far that goes.
+func (r *run) openWithHorizon(node *plan.Recognize, options pattern.Options) (source, error) {
+	program, err := pattern.Compile(node, options)
+	if err != nil {
+		return nil, err
+	}
+	horizon, err := newHorizon(node)
 	if err != nil {
 		return nil, err
 	}
 	var furthest vector.Value
 	newRunner := func(env *eval.Env) (blockRunner, error) {
 		runner, err := program.NewRunner(env)
-		if err == nil && program.NeedsHorizon() {
-			err = runner.SetHorizon(furthest)
+		if err != nil {
+			return nil, err
 		}
-		return patternRunner{runner}, err
-	}
-	if !program.NeedsHorizon() {
-		return r.openPartitioned(node, node.Input, node.Partitioning, blockWork{newRunner: newRunner, seams: program.Seams(&r.env)})
-	}
-	horizon, err := newHorizon(node)
-	if err != nil {
-		return nil, err
+		return patternRunner{runner}, runner.SetHorizon(furthest)
 	}
 	src, err := r.openPartitioned(node, node.Input, node.Partitioning, blockWork{newRunner: newRunner, newObserver: horizon.newObserver})
 	if err != nil {
@@ -39,6 +86,13 @@ func (r *run) openRecognize(node *plan.Recognize) (source, error) {
 		return nil, errors.Join(err, src.close())
 	}
 	return src, nil
+}
+
+type patternRelay struct{ *pattern.Relay }
+
+func (r patternRelay) Close() error {
+	r.Relay.Close()
+	return nil
 }
 
 type patternRunner struct{ *pattern.Runner }

@@ -22,6 +22,7 @@ type Layout struct {
 	PartitionKeys int           // how many of the first keys tell partitions apart
 	Seams         *window.Seams // nil if each partition must go to one reader
 	BlockRows     int           // what fits the cache
+	WholePieces   bool          // the consumer cuts a large partition up itself, and wants as much of it as needs no copying
 	NoClusters    bool          // a sort must move rows one by one
 	Threads       int
 	Memory        *memory.Budget
@@ -53,6 +54,15 @@ func (l *Layout) workingBytes() int64 {
 
 // shortestBlock returns the fewest rows of a large partition that are worth a block.
 func (l *Layout) shortestBlock() int { return (l.BlockRows + 1) / 2 }
+
+// joinedRows returns the fewest new rows that are copied to the kept ones, to get from one piece into the next.
+func (l *Layout) joinedRows() int {
+	const shortBridge = 16
+	if l.WholePieces {
+		return l.BlockRows/shortBridge + 1
+	}
+	return l.BlockRows
+}
 
 // full reports whether a buffer that collects batches should be passed on.
 func (l *Layout) full(rows *vector.Batch) bool {

@@ -131,7 +131,10 @@ func (r *Reader) nextPart(keep int) (bool, error) {
 	}
 	// Doubling keeps the work linear for a consumer that starts over on the rows it kept.
 	// A view leaves a row of the piece, so that the partition surely goes on and the piece stays in use.
-	rows, fresh := r.view, min(max(kept, r.blocks.BlockRows), r.to-r.from-1)
+	rows, fresh := r.view, r.to-r.from-1
+	if !r.blocks.WholePieces {
+		fresh = min(fresh, max(kept, r.blocks.BlockRows))
+	}
 	if kept <= r.taken && fresh >= max(kept, r.blocks.shortestBlock()) && !r.endsAtSeam {
 		r.view.View(r.piece.rows, r.from-kept, r.from+fresh)
 		r.from, r.taken = r.from+fresh, r.taken+fresh
@@ -155,7 +158,7 @@ func (r *Reader) join(keep int) (more bool, err error) {
 	}
 	// Where memory is ample, growing faster wastes less.
 	const ampleGrowth = 8
-	wanted := r.joined.Len + max(r.joined.Len, r.blocks.BlockRows)
+	wanted := r.joined.Len + max(r.joined.Len, r.blocks.joinedRows())
 	if ample := ampleGrowth * r.joined.Len; ample < math.MaxInt32 && 8*ampleGrowth*r.joined.Footprint() < r.blocks.Memory.Limit() {
 		wanted = max(wanted, ample)
 	}

@@ -54,6 +54,11 @@ func compareKinds(t *testing.T, seed uint64) (int, error) {
 	}
 	got, err := run(exhaustive, whole)
 	require.Equal(t, wantErr != nil, err != nil, "seed %d: %s\nplain: %v\nindexed: %v", seed, clause, wantErr, err)
+	if !strings.Contains(clause, "MATCH_NUMBER") {
+		relayed, relayErr := p.relay(exhaustive, k.Rand)
+		require.Equal(t, err, relayErr, "seed %d, in a relay: %s", seed, clause)
+		require.True(t, err != nil || slices.Equal(got, relayed), "seed %d, in a relay: %s", seed, clause)
+	}
 	if wantErr != nil {
 		return 0, wantErr
 	}

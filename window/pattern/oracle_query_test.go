@@ -32,6 +32,7 @@ type query struct {
 	desc, nullsFirst bool
 	span, following  int // negative for none
 	frameNavigation  bool
+	partitioned      bool
 }
 
 const (
@@ -57,9 +58,13 @@ func randomQuery(random *rand.Rand) *query {
 	}
 	q.addExpressions(g)
 	size := pick(g, 6, 20, 150)
+	q.partitioned = g.IntN(3) > 0
 	for id := range g.IntN(size) {
 		r := row{id: id, partition: g.IntN(3) * g.IntN(2), key: float64(g.IntN(size)), x: float64(g.IntN(5))}
 		r.key, r.x = pick(g, r.key, r.key, r.key, r.key, r.key, r.key, r.key, null), pick(g, r.x, r.x, r.x, r.x, r.x, r.x, r.x, null)
+		if !q.partitioned {
+			r.partition = 0
+		}
 		q.rows = append(q.rows, r)
 	}
 	if g.IntN(2) == 0 {
@@ -161,8 +166,8 @@ func (q *query) sql() string {
 		}
 	}
 	when := func(holds bool, text string) string { return map[bool]string{true: text}[holds] }
-	head := "PARTITION BY p ORDER BY k" + when(q.desc, " DESC") + when(q.nullsFirst, " NULLS FIRST") + when(!q.nullsFirst, " NULLS LAST") +
-		"\n  MEASURES " + strings.Join(measures, ", ")
+	head := when(q.partitioned, "PARTITION BY p ") + "ORDER BY k" + when(q.desc, " DESC") +
+		when(q.nullsFirst, " NULLS FIRST") + when(!q.nullsFirst, " NULLS LAST") + "\n  MEASURES " + strings.Join(measures, ", ")
 	tail := fmt.Sprintf("\n  AFTER MATCH SKIP %s%s%s PATTERN (%s)%s SUBSET U = (%s)\n  DEFINE %s",
 		[]string{"PAST LAST ROW", "TO NEXT ROW", "TO FIRST ", "TO LAST "}[q.Skip.Kind], q.skipTo, when(q.Seek, " SEEK"),
 		q.Pattern.Format(q.primaries), when(q.span >= 0, fmt.Sprint(" WITHIN ", q.span)), strings.Join(q.union, ", "), strings.Join(definitions, ", "))
@@ -170,8 +175,8 @@ func (q *query) sql() string {
 		return fmt.Sprintf("SELECT p, id, %s OVER w, count(*) OVER w, sum(i) OVER w FROM t WINDOW w AS (%s\n  ROWS BETWEEN CURRENT ROW AND %s FOLLOWING%s)",
 			strings.Join(calls, " OVER w, "), head, cmp.Or(when(q.following >= 0, fmt.Sprint(q.following)), "UNBOUNDED"), tail)
 	}
-	return fmt.Sprintf("SELECT p, %s%s FROM t MATCH_RECOGNIZE (%s\n  %s%s%s)",
-		when(q.output != oneRow, "id, "), strings.Join(calls, ", "), head, q.output, when(q.Timeouts, " SHOW TIMEOUT MATCHES"), tail)
+	return fmt.Sprintf("SELECT %s, %s%s FROM t MATCH_RECOGNIZE (%s\n  %s%s%s)",
+		cmp.Or(when(q.partitioned, "p"), "0"), when(q.output != oneRow, "id, "), strings.Join(calls, ", "), head, q.output, when(q.Timeouts, " SHOW TIMEOUT MATCHES"), tail)
 }
 
 // ascending returns a key that grows in the query's order.

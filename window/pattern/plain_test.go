@@ -98,6 +98,28 @@ func (p *planned) run(off shortcut.Set, piece func() int, emit func(*vector.Batc
 	runner, err := program.NewRunner(p.env)
 	require.NoError(p.t, err)
 	defer runner.Close()
+	err = p.feed(runner, piece, emit)
+	return runner.Steps(), err
+}
+
+// relay is run for a relay, whose legs are so short that a few rows make many.
+func (p *planned) relay(off shortcut.Set, random *rand.Rand) (lines []string, err error) {
+	program, err := pattern.Compile(p.node, pattern.Options{Disabled: off, BatchRows: 1 + random.IntN(24)})
+	require.NoError(p.t, err)
+	relay, err := program.NewRelay(p.env, 2+random.IntN(4))
+	require.NoError(p.t, err)
+	defer relay.Close()
+	err = p.feed(relay, func() int { return 1 + random.IntN(p.rows.Len) }, func(batch *vector.Batch) { lines = appendLines(lines, batch) })
+	return lines, err
+}
+
+type blockRunner interface {
+	Load(block window.Block) error
+	Next() (*vector.Batch, error)
+	Keep() int
+}
+
+func (p *planned) feed(runner blockRunner, piece func() int, emit func(*vector.Batch)) error {
 	for from, to := 0, 0; to < p.rows.Len; from += runner.Keep() {
 		block := window.Block{Continued: to > 0}
 		to = min(to+piece(), p.rows.Len)
@@ -106,7 +128,7 @@ func (p *planned) run(off shortcut.Set, piece func() int, emit func(*vector.Batc
 		for {
 			batch, err := runner.Next()
 			if err != nil {
-				return 0, err
+				return err
 			}
 			if batch == nil {
 				break
@@ -114,7 +136,7 @@ func (p *planned) run(off shortcut.Set, piece func() int, emit func(*vector.Batc
 			emit(batch)
 		}
 	}
-	return runner.Steps(), nil
+	return nil
 }
 
 // stream gives a stream the rows in random pieces, skims what it may, and stores the cursor now and then.

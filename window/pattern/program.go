@@ -81,9 +81,6 @@ func NewDiagnosis(node *plan.Recognize) (*diagnosis.Diagnosis, error) {
 	return diagnosis.New(p.query, p.matcher.Steps), nil
 }
 
-// NeedsHorizon reports whether runners must be told how far the whole input's first ordering key goes.
-func (p *Program) NeedsHorizon() bool { return p.node.Timeouts }
-
 func (p *Program) matcherSpec() rpr.Spec {
 	spec := rpr.Spec{
 		Pattern: p.node.Pattern, Variables: p.conditions.Specs, Labelled: p.conditions.Labelled,

@@ -41,7 +41,7 @@ func (p *Program) NewRunner(env *eval.Env) (*Runner, error) {
 	return r, nil
 }
 
-// SetHorizon gives the furthest value of the first ordering key in the whole input. See Program.NeedsHorizon.
+// SetHorizon gives the furthest value of the first ordering key in the whole input. Timeouts need it.
 func (r *Runner) SetHorizon(key vector.Value) error { return r.worker.spans.setHorizon(key) }
 
 // Load begins a block, which must stay unchanged until Next has returned nil.

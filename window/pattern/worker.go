@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"errors"
+	"math"
 
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -23,13 +24,15 @@ type worker struct {
 	emitter *measure.Emitter
 	matcher *rpr.Matcher // set by the worker's owner, from host
 	account *memory.Account
+	// lastStep ends the search when the matcher has made so many steps.
+	lastStep int64
 
 	accepts [][]uint64
 	noRows  []uint64
 }
 
 func (p *Program) newWorker(env *eval.Env) (*worker, error) {
-	w := &worker{program: p, account: env.Memory.Account("the search for a row pattern")}
+	w := &worker{program: p, account: env.Memory.Account("the search for a row pattern"), lastStep: math.MaxInt64}
 	var err error
 	if w.block, err = p.query.NewBlock(env); err != nil {
 		return nil, err
@@ -61,7 +64,12 @@ func (w *worker) host() rpr.Host {
 	return host
 }
 
+var errOutOfSteps = errors.New("the search has used up its steps")
+
 func (w *worker) poll(bytes int64) error {
+	if w.matcher.Steps() > w.lastStep {
+		return errOutOfSteps
+	}
 	if err := w.block.Env.Context.Err(); err != nil {
 		return err
 	}
