@@ -28,8 +28,9 @@ type Profile struct {
 	kinds      kindSet
 	hasMarkers bool // of missing values, other than the empty cell
 	hasBare    bool // some value is not in quotes
-	// values counts the cells that are not missing, and words some of those that are nothing like a number or a date.
+	// values counts the cells that are not missing, and words estimates how many are nothing like a number or a date.
 	values, words int
+	sinceText     int // the cells that came after the column was known to be text
 
 	point, comma  numberProfile // under each convention
 	currency      string        // the first sign
@@ -141,8 +142,8 @@ func (p *Profile) Merge(other *Profile) {
 
 // Add profiles cells. In JSON a string is never a number or a boolean.
 //
-// Once a column has text, all that is left to learn is whether a quarter of it is words, so cells are passed
-// over for as long as that stays proved. A column that is declared as something else still needs all its conventions.
+// Once a column has text, all that is left to learn is whether it is mostly words, and a sample tells that.
+// A column that is declared as something else still needs all its conventions.
 func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 	widest := 0 // of the short whole numbers, which are most cells of most files
 	for _, c := range cells {
@@ -159,9 +160,8 @@ func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 		case form == Null:
 		case form == Nested:
 			p.kinds |= nestedKind
-		case p.kinds&textKind != 0 && 4*p.words > p.values+1 && !declared:
-			p.hasBare = p.hasBare || form == Bare && !IsMarker(c.Text(data))
-			p.values++
+		case p.kinds&textKind != 0 && !declared:
+			p.addToText(c.Text(data), form, isJSON)
 		case p.add(bytes.TrimSpace(c.Text(data)), form == Bare || !isJSON):
 			p.hasBare = p.hasBare || form == Bare
 			p.values++
@@ -172,6 +172,31 @@ func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 		p.point.addPlain(widest, 0)
 		p.comma.addPlain(widest, 0)
 	}
+}
+
+// The sample of a text column is its first cells, and then one in a prime number, so that no cycle of rows keeps step with it.
+const firstSampled, sampleStep = 256, 61
+
+// addToText counts a cell of a column that is text. One that is sampled stands for those that were passed over.
+func (p *Profile) addToText(text []byte, form Form, isJSON bool) {
+	const longestMarker = 12
+	if len(text) <= longestMarker && IsMarker(text) {
+		p.hasMarkers = p.hasMarkers || len(text) > 0
+		return
+	}
+	p.hasBare = p.hasBare || form == Bare
+	p.values++
+	p.sinceText++
+	weight := 1
+	if p.sinceText > firstSampled {
+		if (p.sinceText-firstSampled)%sampleStep != 0 {
+			return
+		}
+		weight = sampleStep
+	}
+	before := p.words
+	p.add(bytes.TrimSpace(text), form == Bare || !isJSON)
+	p.words = before + weight*(p.words-before)
 }
 
 // add profiles one text, and reports whether it is a value rather than a marker.

@@ -238,10 +238,12 @@ func (s *summary) column(declared types.Type) Column {
 		return Column{Type: declared}
 	}
 	t := s.inferType()
+	// A Tally objects at a quarter of words or less. The margin is for the error of the sample.
+	mostlyWords := 3*s.words > 2*s.values
 	return Column{
 		Type:    t,
 		Empty:   s.kinds == 0 && !s.unfit,
-		Suspect: t == types.Text && s.values > 0 && 4*s.words <= s.values && s.kinds&codeKind == 0,
+		Suspect: t == types.Text && s.values > 0 && !mostlyWords && s.kinds&codeKind == 0,
 	}
 }
 

@@ -4,15 +4,18 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // Some cells are numbers or dates to their writer, in spellings that are not read: 5%, 1.5K, "3 März 2024". They stay text.
 // As text they would sort wrongly, so they count with the numbers and dates when a Tally judges their column.
 
-// unit matches what stands beside a number to say what it counts: 5%, 21°C, 12 kg, 120ms, 1.5K, EUR 5, <0.5.
+// These match what stands beside a number to say what it counts: 5%, 21°C, 12 kg, 120ms, 1.5K, EUR 5, <0.5.
 // Only a few letters count without a space before them, since 12A is a seat.
-var unit = regexp.MustCompile(`^(?:[A-Z]{3} |USD|EUR|GBP|[<>≤≥] ?)|` +
-	`(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3}|[KMB]|[kKMGT]i?B|[kmc]?[gm]|[mµn]s|k?Wh?)$`)
+var (
+	unitBefore = regexp.MustCompile(`^(?:[A-Z]{3} |USD|EUR|GBP|[<>≤≥] ?)`)
+	unitAfter  = regexp.MustCompile(`^(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3}|[KMB]|[kKMGT]i?B|[kmc]?[gm]|[mµn]s|k?Wh?)$`)
+)
 
 // resembles reports whether text is such a number.
 func (n *number) resembles(text []byte) bool {
@@ -20,9 +23,16 @@ func (n *number) resembles(text []byte) bool {
 	if currency != nil && string(amount) == "-" { // a spreadsheet's zero, or no amount at all
 		return true
 	}
-	const longestAmount = 24
-	isBare := isDigit(text[0]) && isDigit(text[len(text)-1])
-	return !isBare && len(text) <= longestAmount && n.scanEither(unit.ReplaceAll(text, nil))
+	const longestUnit = 8
+	amount = text
+	end := bytes.LastIndexAny(text, "0123456789)") + 1
+	if after := text[end:]; len(after) > 0 && len(after) <= longestUnit && unitAfter.Match(after) {
+		amount = text[:end]
+	}
+	if !isDigit(text[0]) {
+		amount = amount[min(len(unitBefore.Find(text)), len(amount)):]
+	}
+	return len(amount) < len(text) && n.scanEither(amount)
 }
 
 const (
@@ -45,16 +55,23 @@ var unreadMoment = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
 
 // resemblesMoment reports whether text, which is not read as a date or a time, is one.
 func resemblesMoment(text []byte) bool {
-	// Addresses, hashes and sentences are spared the regular expression.
-	const longestWithoutSpace, longest = len("03-März-2024"), 64
-	switch {
-	case len(text) > longest:
-		return false
-	case bytes.IndexByte(text, ' ') >= 0, bytes.IndexByte(text, ':') >= 0, text[len(text)-1] >= 0x80:
-	case len(text) > longestWithoutSpace, bytes.Count(text, []byte(".")) > 2:
+	if !mayBeMoment(text) {
 		return false
 	}
 	var m moment
 	hasNamedZone := !m.scan(text) && m.namedZone && m.hasDate
 	return hasNamedZone || unreadMoment.Match(text)
+}
+
+// mayBeMoment spares addresses, hashes and sentences the regular expression. A date is short, or else has spaces and a year or a clock.
+func mayBeMoment(text []byte) bool {
+	const shortest, longestShort, longest = len("3Jan"), len("September 3rd"), 64
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	switch {
+	case len(text) < shortest, len(text) > longest, has("::"):
+		return false
+	case len(text) <= longestShort:
+		return bytes.Count(text, []byte(".")) <= 2
+	}
+	return has(":") || (has(" ") || text[len(text)-1] >= utf8.RuneSelf) && (has("19") || has("20") || has("."))
 }

@@ -223,6 +223,8 @@ func TestProgram(t *testing.T) {
 }
 
 func TestHelpFindsRecipes(t *testing.T) {
+	assert.Contains(t, transcript(t, `\h ssh`), "Alerts by subnet")
+	assert.NotRegexp(t, `(?m)^\S.{80}`, transcript(t, `\h funnel`), "the pager would cut off long lines of prose")
 	for _, word := range []string{"funnel", "session", "sessions"} {
 		shown := transcript(t, `\h `+word)
 		assert.Regexp(t, `(?is)^RECIPE: [^\n]*`+word+`.*\n  +PATTERN \(`, shown)

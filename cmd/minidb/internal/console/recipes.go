@@ -14,35 +14,56 @@ type recipe struct {
 	headings    string // its own and its subsections', in lower case
 }
 
-var markdownLink = regexp.MustCompile(`\[([^]]+)\]\([^)]+\)`)
+var (
+	markdownLink   = regexp.MustCompile(`\[([^]]+)\]\([^)]+\)`)
+	paragraphBreak = regexp.MustCompile(`\n\n+(?:- )?|\n- `) // each item of a list becomes a paragraph
+)
 
 // recipes returns the cookbook as plain text, where what Markdown fences is indented.
 func recipes() []recipe {
 	var all []recipe
 	for _, section := range strings.Split(docs.Cookbook, "\n## ")[1:] {
 		title, body, _ := strings.Cut(section, "\n")
-		r, fenced := recipe{title: title, headings: title}, false
-		for line := range strings.Lines(body) {
-			switch {
-			case strings.HasPrefix(line, "```"):
-				fenced = !fenced
-				if !strings.HasSuffix(r.text, "\n\n") {
-					r.text += "\n"
+		headings := title
+		var blocks []string
+		for i, part := range strings.Split(body, "```") {
+			isFenced := i%2 == 1
+			if isFenced {
+				_, code, _ := strings.Cut(strings.TrimRight(part, "\n"), "\n") // without the name of its language
+				blocks = append(blocks, "  "+strings.ReplaceAll(code, "\n", "\n  "))
+				continue
+			}
+			for _, paragraph := range paragraphBreak.Split(strings.TrimSpace(part), -1) {
+				paragraph, isHeading := strings.CutPrefix(paragraph, "### ")
+				if isHeading {
+					headings += " " + paragraph
 				}
-			case fenced:
-				r.text += "  " + line
-			case strings.HasPrefix(line, "### "):
-				r.headings += " " + line
-				r.text += strings.TrimPrefix(line, "### ")
-			case strings.HasPrefix(line, "!["), line == "\n" && strings.HasSuffix(r.text, "\n\n"):
-			default:
-				r.text += markdownLink.ReplaceAllString(line, "$1")
+				if paragraph != "" && !strings.HasPrefix(paragraph, "![") {
+					blocks = append(blocks, wrapped(markdownLink.ReplaceAllString(paragraph, "$1")))
+				}
 			}
 		}
-		r.text, r.headings = strings.Trim(r.text, "\n"), strings.ToLower(r.headings)
-		all = append(all, r)
+		all = append(all, recipe{title: title, text: strings.Join(blocks, "\n\n"), headings: strings.ToLower(headings)})
 	}
 	return all
+}
+
+// wrapped fills a paragraph to a narrow terminal, since the pager cuts long lines off.
+func wrapped(paragraph string) string {
+	const width = 79
+	var lines []string
+	line := ""
+	for _, word := range strings.Fields(paragraph) {
+		switch {
+		case line == "":
+			line = word
+		case len(line)+1+len(word) > width:
+			lines, line = append(lines, line), word
+		default:
+			line += " " + word
+		}
+	}
+	return strings.Join(append(lines, line), "\n")
 }
 
 // findRecipes returns those whose headings have each wanted word, in the singular or the plural.
