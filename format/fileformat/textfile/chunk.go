@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -237,10 +236,10 @@ func (c *chunk) sealLast() {
 
 // trimEndMarker removes the last line if it is \. with which psql ends the data of COPY.
 func trimEndMarker(data []byte) []byte {
-	text := strings.TrimSuffix(strings.TrimSuffix(string(data[max(0, len(data)-8):]), "\n"), "\r")
-	end := max(0, len(data)-8) + len(text)
-	if strings.HasSuffix(text, "\n\\.") || text == `\.` {
-		return data[:end-2]
+	text := bytes.TrimSuffix(bytes.TrimSuffix(data, []byte("\n")), []byte("\r"))
+	before, marked := bytes.CutSuffix(text, []byte(`\.`))
+	if marked && (len(before) == 0 || isLineEnd(before[len(before)-1])) {
+		return before
 	}
 	return data
 }

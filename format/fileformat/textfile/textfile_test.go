@@ -111,7 +111,8 @@ func checkReader(t *testing.T, data []byte, options Options, chunkSize uint8) {
 	fields, rows, err := readAll(data, options)
 	if err != nil {
 		require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code, "%v %s", err, sqlerr.From(err).Detail)
-		if options.Columns == nil && !errors.Is(err, cell.ErrAmbiguous) {
+		declared := options.Columns != nil || bytes.Contains(data, []byte("#types")) // a Zeek log declares its own
+		if !declared && !errors.Is(err, cell.ErrAmbiguous) {
 			require.NotRegexp(t, `line \d+, column "[^\n]*"\)$`, sqlerr.From(err).Message)
 		}
 	}
@@ -152,6 +153,7 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzCopyText(f *testing.F) {
 	f.Add([]byte("a\\tb\t\\N\n\\x41\\\n\\101\t\\\\\r\n\\.\n"), uint8(3))
+	f.Add([]byte("\r\\.\n"), uint8(1))
 	f.Fuzz(func(t *testing.T, data []byte, chunkSize uint8) {
 		checkReader(t, data, Options{Format: CopyText, Strictness: Exact, Columns: textColumns, PadRows: true}, chunkSize)
 	})
