@@ -27,7 +27,7 @@ type Env struct {
 	Zone    *time.Location // for times without an offset; nil for UTC
 	Threads int            // for the pass that finds a text file's types; zero for all CPUs
 	Memory  *memory.Budget
-	Notify  func(*sqlerr.Error) // tells of rows that are left out; may be nil
+	Notify  func(*sqlerr.Error) // tells of rows that are left out, and of doubtful columns; may be nil
 }
 
 type format string

@@ -159,8 +159,16 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 		})
 	}
 	relation, err := textfile.Open(ctx, in.name, in.sources, s.text)
-	if err != nil || !s.text.IgnoreErrors {
-		return relation, err
+	if err != nil {
+		return nil, err
+	}
+	if s.notify != nil {
+		for _, notice := range relation.SerialDateNotices(ctx) {
+			s.notify(notice)
+		}
+	}
+	if !s.text.IgnoreErrors {
+		return relation, nil
 	}
 	rejects, err := relation.FindRejects(ctx)
 	if err != nil {

@@ -109,8 +109,10 @@ var optionsByName = map[string]knownOption{
 		return nil
 	}},
 	"epoch_unit": {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error {
-		units := map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
-		return parseWord(o, &s.text.EpochUnit, units, "Use 's', 'ms', 'us' or 'ns'.")
+		units := map[string]time.Duration{
+			"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond, "spreadsheet": cell.SerialDay,
+		}
+		return parseWord(o, &s.text.EpochUnit, units, "Use 's', 'ms', 'us', 'ns' or 'spreadsheet'.")
 	}},
 
 	"follow": {inAll &^ inParquet, reading, everywhere, setFollow},

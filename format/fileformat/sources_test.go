@@ -41,6 +41,36 @@ func TestEpochs(t *testing.T) {
 	assert.Contains(t, read("read_json", save(t, "x.json", `{"at":1741770105250}`), "types=at timestamp", "epoch_unit=s"), "out of range")
 }
 
+func TestSerialDates(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "x.csv", "day,at\n45306,45306.39583\n45307,45306.3958362268\n")
+	assert.Equal(t, "day date, at timestamp\n2024-01-15|2024-01-15 09:30:00\n2024-01-16|2024-01-15 09:30:00.25",
+		read("read_csv", "x.csv", "types=day date, at timestamp", "epoch_unit=spreadsheet"))
+	assert.Equal(t, "at timestamp\n2024-01-15 12:00:00",
+		read("read_csv", save(t, "x.csv", "at;\n45306,5;\n"), "types=at timestamp", "epoch_unit=spreadsheet"))
+	assert.Contains(t, read("read_csv", save(t, "x.csv", "at\n1741770105"), "types=at date", "epoch_unit=spreadsheet"), "out of range")
+
+	for content, doubted := range map[string]bool{
+		"Run Date,n\n,1\n45306,2\n": true, `{"tradeDate":45306.5}`: true,
+		"updates\n45306\n": false, "day\n45306\n7\n": false, "date\n20240115\n": false, "date\n$45306\n": false,
+	} {
+		var told string
+		listening := env
+		listening.Notify = func(notice *sqlerr.Error) { told += notice.Message }
+		_, err := Open(t.Context(), listening, "", []string{save(t, "x", content)}, nil)
+		require.NoError(t, err)
+		assert.Equal(t, doubted, strings.HasSuffix(told, " is 2024-01-15"), content)
+		assert.Equal(t, doubted, told != "", content)
+	}
+}
+
+func TestIDsFromPandasAreIntegers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	assert.Equal(t, "user_id bigint, rule_id numeric, paid numeric\n1001|1.0|12.0\n∅|1.5|13.0",
+		read("", save(t, "x.csv", "user_id,rule_id,paid\n1001.0,1.0,12.0\n,1.5,13.0\n")))
+	assert.Equal(t, "orderId bigint\n7\n-8", read("", save(t, "x.json", `{"orderId":7.0} {"orderId":-8}`)))
+}
+
 func TestCompressionsAndArchives(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const bzipped = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x3c\x85\x41\x12\x00\x00\x01\x41\x00\x00" +

@@ -214,8 +214,11 @@ func (c *Converter) moment(text []byte) (int64, error) {
 	var m moment
 	kind := c.spelling.Type.Kind
 	scanned := m.scan(text)
-	if !scanned && c.spelling.lenient && kind != types.TimeKind && c.isEpoch(text) {
-		return c.epoch(text)
+	if !scanned && c.spelling.lenient && kind != types.TimeKind {
+		count := withDecimalPoint(text)
+		if c.isEpoch(count) {
+			return c.epoch(count)
+		}
 	}
 	if !scanned || m.hasDate == (kind == types.TimeKind) || m.orders != 0 && !c.spelling.lenient {
 		return c.parse(text)
@@ -237,8 +240,7 @@ func (c *Converter) moment(text []byte) (int64, error) {
 	case m.hasZone || c.zone == time.UTC:
 		return local - m.offset, nil
 	}
-	c.scratch = time.UnixMicro(local).UTC().AppendFormat(c.scratch[:0], "2006-01-02 15:04:05.999999")
-	return c.parse(c.scratch)
+	return c.parseWallClock(time.UnixMicro(local).UTC())
 }
 
 func (c *Converter) general(dst *vector.Vector, data []byte, cells []Cell) (row int, err error) {

@@ -25,11 +25,10 @@ func errAmbiguousDate(text []byte, mixed bool) error {
 }
 
 func errEpoch(text []byte) error {
-	const serialDigits = 5 // from 1927 to 2173
 	if countDigits(text) == serialDigits {
 		return sqlerr.New(sqlerr.InvalidDatetimeFormat, "the date %q is %w", text, ErrAmbiguous).
 			WithDetail("It looks like a spreadsheet's serial number of a day.").
-			WithHint("Save the column as dates, or read it as a number n and write TIMESTAMP '1899-12-30' + n * INTERVAL '1 day'.")
+			WithHint("Set the option epoch_unit to 'spreadsheet'.")
 	}
 	return sqlerr.New(sqlerr.InvalidDatetimeFormat, "the time %q is %w", text, ErrAmbiguous).
 		WithDetail("It looks like a count since the epoch, in a unit that the file does not tell.").

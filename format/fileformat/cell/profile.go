@@ -44,12 +44,13 @@ type Profile struct {
 }
 
 // numberFacts holds what some number of a column showed.
-type numberFacts uint8
+type numberFacts uint16
 
 const (
 	misfit       numberFacts = 1 << iota // it fits only the other convention
 	hasMark                              // it has the decimal mark
 	hasBothMarks                         // and a mark between thousands as well
+	hasFraction                          // the mark is followed by something other than one zero
 	hasExponent
 	needsDouble
 	beyondDoubt // it is not like "(12)" or "555 123 456"
@@ -101,6 +102,7 @@ func (n *numberProfile) addPlain(whole, scale int) {
 func (n *numberProfile) add(x *number) {
 	n.note(hasMark, x.hasMark)
 	n.note(hasBothMarks, x.hasMark && x.hasGroupMark)
+	n.note(hasFraction, x.hasMark && (x.whole == 0 || !bytes.HasSuffix(x.canonical, []byte(".0"))))
 	n.note(hasExponent, x.hasExponent)
 	n.note(needsDouble, x.float)
 	n.note(beyondDoubt, !x.doubtful)
@@ -265,6 +267,7 @@ func (p *Profile) addPlain(text []byte) bool {
 		return true
 	}
 	p.point.facts |= hasMark
+	p.point.note(hasFraction, scale > 1 || text[len(text)-1] != '0')
 	p.comma.facts |= misfit
 	for scale > longestExactFraction && p.point.digits < plainDigits && size >= powersOfTen[p.point.digits] {
 		p.point.digits++

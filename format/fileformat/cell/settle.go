@@ -74,6 +74,10 @@ type Column struct {
 	Empty bool
 	// Suspect means that it is text, but perhaps only for a few odd cells. A Tally tells.
 	Suspect bool
+	// Whole means that it is numeric only because whole numbers are written as 12.0.
+	Whole bool
+	// SerialSized means that its greatest number has as many digits as a spreadsheet's number for a day.
+	SerialSized bool
 }
 
 // Settle gives each column its type, and its spelling in each file. A declared type is Unknown where none was declared.
@@ -241,9 +245,11 @@ func (s *summary) column(declared types.Type) Column {
 	// A Tally objects at a quarter of words or less. The margin is for the error of the sample.
 	mostlyWords := 3*s.words > 2*s.values
 	return Column{
-		Type:    t,
-		Empty:   s.kinds == 0 && !s.unfit,
-		Suspect: t == types.Text && s.values > 0 && !mostlyWords && s.kinds&codeKind == 0,
+		Type:        t,
+		Whole:       t.Is(types.NumericKind) && !s.chosen.has(hasFraction|hasExponent) && s.chosen.whole < plainDigits,
+		SerialSized: t.IsNumber() && s.chosen.whole == serialDigits && s.currency == "",
+		Empty:       s.kinds == 0 && !s.unfit,
+		Suspect:     t == types.Text && s.values > 0 && !mostlyWords && s.kinds&codeKind == 0,
 	}
 }
 

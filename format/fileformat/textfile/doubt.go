@@ -60,13 +60,12 @@ func errOddCell(column string, tally *cell.Tally) error {
 	if odd == nil {
 		return nil
 	}
-	declaration := func(t string) string { return sqltext.QuoteString(sqltext.QuoteIdent(column) + " " + t) }
 	text := excerpt([]byte(odd.Text))
 	if odd.Quoted {
 		return sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because it has numbers in quotes, such as %q (%s)",
 			column, text, odd.Place).
 			WithDetail("As text, 9 would come after 10.").
-			WithHint("Say which is meant with the option types => %s or types => %s.", declaration("numeric"), declaration("text"))
+			WithHint("Say which is meant with the option types => %s or types => %s.", declaration(column, "numeric"), declaration(column, "text"))
 	}
 	kind, name, converter := "numbers", "numeric", "replace and a cast"
 	if likely != types.Numeric {
@@ -75,10 +74,16 @@ func errOddCell(column string, tally *cell.Tally) error {
 	err := sqlerr.New(sqlerr.DatatypeMismatch, "column %q is text because of %q (%s)", column, text, odd.Place).
 		WithDetail("Most of its values are %s, which would be compared as text.", kind)
 	if odd.Respelt {
-		return err.WithHint("Convert it in the query, as with %s, or keep it as text with the option types => %s.", converter, declaration("text"))
+		return err.WithHint("Convert it in the query, as with %s, or keep it as text with the option types => %s.",
+			converter, declaration(column, "text"))
 	}
 	return err.WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
-		"or on_error => 'ignore' to leave out such rows.", declaration("text"), declaration(name), sqltext.QuoteString(text))
+		"or on_error => 'ignore' to leave out such rows.", declaration(column, "text"), declaration(column, name), sqltext.QuoteString(text))
+}
+
+// declaration returns the value of the option types that gives a column a type.
+func declaration(column, typeName string) string {
+	return sqltext.QuoteString(sqltext.QuoteIdent(column) + " " + typeName)
 }
 
 // MissingColumnHint suggests the option records for JSON that has its rows inside an outer object.

@@ -90,7 +90,7 @@ type Options struct {
 
 	Decimal   cell.Decimal
 	DateOrder cell.DateOrder
-	EpochUnit time.Duration // of times that are written as counts since 1970
+	EpochUnit time.Duration // of times that are written as counts since 1970; or cell.SerialDay
 	AllText   bool
 	// Types declares the types of some columns. Columns declares all of them, in order.
 	Types, Columns []types.Field

@@ -155,6 +155,7 @@ func (r *Relation) settle(ctx context.Context) error {
 	for i, column := range r.columns {
 		r.fields[i].Type = column.Type
 	}
+	r.makeIDsIntegers()
 	return nil
 }
 

@@ -203,6 +203,13 @@ func TestVariables(t *testing.T) {
 	assert.Contains(t, transcript(t, `\set a-b 1`), `invalid variable name "a-b"`)
 }
 
+func TestVariablesThatPsqlObeys(t *testing.T) {
+	assert.NotContains(t, transcript(t, "\\set ON_ERROR_STOP on\nSELECT 1/0;\n\\echo reached"), "reached")
+	stopping := func(o *Options) { o.KeepGoing = false }
+	assert.Contains(t, transcript(t, "\\set ON_ERROR_STOP 0\nSELECT 1/0;\n\\echo reached", stopping), "reached")
+	assert.Contains(t, transcript(t, `\set AUTOCOMMIT off`), "AUTOCOMMIT off is not supported")
+}
+
 func TestVariableNamesAFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("it's here.csv", []byte("n\n7\n"), 0o666))

@@ -163,7 +163,7 @@ func (s *Script) run(ctx context.Context, piece parser.Piece) error {
 	if s.name != "" {
 		c.warn(fmt.Sprintf("CONTEXT:  %s, line %d\n", render.Safe(s.name), line))
 	}
-	if (c.options.KeepGoing || s.isTyped()) && ctx.Err() == nil {
+	if (c.keepsGoing() || s.isTyped()) && ctx.Err() == nil {
 		return nil
 	}
 	return ErrStopped

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,18 +11,42 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/session/settings"
 )
 
 // Variables are psql's: texts that take the place of :name, :'name' and :"name".
 type Variables map[string]string
+
+// These variables mean something to psql itself, and its scripts rely on that.
+const stopVariable, autocommitVariable = "ON_ERROR_STOP", "AUTOCOMMIT"
 
 // Set gives a variable its value.
 func (vs Variables) Set(name, value string) error {
 	if !parser.IsVariableName(name) {
 		return sqlerr.New(sqlerr.InvalidName, `invalid variable name "%s"`, name).WithHint("A name has letters, digits and underscores.")
 	}
+	if name == stopVariable || name == autocommitVariable {
+		on, err := settings.ParseBool(name, cmp.Or(value, "on"))
+		if err != nil {
+			return err
+		}
+		if name == autocommitVariable && !on {
+			// Ignoring it would commit what the script means to roll back.
+			return sqlerr.Unsupported("AUTOCOMMIT off").WithHint("Start a transaction with BEGIN.")
+		}
+	}
 	vs[name] = value
 	return nil
+}
+
+// keepsGoing reports whether a script carries on after an error.
+func (c *Console) keepsGoing() bool {
+	value, isSet := c.variables[stopVariable]
+	if !isSet {
+		return c.options.KeepGoing
+	}
+	stops, _ := settings.ParseBool(stopVariable, cmp.Or(value, "on")) // Set has checked it
+	return !stops
 }
 
 // written returns a variable's value in the quotes that were asked for, and whether it is set.
