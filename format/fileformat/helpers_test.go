@@ -85,7 +85,8 @@ func rows(relation rowsource.Relation, request rowsource.ScanRequest) (lines []s
 		for row := range batch.Len {
 			values := make([]string, len(batch.Cols))
 			for i, column := range batch.Cols {
-				if values[i] = "∅"; !column.IsNull(row) {
+				values[i] = "∅"
+				if !column.IsNull(row) {
 					values[i] = string(textio.Append(nil, column, row, time.UTC))
 				}
 			}

@@ -162,11 +162,7 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 	if err != nil {
 		return nil, err
 	}
-	if s.notify != nil {
-		for _, notice := range relation.SerialDateNotices(ctx) {
-			s.notify(notice)
-		}
-	}
+	s.tellOfSerialDates(ctx, relation)
 	if !s.text.IgnoreErrors {
 		return relation, nil
 	}
@@ -175,6 +171,15 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 		return nil, err
 	}
 	return relation, s.report(rejects)
+}
+
+func (s *settings) tellOfSerialDates(ctx context.Context, relation *textfile.Relation) {
+	if s.notify == nil {
+		return
+	}
+	for _, notice := range relation.SerialDateNotices(ctx) {
+		s.notify(notice)
+	}
 }
 
 func (s *settings) report(rejects *textfile.Rejects) error {

@@ -48,7 +48,8 @@ func (s *Sender) newSheet() *sheet {
 	fresh := &sheet{}
 	for _, field := range s.fields {
 		b := NewBuilder(field.Type, s.location)
-		if fresh.builders = append(fresh.builders, b); field.Type.Array || field.Type.HoldsBytes() {
+		fresh.builders = append(fresh.builders, b)
+		if field.Type.Array || field.Type.HoldsBytes() {
 			fresh.heaps = append(fresh.heaps, b.Vector)
 		}
 	}
@@ -87,7 +88,8 @@ func (s *Sender) Set(values []any) (column int, err error) {
 func (s *Sender) EndRow() error {
 	bytes := 0
 	for _, heap := range s.current.heaps {
-		if bytes += len(heap.Bytes); heap.Elems != nil {
+		bytes += len(heap.Bytes)
+		if heap.Elems != nil {
 			bytes += 8*heap.Elems.Len() + len(heap.Elems.Bytes)
 		}
 	}
@@ -116,7 +118,8 @@ func (s *Sender) run(full <-chan *sheet) {
 	defer close(s.done)
 	defer sqlerr.Recover(&s.err)
 	for filled := range full {
-		if s.err = s.deliver(filled.batch()); s.err != nil {
+		s.err = s.deliver(filled.batch())
+		if s.err != nil {
 			return
 		}
 		filled.reset()

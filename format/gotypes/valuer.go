@@ -46,7 +46,8 @@ func sample(pointer reflect.Value) (value driver.Value) {
 	var err error
 	defer sqlerr.Recover(&err)
 	if valuer, ok := reflect.TypeAssert[driver.Valuer](pointer); ok {
-		if value, err = valuer.Value(); err == nil {
+		value, err = valuer.Value()
+		if err == nil {
 			return value
 		}
 	}

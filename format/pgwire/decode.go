@@ -124,7 +124,8 @@ func decodeNumeric(info TypeInfo, data []byte) (vector.Value, error) {
 		if digit >= digitBase {
 			return vector.Value{}, malformed(info)
 		}
-		if text = fmt.Appendf(text, "%04d", digit); power == 0 {
+		text = fmt.Appendf(text, "%04d", digit)
+		if power == 0 {
 			text = append(text, '.')
 			point = len(text)
 		}
@@ -140,7 +141,8 @@ func decodeArray(info TypeInfo, data []byte) (vector.Value, error) {
 	}
 	dimensions, count := order.Uint32(data), 0
 	element, ok := lookup(order.Uint32(data[8:]))
-	switch data = data[headerLength:]; {
+	data = data[headerLength:]
+	switch {
 	case !ok || element.sqlType != array.Type.Elem():
 		return array, sqlerr.New(sqlerr.DatatypeMismatch, "binary data has the wrong element type for %s", array.Type)
 	case dimensions > 1:
@@ -154,7 +156,8 @@ func decodeArray(info TypeInfo, data []byte) (vector.Value, error) {
 	}
 	for range count {
 		var item []byte
-		if item, data, ok = cutCounted(data); !ok {
+		item, data, ok = cutCounted(data)
+		if !ok {
 			return array, malformed(info)
 		}
 		value, err := Decode(element.OID, item, true, nil)

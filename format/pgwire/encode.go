@@ -42,7 +42,8 @@ func NewRowEncoder(fields []types.Field, isBinary func(field int) bool, zone *ti
 	e := &RowEncoder{columns: make([]encoder, len(fields))}
 	asText := func(dst []byte, v *vector.Vector, row int) []byte { return textio.Append(dst, v, row, zone) }
 	for i, field := range fields {
-		if e.columns[i] = asText; isBinary(i) && field.Type.Alias != types.VectorAlias {
+		e.columns[i] = asText
+		if isBinary(i) && field.Type.Alias != types.VectorAlias {
 			e.columns[i] = binaryEncoder(field.Type)
 		}
 	}

@@ -111,7 +111,8 @@ func (m *moment) scanDate(s *scanner) bool {
 	if width == 0 {
 		word := s.word()
 		if nameIndex(word, weekdays) > 0 && s.gap() {
-			if first, width = s.number(); width == 0 {
+			first, width = s.number()
+			if width == 0 {
 				word = s.word()
 			}
 		}
@@ -180,7 +181,8 @@ func (m *moment) scanClock(s *scanner) bool {
 	minute, width := s.number()
 	second := 0
 	if width == 2 && s.skip(':') {
-		if second, width = s.number(); width == 2 && (s.skip('.') || s.skip(',')) {
+		second, width = s.number()
+		if width == 2 && (s.skip('.') || s.skip(',')) {
 			m.micros = s.fraction()
 		}
 	}

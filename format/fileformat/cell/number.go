@@ -193,7 +193,8 @@ func (n *number) scanWhole(text []byte, group byte) (rest []byte, ok bool) {
 	size := 0
 	for bytes.HasPrefix(rest, mark) {
 		rest = rest[len(mark):]
-		if size = countDigits(rest); size != 3 && (size != 2 || mark[0] != ',') {
+		size = countDigits(rest)
+		if size != 3 && (size != 2 || mark[0] != ',') {
 			return nil, false
 		}
 		n.whole += size

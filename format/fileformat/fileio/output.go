@@ -86,7 +86,8 @@ func (o *Output) open() error {
 	if existing != nil {
 		perm = existing.Mode().Perm()
 	}
-	if o.file, err = o.access.OpenFile(o.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm); err == nil && existing != nil {
+	o.file, err = o.access.OpenFile(o.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err == nil && existing != nil {
 		_ = o.file.Chmod(perm) // undoes the umask, on file systems that have modes
 	}
 	return err
@@ -137,7 +138,8 @@ func (o *Output) finish() error {
 	if err == nil && o.temporary != "" {
 		err = o.file.Sync()
 	}
-	if err = errors.Join(err, o.file.Close()); err != nil || o.temporary == "" {
+	err = errors.Join(err, o.file.Close())
+	if err != nil || o.temporary == "" {
 		return err
 	}
 	if err := o.access.Rename(o.temporary, o.target); err != nil {

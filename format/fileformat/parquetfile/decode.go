@@ -183,7 +183,8 @@ func decodeDoubles(dst *vector.Vector, values *encoding.Values) error {
 func decodeDates(dst *vector.Vector, values *encoding.Values) error {
 	const lastDate = 2_145_042_905 // 5874897-12-31
 	for i, days := range values.Int32()[:dst.Len()] {
-		switch dst.Data[i] = int64(days); {
+		dst.Data[i] = int64(days)
+		switch {
 		case days == math.MaxInt32:
 			dst.Data[i] = math.MaxInt64
 		case days <= -math.MaxInt32:
@@ -216,7 +217,8 @@ func timeDecoder(unit format.TimeUnit, least, most int64) decoder {
 			case millis:
 				value *= 1000
 			}
-			if dst.Data[i] = value; value < least || value > most {
+			dst.Data[i] = value
+			if value < least || value > most {
 				return errOutOfRange
 			}
 		}
@@ -266,7 +268,8 @@ func decodeDecimals(dst *vector.Vector, values *encoding.Values) error {
 			}
 			high, low = high<<8|int64(uint64(low)>>56), low<<8|int64(b)
 		}
-		if dst.Data[i] = low; dst.High != nil || high != low>>63 {
+		dst.Data[i] = low
+		if dst.High != nil || high != low>>63 {
 			dst.EnsureHigh()[i] = high
 		}
 	}

@@ -227,7 +227,8 @@ func (w *thriftWalker) fields(depth int) bool {
 		}
 		// The lists of keys are at these depths in the file's metadata and in a chunk's.
 		isLoneKey = field == 0 && delta == 1 && kind == thriftBinary && (depth == 3 || depth == 8)
-		if field += int64(delta); delta == 0 {
+		field += int64(delta)
+		if delta == 0 {
 			field, _ = binary.Varint(w.rest)
 			_, ok = w.varint()
 		}

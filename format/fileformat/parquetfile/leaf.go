@@ -83,7 +83,8 @@ func (l *leafReader) load(page parquet.Page) error {
 	l.rows = vector.Sized(l.rows, len(l.definitions))
 	row, full := int32(0), byte(l.node.MaxDefinitionLevel())
 	for i, level := range l.definitions {
-		if l.rows[i] = vector.NoRow; level == full {
+		l.rows[i] = vector.NoRow
+		if level == full {
 			l.rows[i] = row
 			row++
 		}
@@ -114,7 +115,8 @@ func (l *leafReader) loadValues(page parquet.Page, count int) error {
 	l.dense.Resize(count)
 	l.dense.Dict = l.coded
 	for i, index := range indexes {
-		if l.dense.Data[i] = int64(index); uint(index) >= uint(l.coded.Len()) {
+		l.dense.Data[i] = int64(index)
+		if uint(index) >= uint(l.coded.Len()) {
 			return errors.New("a dictionary index is out of range")
 		}
 	}

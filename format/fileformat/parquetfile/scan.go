@@ -217,7 +217,8 @@ func (c *cursor) release() {
 			_ = leaf.pages.Close() // only returns buffers
 		}
 	}
-	if c.readers = nil; c.stored != nil {
+	c.readers = nil
+	if c.stored != nil {
 		c.stored.Close()
 		c.stored = nil
 	}

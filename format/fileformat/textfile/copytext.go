@@ -84,7 +84,8 @@ func readEscape(text []byte) (b byte, size int) {
 // cutCopyText passes over the line ends that a backslash makes data.
 func cutCopyText(data []byte) int {
 	for end := len(data) - 1; ; {
-		if end = bytes.LastIndexAny(data[:end], "\r\n"); end < 0 {
+		end = bytes.LastIndexAny(data[:end], "\r\n")
+		if end < 0 {
 			return 0
 		}
 		if backslashes := end - len(bytes.TrimRight(data[:end], `\`)); backslashes%2 == 0 && afterLineEnd(data, end) == end+1 {

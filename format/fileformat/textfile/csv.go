@@ -98,7 +98,8 @@ func (d *dialect) closing(data []byte, from int) (at int, escaped bool) {
 			if skip < 0 {
 				break
 			}
-			if at += skip; at+1 == len(data) || data[at+1] != d.quote {
+			at += skip
+			if at+1 == len(data) || data[at+1] != d.quote {
 				return at, escaped
 			}
 		} else {

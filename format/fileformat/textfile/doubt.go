@@ -77,8 +77,9 @@ func errOddCell(column string, tally *cell.Tally) error {
 		return err.WithHint("Convert it in the query, as with %s, or keep it as text with the option types => %s.",
 			converter, declaration(column, "text"))
 	}
-	return err.WithHint("The option types => %s keeps it as text. With types => %s, add null => %s if that stands for no value, "+
-		"or on_error => 'ignore' to leave out such rows.", declaration(column, "text"), declaration(column, name), sqltext.QuoteString(text))
+	return err.WithHint("The option types => %s keeps it as text, to convert in the query. With types => %s, "+
+		"add null => %s if that stands for no value, or on_error => 'ignore' to leave out such rows.",
+		declaration(column, "text"), declaration(column, name), sqltext.QuoteString(text))
 }
 
 // declaration returns the value of the option types that gives a column a type.

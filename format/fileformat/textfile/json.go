@@ -123,7 +123,8 @@ func (s *jsonSplitter) skipRecord(c *chunk, t *table) bool {
 func (s *jsonSplitter) located(c *chunk, start int, err *sqlerr.Error) *sqlerr.Error {
 	at := min(c.pos, c.end-1)
 	rest, _, _ := bytes.Cut(c.data[at:c.end], []byte{c.file.newline})
-	if err = err.WithDetail("%s, but found %q.", err.Detail, excerpt(rest)); len(bytes.TrimSpace(rest)) == 0 {
+	err = err.WithDetail("%s, but found %q.", err.Detail, excerpt(rest))
+	if len(bytes.TrimSpace(rest)) == 0 {
 		err = err.WithDetail("The object that starts with %q is not complete.", excerpt(bytes.TrimSpace(c.data[start:at])))
 	}
 	return c.fail(at, err)
@@ -214,7 +215,8 @@ func (s *jsonSplitter) key(c *chunk, t *table, place int) (int, *sqlerr.Error) {
 	default:
 		field = -1
 	}
-	if s.matched = s.matched || field >= 0; field < 0 {
+	s.matched = s.matched || field >= 0
+	if field < 0 {
 		s.stranger = string(key)
 	}
 	s.guesses = slices.Grow(s.guesses, 1)[:max(len(s.guesses), place+1)]
@@ -254,7 +256,8 @@ func jsonNested(c *chunk) (cell.Cell, *sqlerr.Error) {
 	if spansLines && c.file.layout == jsonLines || !json.Valid(text) {
 		return 0, errJSON("Expected a valid object or array")
 	}
-	if c.pos = end; !spansLines {
+	c.pos = end
+	if !spansLines {
 		return cell.New(from, end, cell.Nested), nil
 	}
 	start, compact := len(c.data), bytes.NewBuffer(c.data)

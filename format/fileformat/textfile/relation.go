@@ -99,7 +99,8 @@ func (r *Relation) placeDeclared(f *file) error {
 	byName := f.hasHeader && r.options.Strictness == Lenient
 	for field := 0; byName && field < len(r.fields); field++ {
 		position := findName(f.names, r.fields[field].Name)
-		if byName = position >= 0 && f.fieldAt[position] < 0; byName {
+		byName = position >= 0 && f.fieldAt[position] < 0
+		if byName {
 			f.fieldAt[position] = field
 		}
 	}

@@ -112,7 +112,8 @@ func (t *Tail) startFile(atEnd bool) error {
 	if sample == nil { // the place is right below the header
 		sample = fileio.InMemory(r.name, start)
 	}
-	if t.file, err = r.adopt(t.ctx, sample); err == nil && !resumed {
+	t.file, err = r.adopt(t.ctx, sample)
+	if err == nil && !resumed {
 		t.input.Consume(t.file.startIn(start, &r.options))
 	}
 	return err

@@ -40,7 +40,8 @@ func drain(cursor rowsource.Cursor, visit func(morsel int, batch *vector.Batch))
 		morsel, ok, err := cursor.Claim()
 		for ok && err == nil {
 			var batch *vector.Batch
-			if batch, err = cursor.Next(); batch == nil {
+			batch, err = cursor.Next()
+			if batch == nil {
 				break
 			}
 			visit(morsel, batch)

@@ -19,7 +19,7 @@ var (
 
 // totalSigns holds the signs that a row is sums of the rows above it.
 type totalSigns struct {
-	label       cell.Cell // the first text, if it is a label of either kind
+	label       cell.Cell // if the row has one of either kind
 	plainLabel  bool
 	longerLabel bool
 	// shaped means that the label stands in a column of values, or that the row leaves out what is not a number.
@@ -28,8 +28,11 @@ type totalSigns struct {
 
 func (f *file) totalSigns(data []byte, cells []cell.Cell) (signs totalSigns) {
 	first := slices.IndexFunc(cells, func(c cell.Cell) bool { return c.Len() > 0 })
-	if first < 0 || !isTotalLabel(cells[first].Text(data)) {
+	if first < 0 {
 		return signs
+	}
+	if !isTotalLabel(cells[first].Text(data)) {
+		return f.groupTotalSigns(data, cells, first+1)
 	}
 	signs.label = cells[first]
 	signs.plainLabel = plainTotalLabel.Match(signs.label.Text(data))
@@ -45,6 +48,27 @@ func (f *file) totalSigns(data []byte, cells []cell.Cell) (signs totalSigns) {
 		}
 	}
 	return signs
+}
+
+// groupTotalSigns finds the label after the name of a group, as in "Trades,Total,,5000". There the word could well be data,
+// so the row must also lack a date that the others have.
+func (f *file) groupTotalSigns(data []byte, cells []cell.Cell, at int) totalSigns {
+	if at >= len(cells) || !isTotalHeading(cells[at].Text(data)) {
+		return totalSigns{}
+	}
+	for i, class := range f.classes {
+		if class == cell.Moment && (i >= len(cells) || cells[i].Len() == 0) {
+			return totalSigns{label: cells[at], plainLabel: true, shaped: true}
+		}
+	}
+	return totalSigns{}
+}
+
+// isTotalHeading reports whether text is a plain label with a capital. Its first tests spare nearly all text the regular expression.
+func isTotalHeading(text []byte) bool {
+	const longest = len("Grand Totals :")
+	return len(text) > 0 && len(text) <= longest && (text[0] == 'T' || text[0] == 'S' || text[0] == 'G') &&
+		isTotalLabel(text) && plainTotalLabel.Match(text)
 }
 
 func isTotalLabel(text []byte) bool {

@@ -138,7 +138,7 @@ func (w *Writer) separate(position int) {
 
 func (w *Writer) appendCell(position int, text []byte, isText, quoted bool) {
 	w.separate(position)
-	if w.options.EscapeFormulas && isText && startsFormula(text) {
+	if w.options.EscapeFormulas && isText && StartsFormula(text) {
 		w.text = append(append(w.text[:0], '\''), text...)
 		text = w.text
 	}
@@ -156,8 +156,8 @@ func (w *Writer) appendCell(position int, text []byte, isText, quoted bool) {
 	}
 }
 
-// startsFormula reports whether a spreadsheet would evaluate text, which some do after any white space.
-func startsFormula(text []byte) bool {
+// StartsFormula reports whether a spreadsheet would evaluate text, which some do after any white space.
+func StartsFormula(text []byte) bool {
 	trimmed := bytes.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf) })
 	first, _ := utf8.DecodeRune(trimmed)
 	return strings.ContainsRune("=+-@＝＋－＠", first) || bytes.IndexAny(bytes.TrimLeft(text, " "), "\t\r") == 0
@@ -185,8 +185,11 @@ func (w *Writer) wouldChange(text []byte) bool {
 	if w.isSpace(text[0]) || w.isSpace(text[len(text)-1]) || w.wouldBeMark(text) {
 		return true
 	}
-	startsRow := w.options.Strictness == Lenient && len(bytes.Trim(w.line, string(w.delimiter))) == 0
-	return startsRow && (text[0] == '#' || isTotalLabel(text))
+	if w.options.Strictness != Lenient {
+		return false
+	}
+	startsRow := len(bytes.Trim(w.line, string(w.delimiter))) == 0
+	return startsRow && (text[0] == '#' || isTotalLabel(text)) || isTotalHeading(text)
 }
 
 func (w *Writer) appendQuoted(text []byte) {

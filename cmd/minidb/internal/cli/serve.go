@@ -155,7 +155,8 @@ func (s *serveFlags) loadSecrets() (invented bool, err error) {
 		s.options.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	if s.passwordFile == "" {
-		if s.options.Password = os.Getenv(passwordVariable); s.options.Password == "" {
+		s.options.Password = os.Getenv(passwordVariable)
+		if s.options.Password == "" {
 			s.options.Password, invented = rand.Text(), true
 		}
 		return invented, nil
@@ -165,7 +166,8 @@ func (s *serveFlags) loadSecrets() (invented bool, err error) {
 		return false, fmt.Errorf("could not read the password: %w", err)
 	}
 	line, _, _ := strings.Cut(strings.TrimPrefix(string(contents), "\uFEFF"), "\n")
-	if s.options.Password = strings.TrimSuffix(line, "\r"); s.options.Password == "" {
+	s.options.Password = strings.TrimSuffix(line, "\r")
+	if s.options.Password == "" {
 		return false, fmt.Errorf("the first line of %s holds no password", s.passwordFile)
 	}
 	return false, nil

@@ -58,7 +58,8 @@ func chooseCases(dir string, names []string) ([]regress.Case, error) {
 	}
 	chosen := make([]regress.Case, len(names))
 	for i, name := range names {
-		if chosen[i] = (regress.Case{Dir: dir, Name: name}); !slices.Contains(cases, chosen[i]) {
+		chosen[i] = regress.Case{Dir: dir, Name: name}
+		if !slices.Contains(cases, chosen[i]) {
 			return nil, usageErrorf("there is no file %s", chosen[i].Script())
 		}
 	}

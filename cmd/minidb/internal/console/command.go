@@ -1,24 +1,16 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
-	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/session/settings"
 )
-
-// maxIncludeDepth stops a script that includes itself.
-const maxIncludeDepth = 50
 
 // invocation is a backslash command as it was typed.
 type invocation struct {
@@ -143,179 +135,4 @@ func (c *Console) echo(in invocation) error {
 		return c.say("%s", strings.Join(args, " "))
 	}
 	return c.say("%s", in.rest)
-}
-
-func (c *Console) setFormat(in invocation) error {
-	if name := in.arg(0); name != "" {
-		format, err := render.ParseFormat(name)
-		if err != nil {
-			return sqlerr.New(sqlerr.InvalidParameterValue, "%w", err)
-		}
-		c.look.Format = format
-	}
-	return c.confirm("Output format is %s.", cmp.Or(c.look.Format, render.Table))
-}
-
-// toggle sets a flag as the argument says, or flips it if there is none.
-func (c *Console) toggle(flag *bool, in invocation, what string) error {
-	on := !*flag
-	if len(in.args) > 0 {
-		var err error
-		if on, err = settings.ParseBool(`\`+in.name, in.args[0]); err != nil {
-			return err
-		}
-	}
-	if *flag = on; on {
-		return c.confirm("%s is on.", what)
-	}
-	return c.confirm("%s is off.", what)
-}
-
-func (c *Console) setTiming(in invocation) error { return c.toggle(&c.timing, in, "Timing") }
-
-func (c *Console) setTuplesOnly(in invocation) error {
-	return c.toggle(&c.look.TuplesOnly, in, "Tuples only")
-}
-
-func (c *Console) setExpanded(in invocation) error {
-	if strings.EqualFold(in.arg(0), "auto") {
-		c.look.Expand = render.ExpandIfWide
-		return c.confirm("Expanded display is used automatically.")
-	}
-	expanded := c.look.Expand == render.ExpandAlways
-	if err := c.toggle(&expanded, in, "Expanded display"); err != nil {
-		return err
-	}
-	if c.look.Expand = render.ExpandNever; expanded {
-		c.look.Expand = render.ExpandAlways
-	}
-	return nil
-}
-
-func (c *Console) setOption(in invocation) error {
-	option := in.args[0]
-	in.args = in.args[1:]
-	switch option {
-	case "null":
-		if len(in.args) > 0 {
-			c.look.Null = in.args[0]
-		}
-		return c.confirm(`Null display is "%s".`, render.Safe(c.look.Null))
-	case "format":
-		return c.setFormat(in)
-	case "expanded":
-		return c.setExpanded(in)
-	case "tuples_only":
-		return c.setTuplesOnly(in)
-	}
-	return sqlerr.New(sqlerr.InvalidParameterValue, `unknown option "%s"`, option).
-		WithHint("The options are null, format, expanded and tuples_only.")
-}
-
-func (c *Console) redirect(in invocation) error {
-	if err := c.endRedirection(); err != nil || len(in.args) == 0 {
-		return err
-	}
-	path := filePath(in.args[0])
-	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
-		return err
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return fileError("create", path, err)
-	}
-	c.redirected = file
-	return nil
-}
-
-func (c *Console) endRedirection() error {
-	file := c.redirected
-	if c.redirected = nil; file == nil {
-		return nil
-	}
-	if err := file.Close(); err != nil {
-		return fileError("write", file.Name(), err)
-	}
-	return nil
-}
-
-// fileWriter words the errors of a file.
-type fileWriter struct{ file *os.File }
-
-func (w fileWriter) Write(data []byte) (int, error) {
-	n, err := w.file.Write(data)
-	if err != nil {
-		err = fileError("write", w.file.Name(), err)
-	}
-	return n, err
-}
-
-func (c *Console) include(in invocation) error { return c.includeFile(in.ctx, filePath(in.args[0])) }
-
-func (c *Console) includeRelative(in invocation) error {
-	path := filePath(in.args[0])
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(c.script.name), path)
-	}
-	return c.includeFile(in.ctx, path)
-}
-
-func (c *Console) includeFile(ctx context.Context, path string) error {
-	if c.depth == maxIncludeDepth {
-		// The error ends every script: carrying on in each could take exponential time.
-		c.Report(sqlerr.New(sqlerr.ProgramLimitExceeded, "scripts include each other more than %d levels deep", maxIncludeDepth), "")
-		return ErrStopped
-	}
-	c.depth++
-	defer func() { c.depth-- }()
-	return c.RunFile(ctx, path)
-}
-
-func (c *Console) copyCommand(in invocation) error {
-	return c.execute(in.ctx, "COPY "+c.variables.expand(in.rest))
-}
-
-// currentStatement takes the statement that is being typed, or else gives the last one.
-func (c *Console) currentStatement() string { return cmp.Or(c.script.Take(), c.lastQuery) }
-
-func (c *Console) send(in invocation) error {
-	if sql := c.currentStatement(); sql != "" {
-		return c.execute(in.ctx, sql)
-	}
-	return nil
-}
-
-func (c *Console) sendExpanded(in invocation) error {
-	defer func(was render.Expansion) { c.look.Expand = was }(c.look.Expand)
-	c.look.Expand = render.ExpandAlways
-	return c.send(in)
-}
-
-func (c *Console) printStatement(invocation) error {
-	return c.say("%s", render.Safe(cmp.Or(strings.TrimSpace(c.script.Pending()), c.lastQuery, "Query buffer is empty.")))
-}
-
-func (c *Console) resetStatement(invocation) error {
-	c.script.Take()
-	return c.confirm("Query buffer reset (cleared).")
-}
-
-func (c *Console) edit(in invocation) error {
-	if c.options.Screen == nil {
-		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `\e works only in the shell`)
-	}
-	path := filePath(in.arg(0))
-	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
-		return err
-	}
-	text, err := c.options.Screen.Edit(path, c.currentStatement())
-	if err != nil {
-		return sqlerr.New(sqlerr.SystemError, "could not edit: %w", err)
-	}
-	for line := range strings.Lines(strings.TrimRight(text, "\n") + "\n") {
-		if err := c.script.Feed(in.ctx, line); err != nil {
-			return err
-		}
-	}
-	return nil
 }

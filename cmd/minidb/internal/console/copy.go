@@ -86,3 +86,7 @@ func (d *inlineData) Read(buffer []byte) (int, error) {
 	d.line = d.line[n:]
 	return n, nil
 }
+
+func (c *Console) copyCommand(in invocation) error {
+	return c.execute(in.ctx, "COPY "+c.variables.expand(in.rest))
+}

@@ -27,7 +27,8 @@ func nameMatcher(pattern string) func(name string) bool {
 	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
 	expression := "(?s)^"
 	for i, part := range strings.Split(strings.ToValidUTF8(pattern, "?"), `"`) {
-		if part = regexp.QuoteMeta(part); i%2 == 0 {
+		part = regexp.QuoteMeta(part)
+		if i%2 == 0 {
 			part = "(?i:" + wildcards.Replace(part) + ")"
 		}
 		expression += part

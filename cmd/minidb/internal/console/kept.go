@@ -45,7 +45,8 @@ func (k *keptResult) add(batch *vector.Batch) {
 	}
 	clone := batch.Clone()
 	k.batches = append(k.batches, clone)
-	if k.room -= clone.Footprint() + 1; k.tooLarge() {
+	k.room -= clone.Footprint() + 1
+	if k.tooLarge() {
 		k.batches = nil
 	}
 }

@@ -1,9 +1,7 @@
 package console
 
 import (
-	"bytes"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -188,15 +186,17 @@ func (c *Console) showChart(chart plot.Chart, path string) error {
 }
 
 func (c *Console) writePicture(drawing *plot.Drawing, path string) error {
-	if err := fileio.SpareDatabase(fileio.Anywhere{}, path); err != nil {
+	out, err := fileio.Create(fileio.Anywhere{}, path, fileio.Plain)
+	if err != nil {
 		return err
 	}
-	var picture bytes.Buffer
-	if err := pictureFormats[strings.ToLower(filepath.Ext(path))](drawing, &picture); err != nil {
+	defer out.Abort()
+	encode := pictureFormats[strings.ToLower(filepath.Ext(path))]
+	if err := encode(drawing, out); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, picture.Bytes(), 0o666); err != nil {
-		return fileError("write", path, err)
+	if err := out.Commit(); err != nil {
+		return err
 	}
 	return c.confirm("Wrote %s.", render.Safe(path))
 }

@@ -2,11 +2,11 @@ package console
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 
@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/render"
-	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/format/fileformat/fileio"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser"
 )
@@ -51,7 +51,7 @@ func (c *Console) RunString(ctx context.Context, text string) error {
 func (c *Console) RunFile(ctx context.Context, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return fileError("open", path, err)
+		return fileio.Failure("open file", path, err)
 	}
 	defer func() { _ = file.Close() }()
 	return c.RunReader(ctx, file, path)
@@ -69,7 +69,7 @@ func (c *Console) RunReader(ctx context.Context, input io.Reader, name string) e
 			return s.Finish(ctx)
 		}
 		if err != nil {
-			return fileError("read", name, err)
+			return fileio.Failure("read file", cmp.Or(name, "/dev/stdin"), err)
 		}
 		if err := s.Feed(ctx, line); err != nil {
 			return err
@@ -181,22 +181,4 @@ func (c *Console) executeExpanded(ctx context.Context, sql string) error {
 		}
 	}
 	return nil
-}
-
-// fileError reports the failure of an action such as "open" on a file. An empty path is standard input.
-func fileError(action, path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	code := sqlerr.IOError
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		code = sqlerr.UndefinedFile
-	case errors.Is(err, fs.ErrPermission):
-		code = sqlerr.InsufficientPrivilege
-	}
-	if path == "" {
-		return sqlerr.New(code, "could not %s standard input: %w", action, err)
-	}
-	return sqlerr.New(code, `could not %s file "%s": %w`, action, path, err)
 }

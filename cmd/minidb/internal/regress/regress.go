@@ -66,7 +66,8 @@ func (c Case) runOn(ctx context.Context, db *session.Database) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err = client.RunReader(ctx, bytes.NewReader(script), ""); errors.Is(err, console.ErrQuit) {
+	err = client.RunReader(ctx, bytes.NewReader(script), "")
+	if errors.Is(err, console.ErrQuit) {
 		err = nil
 	}
 	err = errors.Join(err, client.Close())

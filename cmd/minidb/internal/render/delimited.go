@@ -2,8 +2,8 @@ package render
 
 import (
 	"bytes"
-	"strings"
 
+	"github.com/minidb/minidb/format/fileformat/textfile"
 	"github.com/minidb/minidb/internal/value/textio"
 	"github.com/minidb/minidb/internal/value/vector"
 )
@@ -62,7 +62,7 @@ func (d *delimited) Write(batch *vector.Batch) error {
 func (d *delimited) Finish() error { return d.flush() }
 
 func (d *delimited) appendText(text []byte) {
-	if d.GuardFormulas && len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0 {
+	if d.GuardFormulas && textfile.StartsFormula(text) {
 		d.scratch = append(append(d.scratch[:0], '\''), text...)
 		text = d.scratch
 	}
@@ -75,7 +75,8 @@ func (d *delimited) appendQuoted(dst, text []byte) []byte {
 	}
 	dst = append(dst, '"')
 	for part := range bytes.SplitAfterSeq(text, []byte{'"'}) {
-		if dst = append(dst, part...); bytes.HasSuffix(part, []byte{'"'}) {
+		dst = append(dst, part...)
+		if bytes.HasSuffix(part, []byte{'"'}) {
 			dst = append(dst, '"')
 		}
 	}

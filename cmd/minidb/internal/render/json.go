@@ -60,7 +60,8 @@ func (j *jsonRows) Write(batch *vector.Batch) error {
 			j.buffer = append(j.buffer, j.keys[i]...)
 			j.buffer = jsonStyle.Append(j.buffer, column, row, j.zone)
 		}
-		if j.buffer = append(j.buffer, '}'); j.Format == JSONL {
+		j.buffer = append(j.buffer, '}')
+		if j.Format == JSONL {
 			j.buffer = append(j.buffer, '\n')
 		}
 		if err := j.flushIfFull(); err != nil {

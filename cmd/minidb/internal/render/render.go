@@ -30,7 +30,8 @@ var Formats = []string{string(Table), string(CSV), string(TSV), string(JSON), st
 
 // ParseFormat finds a format by its name, or by psql's name for it.
 func ParseFormat(name string) (Format, error) {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "aligned":
 		return Table, nil
 	case slices.Contains(Formats, name):

@@ -169,3 +169,10 @@ func BenchmarkFormats(b *testing.B) {
 		})
 	}
 }
+
+func TestFormulasAreGuardedAsByCopy(t *testing.T) {
+	var out strings.Builder
+	rows := [][]string{{" =1+1"}, {"\n@x"}, {"＝1"}, {"a=1"}}
+	require.NoError(t, Texts(&out, []string{"a"}, rows, Options{Format: CSV, TuplesOnly: true, GuardFormulas: true}))
+	assert.Equal(t, "' =1+1\n\"'\n@x\"\n'＝1\na=1\n", out.String())
+}

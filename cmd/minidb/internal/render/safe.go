@@ -42,7 +42,8 @@ func appendSafe(dst, text []byte) []byte {
 		for plain < len(text) && (isPlain(text[plain]) || text[plain] == '\n' || text[plain] == '\t') {
 			plain++
 		}
-		if dst, text = append(dst, text[:plain]...), text[plain:]; len(text) == 0 {
+		dst, text = append(dst, text[:plain]...), text[plain:]
+		if len(text) == 0 {
 			break
 		}
 		r, size := utf8.DecodeRune(text)

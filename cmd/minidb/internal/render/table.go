@@ -24,7 +24,8 @@ func expandTabs(dst, text []byte) []byte {
 	column := 0
 	for {
 		before, after, found := bytes.Cut(text, []byte{'\t'})
-		if dst = append(dst, before...); !found {
+		dst = append(dst, before...)
+		if !found {
 			return dst
 		}
 		if lastBreak := bytes.LastIndexByte(before, '\n'); lastBreak >= 0 {
@@ -117,7 +118,8 @@ func (t *table) printRow(cells []cell, isHeader bool) {
 		for i, c := range cells {
 			ended := !first && t.unshown[i] == nil
 			line, width, more := t.unshown[i], int(c.width), false
-			if t.unshown[i] = nil; c.multiline || ended {
+			t.unshown[i] = nil
+			if c.multiline || ended {
 				line, t.unshown[i], more = cutLine(line)
 				width = lineWidth(line)
 			}

@@ -58,10 +58,12 @@ type cutter struct {
 func (c *cutter) Write(data []byte) (int, error) {
 	end := 0
 	for line := range bytes.Lines(data) {
-		if c.cut = c.linesLeft == 0; c.cut {
+		c.cut = c.linesLeft == 0
+		if c.cut {
 			break
 		}
-		if end += len(line); bytes.HasSuffix(line, []byte{'\n'}) {
+		end += len(line)
+		if bytes.HasSuffix(line, []byte{'\n'}) {
 			c.linesLeft--
 		}
 	}
@@ -91,7 +93,8 @@ type pager struct {
 func (p *pager) Write(data []byte) (int, error) {
 	length := len(data)
 	if p.process == nil {
-		if p.held = append(p.held, data...); p.fits() {
+		p.held = append(p.held, data...)
+		if p.fits() {
 			return length, nil
 		}
 		if err := p.start(); err != nil {
@@ -110,7 +113,8 @@ func (p *pager) fits() bool {
 	width, room := p.terminal.Size()
 	for line := range bytes.Lines(p.held) {
 		shown := render.Width(string(colorCode.ReplaceAll(line, nil))) - 1
-		if room -= max(1, (shown+width-1)/width); room <= 0 {
+		room -= max(1, (shown+width-1)/width)
+		if room <= 0 {
 			return false
 		}
 	}

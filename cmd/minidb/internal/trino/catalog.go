@@ -136,7 +136,8 @@ func describeColumn(name, trinoType string) column {
 		scale, _ := strconv.ParseInt(modifiers[2], 10, 8)
 		c.Type.Precision, c.Type.Scale = int8(precision), int8(scale)
 	}
-	if c.Type.Array = isArray; isArray && c.read != "%s" {
+	c.Type.Array = isArray
+	if isArray && c.read != "%s" {
 		c.read = "transform(%s, e -> " + fmt.Sprintf(c.read, "e") + ")"
 	}
 	return c

@@ -131,7 +131,8 @@ func (t *translator) subquery(e *plan.Subquery) string {
 	var left string
 	if e.Kind == plan.AnySubquery {
 		var ok bool
-		if test, ok = e.Test.(*plan.Compare); !ok || test.Left.Type().IsFloat() || test.Left.Type().Array {
+		test, ok = e.Test.(*plan.Compare)
+		if !ok || test.Left.Type().IsFloat() || test.Left.Type().Array {
 			return t.refuse("this IN, ANY or ALL over a subquery", "Only a plain comparison of one value that is no float keeps its meaning.")
 		}
 		left = t.expr(test.Left)

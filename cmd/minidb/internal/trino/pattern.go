@@ -182,7 +182,8 @@ func (t *translator) checkPattern(p *rpr.Pattern, variables []plan.PatternVariab
 		t.refuse("the pattern "+p.Format(mapSlice(variables, func(v plan.PatternVariable) string { return v.Name })), reason)
 	}
 	for _, item := range p.Items {
-		if steps += t.checkPattern(item, variables); t.refusal != nil {
+		steps += t.checkPattern(item, variables)
+		if t.refusal != nil {
 			return 0
 		}
 	}
@@ -236,7 +237,8 @@ func (t *translator) patternExpr(e plan.Expr) string {
 		if p.shift != 0 {
 			return t.refuse("PREV or NEXT of both a column and CLASSIFIER() in a window", "Trino does not read past the frame.")
 		}
-		if p.reads = true; p.variable == plan.Universal {
+		p.reads = true
+		if p.variable == plan.Universal {
 			return "CLASSIFIER()"
 		}
 		return "CLASSIFIER(" + p.names[p.variable] + ")"

@@ -1,9 +1,10 @@
 package trino
 
 import (
+	"slices"
+
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/plan"
-	"slices"
 )
 
 // A quotient in minidb has 16 significant digits or more, however small it is. A decimal in Trino has a fixed scale.

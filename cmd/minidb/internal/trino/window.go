@@ -101,7 +101,8 @@ func (t *translator) windowCall(call *plan.WindowCall, window string) string {
 	if call.IgnoreNulls {
 		text += " IGNORE NULLS"
 	}
-	if text += " OVER " + window; f == plan.Ntile {
+	text += " OVER " + window
+	if f == plan.Ntile {
 		return "CAST(" + text + " AS integer)"
 	}
 	return text
