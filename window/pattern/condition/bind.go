@@ -250,6 +250,9 @@ func (b *binder) comparison(group []formula.Split, isOr bool, matters *rowindex.
 	if c.moving != nil {
 		c.slider = b.newSlider(c, group)
 	}
+	if first.Method == formula.Bounds && !h.space.Unindexed {
+		return b.resumed(c, group)
+	}
 	return c
 }
 

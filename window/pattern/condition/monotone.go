@@ -7,8 +7,19 @@ import (
 	"github.com/minidb/minidb/window/pattern/formula"
 )
 
-// FadesWithStart implements rpr.History. Leaving out a match's first rows can only lower a count, a maximum,
-// or a sum of values that are not negative. So a test fades if it wants those to be high, and otherwise reads only the row.
+// shrinksWithRows reports whether leaving rows out can only lower a term: a count, a maximum, or a sum of values that are not negative.
+func (h *History) shrinksWithRows(t formula.Term) bool {
+	switch t.Kind {
+	case formula.Count, formula.Distinct, formula.Maximum:
+		return true
+	case formula.Sum:
+		return h.columns.get(t.Column).low >= 0
+	}
+	return false
+}
+
+// FadesWithStart implements rpr.History. A test fades if it wants terms to be high that shrink with their rows,
+// and otherwise reads only the row.
 func (h *History) FadesWithStart(v rpr.Variable, opens bool) bool {
 	sameForAllStarts := func(t formula.Term) bool {
 		// A row has the same label in every attempt only if the run begins the match.
@@ -18,15 +29,8 @@ func (h *History) FadesWithStart(v rpr.Variable, opens bool) bool {
 		if len(m.Factors) != 1 {
 			return len(m.Factors) == 0
 		}
-		switch t := m.Factors[0]; t.Kind {
-		case formula.Value:
-			return t.IsCurrentRow()
-		case formula.Count, formula.Distinct, formula.Maximum:
-			return m.Coefficient > 0 && sameForAllStarts(t)
-		case formula.Sum:
-			return m.Coefficient > 0 && sameForAllStarts(t) && h.columns.get(t.Column).low >= 0
-		}
-		return false
+		t := m.Factors[0]
+		return t.IsCurrentRow() || m.Coefficient > 0 && h.shrinksWithRows(t) && sameForAllStarts(t)
 	}
 	var holds func(f *formula.Formula) bool
 	holds = func(f *formula.Formula) bool {

@@ -82,17 +82,17 @@ func runningSumAVX2(out, numbers *float64, n int)
 //go:noescape
 func runningMaximumAVX2(out, numbers *float64, n int, best float64)
 
-// groupExtremes is level.extremes for a whole group.
-func (l *level) groupExtremes(first int) (low, high float64) {
-	if !hasAVX2 {
-		return l.extremes(first, first+fanOut)
+// extremesWide is level.extremes, if there are enough nodes.
+func extremesWide(lows, highs []float64) (low, high float64, done bool) {
+	if wideRows(len(lows)) == 0 {
+		return 0, 0, false
 	}
-	low, high = extremesAVX2(groupAt(l.lows, first), groupAt(l.highs, first), math.Inf(1), math.Inf(-1))
+	low, high = extremesAVX2(&lows[0], &highs[:len(lows)][0], len(lows))
 	if low > high {
-		return Null, Null
+		return Null, Null, true
 	}
-	return low, high
+	return low, high, true
 }
 
 //go:noescape
-func extremesAVX2(lows, highs *group, above, below float64) (low, high float64)
+func extremesAVX2(lows, highs *float64, n int) (low, high float64)

@@ -4,8 +4,8 @@
 
 // FOUR lowers the minima in Y0 and raises the maxima in Y1. Given a NaN, each instruction keeps what the register has.
 #define FOUR(row) \
-	VMOVUPD (row*8)(SI), Y2; \
-	VMOVUPD (row*8)(DI), Y3; \
+	VMOVUPD (SI)(row*8), Y2; \
+	VMOVUPD (DI)(row*8), Y3; \
 	VMINPD  Y0, Y2, Y0;      \
 	VMAXPD  Y1, Y3, Y1
 
@@ -45,16 +45,24 @@ loop:                                \
 	VZEROUPPER;                      \
 	RET
 
-TEXT ·extremesAVX2(SB), NOSPLIT, $0-48
-	MOVQ         lows+0(FP), SI
-	MOVQ         highs+8(FP), DI
-	VBROADCASTSD above+16(FP), Y0
-	VBROADCASTSD below+24(FP), Y1
-	FOUR(0); FOUR(4); FOUR(8); FOUR(12); FOUR(16); FOUR(20); FOUR(24); FOUR(28)
+// The last four rows may overlap the four before them, so n need not be a multiple of four.
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-40
+	MOVQ lows+0(FP), SI
+	MOVQ highs+8(FP), DI
+	MOVQ n+16(FP), CX
+	BROADCAST(0x7ff0000000000000, X0, Y0)
+	BROADCAST(0xfff0000000000000, X1, Y1)
+	SUBQ $4, CX
+	XORQ AX, AX
+
+loop:
+	FOUR(AX)
+	NEXT(loop)
+	FOUR(CX)
 	REDUCE(VMINPD, Y0, X0)
 	REDUCE(VMAXPD, Y1, X1)
-	VMOVSD       X0, low+32(FP)
-	VMOVSD       X1, high+40(FP)
+	VMOVSD X0, low+24(FP)
+	VMOVSD X1, high+32(FP)
 	VZEROUPPER
 	RET
 

@@ -18,4 +18,4 @@ func runningSumWide(_, _ []float64) (done int, sum float64) { return 0, 0 }
 
 func runningMaximumWide(_, _ []float64, best float64) (done int, last float64) { return 0, best }
 
-func (l *level) groupExtremes(first int) (low, high float64) { return l.extremes(first, first+fanOut) }
+func extremesWide(_, _ []float64) (low, high float64, done bool) { return 0, 0, false }

@@ -206,15 +206,17 @@ func (t *Tree) addLevel() {
 	below := t.levels[len(t.levels)-1]
 	n := (len(below.lows) + fanOut - 1) / fanOut
 	above := level{t.space.Numbers(n), t.space.Numbers(n)}
-	for i := range n - 1 {
-		above.lows[i], above.highs[i] = below.groupExtremes(i * fanOut)
+	for i := range n {
+		above.lows[i], above.highs[i] = below.extremes(i*fanOut, min((i+1)*fanOut, len(below.lows)))
 	}
-	above.lows[n-1], above.highs[n-1] = below.extremes((n-1)*fanOut, len(below.lows))
 	t.levels = append(t.levels, above)
 }
 
 // extremes returns the least and the greatest number of some nodes, or Null twice if they have none.
 func (l *level) extremes(from, to int) (low, high float64) {
+	if low, high, done := extremesWide(l.lows[from:to], l.highs[from:to]); done {
+		return low, high
+	}
 	// Null is the least key. Adding to it wraps it round to the greatest, and keeps the order of the others.
 	wrap := Key(Null) - math.MinInt64 + 1
 	least, greatest := int64(math.MaxInt64), Key(Null)
@@ -231,11 +233,13 @@ func (t *Tree) Extremes(from, to int) (low, high float64) {
 		return t.levels[0].extremes(from, to)
 	}
 	// Each level contributes the nodes at the two ends that do not fill a group.
-	var lows, highs [16]float64
-	parts := 0
+	low, high = Null, Null
 	add := func(l *level, from, to int) {
-		lows[parts], highs[parts] = l.extremes(from, to)
-		parts++
+		least, greatest := l.extremes(from, to)
+		if least < low || math.IsNaN(low) {
+			low = least
+		}
+		high = Number(max(Key(high), Key(greatest)))
 	}
 	height := 0
 	for ; to-from > 2*fanOut; height++ {
@@ -245,8 +249,8 @@ func (t *Tree) Extremes(from, to int) (low, high float64) {
 		from, to = innerFrom, innerTo
 	}
 	add(&t.levels[height], from, to)
-	t.space.Steps += parts
-	return (&level{lows[:], highs[:]}).extremes(0, parts)
+	t.space.Steps += 2*height + 1
+	return low, high
 }
 
 // Greatest returns the greatest number of some rows, or Null. For a window that moves on a little from call to call,
