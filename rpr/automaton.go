@@ -57,7 +57,9 @@ type edge struct {
 	min, max    int32
 	owner, next stateID
 	probe       stateID
-	independent []Variable // nil until independentSteps has been asked
+	lastLength  int32         // about how many rows its recent reluctant runs took
+	distant     []distantStep // nil until distantSteps has been asked
+	followers   []*edge       // nil until followersOf has been asked
 }
 
 // form tells which shortcuts an automaton's edges take.
@@ -139,30 +141,6 @@ func (a *automaton) firstEdge(id stateID) int32 {
 func (a *automaton) edgesOf(id stateID) []*edge {
 	first := a.firstEdge(id)
 	return a.edges[first:a.states[id].endEdge]
-}
-
-// independentSteps returns the variables that must take a row some time after an edge's run, in order,
-// and whose tests read neither that run nor any row between. The step that follows at once is left out.
-func (a *automaton) independentSteps(e *edge) []Variable {
-	if e.independent != nil {
-		return e.independent
-	}
-	e.independent = []Variable{}
-	written, adjacent := e.leaf.writes, true
-	for r := a.states[e.next].remainder; r.node != nil; r = a.states[r.then].remainder {
-		items := []*node{r.node}
-		if r.node.op == Sequence {
-			items = r.node.items[r.count:]
-		}
-		for _, item := range items {
-			mandatory := item.op == Row && item.min > 0 && r.node.op == Sequence
-			if mandatory && !adjacent && item.reads != 0 && item.reads&written == 0 {
-				e.independent = append(e.independent, item.variable)
-			}
-			written, adjacent = written|item.writes, false
-		}
-	}
-	return e.independent
 }
 
 // expand builds the edges of a state.

@@ -10,6 +10,8 @@ func (b bitmap) has(at int) bool { return b[at>>6]>>(at&63)&1 != 0 }
 
 func (b bitmap) set(at int) { b[at>>6] |= 1 << (at & 63) }
 
+func (b bitmap) unset(at int) { b[at>>6] &^= 1 << (at & 63) }
+
 // window returns the 64 bits from at on.
 func (b bitmap) window(at int) uint64 {
 	word, shift := at>>6, uint(at)&63

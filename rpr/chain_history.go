@@ -50,7 +50,10 @@ func (m *Matcher) followTests(limits *batchLimits) error {
 			limit = m.host.SpanEnd(row, limit)
 		}
 		m.firstHope = NoRow
-		result := m.walkTests(limit)
+		result := failed
+		if m.sieves == nil || !m.siftedOut(limit) {
+			result = m.walkTests(limit)
+		}
 		a.Steps++
 		if err := m.payForWalks(); err != nil {
 			return err
@@ -258,7 +261,7 @@ func (m *Matcher) firstEndOf(place, row, least, most, limit int) (end, passed in
 		return most + 1, NoRow
 	}
 	q := &m.question
-	q.Run, q.Variable, q.Last = m.program.runs[step.leaf.variable], next.leaf.variable, false
+	q.Run, q.Variable, q.Last, q.Unknown = m.program.runs[step.leaf.variable], next.leaf.variable, false, 0
 	q.Begin, q.From, q.To = row, least, min(most+1, limit)
 	if q.From >= q.To {
 		return NoRow, NoRow

@@ -11,9 +11,10 @@
 //   - The chain (chain.go) serves a plain sequence. It follows first choices without a stack, for many attempts at once
 //     where it can (sweep.go), and leaves to the search each attempt that this does not decide.
 //
-// Three shortcuts spare the search most of its steps. Like the chain, they never change an answer and can be turned off.
+// Four shortcuts spare the search most of its steps. Like the chain, they never change an answer and can be turned off.
 //
 //   - Runs (runs.go) take all the rows of a quantified variable in one step, and ask where the next step can begin.
 //   - Guards (guards.go) mark, 64 rows at a time, where the rest of the pattern cannot match.
 //   - Memos (memo.go) remember how the search from a state and a row ended.
+//   - Sieves (sieve.go) rule out, for all attempts, the rows after which a later step would find none.
 package rpr

@@ -14,12 +14,16 @@ import (
 type engine struct {
 	quick, keyed *search
 	inUse        *search
-	turn         int // the steps that the quick search gets
+	turn         int     // the steps that the quick search gets
+	unsifted     *guards // set until the block has the sieves that it can have
+	patience     int     // the steps for each row that the search makes before that
 }
 
 const (
 	// firstTurnStepsPerRow is more than a search needs unless it goes over the same rows again and again.
 	firstTurnStepsPerRow = 64
+	// sieveStepsPerRow is about what sifting a block costs.
+	sieveStepsPerRow = 8
 	// keyedShare is how many times shorter the keyed search's turn is.
 	keyedShare = 32
 )
@@ -33,7 +37,7 @@ func newEngine(w *worker, partial bool) engine {
 		w.searches = append(w.searches, s)
 		return s
 	}
-	return engine{quick: newSearch(false), keyed: newSearch(true)}
+	return engine{quick: newSearch(false), keyed: newSearch(true), patience: sieveStepsPerRow}
 }
 
 // load begins a block of rows, in which the given choices may be run as one variable.
@@ -57,19 +61,37 @@ func (e *engine) load(w *worker, g *guards, choices []Variable) {
 	case !w.program.uses(Runs):
 		e.inUse, e.turn = e.keyed, math.MaxInt
 	}
-	e.quick.credit, e.keyed.credit = e.turn, e.turn
+	e.inUse.credit, e.unsifted = e.turn, nil
+	// A sieve spares tests, so none may be able to raise an error.
+	if w.program.sieves != nil && w.rows.strongest == Indexed && !w.rows.Exhaustive && e.inUse == e.quick && !e.quick.partial {
+		e.quick.credit, e.unsifted = e.patience*w.rows.count, g
+	}
+}
+
+// nextTurn is called when the search in use has spent its credit.
+func (e *engine) nextTurn() error {
+	switch g := e.unsifted; {
+	case g != nil:
+		e.quick.credit, e.unsifted = e.turn, nil
+		e.patience = 1 // the next block is likely to be as slow
+		return e.quick.sift(g)
+	case e.inUse == e.quick:
+		e.inUse, e.keyed.credit = e.keyed, e.turn/keyedShare
+	default:
+		e.turn *= 2
+		e.inUse, e.quick.credit = e.quick, e.turn
+	}
+	return nil
 }
 
 // try makes the worker's current attempt.
 func (e *engine) try() (outcome, path, error) {
-	if e.inUse == e.keyed && e.keyed.credit < 0 {
-		e.turn *= 2
-		e.inUse, e.quick.credit = e.quick, e.turn
-	}
 	result, err := e.inUse.try()
-	if err != nil && errors.Is(err, errOutOfCredit) {
-		e.inUse, e.keyed.credit = e.keyed, e.turn/keyedShare
-		result, err = e.keyed.try()
+	for err != nil && errors.Is(err, errOutOfCredit) {
+		err = e.nextTurn()
+		if err == nil {
+			result, err = e.inUse.try()
+		}
 	}
 	if result != succeeded {
 		return result, path{}, err

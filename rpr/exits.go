@@ -22,7 +22,7 @@ func (s *search) firstEnd(e *edge, begin, least, most int) (int, error) {
 		}
 		to := min(most+1, known)
 		for _, follower := range followers {
-			row, err := s.seek(e, follower.variable, begin, exit, to, false)
+			row, err := s.seekFollower(e, follower, begin, exit, to, false)
 			if err != nil {
 				return 0, err
 			}
@@ -54,7 +54,7 @@ func (s *search) lastEnd(e *edge, begin, least, most int) (int, error) {
 		}
 		most = least - 1
 		for _, follower := range followers {
-			row, err := s.seek(e, follower.variable, begin, most+1, exit+1, true)
+			row, err := s.seekFollower(e, follower, begin, most+1, exit+1, true)
 			if err != nil {
 				return 0, err
 			}
@@ -86,31 +86,45 @@ type passedRow struct {
 // admitsLimit reports whether a position with no row to test may still be worth reaching.
 func (s *search) admitsLimit() bool { return s.open || s.partial }
 
-// followers returns the edges after a run, if each must take a row and has a test, and the first row that they cannot test.
+// followers returns the edges of which one must take the row after a run, if some have tests, and the first row that they cannot test.
 func (s *search) followers(e *edge) (followers []*edge, known int) {
 	if s.rows.strongest < Indexed || !s.program.uses(Runs) {
 		return nil, 0
 	}
-	known = s.limit
-	followers = s.graph.edgesOf(e.next)
-	for _, follower := range followers {
-		if follower.min == 0 || !s.rows.variables[follower.variable].role.tests() {
-			return nil, 0
-		}
-		if s.open {
-			known = min(known, s.judged(follower.variable))
-		}
+	followers, known = s.graph.followersOf(e), s.limit
+	if len(followers) == 0 {
+		return nil, 0
+	}
+	for i := 0; s.open && i < len(followers); i++ {
+		known = min(known, s.judged(followers[i].variable))
 	}
 	return followers, known
 }
 
-func (s *search) seek(e *edge, v Variable, begin, from, to int, last bool) (int, error) {
+// seekFollower returns the first or the last row of a range that an edge may take after a run, or NoRow.
+func (s *search) seekFollower(e, follower *edge, begin, from, to int, last bool) (int, error) {
+	rows := &s.rows.variables[follower.variable]
+	if rows.role.tests() {
+		return s.seek(e, distantStep{variable: follower.variable}, begin, from, to, last)
+	}
+	row := to - 1
+	if !last {
+		row = rows.accepts.next(from, to)
+		s.fuel -= (row - from) >> 6
+	}
+	if row < from || row >= to {
+		return NoRow, nil
+	}
+	return row, nil
+}
+
+func (s *search) seek(e *edge, step distantStep, begin, from, to int, last bool) (int, error) {
 	if from >= to {
 		return NoRow, nil
 	}
 	q := &s.question
-	q.Run, q.Variable, q.Last = s.program.runs[e.variable], v, last
-	q.Begin, q.From, q.To = begin, from, to
+	q.Run, q.Variable, q.Unknown = s.program.runs[e.variable], step.variable, step.unknown
+	q.Begin, q.From, q.To, q.Last = begin, from, to, last
 	row, sure, err := s.host.History.Seek(q)
 	if err != nil {
 		return NoRow, err
@@ -130,12 +144,12 @@ func (s *search) latestExit(e *edge, begin int) (int, error) {
 	if s.rows.strongest != Indexed || s.admitsLimit() && (s.partial || s.limit+s.program.farthestAhead >= s.attempt.PartitionEnd) {
 		return latest, nil
 	}
-	for _, v := range slices.Backward(s.graph.independentSteps(e)) {
-		if s.rows.variables[v].role != Indexed {
+	for _, step := range slices.Backward(s.graph.distantSteps(e)) {
+		if s.rows.variables[step.variable].role != Indexed {
 			continue
 		}
 		var err error
-		latest, err = s.seek(e, v, begin, begin, latest, true)
+		latest, err = s.seek(e, step, begin, begin, latest, true)
 		if latest == NoRow || err != nil {
 			return NoRow, err
 		}

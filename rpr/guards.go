@@ -19,6 +19,14 @@ type requirement struct {
 	absent stretch // that was last found to have none
 }
 
+// next returns the first of the rows from a given one on, or else count.
+func (r *requirement) next(row, count int) int {
+	if !r.absent.has(row) {
+		r.absent = stretch{int32(row), int32(r.rows.next(row, count))}
+	}
+	return int(r.absent.to)
+}
+
 // viable is the positions from which the rest of a pattern may match.
 type viable struct {
 	positions bitmap

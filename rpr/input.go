@@ -60,6 +60,8 @@ type Question struct {
 	Variable        Variable
 	Begin, From, To int
 	Last            bool
+	// Unknown, if set, is the parts of the history that may yet change. The conjuncts that read them are left out.
+	Unknown uint64
 }
 
 // History keeps the match under construction, and tests the conditions that read it.

@@ -36,7 +36,7 @@ type Matcher struct {
 	// failedStarts is a stretch in which no attempt succeeds, while frames end at failedFrameEnd.
 	failedStarts   stretch
 	failedFrameEnd int
-	noStarts       stretch // that the guards rule out
+	viableStarts   requirement // by the guards
 }
 
 // NewMatcher returns a matcher with no rows.
@@ -60,7 +60,7 @@ func (p *Program) NewMatcher(host Host) *Matcher {
 func (m *Matcher) Load(input Input) error {
 	p := m.program
 	m.rows.load(p, input)
-	m.choices = m.choices[:0]
+	m.choices, m.sieves = m.choices[:0], nil
 	for _, choice := range p.runs[len(p.Variables):] {
 		if m.rows.loadChoice(p, choice) {
 			m.choices = append(m.choices, Variable(choice.ID))
@@ -79,7 +79,7 @@ func (m *Matcher) Load(input Input) error {
 		m.tracer.forget()
 		m.starts = m.rows.all
 	}
-	m.noStarts, m.scanned = stretch{}, false
+	m.viableStarts, m.scanned = requirement{rows: m.guarded.starts}, false
 	return m.poll()
 }
 
@@ -278,7 +278,7 @@ func (m *Matcher) setLimit() {
 
 func (m *Matcher) try() (outcome, path, error) {
 	m.setLimit()
-	if m.lacksRequiredRow() {
+	if m.siftedOut(m.limit) || m.lacksRequiredRow() {
 		return failed, path{}, nil
 	}
 	result, found, err := m.whole.try()
@@ -295,11 +295,7 @@ func (m *Matcher) lacksRequiredRow() bool {
 		return false
 	}
 	for i := range m.guarded.required {
-		r := &m.guarded.required[i]
-		if !r.absent.has(start) {
-			r.absent = stretch{int32(start), int32(r.rows.next(start, m.rows.count))}
-		}
-		if int(r.absent.to) >= reach {
+		if m.guarded.required[i].next(start, m.rows.count) >= reach {
 			return true
 		}
 	}
@@ -330,7 +326,7 @@ func (m *Matcher) seek() (outcome, path, error) {
 		if a.Start >= farStart {
 			a.Start = max(a.Start, int(m.failedStarts.to))
 		}
-		a.Start = m.nextViable(a.Start)
+		a.Start = m.viableStarts.next(a.Start, m.rows.count)
 		if a.Start > farStart {
 			m.failedStarts.to = int32(min(a.Start, end))
 		}
@@ -349,13 +345,6 @@ func (m *Matcher) seek() (outcome, path, error) {
 		return undecided, path{}, nil
 	}
 	return failed, path{}, nil
-}
-
-func (m *Matcher) nextViable(row int) int {
-	if !m.noStarts.has(row) {
-		m.noStarts = stretch{int32(row), int32(m.guarded.starts.next(row, m.rows.count))}
-	}
-	return int(m.noStarts.to)
 }
 
 func (m *Matcher) endOf(found path) int {

@@ -6,18 +6,24 @@ import "slices"
 type StepOutline struct {
 	// Run lists the variables whose rows the step takes in one go: its own, or those of its choice. It is nil for an anchor.
 	Run []Variable
-	// Flexible is set if the number of those rows can vary.
-	Flexible bool
+	// Flexible is set if the number of those rows can vary, and Repeats if it can be more than one.
+	Flexible, Repeats bool
 	// Looped is set if the step is in a group that repeats or is permuted, and so is reached in many ways.
 	Looped bool
 	// Next lists the variables of which one must take the row after the run, if there are such.
 	Next []Variable
+	// SiftedBy lists the later variables for which a sieve may rule out the step's rows.
+	SiftedBy []Variable
 }
 
 // Outline returns an entry for each step. A choice counts as one run if asRun says that its rows will allow that.
 func (p *Program) Outline(asRun func(choice []Variable) bool) []StepOutline {
 	o := outliner{steps: make([]StepOutline, len(p.Steps)), asRun: asRun}
 	o.visit(p.root, nil, false)
+	for _, plan := range p.sieves {
+		step := &o.steps[plan.step.step]
+		step.SiftedBy = append(step.SiftedBy, plan.reader.variable)
+	}
 	return o.steps
 }
 
@@ -58,8 +64,12 @@ func (o *outliner) visit(n *node, next []Variable, looped bool) (first []Variabl
 func (o *outliner) addRun(run *node, leaves []*node, next []Variable, looped bool) []Variable {
 	variables := variablesOf(leaves)
 	for _, leaf := range leaves {
+		// A step of a rewritten group has several leaves.
 		step := &o.steps[leaf.step]
-		*step = StepOutline{Run: variables, Flexible: run.min < run.max, Looped: looped, Next: union(step.Next, next)}
+		step.Run, step.Next = variables, union(step.Next, next)
+		step.Flexible = step.Flexible || run.min < run.max
+		step.Repeats = step.Repeats || run.max > 1
+		step.Looped = step.Looped || looped
 	}
 	if run.min == 0 {
 		return nil

@@ -28,6 +28,12 @@ type VariableSpec struct {
 	// The History gives the bits their meaning; the highest may stand for several parts.
 	// No Reads promises that the condition depends on the row alone.
 	Reads, Writes uint64
+	// Overwrites is those of Writes that then depend on nothing but the variable's latest row.
+	Overwrites uint64
+	// Conjuncts holds the Reads of each conjunct that reads the history.
+	Conjuncts []uint64
+	// Narrow is set if few rows can be expected to pass the test, as with an equality.
+	Narrow bool
 	// Ahead is how many rows past the one under test the condition reads.
 	Ahead int
 }
@@ -45,6 +51,7 @@ const (
 	Memos
 	Chains
 	Sweeps
+	Sieves
 )
 
 // SkipKind tells where the search resumes after a match.
@@ -80,6 +87,7 @@ type Program struct {
 	leaves        []*node      // the variables as they are written, and then the choices
 	runs          []*Run       // by ID: the variables, and then the choices
 	required      [][]Variable // sets of which every match has a row
+	sieves        []sievePlan
 	longest       int
 	farthestAhead int // of any condition
 }
@@ -92,11 +100,12 @@ type node struct {
 	min, max  int
 	reluctant bool
 
-	step     int // place in Program.Steps
-	variable Variable
-	leaf     int // place in Program.leaves
-	excluded bool
-	skipTo   SkipKind // ToFirst or ToLast if the variable is a target of the skip
+	step      int // place in Program.Steps
+	variable  Variable
+	leaf      int      // place in Program.leaves
+	conjuncts []uint64 // as in VariableSpec
+	excluded  bool
+	skipTo    SkipKind // ToFirst or ToLast if the variable is a target of the skip
 
 	// choice is another form of a loop over single rows, such as (A | B)+: one leaf, whose items are the alternatives.
 	choice *node
@@ -127,6 +136,9 @@ func Compile(spec Spec) (*Program, error) {
 	}
 	p.root = root
 	p.addChoices(root)
+	if p.uses(Sieves) {
+		p.sieves = p.planSieves()
+	}
 	return p, nil
 }
 
@@ -163,6 +175,10 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 		p.leaves = p.leaves[:firstLeaf]
 		n = p.spellOrders(n)
 	}
+	if gap := p.gapOf(n); gap != nil {
+		p.leaves = p.leaves[:firstLeaf]
+		n = p.spellGap(n, gap)
+	}
 	return n, nil
 }
 
@@ -170,6 +186,7 @@ func (p *Program) makeLeaf(n *node, v Variable, excluded bool) {
 	n.variable, n.excluded = v, excluded
 	n.min, n.max = 1, 1
 	n.reads, n.writes = p.Variables[v].Reads, p.Variables[v].Writes
+	n.conjuncts = p.Variables[v].Conjuncts
 	if p.Skip.Target != nil && p.Skip.Target[v] {
 		n.skipTo = p.Skip.Kind
 	}

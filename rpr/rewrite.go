@@ -2,7 +2,7 @@ package rpr
 
 import "slices"
 
-// Two kinds of group have a simpler form, to which the shortcuts for plain steps apply.
+// Three kinds of group have a simpler form, to which the shortcuts for plain steps apply.
 
 // maxSpelledLeaves bounds a spelled-out PERMUTE, since each leaf costs the guards a pass over the block.
 // It admits four arguments of two steps each.
@@ -37,6 +37,57 @@ func (p *Program) spellOrders(permute *node) *node {
 	return p.copyNode(orders)
 }
 
+// gapOf returns the alternative that takes the rows between the others in a loop over single rows with tests,
+// as other does in (same | other)*, if there is one. Its own test must not depend on how the loop went.
+func (p *Program) gapOf(n *node) *node {
+	if n.op != Repeat || n.max != Unbounded || n.reads == 0 || !n.loopsOverRows() || p.Labelled || !p.uses(Runs) {
+		return nil
+	}
+	first, last := n.below[0], n.below[len(n.below)-1]
+	gap := last
+	if last.reads != 0 && (first.reads == 0 || p.Variables[last.variable].Narrow) {
+		gap = first
+	}
+	if gap.reads&n.writes != 0 {
+		return nil
+	}
+	return gap
+}
+
+func (n *node) loopsOverRows() bool {
+	return n.op == Repeat && n.items[0].op == Alternation && all(n.items[0].items, (*node).isSingleRow)
+}
+
+// spellGap makes a run of a loop's gap, which can then jump from one row of the other alternatives to the next.
+// Each form has the same matches as the loop, in the same order of preference.
+//
+//	(B | X)*?   X*? (B X*?)*?          (B | X)*    (X*? B)* X*
+//	(X | B)*    X*  (B X*)*            (X | B)*?   (X* B)*? X*?
+func (p *Program) spellGap(loop, gap *node) *node {
+	star := func(body *node, reluctant bool) *node {
+		return &node{op: Repeat, items: []*node{body}, max: Unbounded, reluctant: reluctant}
+	}
+	sequence := func(items ...*node) *node { return &node{op: Sequence, items: items} }
+	run := func(reluctant bool) *node {
+		run := *gap
+		run.min, run.max, run.reluctant = 0, Unbounded, reluctant
+		return &run
+	}
+	others := &node{op: Alternation, items: slices.DeleteFunc(slices.Clone(loop.below), func(leaf *node) bool { return leaf == gap })}
+	if len(others.items) == 1 {
+		others = others.items[0]
+	}
+	comesLast := gap != loop.below[0]
+	spelled := sequence(star(sequence(run(comesLast), others), loop.reluctant), run(loop.reluctant))
+	if comesLast == loop.reluctant {
+		spelled = sequence(run(comesLast), star(sequence(others, run(comesLast)), loop.reluctant))
+	}
+	if loop.min > 0 {
+		spelled = sequence(&node{op: Repeat, items: loop.items, min: loop.min, max: loop.min}, spelled)
+	}
+	return p.copyNode(spelled)
+}
+
 // copyNode copies a tree, with leaves of its own.
 func (p *Program) copyNode(n *node) *node {
 	firstLeaf := len(p.leaves)
@@ -59,7 +110,7 @@ func (p *Program) addChoices(n *node) {
 	for _, item := range n.items {
 		p.addChoices(item)
 	}
-	if n.op != Repeat || n.items[0].op != Alternation || !all(n.items[0].items, (*node).isSingleRow) {
+	if !n.loopsOverRows() {
 		return
 	}
 	run := &Run{ID: len(p.runs)}

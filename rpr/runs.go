@@ -121,8 +121,9 @@ func (s *search) lengthen(e *edge, f *frame, least int) (bool, error) {
 	taken, most := int(f.to), int(f.bound)
 	tests := s.rows.variables[e.variable].role.tests()
 	// The run's own test may end it long before the next step can begin, so it looks ahead only a growing distance.
-	const firstReach, growth = 64, 8
-	for reach := firstReach; ; reach *= growth {
+	// That begins near the length of the last such runs, which have paid for it.
+	const leastReach, growth = 64, 8
+	for reach := leastReach + 2*int(e.lastLength); ; reach *= growth {
 		far := most
 		if tests {
 			far = min(most, max(least, taken)+reach)
@@ -137,6 +138,7 @@ func (s *search) lengthen(e *edge, f *frame, least int) (bool, error) {
 		}
 		to = min(to, far)
 		reached, err := s.take(e, taken, to)
+		e.lastLength = (e.lastLength + int32(reached) - f.from) / 2
 		if reached < to || err != nil {
 			s.passed = passedRow{}
 			return false, err

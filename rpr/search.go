@@ -62,6 +62,7 @@ type worker struct {
 	growing   bool // the limit moves on if more rows come
 
 	searches []*search
+	sieves   []*sieve // none until the search has proved slow in this block
 	tracer   *tracer
 	question Question
 	key      []byte
@@ -73,7 +74,7 @@ type worker struct {
 const pollSteps = 4096
 
 var (
-	// errOutOfCredit ends an attempt that should be made again with a memo of histories.
+	// errOutOfCredit ends a turn of the search. The engine makes the attempt again in another way.
 	errOutOfCredit = errors.New("out of credit")
 	// errUndecided ends an attempt that needs a row which has not come.
 	errUndecided = errors.New("undecided")
@@ -96,7 +97,7 @@ func (s *search) refuel() error {
 	if err := s.poll(); err != nil {
 		return err
 	}
-	if s.credit < 0 && !s.memo.keyed {
+	if s.credit < 0 {
 		return errOutOfCredit
 	}
 	return nil
@@ -106,6 +107,9 @@ func (w *worker) poll() error {
 	bytes := w.rows.slab.footprint() + w.found.footprint()
 	for _, s := range w.searches {
 		bytes += s.graph.footprint() + s.memo.footprint() + int64(cap(s.stack))*int64(unsafe.Sizeof(frame{}))
+	}
+	for _, s := range w.sieves {
+		bytes += s.footprint()
 	}
 	if w.tracer != nil {
 		bytes += w.tracer.footprint()

@@ -85,6 +85,9 @@ func (p *Program) strategy(place int, step rpr.StepOutline) string {
 	if method, _, seeks := p.exitMethod(step); seeks {
 		text += fmt.Sprintf("; finds %s by %s", p.names(step.Next, " or "), methodNames[method])
 	}
+	if step.SiftedBy != nil {
+		text += "; a sieve drops those that lead to no " + p.names(step.SiftedBy, " or ")
+	}
 	return text
 }
 
@@ -99,7 +102,7 @@ func (p *Program) names(variables []rpr.Variable, separator string) string {
 // ownMethod returns how a step's own rows are tested, and the conjunct that decides that.
 func (p *Program) ownMethod(place int, step rpr.StepOutline) (formula.Method, string) {
 	question := formula.Step{Query: p.query, Variable: p.variableOf(place)}
-	if written := p.matcher.Steps[place]; written.Op == rpr.Repeat && written.Max > 1 {
+	if step.Repeats {
 		question.Run = step.Run
 	}
 	return p.slowestConjunct(question)
@@ -107,9 +110,8 @@ func (p *Program) ownMethod(place int, step rpr.StepOutline) (formula.Method, st
 
 // exitMethod returns how the end of a step's run is found, if a test follows it.
 func (p *Program) exitMethod(step rpr.StepOutline) (slowest formula.Method, cause string, seeks bool) {
-	seeks = step.Flexible && step.Next != nil
+	seeks = step.Flexible && slices.ContainsFunc(step.Next, p.conditions.HasTest)
 	for _, v := range step.Next {
-		seeks = seeks && p.conditions.HasTest(v)
 		if method, conjunct := p.slowestConjunct(formula.Step{Query: p.query, Run: step.Run, Variable: v}); method >= slowest {
 			slowest, cause = method, conjunct
 		}

@@ -12,6 +12,7 @@ type kinds struct {
 	*rand.Rand
 	variables []string // that conditions may read, with their dots
 	wild      bool     // the rows have values that make arithmetic fail
+	long      bool     // there are many rows
 	// roundsSums is set once a condition adds up doubles that round, whose sum then depends on the order of adding.
 	roundsSums bool
 }
@@ -39,6 +40,9 @@ var kindColumns = []column{
 // input returns rows in the order of the key k, as SQL.
 func (k *kinds) input(desc bool) string {
 	rows, key := make([]string, 1+k.IntN([]int{12, 80, 400}[k.IntN(3)])), 0
+	if k.long {
+		rows = make([]string, 100+k.IntN(100))
+	}
 	nullShare, jumps := []int{0, 0, 3, 40}[k.IntN(4)], k.IntN(3) == 0
 	levels := make([]int, len(kindColumns))
 	for id := range rows {
@@ -160,6 +164,7 @@ func (k *kinds) condition() string {
 var kindPatterns = []string{
 	"a+ b? c?", "a b+ c?", "a b*? c", "a b+? c", "a b* c", "a{2,} b c?", "a b*? c b*? c", "a b* c+", "a+? c b?", "a (b | c)+? a",
 	"(a | b)+? c", "(a | b)* c", "a (b c)+", "a b{0,5} c{1,3}?", "a b*? (c | a)", "a b c", "a{9,} b? c", "a b*? c", "a+? b*? c", "PERMUTE(a, b*? c)",
+	"a (b | c)*", "a (c | b)*? a", "a (b | a | c){2,} c",
 }
 
 // query returns a query, and its span or -1.
@@ -181,11 +186,57 @@ func (k *kinds) query(desc bool) (sql string, span int64) {
 			definitions = append(definitions, k.one("", "", v+" AS "+k.rowLocal(), v+" AS "+k.condition()))
 		}
 	}
+	return k.statement(desc, shape, within, definitions), span
+}
+
+func (k *kinds) statement(desc bool, shape, within string, definitions []string) string {
 	order := "k"
 	if desc {
 		order = "k DESC"
 	}
 	return fmt.Sprintf("SELECT * FROM %s\nMATCH_RECOGNIZE (ORDER BY %s %s AFTER MATCH SKIP %s\nPATTERN (%s) %s SUBSET u = (%s)\nDEFINE %s)",
 		k.input(desc), order, labelMeasures, k.one("PAST LAST ROW", "PAST LAST ROW", "TO NEXT ROW", "TO NEXT ROW", "TO LAST c"),
-		shape, within, k.one("a, c", "a, b", "b, c"), strings.Join(slices.DeleteFunc(definitions, func(d string) bool { return d == "" }), ",\n")), span
+		shape, within, k.one("a, c", "a, b", "b, c"), strings.Join(slices.DeleteFunc(definitions, func(d string) bool { return d == "" }), ",\n"))
+}
+
+var dependentPatterns = []string{
+	"a x*? b y*? c", "a x*? b y*? c", "a x* b y* c", "a x+? b y{0,9} c+", "x*? a x*? b y*? c", "a x*? b c", "a (x | y)+? b x*? c", "a x*? b x*? c x*? a",
+}
+
+// dependentQuery returns a query, and its span or -1, in which a step that few rows pass reads the row of a step that many do.
+func (k *kinds) dependentQuery(desc bool) (sql string, span int64) {
+	beyond := func(v string, most int) string {
+		column := k.one("i", "b", "n * 4", "g * 10")
+		return fmt.Sprintf(k.one("%[1]s > %[2]s.%[1]s + %[3]d", "%[1]s <= %[2]s.%[1]s - %[3]d", "abs(%[1]s - PREV(%[2]s.%[1]s)) > %[3]d",
+			"NEXT(%[1]s) = %[2]s.%[1]s + %[3]d"), column, v, k.IntN(most))
+	}
+	k.variables, k.wild, k.long = []string{"", "a.", "b.", "u."}, k.IntN(8) == 0, true
+	shape, span, within := k.one(dependentPatterns...), int64(-1), ""
+	if k.IntN(2) == 0 {
+		span = int64(20 + k.IntN(100))
+		within = fmt.Sprint("WITHIN ", span)
+	}
+	definitions := []string{
+		k.one("", "a AS "+k.rowLocal(), "a AS count(c.*) = 0 OR "+beyond("c", 20)), k.one("", "", "x AS "+k.one("kind < 4", "kind < 3", "i < a.i + 9")),
+		"b AS " + k.one(beyond("a", 4), beyond("a", 4), k.rowLocal()),
+		"c AS " + k.one("", "", k.rowLocal()+" AND ", beyond("a", 9)+" AND ", k.comparison()+" AND ") + beyond(k.one("b", "b", "u"), 30),
+	}
+	if strings.HasSuffix(shape, " a") && k.IntN(2) == 0 {
+		shape, definitions = strings.TrimSuffix(shape, "a")+"d", append(definitions, "d AS "+beyond("c", 20))
+	}
+	return k.statement(desc, shape, within, definitions), span
+}
+
+// monotoneQuery returns a query, without a span, whose runs end where an aggregate that only grows passes a threshold.
+func (k *kinds) monotoneQuery(desc bool) (sql string, span int64) {
+	k.variables, k.long = []string{"", "", "a.", "u."}, true
+	grown := k.one(k.aggregate("max(", "i")+" - i", "i - "+k.aggregate("min(", "i"), k.aggregate("max(", "n")+" - "+k.aggregate("min(", "n"),
+		k.aggregate("count(DISTINCT ", "s"), k.aggregate("max(", "f")+" + "+k.aggregate("sum(", "kind"))
+	shape := k.one("a+? c b?", "a+ c? b?", "a+ b+ c", "b a+? c", "b+ a*? c", "(a | b)+? c", "a b+ a+? c")
+	definitions := []string{
+		k.one("", "a AS kind > 0", fmt.Sprint("a AS ", grown, " < ", k.IntN(20))),
+		k.one("", "b AS kind = 0", "b AS kind < 3"),
+		fmt.Sprint("c AS ", grown, k.one(" > ", " >= ", " < "), k.IntN(20)),
+	}
+	return k.statement(desc, shape, "", definitions), -1
 }

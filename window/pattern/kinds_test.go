@@ -36,7 +36,14 @@ func FuzzConditions(f *testing.F) {
 func compareKinds(t *testing.T, seed uint64) (int, error) {
 	k := &kinds{Rand: rand.New(rand.NewPCG(seed, 1))}
 	desc := k.IntN(4) == 0
-	sql, span := k.query(desc)
+	query := k.query
+	switch seed % 16 {
+	case 7:
+		query = k.dependentQuery
+	case 15:
+		query = k.monotoneQuery
+	}
+	sql, span := query(desc)
 	p, clause := planPattern(t, sql), sql[strings.Index(sql, "MATCH_RECOGNIZE"):]
 	run := func(off shortcut.Set, piece int) (lines []string, err error) {
 		_, err = p.run(off, func() int { return 1 + k.IntN(piece) }, func(batch *vector.Batch) { lines = appendLines(lines, batch) })
@@ -69,7 +76,7 @@ func compareKinds(t *testing.T, seed uint64) (int, error) {
 	check("without guards", got, err)
 	got, err = run(nil, whole)
 	check("whole", got, err)
-	off := shortcut.Shortcut(k.one("pattern_indexes", "pattern_formulas", "pattern_runs", "pattern_chains", "pattern_sweeps"))
+	off := shortcut.Shortcut(k.one("pattern_indexes", "pattern_formulas", "pattern_runs", "pattern_chains", "pattern_sweeps", "pattern_sieves"))
 	got, err = run(shortcut.Set{off}, []int{5, 100}[k.IntN(2)])
 	check("in pieces, without "+string(off), got, err)
 	if !desc {

@@ -25,6 +25,7 @@ var (
 		shortcut.Register("pattern_memos"):  rpr.Memos,
 		shortcut.Register("pattern_chains"): rpr.Chains,
 		shortcut.Register("pattern_sweeps"): rpr.Sweeps,
+		shortcut.Register("pattern_sieves"): rpr.Sieves,
 	}
 )
 

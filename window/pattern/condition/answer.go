@@ -118,6 +118,9 @@ func (h *History) takeChunk(v rpr.Variable, from, to int, size *int) (row int, s
 
 // Seek implements rpr.History.
 func (h *History) Seek(q *rpr.Question) (row int, sure bool, err error) {
+	if q.Unknown != 0 {
+		return h.seekInPart(q), false, nil
+	}
 	b := h.binding(q.Run, q.Variable)
 	rest := rowindex.Range{From: q.From, To: q.To, Backward: q.Last}
 	h.ask(q.Begin)

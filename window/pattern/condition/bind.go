@@ -59,7 +59,7 @@ func (h *History) newBinding(run *rpr.Run, v rpr.Variable) *binding {
 		variable.bindings = append(variable.bindings, nil)
 	}
 	step := formula.Step{Query: h.block.Query, Run: run.Variables, Variable: v}
-	b := h.bind(step)
+	b := h.bind(step, variable.test)
 	b.evaluates = h.Roles[v] == rpr.Tested && h.canEvaluate(step)
 	variable.bindings[run.ID] = b
 	return b
@@ -73,7 +73,7 @@ func (h *History) restingBinding(v rpr.Variable) *binding {
 }
 
 func (h *History) newRestingBinding(v rpr.Variable) *binding {
-	h.variables[v].resting = h.bind(formula.Step{Query: h.block.Query, Variable: v})
+	h.variables[v].resting = h.bind(formula.Step{Query: h.block.Query, Variable: v}, h.variables[v].test)
 	return h.variables[v].resting
 }
 
@@ -86,9 +86,8 @@ type binder struct {
 	windowed bool
 }
 
-func (h *History) bind(step formula.Step) *binding {
+func (h *History) bind(step formula.Step, test formula.Test) *binding {
 	b := &binder{history: h, step: step, accepted: h.acceptedBy(step.Variable), movers: map[formula.Term]movingTerm{}}
-	test := h.variables[step.Variable].test
 	root := b.finder(test.Passes, b.accepted)
 	if test.Doubt.Op != formula.Never {
 		root = &doubtful{h, root, b.finder(test.Doubt, b.accepted)}

@@ -12,6 +12,7 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/shortcut"
+	"github.com/minidb/minidb/internal/value/compare"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -46,8 +47,9 @@ type definition struct {
 	// rowLocal joins the conjuncts that read only the row and its fixed neighbours. It is lowered by Conditions.rowReads.
 	rowLocal plan.Expr
 	// historic is the other conjuncts, and test their form.
-	historic []plan.Expr
-	test     formula.Test
+	historic  []plan.Expr
+	test      formula.Test
+	conjuncts []conjunct // the same, one by one
 
 	// whole is all of the condition, in its own order, for the rows that need the last word.
 	whole plan.Expr
@@ -109,12 +111,18 @@ func Compile(q *operand.Query, conditions []plan.Expr) *Conditions {
 	c.lowered = make([]plan.Expr, len(c.sources.Exprs))
 	for _, d := range c.variables {
 		d.test.Columns(c.need)
+		for _, part := range d.conjuncts {
+			part.test.Columns(c.need)
+		}
 	}
 	for place, o := range c.keyed {
 		c.Labelled = c.Labelled || readsLabels(o)
 		for v, writes := range c.writers(o) {
 			if writes {
 				c.Specs[v].Writes |= keyBit(place)
+			}
+			if writes && place < lastKeyBit && c.readsLatestRow(o) {
+				c.Specs[v].Overwrites |= keyBit(place)
 			}
 		}
 	}
@@ -161,7 +169,17 @@ func (c *Conditions) define(v rpr.Variable, e plan.Expr) definition {
 		}
 		c.Specs[v].Reads |= keyBit(slices.Index(c.keyed, o))
 	}
+	d.conjuncts = c.splitTest(v, &d)
+	for _, part := range d.conjuncts {
+		c.Specs[v].Conjuncts = append(c.Specs[v].Conjuncts, part.reads)
+	}
+	c.Specs[v].Narrow = slices.ContainsFunc(d.historic, isEquality)
 	return d
+}
+
+func isEquality(e plan.Expr) bool {
+	comparison, ok := e.(*plan.Compare)
+	return ok && comparison.Op == compare.Equal
 }
 
 func (c *Conditions) formOf(sources *formula.Sources, v rpr.Variable, e plan.Expr) formula.Test {
@@ -187,8 +205,10 @@ func (c *Conditions) HasTests() bool {
 	return slices.ContainsFunc(c.variables, func(d definition) bool { return d.historic != nil })
 }
 
+const lastKeyBit = 63
+
 // keyBit returns the bit of a place in Conditions.keyed. All late places share the last, which only makes keys longer.
-func keyBit(place int) uint64 { return 1 << min(place, 63) }
+func keyBit(place int) uint64 { return 1 << min(place, lastKeyBit) }
 
 // ReadsHistory reports whether a simplified expression reads more than the row and its fixed neighbours.
 func (c *Conditions) ReadsHistory(e plan.Expr) bool {
@@ -209,6 +229,11 @@ func (c *Conditions) HistoryReads(e plan.Expr) iter.Seq2[rpr.Set, bool] {
 
 func (c *Conditions) isRowLocal(o operand.Operand) bool {
 	return o.ReadsRow() && (o.At == operand.CurrentRow || o.At.Anchor() == operand.CurrentRow && !c.query.Node.FrameNavigation)
+}
+
+// readsLatestRow reports whether an operand depends on nothing but the last row that its variable took.
+func (c *Conditions) readsLatestRow(o operand.Operand) bool {
+	return o.ReadsRow() && !o.At.First && o.At.Logical == 0 && !c.query.Node.FrameNavigation
 }
 
 func readsLabels(o operand.Operand) bool {

@@ -45,6 +45,7 @@ type variableTest struct {
 	test     formula.Test // without what is the same for all rows
 	resting  *binding     // for one row that is in the history
 	bindings []*binding   // by rpr.Run.ID
+	partial  []partialBinding
 }
 
 // NewHistory returns a history for one worker.
@@ -112,7 +113,7 @@ func (h *History) Load() error {
 	for v := range h.variables {
 		variable, d := &h.variables[v], &h.conditions.variables[v]
 		variable.test = formula.Test{Passes: d.test.Passes.Fold(h.decide), Doubt: d.test.Doubt.Fold(h.decide)}
-		variable.resting = nil
+		variable.resting, variable.partial = nil, nil
 		clear(variable.bindings)
 		switch {
 		case variable.test.Doubt.Op != formula.Never || variable.test.Passes.HasUnknown() || h.bitmaps.faults[v] != nil:
