@@ -30,7 +30,8 @@ type Profile struct {
 	hasBare    bool // some value is not in quotes
 	// values counts the cells that are not missing, and words estimates how many are nothing like a number or a date.
 	values, words int
-	sinceText     int // the cells that came after the column was known to be text
+	// Of the cells that came after the column was known to be text, samples were looked at, and passedOver have come since the last.
+	samples, passedOver int
 
 	point, comma  numberProfile // under each convention
 	currency      string        // the first sign
@@ -176,8 +177,11 @@ func (p *Profile) Add(data []byte, cells []Cell, isJSON, declared bool) {
 	}
 }
 
-// The sample of a text column is its first cells, and then one in a prime number, so that no cycle of rows keeps step with it.
-const firstSampled, sampleStep = 256, 61
+// The sample of a text column starts with every cell, and takes a longer step after each samplesPerStep.
+// The steps are primes, so that no cycle of rows keeps pace with them.
+var sampleSteps = [...]int{1, 11, 61, 509}
+
+const samplesPerStep = 64
 
 // addToText counts a cell of a column that is text. One that is sampled stands for those that were passed over.
 func (p *Profile) addToText(text []byte, form Form, isJSON bool) {
@@ -188,14 +192,12 @@ func (p *Profile) addToText(text []byte, form Form, isJSON bool) {
 	}
 	p.hasBare = p.hasBare || form == Bare
 	p.values++
-	p.sinceText++
-	weight := 1
-	if p.sinceText > firstSampled {
-		if (p.sinceText-firstSampled)%sampleStep != 0 {
-			return
-		}
-		weight = sampleStep
+	p.passedOver++
+	weight := sampleSteps[min(p.samples/samplesPerStep, len(sampleSteps)-1)]
+	if p.passedOver < weight {
+		return
 	}
+	p.samples, p.passedOver = p.samples+1, 0
 	before := p.words
 	p.add(bytes.TrimSpace(text), form == Bare || !isJSON)
 	p.words = before + weight*(p.words-before)
