@@ -81,7 +81,7 @@ type joinPass struct {
 // probeHistory has a bitmap for each batch of probe rows.
 type probeHistory struct {
 	batches  []vector.Bitmap
-	partners [][]uint8 // how many each row has had, in a join with a limit
+	partners [][]int32 // how many each row has had, in a join with a limit
 	next     int
 }
 

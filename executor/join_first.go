@@ -10,12 +10,19 @@ import (
 // that still lack some.
 const roundGrowth = 4
 
-// firstPartners is the state of that for one batch.
+// The partners that are found are held until they are listed, so with a high limit fewer rows go through the rounds together.
+const heldPartners = 1 << 18
+
+// rowsAtOnce returns how many rows may look together for so many partners each.
+func rowsAtOnce(partners int32) int { return max(heldPartners/max(int(partners), 1), 1) }
+
+// firstPartners is the state of the rounds for one batch.
 type firstPartners struct {
-	counts  []uint8 // of each row's partners, in a join with a limit
-	pending []int32
-	found   []int64 // a probe row in the upper half, its partner in the lower
-	listed  int     // how many of those
+	counts   []int32 // of each row's partners, in a join with a limit
+	searched int     // the rows before this one have been through the rounds
+	pending  []int32
+	found    []int64 // a probe row in the upper half, its partner in the lower
+	listed   int     // how many of those
 }
 
 // stopsEarly reports whether the join may leave some candidates untested.
@@ -30,11 +37,13 @@ func (c *probeCursor) hasEnough(row int32) bool {
 	return c.first.counts[row] == c.node.Limit
 }
 
+// findFirstPartners takes the next rows through the rounds.
 func (c *probeCursor) findFirstPartners() error {
 	f := &c.first
 	f.pending, f.found, f.listed = f.pending[:0], f.found[:0], 0
-	for row := range int32(c.batch.Len) {
-		f.pending = append(f.pending, row)
+	end := min(f.searched+rowsAtOnce(c.node.Limit-c.node.Offset), c.batch.Len)
+	for ; f.searched < end; f.searched++ {
+		f.pending = append(f.pending, int32(f.searched))
 	}
 	for tried, most := 0, max(int(c.node.Limit), 1); len(f.pending) > 0; tried, most = most, most*roundGrowth {
 		if err := c.tryCandidates(tried, most); err != nil {
@@ -94,14 +103,20 @@ func (c *probeCursor) keepPassing() error {
 }
 
 // listFirstPartners sets pairs to the next of those that were found.
-func (c *probeCursor) listFirstPartners() {
+func (c *probeCursor) listFirstPartners() error {
 	f := &c.first
+	if c.row == f.searched {
+		if err := c.findFirstPartners(); err != nil {
+			return err
+		}
+	}
 	c.pairs.truncate(0)
 	for ; f.listed < len(f.found) && len(c.pairs.probe) < c.run.BatchRows; f.listed++ {
 		c.pairs.add(int32(f.found[f.listed]>>32), int32(f.found[f.listed]))
 	}
-	c.row = c.batch.Len
+	c.row = f.searched
 	if f.listed < len(f.found) {
 		c.row = int(f.found[f.listed] >> 32)
 	}
+	return nil
 }

@@ -100,9 +100,7 @@ func (c *probeCursor) advance() (err error) {
 	c.ids, c.row, c.settled = c.table.find(c.prober, c.batch), 0, 0
 	c.search.start(&vector.Batch{Cols: c.batch.Cols[len(c.keys.strict):], Len: c.batch.Len}, c.ids)
 	c.recall()
-	if c.stopsEarly() {
-		return c.findFirstPartners()
-	}
+	c.first.searched = 0
 	return nil
 }
 
@@ -120,7 +118,7 @@ func (c *probeCursor) recall() {
 		return
 	}
 	if h.next == len(h.batches) {
-		h.batches, h.partners = append(h.batches, make(vector.Bitmap, words)), append(h.partners, make([]uint8, counted))
+		h.batches, h.partners = append(h.batches, make(vector.Bitmap, words)), append(h.partners, make([]int32, counted))
 	}
 	c.matched, c.first.counts = h.batches[h.next], h.partners[h.next]
 	h.next++
@@ -130,8 +128,7 @@ func (c *probeCursor) recall() {
 func (c *probeCursor) listPartners() error {
 	switch {
 	case c.stopsEarly():
-		c.listFirstPartners()
-		return nil
+		return c.listFirstPartners()
 	case c.table.unique() || c.existential:
 		c.listSingleCandidates()
 	default:

@@ -87,7 +87,10 @@ func (c *lateralCursor) Next() (*vector.Batch, error) {
 				return nil, err
 			}
 			c.row = 0
+			c.ready.end = 0
 			pick(&c.args, c.left, c.places)
+		}
+		if c.row == c.ready.end {
 			if err := c.joinBatch(); err != nil {
 				return nil, err
 			}

@@ -88,26 +88,26 @@ func (p *batchedPlan) joinOuterRows(join *plan.Join) plan.Node {
 	return join
 }
 
-// smallLimit returns a LIMIT and an OFFSET as a join has them, or zeros if it cannot.
-func smallLimit(node *plan.Limit) (limit, offset uint8) {
-	count, isSmall := smallNumber(node.Count)
+// joinLimit returns a LIMIT and an OFFSET as a join has them, or zeros if it cannot.
+func joinLimit(node *plan.Limit) (limit, offset int32) {
+	count, isKnown := constantCount(node.Count)
 	skipped := int64(0)
-	if isSmall && node.Offset != nil {
-		skipped, isSmall = smallNumber(node.Offset)
+	if isKnown && node.Offset != nil {
+		skipped, isKnown = constantCount(node.Offset)
 	}
-	if !isSmall || node.Ties != nil || skipped+count > math.MaxUint8 {
+	if !isKnown || node.Ties != nil || skipped+count > math.MaxInt32 {
 		return 0, 0
 	}
-	return uint8(skipped + count), uint8(skipped)
+	return int32(skipped + count), int32(skipped)
 }
 
-func smallNumber(e plan.Expr) (n int64, isSmall bool) {
+func constantCount(e plan.Expr) (n int64, isKnown bool) {
 	constant, ok := e.(*plan.Const)
 	if !ok || constant.Value.Null {
 		return 0, false
 	}
 	n = constant.Value.Lane
-	return n, 0 <= n && n <= math.MaxUint8
+	return n, 0 <= n && n <= math.MaxInt32
 }
 
 // liftLimit takes "WHERE q.ts <= t.ts ORDER BY q.ts DESC LIMIT 1" for the as-of join that it is:
@@ -122,7 +122,7 @@ func (p *batchedPlan) liftLimit(node *plan.Limit) plan.Node {
 		project = &plan.Project{Input: input, Output: input.Columns(), Exprs: columnRefs(input.Columns())}
 	}
 	filter, ok := project.Input.(*plan.Filter)
-	limit, offset := smallLimit(node)
+	limit, offset := joinLimit(node)
 	if !ok || limit == 0 || p.readsOuterRow(filter.Input) {
 		return nil
 	}

@@ -86,7 +86,7 @@ type Join struct {
 	Lateral     bool // Right reads columns of Left
 	// Limit, unless zero, lets each left row of an inner or a left join have only so many partners: its first in Right.
 	// Of those, the first Offset are left out.
-	Limit, Offset uint8
+	Limit, Offset int32
 }
 
 // Aggregate emits a row for each group, or exactly one if there are no keys. Without calls it is DISTINCT.

@@ -33,3 +33,9 @@ INSERT INTO edge VALUES (1, 2), (2, 3), (3, 1), (3, 4), (5, 6);
 WITH RECURSIVE reach(node) AS (SELECT 1 UNION SELECT dst FROM edge JOIN reach ON src = node) SELECT node FROM reach ORDER BY node;
 SELECT DISTINCT src, (WITH RECURSIVE reach(node) AS (SELECT o.src UNION SELECT dst FROM reach JOIN edge ON src = node) SELECT count(*) FROM reach)
 FROM edge o ORDER BY src;
+-- With a high LIMIT, the left rows are joined a few at a time.
+CREATE TABLE steps AS SELECT i AS ts, i % 2 AS k FROM generate_series(1, 900) g(i);
+SELECT count(*), count(p.ts), sum(a.ts * p.ts)
+FROM steps a LEFT JOIN LATERAL (SELECT ts FROM steps b WHERE b.k = a.k AND b.ts < a.ts ORDER BY ts DESC LIMIT 400 OFFSET 3) p ON true;
+SELECT sum((SELECT sum(ts) FROM (SELECT ts FROM steps b WHERE b.ts <= a.ts ORDER BY ts DESC LIMIT 700) p)) FROM steps a;
+SELECT sum((SELECT ts FROM steps b WHERE b.ts <= a.ts ORDER BY ts DESC LIMIT 1 OFFSET 300)) FROM steps a;
