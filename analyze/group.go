@@ -23,6 +23,7 @@ type grouping struct {
 	sets          []groupingSet // one, unless GROUP BY has ROLLUP, CUBE or GROUPING SETS
 	hasSets       bool          // GROUP BY has one of those
 	groupingCalls []groupingCall
+	earlierTwins  map[int]int // for a key whose value GROUP BY has listed before as another output, the place of that one
 }
 
 var errNestedAggregate = sqlerr.New(sqlerr.GroupingError, "aggregate function calls cannot be nested")
@@ -158,6 +159,7 @@ func (s *selection) outputKey(output int, at ast.Node) int {
 		if other := g.outputs[place]; other > output {
 			g.exprs[place] = s.unlikeKeys(key)
 			s.targets[other].expr = g.exprs[place]
+			g.earlierTwins[len(g.exprs)] = g.firstListed(place)
 		} else {
 			key = s.unlikeKeys(key)
 		}
@@ -166,6 +168,37 @@ func (s *selection) outputKey(output int, at ast.Node) int {
 	place := s.addKey(key, at)
 	g.outputs[place] = output
 	return place
+}
+
+// firstListed returns the place of the first key in GROUP BY that has the value of the one at a place.
+func (g *grouping) firstListed(place int) int {
+	if twin, exists := g.earlierTwins[place]; exists {
+		return twin
+	}
+	return place
+}
+
+// havingOverTwins makes each conjunct of HAVING that has no aggregate read the first listed of two keys of one value,
+// if every set has that key. PostgreSQL tests such a conjunct before it groups.
+func (s *selection) havingOverTwins(having plan.Expr) plan.Expr {
+	g := &s.grouping
+	if len(g.earlierTwins) == 0 {
+		return having
+	}
+	var redirect func(e plan.Expr) plan.Expr
+	redirect = func(e plan.Expr) plan.Expr {
+		twin, exists := g.earlierTwins[s.keyPlace(e)]
+		if exists && len(g.holdersOf(twin)) == len(g.sets) {
+			return g.exprs[twin]
+		}
+		return plan.MapOperands(e, redirect)
+	}
+	return plan.Conjunction(mapSlice(plan.Conjuncts(having), func(conjunct plan.Expr) plan.Expr {
+		if plan.NewColumnSet(g.results...).HasAny(plan.ColumnsRead(conjunct)) {
+			return conjunct
+		}
+		return redirect(conjunct)
+	}))
 }
 
 // unlikeKeys returns the value of e, wrapped in COALESCE as often as it takes to tell it from all keys.

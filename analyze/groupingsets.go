@@ -37,7 +37,7 @@ type groupingCall struct {
 // groupBy analyzes the keys and the sets of a GROUP BY.
 func (s *selection) groupBy(items []ast.Expr) {
 	g := &s.grouping
-	g.outputs = map[int]int{}
+	g.outputs, g.earlierTwins = map[int]int{}, map[int]int{}
 	g.hasSets = slices.ContainsFunc(items, func(item ast.Expr) bool {
 		listed, ok := item.(*ast.GroupingSets)
 		return ok && listed.Kind != ast.AllOutputs
@@ -143,12 +143,13 @@ func (s *selection) groupingBits(call groupingCall) []plan.Expr {
 	g := &s.grouping
 	bits := make([]int64, len(g.sets))
 	for _, arg := range call.args {
-		place := s.keyPlace(arg.Expr)
+		place := g.firstListed(s.keyPlace(arg.Expr))
 		if place < 0 {
 			s.failf(arg.at, sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level")
 		}
 		for i, set := range g.sets {
-			if bits[i] <<= 1; !slices.Contains(set, place) {
+			bits[i] <<= 1
+			if !slices.Contains(set, place) {
 				bits[i] |= 1
 			}
 		}
@@ -171,7 +172,7 @@ func (s *selection) spreadOverSets(node *plan.Aggregate, at ast.Node) (common []
 	keys := s.extend(node.Input)
 	setKey := keys.add(number, "grouping_set")
 	for place, key := range g.keys {
-		holders := g.setsWhere(func(set groupingSet) bool { return slices.Contains(set, place) })
+		holders := g.holdersOf(place)
 		if len(holders) == len(g.sets) {
 			common = append(common, key)
 			continue
@@ -222,6 +223,11 @@ func (g *grouping) setsWhere(wanted func(groupingSet) bool) []plan.Expr {
 		}
 	}
 	return numbers
+}
+
+// holdersOf returns the numbers of the sets that have the key at a place.
+func (g *grouping) holdersOf(place int) []plan.Expr {
+	return g.setsWhere(func(set groupingSet) bool { return slices.Contains(set, place) })
 }
 
 func (a *analyzer) arrayOf(elements []plan.Expr, at ast.Node) plan.Expr {

@@ -73,8 +73,9 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 	inKeys := s.sets.behind(s.grouping.exprs...)
 	node = s.sets.expand(node, func(call plan.SetCall) bool { return inKeys[call.Output.ID] }, regroup)
 	if len(body.GroupBy) > 0 || having != nil || len(s.grouping.calls) > 0 {
-		if node, regroup = s.aggregate(node, body); having != nil {
-			node = filter(node, regroup(having))
+		node, regroup = s.aggregate(node, body)
+		if having != nil {
+			node = filter(node, regroup(s.havingOverTwins(having)))
 		}
 	}
 	if node = s.stackWindows(node, regroup); qualify != nil {

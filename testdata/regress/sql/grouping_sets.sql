@@ -31,3 +31,7 @@ SELECT 1 FROM t GROUP BY CUBE (a, a, a, a, a, a, a), CUBE (b, b, b, b, b, b);
 -- Two outputs of one value are two keys.
 SELECT n AS kept, n AS rolled FROM generate_series(1, 2) n GROUP BY kept, ROLLUP (rolled) ORDER BY 1, 2;
 SELECT n AS kept, n AS rolled, n + 1 FROM generate_series(1, 1) n GROUP BY ROLLUP (rolled), kept ORDER BY 1, 2;
+-- Of two keys of one value, GROUPING means the one listed first. So does a plain test in HAVING, if every set has that key.
+SELECT x a, x b, grouping(x) FROM (VALUES (1), (2)) t(x) GROUP BY b, ROLLUP (x) HAVING x = 1 ORDER BY 1, 2;
+SELECT x a, x b FROM (VALUES (1), (2)) t(x) GROUP BY b, ROLLUP (x) HAVING x = 1 OR count(*) > 5;
+SELECT x a, x b, grouping(x) FROM (VALUES (1), (2)) t(x) GROUP BY ROLLUP (b), a HAVING x = 1 ORDER BY 1, 2;
