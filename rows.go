@@ -101,7 +101,7 @@ var shortNames = strings.NewReplacer(" without time zone", "", " with time zone"
 func (r *rows) ColumnTypeDatabaseTypeName(i int) string {
 	t := r.result.Fields[i].Type
 	name := shortNames.Replace(t.Base().String())
-	if t.Length > 0 {
+	if t.IsVarchar() {
 		name = strings.Replace(name, "text", "varchar", 1)
 	}
 	return strings.ToUpper(name)
@@ -115,7 +115,7 @@ func (r *rows) ColumnTypeLength(i int) (int64, bool) {
 	switch t := r.result.Fields[i].Type; {
 	case !t.HoldsText() && t != types.Bytea:
 		return 0, false
-	case t.Length > 0:
+	case t.HasLength():
 		return int64(t.Length), true
 	}
 	return math.MaxInt64, true

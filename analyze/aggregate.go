@@ -3,11 +3,9 @@ package analyze
 import (
 	"slices"
 
-	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/compare"
-	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
@@ -63,29 +61,10 @@ func (b *binder) aggregateArguments(e *ast.Call) []operand {
 	if e.Func.Name.Name != "count" || len(e.Args) != 1 {
 		return b.callOperands(e, e.Args)
 	}
-	if !e.Distinct {
-		if table := b.wholeTable(e.Args[0]); table != nil {
-			return []operand{{b.countedRow(table, e.Args[0]), e.Args[0]}}
-		}
-		return b.operands(e.Args...)
+	if table := b.wholeTable(e.Args[0]); table != nil && !e.Distinct {
+		return []operand{{b.countedRow(table, e.Args[0]), e.Args[0]}}
 	}
-	fields := b.row(e.Args[0])
-	if _, isRow := e.Args[0].(*ast.Row); !isRow {
-		return fields
-	}
-	for i, field := range fields {
-		value := b.typed(field.Expr, field.at)
-		switch t := value.Type(); {
-		case t.IsFloat(): // -0 becomes 0
-			value = b.apply("+", e, field, operand{integer(0, types.Int4), e})
-		case t.Is(types.NumericKind):
-			value = b.apply("trim_scale", e, field)
-		case t.Is(types.IntervalKind), t.IsJSON(), t.Array && !t.Elem().OrdersAsInteger() && !t.Elem().OrdersAsBytes():
-			b.fail(field.at, sqlerr.Unsupported("counting distinct rows with a field of type "+t.String()))
-		}
-		fields[i].Expr = b.convert(value, types.Text, function.Explicit, field.at)
-	}
-	return []operand{{b.apply(function.ArrayConstructor, e, fields...), e}}
+	return b.operands(e.Args...)
 }
 
 // fieldsOfRows replaces each row among keys by its fields.

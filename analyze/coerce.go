@@ -127,7 +127,7 @@ func (a *analyzer) castValue(x vector.Value, cast *function.Scalar) (vector.Valu
 	switch {
 	case x.Null:
 		return vector.Null(to), nil
-	case x.Type.IsInteger() && to == types.Int8, x.Type == types.Unknown && to == types.Text:
+	case x.Type.IsInteger() && to == types.Int8, x.Type == types.Unknown && to.TakesAnyText():
 		x.Type = to
 		return x, nil
 	case x.Type == types.Unknown && to == types.Numeric:

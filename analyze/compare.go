@@ -35,7 +35,7 @@ func (b *binder) row(e ast.Expr) []operand {
 	case len(row.Fields) == 0:
 		return []operand{{b.fail(e, sqlerr.Unsupported("a row of no fields")), e}}
 	case len(row.Fields) > maxColumns:
-		return []operand{{b.failf(e, sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", maxColumns), e}}
+		return []operand{{b.fail(e, errWideRow), e}}
 	}
 	return b.operands(row.Fields...)
 }
@@ -55,6 +55,7 @@ func (a *analyzer) comparable(op string, at ast.Node, left, right operand) (plan
 	pair := []plan.Expr{left.Expr, right.Expr}
 	meetDates(pair)
 	left.Expr, right.Expr = pair[0], pair[1]
+	a.refuseRecord("comparing a record", left.Type(), left.at)
 	if op != "=" && op != "<>" {
 		a.refuseDoubtful(left, right)
 	}
@@ -170,9 +171,9 @@ func (a *analyzer) ofOneKind(values []operand) ([]plan.Expr, bool) {
 	exprs := exprsOf(values)
 	meetDates(exprs)
 	common, err := function.CommonType("IN", typesOf(exprs))
-	// A char(n) and a column of text compare as text, though their common type is char.
-	isTextColumn := func(e plan.Expr) bool { return e.Type() == types.Text && !is[*plan.Const](e) }
-	if err != nil || common.Kind == types.CharKind && slices.ContainsFunc(exprs, isTextColumn) {
+	// A char(n) compares with a column of text as text, and with a varchar as char(n), whatever their common type.
+	isOtherColumn := func(e plan.Expr) bool { return e.Type().Kind != common.Kind && !is[*plan.Const](e) }
+	if err != nil || common.IsString() && slices.ContainsFunc(exprs, isOtherColumn) {
 		return nil, false
 	}
 	for i, value := range values {

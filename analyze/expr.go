@@ -57,6 +57,12 @@ func (b *binder) expr(e ast.Expr) plan.Expr {
 		return b.collate(e)
 	case *ast.Array:
 		return b.array(e, types.Unknown)
+	case *ast.Row:
+		return b.rowValue(e)
+	case *ast.Star:
+		if table := b.wholeTable(e); table != nil {
+			return b.tableValue(table, e)
+		}
 	case *ast.Subscript:
 		array := b.operands(e.Operand)[0]
 		return b.apply(function.Subscript, e, array, b.subscript(array, e.Index, 0, e))
@@ -162,7 +168,8 @@ func negateIf(negate bool, e plan.Expr) plan.Expr {
 func (b *binder) isTest(e *ast.Is) plan.Expr {
 	if e.Test == ast.IsNull {
 		// A row IS NULL if every field is, and IS NOT NULL if none is.
-		return allOf(mapSlice(b.row(e.Operand), func(field operand) plan.Expr {
+		return allOf(mapSlice(b.testedFields(e.Operand), func(field operand) plan.Expr {
+			b.refuseRecord("testing a record for NULL", field.Type(), field.at)
 			return negateIf(e.Not, &plan.IsNull{Operand: b.typed(field.Expr, field.at)})
 		}))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // The views, defaults and checks of file format 1 keep the meaning that they were stored with. Then jsonb was another
-// name for json, char(n) another for varchar(n), and gen_random_uuid gave text.
+// name for json, char(n) another for varchar(n), varchar another for text, and gen_random_uuid gave text.
 
 // storedIn is stored for SQL that may be of format 1.
 func (a *analyzer) storedIn(format1 bool, at ast.Node, calls []string, analysis func()) {
@@ -25,6 +25,8 @@ func (a *analyzer) typeMeant(t types.Type) types.Type {
 		t.Kind = types.JSONKind
 	case a.format1 && t.Kind == types.CharKind:
 		t.Kind = types.TextKind
+	case a.format1 && !t.HasLength():
+		t.Length = 0
 	}
 	return t
 }

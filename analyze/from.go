@@ -224,22 +224,19 @@ func (a *analyzer) view(table *Table, at ast.Node) plan.Node {
 	return passOn(node, columns)
 }
 
-// fileRef reads a file, which goes by its name without folder and extensions.
 func (a *analyzer) fileRef(ref *ast.FileRef) relation {
-	path := ref.Path
 	if ref.Param != nil {
-		path = a.fileNamedBy(ref.Param)
+		ref = &ast.FileRef{Loc: ref.Loc, Path: a.fileNamedBy(ref.Param), Alias: ref.Alias}
 		if a.err != nil {
 			return noRelation()
 		}
 	}
-	source, err := a.Catalog.File(path)
+	source, err := a.Catalog.File(ref.Path)
 	if err != nil {
 		a.fail(ref, err)
 		return noRelation()
 	}
-	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	return a.aliased(a.scan(source), name, ref.Alias)
+	return a.aliased(a.scan(source), ref.Name(), ref.Alias)
 }
 
 func (a *analyzer) fileNamedBy(p *ast.Param) string {

@@ -13,7 +13,7 @@ import (
 	"github.com/minidb/minidb/plan"
 )
 
-// There are no composite types, so rows and JSON meet here: a whole row becomes an object as it enters a function of
+// A record has no names for its fields, so rows and JSON meet here: a whole row becomes an object as it enters a function of
 // JSON, and a function that takes objects apart becomes a relation with a column for each part.
 
 func text(s string) plan.Expr { return &plan.Const{Value: vector.TextValue(s)} }
@@ -31,7 +31,7 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 	if row, ok := e.(*ast.Row); ok {
 		var namesAndValues []plan.Expr
 		for _, field := range row.Fields {
-			for _, value := range b.rowField(field) {
+			for _, value := range b.rowField(field, b.valueOrRow) {
 				namesAndValues = append(namesAndValues, text(fmt.Sprint("f", len(namesAndValues)/2+1)), value)
 			}
 		}
@@ -42,7 +42,9 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 	}
 	table := b.wholeTable(e)
 	if table == nil {
-		return b.expr(e)
+		value := b.expr(e)
+		b.refuseRecord("making JSON of a record", value.Type().Elem(), e)
+		return value
 	}
 	var namesAndValues []plan.Expr
 	for i, column := range table.columns {
@@ -53,14 +55,6 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 		namesAndValues = append(namesAndValues, text(name), b.read(column, e))
 	}
 	return b.whereRowExists(table, b.rowAsJSON(namesAndValues, e), e)
-}
-
-// rowField returns the value of a field of ROW(...), or the several that t.* stands for.
-func (b *binder) rowField(field ast.Expr) []plan.Expr {
-	if star, ok := field.(*ast.Star); ok && b.pattern == nil {
-		return mapSlice(b.starColumns(star), func(column plan.Column) plan.Expr { return b.read(column, star) })
-	}
-	return []plan.Expr{b.typed(b.valueOrRow(field), field)}
 }
 
 func (a *analyzer) rowAsJSON(namesAndValues []plan.Expr, at ast.Node) plan.Expr {

@@ -132,6 +132,8 @@ func figureName(e ast.Expr) (name string, firm bool) {
 		return e.Func.Name.Name, true
 	case *ast.Array:
 		return "array", true
+	case *ast.Row:
+		return "row", true
 	case *ast.FieldSelect:
 		return e.Field.Name, true
 	case *ast.Subscript:

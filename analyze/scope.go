@@ -157,7 +157,7 @@ func (b *binder) columnRef(ref *ast.ColumnRef) plan.Expr {
 			column.Name = table.name
 			return b.read(column, ref)
 		} else if table != nil {
-			return b.fail(ref, errWholeRow)
+			return b.tableValue(b.wholeTable(ref), ref)
 		}
 		visible = append(visible, level.scope.columns...)
 	}

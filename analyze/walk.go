@@ -207,10 +207,6 @@ func (w *walk) keys(names []ast.Ident, own []plan.Expr) []plan.Expr {
 	return keys
 }
 
-func record(fields []plan.Expr) plan.Expr {
-	return &plan.Call{Func: function.Record(typesOf(fields)), Args: fields}
-}
-
 // finish drops the column that only the recursion needs.
 func (w *walk) finish(node *plan.Recursion) plan.Node {
 	if w.isIdle() || !w.byBreadth() {

@@ -124,7 +124,8 @@ func (a *analyzer) recursiveUnion(t *commonTable, union *ast.SetOperation) plan.
 	t.work, t.columns = &plan.WorkTable{Name: t.syntax.Name.Name}, a.commonColumns(t, seed.node)
 	for i := range t.columns {
 		// Later rounds need not keep within the first one's length or precision.
-		t.columns[i].Type.Length, t.columns[i].Type.Precision = 0, 0
+		t.columns[i].Type = t.columns[i].Type.WithoutLength()
+		t.columns[i].Type.Precision = 0
 	}
 	walk := a.newWalk(t)
 	seed = walk.begin(seed)

@@ -225,7 +225,7 @@ func (c *converter) convert(x vector.Value) (_ vector.Value, err error) {
 	if c.to.Kind == types.DateKind {
 		x, _ = x.OnOwnClock()
 	}
-	if x.Null || x.Type == c.to || x.Type == types.Unknown && c.to == types.Text {
+	if x.Null || x.Type == c.to || x.Type == types.Unknown && c.to.TakesAnyText() {
 		x.Type = c.to
 		return x, nil
 	}

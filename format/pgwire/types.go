@@ -29,7 +29,7 @@ const (
 
 // known lists each of minidb's types, and then the others that they stand in for as parameters.
 var known = withArrays(append(ownTypes(),
-	TypeInfo{"varchar", varcharOID, -1, 1015, 0, types.Text},
+	TypeInfo{"varchar", varcharOID, -1, 1015, 0, types.Varchar},
 	TypeInfo{"name", 19, 64, 1003, 0, types.Text},
 	TypeInfo{"oid", oidOID, 4, 1028, 0, types.Int8},
 ))
@@ -70,8 +70,7 @@ func Describe(t types.Type) TypeInfo {
 		t.Kind = types.TextKind
 	}
 	return known[slices.IndexFunc(known, func(info TypeInfo) bool {
-		isVarchar := info.OID == varcharOID || info.ElementOID == varcharOID
-		return info.sqlType == t.Base() && isVarchar == (t.Kind == types.TextKind && t.Length > 0)
+		return info.sqlType.Base() == t.Base() && info.sqlType.IsVarchar() == t.IsVarchar()
 	})]
 }
 
@@ -84,7 +83,7 @@ func TypeOf(oid uint32) (types.Type, bool) {
 // Modifier returns t's length, or its precision and scale, as a typmod.
 func Modifier(t types.Type) int32 {
 	switch {
-	case t.Length > 0:
+	case t.HasLength():
 		return t.Length + modifierBias
 	case t.Precision > 0:
 		return int32(t.Precision)<<16 | int32(t.Scale) + modifierBias
@@ -104,8 +103,6 @@ func FormatType(oid uint32, modifier int32) string {
 		return fmt.Sprintf("character varying(%d)", modifier-modifierBias)
 	case info.sqlType == types.Char && modifier > modifierBias:
 		return fmt.Sprintf("character(%d)", modifier-modifierBias)
-	case oid == varcharOID:
-		return "character varying"
 	case info.sqlType == types.Numeric && modifier > modifierBias:
 		return fmt.Sprintf("numeric(%d,%d)", (modifier-modifierBias)>>16, int16(modifier-modifierBias))
 	case Describe(info.sqlType).OID != oid:

@@ -327,8 +327,16 @@ func thresholdsReached(args arguments, row int) (int64, error) {
 
 // splitLiteral reads the text of an array as an array of texts.
 func splitLiteral(env *Env, args arguments, row int, out *vector.Vector) error {
+	literal := args.text(0, row)
+	// Growing by steps would leave several times a long array as garbage. Without quotes, each comma parts two elements.
+	if len(literal) > workPerLook && !strings.Contains(literal, `"`) {
+		commas := strings.Count(literal, ",")
+		if err := env.makeElementRoom(out.Elems, commas+1, len(literal)-commas); err != nil {
+			return err
+		}
+	}
 	first, w := out.Elems.Len(), watch{env: env}
-	err := textio.SplitArray(args.text(0, row), func(element string, null bool) error {
+	err := textio.SplitArray(literal, func(element string, null bool) error {
 		if err := env.addElement(out.Elems, element); err != nil {
 			return err
 		}

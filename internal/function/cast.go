@@ -51,7 +51,7 @@ func conversion(from, to types.Type, context CastContext) overload {
 		c = conversion(types.Text, to, context)
 		c.newKernel = chained(conversion(from, types.Text, context).newKernel, types.Text, c.newKernel)
 	case to.IsString():
-		c = overload{newKernel: perRowWith(castToText(to, context)), infallible: to.Length == 0 || context == Explicit}
+		c = overload{newKernel: perRowWith(castToText(to, context)), infallible: !to.HasLength() || context == Explicit}
 	case fromText:
 		c.newKernel = castFromText(to, context)
 	case to == types.JSONB:
@@ -81,11 +81,11 @@ func conversion(from, to types.Type, context CastContext) overload {
 func needsNoWork(from, to types.Type) bool {
 	switch {
 	case from.Base() == to.Base():
-		return from == to || to.Precision == 0 && to.Length == 0 && to.Scale >= 0
+		return from == to || to.Precision == 0 && !to.HasLength() && to.Scale >= 0
 	case from.Is(types.CharKind):
 		return false
 	case from.HoldsText():
-		return to == types.Text || from.IsString() && to == types.Char || from == types.JSONB && to == types.JSON
+		return to.TakesAnyText() || from.IsString() && to == types.Char || from == types.JSONB && to == types.JSON
 	case from.HoldsBytes():
 		return from == types.CIDR && to == types.Inet || from == types.UUID && to == types.Bytea
 	}
@@ -158,6 +158,12 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 		texts := types.Text.ArrayOf()
 		return chained(perRowWith(withEnv(splitLiteral)), texts, conversion(texts, to, context).newKernel)
 	}
+	if to == types.JSONB {
+		return chained(checkingJSON, types.JSON, conversion(types.JSON, to, context).newKernel)
+	}
+	if to == types.JSON {
+		return checkingJSON
+	}
 	if to.Is(types.DateKind) || to.HasSeconds() && !to.Is(types.IntervalKind) {
 		return perRowWith(readingTimes)
 	}
@@ -175,7 +181,7 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 				} else if err := textio.AppendParsed(out, args[0].BorrowString(row), env.Zone); err != nil {
 					return err
 				}
-				// Padding, and the exponents in jsonb, can make a value much longer than its text.
+				// Padding can make a value much longer than its text.
 				if len(out.Bytes) > len(args[0].Bytes) {
 					if err := env.Reserve(int64(len(out.Bytes))); err != nil {
 						return err
@@ -185,6 +191,24 @@ func castFromText(to types.Type, context CastContext) func(*Env) Kernel {
 			return nil
 		})
 	}
+}
+
+// checkingJSON passes texts on as json, without a copy.
+func checkingJSON(env *Env) Kernel {
+	stop := env.Err
+	return overDictionary(func(args []*vector.Vector, n int, out *vector.Vector) error {
+		w := watch{env: env}
+		for row := range n {
+			if args[0].IsNull(row) {
+				continue
+			}
+			text := args[0].BorrowString(row)
+			if err := cmp.Or(jsontext.CheckUnless(text, stop), w.spend(len(text))); err != nil {
+				return err
+			}
+		}
+		return relabel(args, n, out)
+	})
 }
 
 // readingTimes takes "now" and "today" from the start of the transaction.

@@ -111,7 +111,8 @@ func CommonType(construct string, list []types.Type) (types.Type, error) {
 		}
 		if t == types.Unknown {
 			// A literal must not be cut or rounded to the modifiers of its neighbours.
-			common.Precision, common.Scale, common.Length = 0, max(common.Scale, 0), 0
+			common = common.WithoutLength()
+			common.Precision, common.Scale = 0, max(common.Scale, 0)
 		}
 	}
 	if common == types.Unknown {
@@ -123,6 +124,9 @@ func CommonType(construct string, list []types.Type) (types.Type, error) {
 // wider returns the one of two different types of a category that the other casts to.
 func wider(a, b types.Type) types.Type {
 	wide := a.Base()
+	if a.IsVarchar() {
+		wide.Length = types.AnyLength
+	}
 	// Of two that cast to each other PostgreSQL keeps the first. It has no such cast between json and jsonb.
 	if CanCast(a, b, Implicit) && (!CanCast(b, a, Implicit) || b.Kind == types.JSONBKind) {
 		wide = b.Base()
@@ -149,7 +153,7 @@ func ComparisonTypes(op string, left, right types.Type) (types.Type, types.Type,
 		return left, right, noSuchCall(op, []types.Type{left, right})
 	case left == types.Text && right.Is(types.CharKind), left.Is(types.CharKind) && right == types.Text:
 		common = types.Text
-	case left.Is(types.CharKind), right.Is(types.CharKind): // also with a varchar(n)
+	case left.Is(types.CharKind), right.Is(types.CharKind): // also with a varchar
 		common = types.Char
 	case common == types.Float4 && left.Kind != right.Kind && left != types.Unknown && right != types.Unknown:
 		common = types.Float8
@@ -199,6 +203,8 @@ func LookupType(name string, modifiers []int) (types.Type, error) {
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))
 	case name == "char" && len(modifiers) == 0:
 		return withLength(name, 1)
+	case name == "varchar" && len(modifiers) == 0:
+		return types.Varchar, nil
 	case len(modifiers) == 0:
 		return t, nil
 	case t == types.Numeric:

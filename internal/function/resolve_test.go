@@ -53,7 +53,7 @@ func TestResolve(t *testing.T) {
 	require.Equal(t, types.Type{Kind: types.NumericKind, Scale: 4}, product.Result)
 	appended, err := resolve("array_append", code.ArrayOf(), unknown)
 	require.NoError(t, err)
-	require.Equal(t, types.Text, appended.Args[1], "a literal must not be cut to the length of the elements")
+	require.Equal(t, types.Varchar, appended.Args[1], "a literal must not be cut to the length of the elements")
 	_, err = resolve("date_turnc", types.Text)
 	require.Equal(t, `Perhaps you meant "date_trunc".`, sqlerr.From(err).Hint)
 }

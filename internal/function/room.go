@@ -1,7 +1,6 @@
 package function
 
 import (
-	"slices"
 	"unicode/utf8"
 
 	"github.com/minidb/minidb/internal/value/vector"
@@ -46,8 +45,15 @@ func (e *Env) makeRoom(dst []byte, more int64) ([]byte, error) {
 	if err := e.claim(int64(len(dst)) + more); err != nil {
 		return dst, err
 	}
-	// Unlike slices.Grow, make leaves fresh pages untouched, which for a gigabyte would take a second that nothing can interrupt.
-	return append(make([]byte, 0, max(len(dst)+int(more), cap(dst)+cap(dst)/2)), dst...), nil
+	return grown(dst, int(more)), nil
+}
+
+// grown is slices.Grow, except that it leaves fresh pages untouched. Clearing a gigabyte takes a second that nothing can interrupt.
+func grown[T any](list []T, more int) []T {
+	if more <= cap(list)-len(list) {
+		return list
+	}
+	return append(make([]T, 0, max(len(list)+more, cap(list)+cap(list)/2)), list...)
 }
 
 func (e *Env) appendText(dst []byte, text string) ([]byte, error) {
@@ -70,8 +76,7 @@ func (e *Env) makeElementRoom(elements *vector.Vector, more, moreBytes int) erro
 	if err := e.claim(int64(laneBytes*count + bytes)); err != nil {
 		return err
 	}
-	elements.Grow(more)
-	elements.Bytes = slices.Grow(elements.Bytes, moreBytes)
+	elements.Data, elements.Bytes = grown(elements.Data, more), grown(elements.Bytes, moreBytes)
 	return nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Pos is a place in a statement's text: a byte offset plus one. Zero means unknown.
@@ -28,8 +30,23 @@ type Error struct {
 
 // New returns an error with a formatted message. A %w verb records the cause.
 func New(code Code, format string, args ...any) *Error {
-	formatted := fmt.Errorf(format, args...)
+	formatted := fmt.Errorf(format, shortened(args)...)
 	return &Error{Code: code, Message: formatted.Error(), cause: errors.Unwrap(formatted)}
+}
+
+// maxQuoted is the most bytes of one text in an error. The value at fault may have a gigabyte,
+// which each layer that passes the error on would copy, and a client would log.
+const maxQuoted = 10_000
+
+func shortened(args []any) []any {
+	for i, arg := range args {
+		text, isText := arg.(string)
+		if isText && len(text) > maxQuoted {
+			args = slices.Clone(args)
+			args[i] = strings.ToValidUTF8(text[:maxQuoted], "") + "..."
+		}
+	}
+	return args
 }
 
 // Unsupported reports valid SQL that minidb lacks.
@@ -78,14 +95,14 @@ func (e *Error) At(pos Pos) *Error {
 // WithDetail returns a copy of e with a formatted detail.
 func (e *Error) WithDetail(format string, args ...any) *Error {
 	detailed := *e
-	detailed.Detail = fmt.Sprintf(format, args...)
+	detailed.Detail = fmt.Sprintf(format, shortened(args)...)
 	return &detailed
 }
 
 // WithHint returns a copy of e with a formatted hint.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	hinted := *e
-	hinted.Hint = fmt.Sprintf(format, args...)
+	hinted.Hint = fmt.Sprintf(format, shortened(args)...)
 	return &hinted
 }
 

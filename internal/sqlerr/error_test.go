@@ -2,6 +2,7 @@ package sqlerr
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,4 +34,12 @@ func TestSuggest(t *testing.T) {
 	err := New(UndefinedColumn, "no such column")
 	require.Equal(t, `Perhaps you meant "down".`, err.Suggest("dwon", []string{"up", "down"}).Hint)
 	require.Empty(t, err.Suggest("x", []string{"y"}).Hint)
+}
+
+func TestLongValuesAreCutShort(t *testing.T) {
+	long := "x" + strings.Repeat("é", maxQuoted)
+	err := New(InvalidTextRepresentation, `bad value "%s" in row %d`, long, 3).WithDetail("%s", long)
+	kept := long[:maxQuoted-1] + "..."
+	require.Equal(t, `bad value "`+kept+`" in row 3`, err.Message)
+	require.Equal(t, kept, err.Detail)
 }

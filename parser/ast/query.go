@@ -1,5 +1,10 @@
 package ast
 
+import (
+	"path/filepath"
+	"strings"
+)
+
 // Query is a body with the clauses that apply to its whole result.
 // Parentheses round a query add no level: (SELECT ...) ORDER BY x is one Query, as in PostgreSQL.
 type Query struct {
@@ -154,6 +159,12 @@ type FileRef struct {
 	Path  string
 	Param *Param // in place of Path
 	Alias *Alias
+}
+
+// Name returns what the file goes by without an alias: its name without folder and extensions.
+func (f *FileRef) Name() string {
+	name, _, _ := strings.Cut(filepath.Base(f.Path), ".")
+	return name
 }
 
 // DerivedTable is a query in FROM.

@@ -30,7 +30,7 @@ func NewConverter(spelling Spelling, zone *time.Location, isJSON bool) *Converte
 // Convert fills dst, whose text stays in data. On an error it also returns the row at fault.
 func (c *Converter) Convert(dst *vector.Vector, data []byte, cells []Cell) (row int, err error) {
 	switch t := c.spelling.Type; {
-	case t == types.Text:
+	case t.TakesAnyText():
 		c.texts(dst, data, cells)
 		return 0, nil
 	case t.IsInteger():

@@ -14,8 +14,8 @@ var lineFields = []types.Field{{Name: "line", Type: types.Int8}, {Name: "text", 
 
 // IsTableOfLines reports whether fields can take a file's lines: they are one text, or the columns of read_lines.
 func IsTableOfLines(fields []types.Field) bool {
-	isSame := func(a, b types.Field) bool { return a.Name == b.Name && a.Type == b.Type }
-	return len(fields) == 1 && fields[0].Type == types.Text || slices.EqualFunc(fields, lineFields, isSame)
+	isSame := func(a, b types.Field) bool { return a.Name == b.Name && a.Type.Base() == b.Type && !a.Type.HasLength() }
+	return len(fields) == 1 && fields[0].Type.TakesAnyText() || slices.EqualFunc(fields, lineFields, isSame)
 }
 
 // fieldsOfLines returns the columns of a relation of lines, given those that are declared.
@@ -44,7 +44,7 @@ func (c *cursor) nextLines() *vector.Batch {
 		return nil
 	}
 	for _, column := range c.batch.Cols {
-		if column.Resize(c.batch.Len); column.Type == types.Text {
+		if column.Resize(c.batch.Len); column.Type.TakesAnyText() {
 			column.ShareHeap(&vector.Vector{Bytes: k.data})
 			copy(column.Data, c.spans)
 			continue

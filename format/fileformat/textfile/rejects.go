@@ -78,7 +78,7 @@ func (c *cursor) work() error {
 // columns they read. It is called before types are detected, as a type fits all the cells that it was chosen from.
 func (r *Relation) checkFields() {
 	for i, field := range r.fields {
-		mayMisfit := field.Type != types.Text && (field.Type != types.Unknown || r.options.SampleRows > 0)
+		mayMisfit := !field.Type.TakesAnyText() && (field.Type != types.Unknown || r.options.SampleRows > 0)
 		if r.options.IgnoreErrors && mayMisfit {
 			r.checked = append(r.checked, i)
 		}

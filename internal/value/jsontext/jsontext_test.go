@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func FuzzNormal(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		require.Equal(t, json.Valid([]byte(text)), Check(text) == nil)
 		if !utf8.ValidString(text) || Check(text) != nil {
 			return
 		}
@@ -44,4 +46,25 @@ func FuzzNormal(f *testing.F) {
 func TestLongTextIsRefusedUnread(t *testing.T) {
 	_, err := ParseNormal(nil, strings.Repeat("not JSON", MaxNormalBytes/8+1))
 	require.Equal(t, sqlerr.ProgramLimitExceeded, sqlerr.From(err).Code)
+}
+
+func TestCheckAgreesWithTheLibraryOnShortTexts(t *testing.T) {
+	tokens := []string{"[", "]", "{", "}", ",", ":", " ", `"`, `"a"`, `\`, `\u00e`, "0", "-1", ".", "e", "null", "\x01"}
+	var extend func(text string, more int)
+	extend = func(text string, more int) {
+		if json.Valid([]byte(text)) != (Check(text) == nil) {
+			t.Fatalf("%q: got %v", text, Check(text))
+		}
+		for i := 0; more > 0 && i < len(tokens); i++ {
+			extend(text+tokens[i], more-1)
+		}
+	}
+	extend("", 4)
+	extend(`{"a":`, 4)
+}
+
+func TestCheckStopsWithinALongValue(t *testing.T) {
+	long := "[" + strings.Repeat("1,", bytesPerLook) + "1]"
+	require.NoError(t, Check(long))
+	require.ErrorIs(t, CheckUnless(long, func() error { return context.Canceled }), context.Canceled)
 }

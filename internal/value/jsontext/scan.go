@@ -1,6 +1,6 @@
 // Package jsontext finds its way through the text of JSON, and writes JSON's strings. It is not supported API.
 //
-// Checking a document and undoing its escapes are left to encoding/json. What is here only finds where values begin
+// Undoing escapes is left to encoding/json. What is here checks a document, and finds where values begin
 // and end, without copying or decoding what it passes over, which is all that a file's reader and "->" need.
 package jsontext
 
@@ -69,7 +69,7 @@ func EndOfWord[Text string | []byte](data Text, pos int) int {
 }
 
 // IsNumber reports whether a word is a number as JSON spells one.
-func IsNumber(word []byte) bool {
+func IsNumber[Text string | []byte](word Text) bool {
 	at := 0
 	skip := func(set string) bool {
 		found := at < len(word) && (word[at] == set[0] || word[at] == set[len(set)-1])

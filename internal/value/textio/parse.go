@@ -99,7 +99,7 @@ func ParseInterval(text, firstField, lastField string) (vector.Value, error) {
 
 // FitLength checks a text against the length of a varchar or a char, and pads the latter. Only spaces may be cut off.
 func FitLength(text string, t types.Type) (string, error) {
-	if t.Length == 0 {
+	if !t.HasLength() {
 		return text, nil
 	}
 	kept := PrefixLength(text, int64(t.Length))

@@ -3,6 +3,7 @@ package types
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ const (
 	UUIDKind
 	InetKind
 	CIDRKind
-	RecordKind // of the columns that SEARCH and CYCLE add; SQL cannot name it, and no table holds it
+	RecordKind // of ROW(...), and of the columns that SEARCH and CYCLE add; SQL cannot name it, and no table holds it
 )
 
 // UUIDBytes is the length of a uuid.
@@ -44,6 +45,10 @@ const MaxPrecision = 38
 // MaxScale is the most decimals in a numeric value, as in PostgreSQL. Those before its first digit take no room.
 const MaxScale = 16383
 
+// AnyLength is the Length of a varchar that was declared without one. That tells it from text, which it is in all else
+// but its name and how it compares with a char(n).
+const AnyLength = math.MaxInt32
+
 // Type is a SQL type. Types are comparable; Base strips what comparisons should usually ignore.
 type Type struct {
 	Kind  Kind
@@ -54,7 +59,7 @@ type Type struct {
 	// so that what is printed never depends on the other values in a batch.
 	// In a type with seconds it is p-6 of timestamp(p): the scale of the microseconds.
 	Scale int8
-	// Length is n of varchar(n) or char(n), or zero where none was declared.
+	// Length is n of varchar(n) or char(n), AnyLength for a plain varchar, and otherwise zero.
 	Length int32
 	Alias  Alias
 }
@@ -70,6 +75,7 @@ var (
 	Float8      = Type{Kind: Float8Kind}
 	Numeric     = Type{Kind: NumericKind}
 	Text        = Type{Kind: TextKind}
+	Varchar     = Type{Kind: TextKind, Length: AnyLength}
 	Date        = Type{Kind: DateKind}
 	Time        = Type{Kind: TimeKind}
 	Timestamp   = Type{Kind: TimestampKind}
@@ -127,6 +133,25 @@ func (t Type) IsJSON() bool { return t.between(JSONKind, JSONBKind) }
 // IsString reports whether t is text, varchar, char or a literal of no type yet.
 func (t Type) IsString() bool { return t.Is(TextKind) || t.Is(CharKind) || t.Is(UnknownKind) }
 
+// IsVarchar reports whether t, or its element, is a varchar with or without a length.
+func (t Type) IsVarchar() bool { return t.Kind == TextKind && t.Length > 0 }
+
+// HasLength reports whether t, or its element, limits the length of a text.
+func (t Type) HasLength() bool { return t.Length > 0 && t.Length != AnyLength }
+
+// TakesAnyText reports whether t is text, or a varchar without a length.
+func (t Type) TakesAnyText() bool { return t == Text || t == Varchar }
+
+// WithoutLength returns t with no limit on the length of a text. A varchar stays one.
+func (t Type) WithoutLength() Type {
+	if t.IsVarchar() {
+		t.Length = AnyLength
+	} else {
+		t.Length = 0
+	}
+	return t
+}
+
 // layout returns zero for an array, and for what is not a kind.
 func (t Type) layout() Layout {
 	if t.Array || !t.Kind.Valid() {
@@ -154,6 +179,14 @@ func (t Type) between(first, last Kind) bool { return !t.Array && first <= t.Kin
 
 func (k Kind) String() string { return descriptors[k].Name }
 
+// Name is String without the modifiers.
+func (t Type) Name() string {
+	if t.IsVarchar() {
+		return t.WithoutLength().String()
+	}
+	return t.Base().String()
+}
+
 // String names t as PostgreSQL does.
 func (t Type) String() string {
 	name := t.Kind.String()
@@ -163,7 +196,9 @@ func (t Type) String() string {
 	case t.Elem().HasSeconds() && t.Scale < 0:
 		word, zone, _ := strings.Cut(name, " ")
 		name = strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, 6+t.Scale, zone))
-	case t.Kind == TextKind && t.Length > 0:
+	case t.IsVarchar() && !t.HasLength():
+		name = "character varying"
+	case t.IsVarchar():
 		name = fmt.Sprintf("character varying(%d)", t.Length)
 	case t.Length > 0:
 		name = fmt.Sprintf("%s(%d)", name, t.Length)

@@ -134,7 +134,7 @@ func (t *translator) cast(value string, from, to types.Type) string {
 	switch base := to.Base(); {
 	case base == types.Text:
 		text := t.toText(value, from)
-		if to.Length > 0 {
+		if to.HasLength() {
 			return fmt.Sprintf("substr(%s, 1, %d)", text, to.Length)
 		}
 		return text
