@@ -65,7 +65,10 @@ func perRelation(rowsOf func(RelationInfo, emitter)) func(*Source, emitter) erro
 
 func relationRow(r RelationInfo, emit emitter) {
 	kind, checks := "r", 0
-	if r.View {
+	switch {
+	case r.Live != nil:
+		kind = "m" // the nearest that PostgreSQL has: a materialized view
+	case r.View:
 		kind = "v"
 	}
 	for _, constraint := range r.Constraints {
@@ -81,7 +84,7 @@ func columnRows(r RelationInfo, emit emitter) {
 	for i, column := range r.Columns {
 		t, serial := column.Type, column.counter != nil
 		emit(number(r.oid), text(r.Schema), text(r.Name), text(column.Name), number(i+1),
-			number(pgwire.Describe(t).OID), number(pgwire.Modifier(t)), when(t.Length > 0, number(t.Length)),
+			number(pgwire.Describe(t).OID), number(pgwire.Modifier(t)), when(t.HasLength(), number(t.Length)),
 			when(t.Precision > 0, number(t.Precision)), when(t.Precision > 0, number(t.Scale)),
 			boolean(column.NotNull), boolean(serial), when(column.Default != "" && !serial, text(column.Default)))
 	}

@@ -5,13 +5,13 @@ SELECT current_database() AS catalog_name, nspname AS schema_name, current_user 
 
 CREATE VIEW information_schema.tables AS
 SELECT current_database() AS table_catalog, schema AS table_schema, name AS table_name,
-  CASE WHEN kind = 'v' THEN 'VIEW' WHEN schema = 'pg_temp' THEN 'LOCAL TEMPORARY' ELSE 'BASE TABLE' END AS table_type,
-  CASE kind WHEN 'v' THEN 'NO' ELSE 'YES' END AS is_insertable_into
+  CASE WHEN kind <> 'r' THEN 'VIEW' WHEN schema = 'pg_temp' THEN 'LOCAL TEMPORARY' ELSE 'BASE TABLE' END AS table_type,
+  CASE kind WHEN 'r' THEN 'YES' ELSE 'NO' END AS is_insertable_into
 FROM pg_catalog.minidb_relations;
 
 CREATE VIEW information_schema.views AS
-SELECT current_database() AS table_catalog, schemaname AS table_schema, viewname AS table_name, definition AS view_definition
-FROM pg_catalog.pg_views;
+SELECT current_database() AS table_catalog, schema AS table_schema, name AS table_name, definition AS view_definition
+FROM pg_catalog.minidb_relations WHERE kind <> 'r';
 
 CREATE VIEW information_schema.columns AS
 SELECT current_database() AS table_catalog, c.schema AS table_schema, c.relation AS table_name, c.name AS column_name,

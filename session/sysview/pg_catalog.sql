@@ -109,6 +109,11 @@ FROM pg_catalog.minidb_relations WHERE kind = 'r';
 CREATE VIEW pg_catalog.pg_views AS
 SELECT schema AS schemaname, name AS viewname, current_user AS viewowner, definition FROM pg_catalog.minidb_relations WHERE kind = 'v';
 
+CREATE VIEW pg_catalog.pg_matviews AS
+SELECT schema AS schemaname, name AS matviewname, current_user AS matviewowner, NULL::text AS tablespace, false AS hasindexes,
+  true AS ispopulated, definition
+FROM pg_catalog.minidb_relations WHERE kind = 'm';
+
 CREATE VIEW pg_catalog.pg_stat_activity AS
 SELECT 5::oid AS datid, current_database() AS datname, pid, NULL::integer AS leader_pid, 10::oid AS usesysid, usename, application_name,
   client_addr, NULL AS client_hostname, client_port, backend_start, xact_start, query_start, state_change,
@@ -128,9 +133,6 @@ SELECT 0::oid AS oid, 0::oid AS enumtypid, 0::real AS enumsortorder, '' AS enuml
 
 CREATE VIEW pg_catalog.pg_extension AS
 SELECT 0::oid AS oid, '' AS extname, 0::oid AS extowner, 0::oid AS extnamespace, false AS extrelocatable, '' AS extversion LIMIT 0;
-
-CREATE VIEW pg_catalog.pg_matviews AS
-SELECT '' AS schemaname, '' AS matviewname, '' AS matviewowner, false AS ispopulated, '' AS definition LIMIT 0;
 
 CREATE VIEW pg_catalog.pg_opclass AS
 SELECT 0::oid AS oid, 0::oid AS opcmethod, '' AS opcname, 0::oid AS opcnamespace, false AS opcdefault LIMIT 0;

@@ -65,3 +65,9 @@ WHERE table_name = (parse_ident('public.sales'))[2] AND quote_ident(table_schema
     array_lower(string_to_array(current_setting('search_path'), ','), 1),
     array_upper(string_to_array(current_setting('search_path'), ','), 1)) AS i,
   string_to_array(current_setting('search_path'), ',') s);
+-- A live view holds its rows, so PostgreSQL's tools see a materialized view.
+CREATE TABLE beats (ts int);
+CREATE LIVE VIEW twice WITH (lateness = 0) AS SELECT * FROM beats MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n PATTERN (a a) WITHIN 9);
+SELECT relkind, (SELECT count(*) FROM pg_views WHERE viewname = relname) AS plain, (SELECT matviewname FROM pg_matviews),
+  (SELECT table_type FROM information_schema.tables WHERE table_name = relname)
+FROM pg_class WHERE relname = 'twice';
