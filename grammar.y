@@ -1460,10 +1460,11 @@ live_statement:
 	}
 |	ALTER object_kind opt_if_exists table_name IDENT STRING
 	{
-		if as[ast.ObjectKind]($2) != ast.LiveViewObject || p.ident($5).Name != "restore" {
+		kind := as[ast.ObjectKind]($2)
+		if kind == ast.ViewObject || p.ident($5).Name != "restore" {
 			return p.unknownAlteration($5)
 		}
-		$$.node = &ast.RestoreLiveView{Loc: $1.loc(), Name: $4.objectName(), Part: $6.literal()}
+		$$.node = &ast.Restore{Loc: $1.loc(), Kind: kind, Name: $4.objectName(), Part: $6.literal()}
 	}
 |	subscribe
 

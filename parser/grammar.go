@@ -7607,10 +7607,11 @@ yydefault:
 	case 789:
 		yyDollar = yyS[yypt-6 : yypt+1]
 		{
-			if as[ast.ObjectKind](yyDollar[2]) != ast.LiveViewObject || p.ident(yyDollar[5]).Name != "restore" {
+			kind := as[ast.ObjectKind](yyDollar[2])
+			if kind == ast.ViewObject || p.ident(yyDollar[5]).Name != "restore" {
 				return p.unknownAlteration(yyDollar[5])
 			}
-			yyVAL.node = &ast.RestoreLiveView{Loc: yyDollar[1].loc(), Name: yyDollar[4].objectName(), Part: yyDollar[6].literal()}
+			yyVAL.node = &ast.Restore{Loc: yyDollar[1].loc(), Kind: kind, Name: yyDollar[4].objectName(), Part: yyDollar[6].literal()}
 		}
 	case 791:
 		yyDollar = yyS[yypt-3 : yypt+1]

@@ -155,7 +155,7 @@ func findField(fields []types.Field, name string) int {
 func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, error) {
 	if s.format == parquetFormat {
 		return parquetfile.Open(ctx, in.name, in.sources, parquetfile.Options{
-			Env: function.Env{Zone: s.text.Zone}, Columns: s.text.Columns, UnionByName: s.text.UnionByName,
+			Env: function.Env{Zone: s.text.Zone}, Columns: s.text.Columns, UnionByName: s.text.UnionByName, BinaryAsText: s.binaryAsText,
 		})
 	}
 	relation, err := textfile.Open(ctx, in.name, in.sources, s.text)

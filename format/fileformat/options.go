@@ -103,6 +103,7 @@ var optionsByName = map[string]knownOption{
 
 	"on_error":          {inAll, reading, everywhere, setOnError},
 	"reject_limit":      {inDelimited | inJSON, reading, everywhere, func(s *settings, o Option) error { return parseCount(o, &s.rejectLimit) }},
+	"binary_as_text":    {inAll, reading, functionOnly, func(s *settings, o Option) error { return parseBool(o, &s.binaryAsText) }},
 	"hive_partitioning": {inAll, reading, everywhere, func(s *settings, o Option) error { return parseChoice(o, &s.hive) }},
 	"records": {inJSON, reading, everywhere, func(s *settings, o Option) error {
 		s.text.Records = o.Value

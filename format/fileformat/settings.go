@@ -28,6 +28,9 @@ func (o Option) key() string {
 	return cmp.Or(synonyms[name], name)
 }
 
+// Format1Options make files look as they did to a view of file format 1. It knew no uuid, no bytea and no columns of folders.
+var Format1Options = []Option{{Name: "binary_as_text", Value: "true"}, {Name: "hive_partitioning", Value: "false"}}
+
 // use says what a set of options is for.
 type use uint8
 
@@ -39,15 +42,16 @@ const (
 
 // settings is a parsed set of options.
 type settings struct {
-	format      format
-	text        textfile.Options
-	fileName    string
-	hive        textfile.Choice
-	compression string
-	following   rowsource.Following
-	rejectLimit int
-	rejected    int64 // so far
-	notify      func(*sqlerr.Error)
+	format       format
+	text         textfile.Options
+	fileName     string
+	hive         textfile.Choice
+	compression  string
+	binaryAsText bool
+	following    rowsource.Following
+	rejectLimit  int
+	rejected     int64 // so far
+	notify       func(*sqlerr.Error)
 }
 
 func newSettings(env Env, f format, strictness textfile.Strictness) *settings {

@@ -26,9 +26,10 @@ type Advance struct {
 	To       Expr
 }
 
-// RestoreLiveView is ALTER LIVE VIEW Name RESTORE Part, which only a dump writes.
-type RestoreLiveView struct {
+// Restore is ALTER LIVE VIEW or ALTER TABLE Name RESTORE Part, which only a dump writes.
+type Restore struct {
 	Loc
+	Kind ObjectKind
 	Name ObjectName
 	Part *Literal
 }
@@ -40,7 +41,7 @@ type Subscribe struct {
 	After, Wait Expr
 }
 
-func (*CreateLiveView) statement()  {}
-func (*Advance) statement()         {}
-func (*RestoreLiveView) statement() {}
-func (*Subscribe) statement()       {}
+func (*CreateLiveView) statement() {}
+func (*Advance) statement()        {}
+func (*Restore) statement()        {}
+func (*Subscribe) statement()      {}

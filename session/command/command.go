@@ -160,8 +160,8 @@ func (c *Command) Run(statement ast.Statement) (Outcome, error) {
 		return Outcome{Verb: "CREATE LIVE VIEW"}, c.createLiveView(statement)
 	case *ast.Advance:
 		return Outcome{Verb: "ALTER LIVE VIEW"}, c.advance(statement)
-	case *ast.RestoreLiveView:
-		return Outcome{Verb: "ALTER LIVE VIEW"}, c.restoreLiveView(statement)
+	case *ast.Restore:
+		return Outcome{Verb: "ALTER " + keywords[statement.Kind]}, c.restoreState(statement)
 	case *ast.Subscribe:
 		return c.subscribe(statement)
 	case *ast.Drop:

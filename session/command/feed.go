@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"path"
 	"slices"
 
@@ -149,5 +150,25 @@ func (f *Feed) storePlace(c *Command, def *catalog.Table) error {
 	f.stored.Offset, f.stored.Lines, f.stored.Mark = f.loaded.Offset, f.loaded.Lines, f.loaded.Mark
 	def.Followed[at] = f.stored
 	_, err := c.Tx.AlterTable(c.Context, def)
+	return err
+}
+
+const placeFormat = "followed %q to byte %d, line %d, mark %x"
+
+// DumpPlace returns the text by which ALTER TABLE RESTORE brings back a place in a followed file.
+func DumpPlace(file catalog.FollowedFile) string {
+	return fmt.Sprintf(placeFormat, file.Name, file.Offset, file.Lines, file.Mark)
+}
+
+func (c *Command) restorePlace(def *catalog.Table, text string) error {
+	var file catalog.FollowedFile
+	_, err := fmt.Sscanf(text, placeFormat, &file.Name, &file.Offset, &file.Lines, &file.Mark)
+	if err != nil || file.Offset < 0 || file.Lines < 0 {
+		return sqlerr.New(sqlerr.InvalidParameterValue, "the text to restore is not one that a dump wrote")
+	}
+	def = def.Clone()
+	def.Followed = slices.DeleteFunc(def.Followed, func(old catalog.FollowedFile) bool { return old.Name == file.Name })
+	def.Followed = append(def.Followed, file)
+	_, err = c.Tx.AlterTable(c.Context, def)
 	return err
 }

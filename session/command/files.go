@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/minidb/minidb/analyze"
 	"github.com/minidb/minidb/format/fileformat"
@@ -13,14 +14,16 @@ import (
 )
 
 func (s *scope) File(path string) (rowsource.Relation, error) {
-	return s.command.openFile("", []string{path}, nil)
+	return s.command.openFile("", []string{path}, s.fileOptions)
 }
 
 func (s *scope) TableFunction(name string) analyze.TableFunction {
 	c := s.command
 	switch {
 	case fileformat.IsFunction(name):
-		return func(args []analyze.Argument) (rowsource.Relation, error) { return c.readFunction(name, args) }
+		return func(args []analyze.Argument) (rowsource.Relation, error) {
+			return c.readFunction(name, args, s.fileOptions)
+		}
 	case name == lateRowsName:
 		return c.lateRows
 	case c.views.TableFunction(name) != nil:
@@ -34,12 +37,12 @@ func (s *scope) TableFunction(name string) analyze.TableFunction {
 	return nil
 }
 
-func (c *Command) readFunction(name string, args []analyze.Argument) (rowsource.Relation, error) {
+func (c *Command) readFunction(name string, args []analyze.Argument, implied []fileformat.Option) (rowsource.Relation, error) {
 	paths := pathsOf(args)
 	if len(paths) == 0 {
 		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file, or an array of names", name)
 	}
-	var options []fileformat.Option
+	options := slices.Clone(implied)
 	for _, arg := range args[1:] {
 		switch {
 		case arg.Name == "":

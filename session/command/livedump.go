@@ -48,13 +48,17 @@ func (c *Command) DumpLiveView(name, query string, emit func(statement string) e
 	})
 }
 
-func (c *Command) restoreLiveView(restore *ast.RestoreLiveView) error {
-	found, err := c.claim(restore.Name, "ALTER LIVE VIEW")
+// restoreState takes back what a dump has kept beyond rows: a part of a live view, or a table's place in a followed file.
+func (c *Command) restoreState(restore *ast.Restore) error {
+	found, err := c.claim(restore.Name, "ALTER "+keywords[restore.Kind])
 	if err != nil {
 		return err
 	}
-	if err := c.expect(found, ast.LiveViewObject, restore.Name); err != nil {
+	if err := c.expect(found, restore.Kind, restore.Name); err != nil {
 		return err
+	}
+	if restore.Kind == ast.TableObject {
+		return sqlerr.Locate(c.restorePlace(found.table, restore.Part.Text), restore.Part.Pos())
 	}
 	return sqlerr.Locate(c.live.Restore(c.LiveHost(), found.view, restore.Part.Text), restore.Name.Pos())
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/analyze"
+	"github.com/minidb/minidb/format/fileformat"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
@@ -18,6 +19,7 @@ type scope struct {
 	// seen lists the stored objects that were looked up, for CREATE VIEW.
 	seen          []sighting
 	sawUnstorable bool
+	fileOptions   []fileformat.Option // with which every file is read
 }
 
 type sighting struct {
@@ -79,9 +81,11 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
-		table.View = &analyze.View{
-			SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: namesOf(view.Columns), Catalog: &viewScope{scope{command: c}, view},
+		names := &viewScope{scope{command: c}, view}
+		if view.Format1 {
+			names.fileOptions = fileformat.Format1Options
 		}
+		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: namesOf(view.Columns), Catalog: names}
 		return table, nil
 	}
 	def := found.table

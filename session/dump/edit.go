@@ -2,11 +2,14 @@ package dump
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/minidb/minidb/format/fileformat"
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -22,9 +25,10 @@ type edit struct {
 }
 
 var (
-	word       = regexp.MustCompile(`^("([^"]|"")+"|[\w$[:^ascii:]]+)`)
-	emptyCall  = regexp.MustCompile(`^[^)]*\)`)
-	afterTable = regexp.MustCompile(`(?i)\btable\s*$`)
+	word        = regexp.MustCompile(`^("([^"]|"")+"|[\w$[:^ascii:]]+)`)
+	plainString = regexp.MustCompile(`^'([^']|'')*'`)
+	emptyCall   = regexp.MustCompile(`^[^)]*\)`)
+	afterTable  = regexp.MustCompile(`(?i)\btable\s*$`)
 )
 
 // replace replaces the text from one position up to the end of what a pattern finds at another.
@@ -92,4 +96,33 @@ func (e *editor) upgrade(tree ast.Node) {
 			e.replace(alias.Name.Pos(), alias.Name.Pos(), word, `"asof"`)
 		}
 	}
+	e.upgradeFiles(tree)
 }
+
+// upgradeFiles writes out the options with which a view of file format 1 reads files.
+func (e *editor) upgradeFiles(tree ast.Node) {
+	options := ""
+	for _, option := range fileformat.Format1Options {
+		options += ", " + option.Name + " => " + option.Value
+	}
+	for _, from := range ast.All[*ast.TableFunction](tree) {
+		if !fileformat.IsFunction(from.Call.Func.Name.Name) || len(from.Call.Args) == 0 {
+			continue
+		}
+		if path, ok := from.Call.Args[0].(*ast.Literal); ok && e.isPlainString(path) {
+			e.replace(path.Pos(), path.Pos(), plainString, sqltext.QuoteString(path.Text)+options)
+		}
+	}
+	for _, ref := range ast.All[*ast.FileRef](tree) {
+		if !strings.EqualFold(filepath.Ext(ref.Path), ".parquet") || !e.isPlainString(ref) {
+			continue
+		}
+		call := "read_parquet(" + sqltext.QuoteString(ref.Path) + options + ")"
+		if ref.Alias == nil {
+			call += " AS " + quote(ref.Name())
+		}
+		e.replace(ref.Pos(), ref.Pos(), plainString, call)
+	}
+}
+
+func (e *editor) isPlainString(at ast.Node) bool { return e.text[at.Pos()-1] == '\'' }

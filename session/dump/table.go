@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/parser"
+	"github.com/minidb/minidb/session/command"
 	"github.com/minidb/minidb/storage/catalog"
 )
 
@@ -25,6 +27,9 @@ func (d *dumper) table(table *catalog.Table) {
 	d.counters(table)
 	d.indexes(table)
 	d.tableComments(table)
+	for _, file := range table.Followed {
+		d.printf("ALTER TABLE %s RESTORE %s;\n", qualified(table.Name), sqltext.QuoteString(command.DumpPlace(file)))
+	}
 }
 
 func (d *dumper) create(table *catalog.Table) {

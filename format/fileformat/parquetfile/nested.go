@@ -19,7 +19,7 @@ type column struct {
 	name    string
 	node    *parquet.Column
 	sqlType types.Type        // of the values as they are decoded
-	noted   types.Kind        // that minidb wrote them from, if it differs
+	noted   types.Kind        // that a query sees, if it differs: as minidb noted it, or as an option asks
 	leaves  []*parquet.Column // in the schema's order
 	// repeated is the node that repeats, for an array.
 	repeated *parquet.Column

@@ -31,6 +31,8 @@ type Options struct {
 	// Columns, if set, are the fields to read. The files' columns are cast to them.
 	Columns     []types.Field
 	UnionByName bool
+	// BinaryAsText makes text of the columns that would be uuid or bytea.
+	BinaryAsText bool
 }
 
 // Relation is the rows of some Parquet files, one file after another.
@@ -112,10 +114,13 @@ func (f *file) blame(err *error) {
 func (r *Relation) place(f *file, columns []*column) error {
 	mayAdd := len(r.files) == 0 || r.options.UnionByName
 	f.columns = make([]*column, len(r.fields))
-	unmarked := leavesTextUnmarked(f.parquet)
+	unmarked := leavesTextUnmarked(f.parquet) || r.options.BinaryAsText
 	for _, c := range columns {
 		if unmarked {
 			c.readBinaryAsText()
+		}
+		if r.options.BinaryAsText && c.sqlType.Kind == types.UUIDKind {
+			c.noted = types.TextKind
 		}
 		field := slices.IndexFunc(r.fields, func(field types.Field) bool { return field.Name == c.name })
 		if field < 0 || f.columns[field] != nil {

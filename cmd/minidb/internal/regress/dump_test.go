@@ -2,6 +2,7 @@ package regress
 
 import (
 	"bytes"
+	"os"
 	"strings"
 	"testing"
 
@@ -118,4 +119,40 @@ SELECT seq, name FROM alerts;`
 	for _, db := range []*session.Database{original, restored} {
 		assert.Equal(t, "5,-9\n3,t,2024-02-29 07:00:00+00\n1,ada\n2,bob\n", output(t, db, next))
 	}
+}
+
+// In format 1, Parquet's UUID and binary columns were text, and folders made no columns. The values are those that the release gives.
+func TestViewsOfFormat1ReadFilesAsBefore(t *testing.T) {
+	kept, err := os.ReadFile("../../../../testdata/format/v1-files.db")
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("kept.db", kept, 0o644))
+	require.NoError(t, os.MkdirAll("days/day=1", 0o755))
+	original := openDatabase(t, "kept.db", settings.Defaults())
+	require.Empty(t, output(t, original,
+		`COPY (SELECT md5('1')::uuid AS id, 'ab'::bytea AS word, '\xff00'::bytea AS blob) TO 'days/day=1/ids.parquet'`))
+	for _, db := range []*session.Database{original, reloaded(t, original)} {
+		assert.Equal(t, "C4CA4238,AB,\\xff00\nc4ca4238-a0b9-2382-0dcc-509a6f75849b,ab,\\xff00\n",
+			output(t, db, "\\pset format csv\n\\t\nTABLE named; TABLE called;"))
+	}
+}
+
+func TestRestoredDatabaseFollowsAFileFromItsPlace(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// follow writes a file, and loads it until its last line has come.
+	follow := func(db *session.Database, text string) string {
+		require.NoError(t, os.WriteFile(`it's "a".csv`, []byte(text), 0o644))
+		for {
+			stopped := output(t, db, `SET statement_timeout = 100; COPY t FROM 'it''s "a".csv' (FOLLOW, HEADER false);`)
+			require.Contains(t, stopped, "timeout")
+			rows := output(t, db, "COPY t TO STDOUT;")
+			if strings.HasSuffix(rows, text[len(text)-2:]) {
+				return rows
+			}
+		}
+	}
+	original := openDatabase(t, "", settings.Defaults())
+	require.Empty(t, output(t, original, "CREATE TABLE t (n int);"))
+	follow(original, "1\n2\n")
+	assert.Equal(t, "1\n2\n3\n", follow(reloaded(t, original), "1\n2\n3\n"))
 }
