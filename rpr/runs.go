@@ -54,7 +54,8 @@ func (s *search) resizeRun(e *edge, f *frame) (bool, error) {
 	if e.reluctant {
 		s.rewind(int(f.to))
 		latest, err := s.latestExit(e, int(f.to))
-		if latest <= int(f.to) || err != nil {
+		// A run that has reached the limit may still have to wait for its next row.
+		if latest <= int(f.to) && latest < s.limit || err != nil {
 			return false, err
 		}
 		f.bound = min(f.bound, int32(latest))
