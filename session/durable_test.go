@@ -63,3 +63,23 @@ func TestOnlyABlindInsertGoesAheadOfASync(t *testing.T) {
 		})
 	}
 }
+
+func TestInsertThatWaitsForItsTurnSeesNewDefinitions(t *testing.T) {
+	for change, want := range map[string]string{
+		"INSERT INTO t VALUES (0, 0); DELETE FROM t":                           "1 10",
+		"ALTER TABLE t ALTER b SET DEFAULT 20":                                 "1 20",
+		"CREATE OR REPLACE FUNCTION usual() RETURNS int RETURN 30":             "1 30",
+		"DROP TABLE t; CREATE TABLE t (c text DEFAULT 'new', a numeric(2, 1))": "new 1.0",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			db := open(t, "")
+			first, second := connect(t, db), connect(t, db)
+			first.do("CREATE FUNCTION usual() RETURNS int RETURN 10; CREATE TABLE t (a int, b int DEFAULT usual()); BEGIN; " + change)
+			go second.do("INSERT INTO t (a) VALUES (1)")
+			synctest.Wait()
+			first.do("COMMIT")
+			synctest.Wait()
+			assert.Equal(t, want, first.do("TABLE t"), change)
+		})
+	}
+}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// checkpointLogBytes is the size of the log that brings on a checkpoint. It bounds the time that recovery takes.
-	checkpointLogBytes = 2 << 20
+	checkpointLogBytes = 8 << 20
 	// checkpointGarbagePages is how many pages, kept only for the last checkpoint's sake, bring on the next.
 	checkpointGarbagePages = 64
 	// noLog is the salt of a database file that is whole by itself.

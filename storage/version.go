@@ -55,6 +55,10 @@ func (v *version) replaceTable(old, t *table.Table) *version {
 	next.tables = slices.Clone(v.tables)
 	if old != nil {
 		i, _ := next.searchTables(old.Def.Name)
+		if t != nil && t.Def.Name == old.Def.Name && t.Def.ID == old.Def.ID {
+			next.tables[i] = t
+			return &next
+		}
 		next.tables = slices.Delete(next.tables, i, i+1)
 	}
 	if t != nil {
@@ -97,6 +101,8 @@ func difference[T comparable](now, before []T, name func(T) string) (added, remo
 		switch {
 		case now[0] == before[0]:
 			now, before = now[1:], before[1:]
+		case name(now[0]) == name(before[0]):
+			added, removed, now, before = append(added, now[0]), append(removed, before[0]), now[1:], before[1:]
 		case name(now[0]) < name(before[0]):
 			added, now = append(added, now[0]), now[1:]
 		default:
@@ -120,7 +126,9 @@ func (v *version) settle(old *version) (*version, error) {
 		if err != nil {
 			return nil, err
 		}
-		v = v.replaceTable(t, settled)
+		if settled != t {
+			v = v.replaceTable(t, settled)
+		}
 	}
 	return v, nil
 }

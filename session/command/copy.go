@@ -87,7 +87,7 @@ func (c *Command) copyFrom(statement *ast.Copy) (int64, error) {
 		}
 		return relation, err
 	}
-	w, err := c.newWriter(statement.Table, copyFromVerb, func() (*analyze.Write, error) {
+	w, err := c.newWriter(statement.Table, copyFromVerb, earlyPlan{}, func() (*analyze.Write, error) {
 		return analyze.Load(statement.Table, statement.Columns, statement.Where, open, c.analysis())
 	})
 	if err != nil {

@@ -25,7 +25,7 @@ func (c *Command) Load(table *ast.TableRef, columns []ast.Ident, where ast.Expr,
 		return l.input, nil
 	}
 	var err error
-	l.writer, err = c.newWriter(table, verb, func() (*analyze.Write, error) {
+	l.writer, err = c.newWriter(table, verb, earlyPlan{}, func() (*analyze.Write, error) {
 		return analyze.Load(table, columns, where, open, c.analysis())
 	})
 	return l, err

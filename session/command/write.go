@@ -53,19 +53,20 @@ func (c *Command) modify(statement ast.Statement) (Outcome, error) {
 func (c *Command) planWrite(statement ast.Statement) (*writer, error) {
 	var table *ast.TableRef
 	var verb string
+	var early earlyPlan
 	switch statement := statement.(type) {
 	case *ast.Insert:
-		table, verb = statement.Table, "INSERT"
+		table, verb, early = statement.Table, "INSERT", c.planEarly(statement)
 	case *ast.Update:
 		table, verb = statement.Table, "UPDATE"
 	case *ast.Delete:
 		table, verb = statement.Table, "DELETE"
 	}
-	return c.newWriter(table, verb, func() (*analyze.Write, error) { return analyze.Modify(statement, c.analysis()) })
+	return c.newWriter(table, verb, early, func() (*analyze.Write, error) { return analyze.Modify(statement, c.analysis()) })
 }
 
 // newWriter takes the right to change a table before planning, since taking it moves the snapshot.
-func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*analyze.Write, error)) (*writer, error) {
+func (c *Command) newWriter(table *ast.TableRef, verb string, early earlyPlan, planner func() (*analyze.Write, error)) (*writer, error) {
 	target, err := c.claim(table.Name, verb)
 	if err != nil {
 		return nil, err
@@ -75,9 +76,12 @@ func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*a
 			return nil, sqlerr.Locate(err, table.Pos())
 		}
 	}
-	write, err := planner()
-	if err != nil {
-		return nil, err
+	write := early.write
+	if !early.standsFor(target.table, c.Tx.Functions()) {
+		if write, err = planner(); err != nil {
+			return nil, err
+		}
+		write.Source = c.improve(write.Source)
 	}
 	if err := c.expect(target, ast.TableObject, table.Name); err != nil {
 		return nil, err
@@ -85,7 +89,6 @@ func (c *Command) newWriter(table *ast.TableRef, verb string, planner func() (*a
 	if err := c.refuseFollowing(verb, table); err != nil {
 		return nil, err
 	}
-	write.Source = c.improve(write.Source)
 	w := &writer{Command: c, Write: write, def: target.table, readers: live.On(c.Tx, target.table)}
 	if err := c.refuseLiveRead("update", w.def, w.updatedPlaces()...); err != nil {
 		return nil, sqlerr.Locate(err, table.Pos())
