@@ -1,58 +1,88 @@
 package rpr
 
-// Wait tells which further rows leave an undecided attempt as it is: those that none of Taken accepts and all of Refused do.
-// Each set has a bit for each variable. A greedy B* waits until B refuses a row, and X*? B until X refuses one or B takes it.
-type Wait struct {
-	Known          bool // if not, any row may change something
-	Taken, Refused uint64
+import (
+	"iter"
+	"math/bits"
+)
+
+// Mask is a set of the variables of a pattern that has at most MaskVariables.
+type Mask uint32
+
+// MaskVariables is how many variables a Mask can name.
+const MaskVariables = 32
+
+// MaskOf returns the set of some variables.
+func MaskOf(variables ...Variable) (m Mask) {
+	for _, v := range variables {
+		m |= 1 << v
+	}
+	return m
 }
 
-// maxWaitVariables is how many variables a Wait can name.
-const maxWaitVariables = 64
-
-// Or returns the wait that ends when either of two does.
-func (w Wait) Or(other Wait) Wait {
-	return Wait{Known: w.Known && other.Known, Taken: w.Taken | other.Taken, Refused: w.Refused | other.Refused}
-}
-
-// WaitForStart returns the wait for a row at which an attempt does more than fail at once.
-func (p *Program) WaitForStart() Wait {
-	w := Wait{Known: len(p.Variables) <= maxWaitVariables && !p.root.nullable && !p.Seek}
-	for v := range p.Variables {
-		if p.Pattern.Earliest(p.setOf(v)) == 0 {
-			w.Taken |= 1 << v
+// All yields the variables of the set.
+func (m Mask) All() iter.Seq[Variable] {
+	return func(yield func(Variable) bool) {
+		for rest := m; rest != 0; rest &= rest - 1 {
+			if !yield(Variable(bits.TrailingZeros32(uint32(rest)))) {
+				return
+			}
 		}
 	}
-	return w
+}
+
+// Wait tells which further rows leave an undecided attempt as it is.
+// A greedy B* goes on waiting while B takes the rows, and X*? B while X takes them and B does not.
+type Wait struct {
+	Known bool // if not, any row may change something
+	// Such a row suits every variable of All, at least one of Any unless that is empty, and no variable of None.
+	All, Any, None Mask
+}
+
+// And returns the wait that goes on while both of two do.
+func (w Wait) And(other Wait) Wait {
+	oneChoice := w.Any == other.Any || w.Any == 0 || other.Any == 0
+	return Wait{Known: w.Known && other.Known && oneChoice, All: w.All | other.All, Any: w.Any | other.Any, None: w.None | other.None}
 }
 
 // Wait returns what the attempt at which the scan has paused is waiting for.
 func (m *Matcher) Wait() Wait {
 	s := m.whole.inUse
-	if !m.inSearch || len(m.program.Variables) > maxWaitVariables {
+	if !m.inSearch || len(m.program.Variables) > MaskVariables {
 		return Wait{}
 	}
 	// The top frame is the step that needs a row.
 	top := &s.stack[len(s.stack)-1]
 	run := s.graph.edges[top.edge]
 	if run.isEndless() && !run.reluctant {
-		return Wait{Known: true, Refused: 1 << run.variable}
+		return m.whileTaking(run)
 	}
 	if len(s.stack) == 1 || int(top.from) < m.attempt.PartitionEnd {
 		return Wait{}
 	}
 	run = s.graph.edges[s.stack[len(s.stack)-2].edge]
-	w := Wait{Known: run.isEndless() && run.reluctant, Refused: 1 << run.variable}
+	if !run.isEndless() || !run.reluctant {
+		return Wait{}
+	}
+	w := m.whileTaking(run)
 	for _, follower := range s.graph.edgesOf(run.next) {
-		if follower.min == 0 || follower.leaf.items != nil {
+		if follower.min == 0 {
 			return Wait{}
 		}
-		w.Taken |= 1 << follower.variable
+		w.None |= m.takers(follower)
 	}
 	return w
 }
 
-// isEndless reports whether an edge takes any number of rows of one variable.
-func (e *edge) isEndless() bool {
-	return e.kind == takeRun && e.max == Unbounded && e.leaf.items == nil
+// whileTaking returns the wait that goes on while a run takes each row.
+func (m *Matcher) whileTaking(run *edge) Wait {
+	if run.leaf.items != nil {
+		return Wait{Known: true, Any: m.takers(run)}
+	}
+	return Wait{Known: true, All: m.takers(run)}
 }
+
+// takers returns the variable of an edge, or those of its choice.
+func (m *Matcher) takers(e *edge) Mask { return MaskOf(m.program.runs[e.variable].Variables...) }
+
+// isEndless reports whether an edge takes any number of rows.
+func (e *edge) isEndless() bool { return e.kind == takeRun && e.max == Unbounded }

@@ -48,6 +48,8 @@ type Reference struct {
 	// Test tells whether the last row of a match meets the condition of its label.
 	Test              func(m *Match) bool
 	FrameEnd, SpanEnd func(row, end int) int // optional
+	// SkipFailed, if set, hears of a match whose SKIP fails. That is then no error: the search goes on from the next row.
+	SkipFailed func(m *Match)
 
 	match Match
 	limit int
@@ -66,10 +68,15 @@ func (r *Reference) Find() ([]Match, error) {
 			row++
 			continue
 		}
-		matches = append(matches, r.match)
-		var err error
-		if row, err = r.resumeRow(); err != nil {
+		next, err := r.resumeRow()
+		switch {
+		case err == nil:
+			matches, row = append(matches, r.match), next
+		case r.SkipFailed == nil:
 			return nil, err
+		default:
+			r.SkipFailed(&r.match)
+			row++
 		}
 	}
 	return matches, nil

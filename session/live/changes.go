@@ -191,16 +191,21 @@ func (c *Changes) refuseLate(host Host, view *catalog.View, rows *vector.Batch) 
 	if err != nil {
 		return err
 	}
-	late := sqlerr.New(sqlerr.CheckViolation, "row is too late for live view %q", view.Name)
-	for _, at := range times {
-		switch zone := host.Settings.Zone; {
-		case at == noTime:
-			return late.WithDetail("Its event time is NULL.")
-		case at != unreadable && at.before(t.watermark):
-			return late.WithDetail("Its event time is %s, and the watermark is %s.", t.axis.format(at, zone), t.axis.format(t.watermark, zone))
+	t.lateRows = t.lateRows[:0]
+	for row, at := range times {
+		if at != unreadable && at.before(t.watermark) {
+			t.lateRows = append(t.lateRows, int32(row))
 		}
 	}
-	return nil
+	if err := t.excuseDropped(rows); err != nil || len(t.lateRows) == 0 {
+		return err
+	}
+	late := sqlerr.New(sqlerr.CheckViolation, "row is too late for live view %q", view.Name)
+	at, zone := times[t.lateRows[0]], host.Settings.Zone
+	if at == noTime {
+		return late.WithDetail("Its event time is NULL.")
+	}
+	return late.WithDetail("Its event time is %s, and the watermark is %s.", t.axis.format(at, zone), t.axis.format(t.watermark, zone))
 }
 
 // Create stores a new live view, and makes its tables.

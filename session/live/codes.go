@@ -1,6 +1,7 @@
 package live
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/minidb/minidb/internal/value/vector"
@@ -20,6 +21,8 @@ type textCoder struct {
 	bytes []byte
 	dict  *vector.Dictionary
 	coded vector.Vector
+	// guesses spares most look-ups in codes. It has the code that was last seen with some length, first byte and last two.
+	guesses [256]uint16
 }
 
 func newTextCoder() *textCoder { return &textCoder{codes: map[string]int64{}} }
@@ -40,16 +43,10 @@ func (c *textCoder) code(texts *vector.Vector) *vector.Vector {
 		if !texts.IsNull(row) {
 			text = texts.Text(row)
 		}
-		code, known := c.codes[string(text)]
-		if !known {
-			if len(c.spans) == mostCodes || len(c.bytes)+len(text) > mostCodeBytes {
-				*c = textCoder{}
-				return nil
-			}
-			code = int64(len(c.spans))
-			c.codes[string(text)] = code
-			c.spans, c.bytes = append(c.spans, vector.Span(len(c.bytes), len(text))), append(c.bytes, text...)
-			c.dict = nil
+		code, fits := c.codeOf(text)
+		if !fits {
+			*c = textCoder{}
+			return nil
 		}
 		c.coded.Data[row] = code
 	}
@@ -58,4 +55,33 @@ func (c *textCoder) code(texts *vector.Vector) *vector.Vector {
 	}
 	c.coded.Dict = c.dict
 	return &c.coded
+}
+
+// codeOf adds a text that is new, or reports that there is no room for it.
+func (c *textCoder) codeOf(text []byte) (code int64, fits bool) {
+	var sketch byte
+	if n := len(text); n > 1 {
+		sketch = byte(n) + 7*text[0] + 41*text[n-2] + 3*text[n-1]
+	} else if n == 1 {
+		sketch = text[0]
+	}
+	guess := &c.guesses[sketch]
+	if int(*guess) < len(c.spans) {
+		from, to := vector.SpanBounds(c.spans[*guess])
+		if bytes.Equal(c.bytes[from:to], text) {
+			return int64(*guess), true
+		}
+	}
+	code, known := c.codes[string(text)]
+	if !known {
+		if len(c.spans) == mostCodes || len(c.bytes)+len(text) > mostCodeBytes {
+			return 0, false
+		}
+		code = int64(len(c.spans))
+		c.codes[string(text)] = code
+		c.spans, c.bytes = append(c.spans, vector.Span(len(c.bytes), len(text))), append(c.bytes, text...)
+		c.dict = nil
+	}
+	*guess = uint16(code)
+	return code, true
 }

@@ -109,25 +109,22 @@ func (c *Changes) matchView(host Host, view *catalog.View) error {
 		return nil
 	}
 	m := &commit{Host: host, pool: c.Views.memory, tables: tables}
-	if m.before, err = tables.Status(); err != nil {
-		return err
-	}
 	if m.cache, err = c.Views.load(host, view, tables); err != nil {
 		return err
 	}
 	// From here the cache is ahead of the tables. If anything fails, the next writer will not take it.
-	m.status, m.cache.status = m.before, ""
+	m.before, m.status, m.cache.status = m.decoded, m.decoded, ""
 	if w.idled && w.rows == 0 {
 		w.advance = later(w.advance, c.Views.idleWatermark(id, m.tracker, time.Now()))
 	}
 	if err := m.run(w); err != nil {
 		return sqlerr.From(err).At(0)
 	}
-	m.cache.status = m.tables.journal.State
+	m.cache.status, m.decoded = m.tables.journal.State, m.status
 
 	c.Views.setClock(id, m.tracker, !w.idled || w.rows > 0)
 	c.Views.noteErrors(id, m.before.Errors, m.errors)
-	c.warnings = append(c.warnings, m.warnings()...)
+	c.warnings = append(c.warnings, m.warnings(w.rows)...)
 	if m.status.Matches > m.before.Matches || m.status.Errors > m.before.Errors || m.status.Ended() {
 		c.touched = append(c.touched, id)
 	}
@@ -138,15 +135,15 @@ func (m *commit) run(w work) error {
 	t := m.tracker
 	t.serve(m.Context, m)
 	defer t.serve(context.Background(), nil)
-	t.journal.store = m.storePiece
+	t.journal.store = m.extendJournal
 
 	late := lateness{below: t.watermark}
 	err := inTimeOrder(m.Host, m.pool, t, m.source, w, func(rows *vector.Batch) error {
 		if err := t.take(rows, late); err != nil {
 			return err
 		}
-		// Held rows are searched again each time, so at least as many new ones must pay for that.
-		if t.unmatched < max(limits.searchRows, t.held.rows/2) {
+		// Held rows may be searched again each time, so at least as many new ones must pay for that.
+		if _, held := t.settledCounts(); t.unmatched < max(limits.searchRows, held/2) {
 			return nil
 		}
 		return t.search()
@@ -167,9 +164,10 @@ func (m *commit) run(w work) error {
 func (m *commit) save() error {
 	t, s := m.tracker, &m.status
 	size := s.journalBytes + int64(len(t.journal.stream))
-	holdsNothing := len(t.keys.all) == 0 && t.pending.shelf.rows == 0
-	rewrite := s.replaced || size > limits.journalBytes && (holdsNothing || size > journalGrowth*s.rewrittenBytes) ||
-		t.watermark == end && size > 0
+	openKeys, settled := t.settledCounts()
+	holdsNothing := openKeys == 0 && t.pending.shelf.rows == 0
+	rewrite := s.replaced || s.outgrown(size) || holdsNothing && size > limits.journalBytes || t.watermark == end && size > 0
+	t.journal.store = m.storePiece
 	if rewrite {
 		t.journal.stream, s.journalBytes = t.journal.stream[:0], 0
 		if err := m.Tx.Truncate(m.tables.journal, false); err != nil {
@@ -184,13 +182,27 @@ func (m *commit) save() error {
 			return err
 		}
 	}
-	s.journalEnd = string(t.journal.stream)
+	s.journalEnd = t.journal.stream
 	if rewrite {
 		s.rewrittenBytes, s.replaced = s.journalBytes, false
 	}
 	s.watermark, s.settledBefore = t.watermark, t.settledBefore()
-	s.OpenKeys, s.HeldRows = int64(len(t.keys.all)), int64(t.held.rows+t.pending.shelf.rows)
+	s.OpenKeys, s.HeldRows = int64(openKeys), int64(settled+t.pending.shelf.rows)
 	return m.tables.setStatus(m.Tx, s)
+}
+
+// outgrown reports whether a journal of some size is due to be written anew.
+func (s *Status) outgrown(size int64) bool {
+	return size > max(limits.journalBytes, journalGrowth*s.rewrittenBytes)
+}
+
+// extendJournal stores a piece, unless the commit is sure to write the journal anew.
+func (m *commit) extendJournal(piece []byte) error {
+	if m.status.outgrown(m.status.journalBytes + int64(len(piece))) {
+		m.status.journalBytes += int64(len(piece))
+		return nil
+	}
+	return m.storePiece(piece)
 }
 
 func (m *commit) storePiece(piece []byte) error {
@@ -228,15 +240,14 @@ func (m *commit) failed(err *sqlerr.Error) {
 	}
 }
 
-func (m *commit) warnings() []*sqlerr.Error {
+func (m *commit) warnings(inserted int64) []*sqlerr.Error {
 	var list []*sqlerr.Error
 	name := m.view.Name
 	switch late := m.status.LateRows - m.before.LateRows; {
-	case late == 0:
-	case m.before.Ended():
-		list = append(list, sqlerr.New(sqlerr.Warning, "live view %q has ended, and did not match %s", name, countOf(late, "row")).
+	case m.before.Ended() && inserted > 0:
+		list = append(list, sqlerr.New(sqlerr.Warning, "live view %q has ended, and did not match %s", name, countOf(inserted, "row")).
 			WithDetail("It was advanced to infinity."))
-	default:
+	case late > 0:
 		list = append(list, sqlerr.New(sqlerr.Warning, "%s came too late for live view %q", countOf(late, "row"), name).
 			WithDetail("%s", lateReason(m.tracker.axis, m.before.watermark, m.Settings.Zone)).
 			WithHint("See late_rows(%s).", sqltext.QuoteString(name)))

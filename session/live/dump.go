@@ -72,7 +72,7 @@ func (v *Views) Dump(host Host, view *catalog.View, emit func(part string) error
 	if err := t.saveAll(); err != nil {
 		return err
 	}
-	status.commits, status.journalBytes, status.rewrittenBytes, status.replaced, status.journalEnd = 0, 0, 0, false, ""
+	status.commits, status.journalBytes, status.rewrittenBytes, status.replaced, status.journalEnd = 0, 0, 0, false, nil
 	j.begin(statusSection)
 	status.write(&j.section)
 	return j.end()

@@ -6,13 +6,18 @@ import "testing"
 func Strain(t *testing.T) {
 	usual := limits
 	t.Cleanup(func() { limits = usual })
-	limits = thresholds{heldShare: 1 << 40, garbageRows: 2, blockRows: 3, eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16, endBytes: 8}
+	limits = thresholds{
+		heldShare: 1 << 40, garbageRows: 2, spareKeyBytes: 1, blockRows: 3, sharedRows: 3,
+		eventRows: 2, searchRows: 2, journalBytes: 64, pieceBytes: 16, endBytes: 8,
+	}
 }
 
 // RowsSearched returns how many rows the views' matchers have been handed.
 func (v *Views) RowsSearched() (rows int64) {
 	for _, c := range v.caches {
-		rows += c.tracker.handed
+		for _, s := range c.tracker.shards {
+			rows += s.handed
+		}
 	}
 	return rows
 }

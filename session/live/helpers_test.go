@@ -24,7 +24,7 @@ type client struct {
 
 func tryOpen(fs vfs.FS, path string, assignments ...string) (*session.Database, error) {
 	values := settings.Defaults()
-	values.Pool.Size, values.Pool.Heap = 2<<20, true
+	values.Pool.Size, values.Pool.Heap, values.Threads = 2<<20, true, 3
 	for _, assignment := range assignments {
 		name, value, _ := strings.Cut(assignment, "=")
 		if err := values.Configure(name, value); err != nil {

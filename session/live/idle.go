@@ -87,7 +87,7 @@ func (v *Views) setClock(id viewID, t *tracker, restart bool) {
 	q.due = q.since.Add(idle)
 	if !q.due.After(now) {
 		wait := max(idle, slowTick)
-		if next := min(t.pending.earliest().whole, t.keys.earliestDeadline().whole); next < t.watermark.whole+wait.Microseconds() {
+		if next := min(t.pending.earliest().whole, t.earliestAlarm().whole); next < t.watermark.whole+wait.Microseconds() {
 			wait = time.Duration(next-t.watermark.whole+1) * time.Microsecond
 		}
 		q.due = now.Add(max(wait, leastTick))

@@ -1,237 +1,195 @@
 package live
 
 import (
-	"container/heap"
-	"encoding/binary"
-	"slices"
+	"cmp"
 
-	"github.com/minidb/minidb/internal/value/decimal"
-	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/value/vector"
-	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/window/pattern"
+	"github.com/minidb/minidb/window/pattern/outlook"
 )
 
-// key is what is remembered of one partition.
-type key struct {
-	rows     []ticket // settled, in order
-	seen     int32    // how many of rows the matcher has searched or skimmed; zero if it must search, whatever is new
-	saved    int32    // how many of rows the journal has, or -1 if it does not know the key
-	slot     int32    // its place in the deadlines, or -1
-	place    int32    // in the list of all keys
-	queued   bool     // it is in the list of keys to search
-	id       keyID
-	cursor   pattern.Cursor
-	deadline instant // when to search again even without a new row
-}
-
-// keyID holds what appendKey gave. Most are short, and a word is found in a map much sooner than a string.
-type keyID struct {
-	short uint64 // up to seven bytes, and in the top byte their number
-	long  string
-}
-
-const shortBytes = 7
-
-func shortID(id []byte) uint64 {
-	var word [8]byte
-	copy(word[:], id)
-	word[shortBytes] = byte(len(id))
-	return binary.LittleEndian.Uint64(word[:])
-}
-
-func (id keyID) write(w *codec.Writer) {
-	if id.long != "" {
-		w.Text(id.long)
-		return
-	}
-	size := int(id.short >> (8 * shortBytes))
-	w.Count(size)
-	w.Bytes = binary.LittleEndian.AppendUint64(w.Bytes, id.short)[:len(w.Bytes)+size]
-}
-
-// keyTable holds the keys that have state, and knows which of them must be searched.
+// keyTable holds what is remembered of each partition. It is a few arrays without pointers, which cost the collector nothing
+// and can go to disk. They only grow: a key with nothing to remember stays, blank, until compact copies the others.
 type keyTable struct {
-	all       []*key
-	short     map[uint64]*key
-	long      map[string]*key
-	deadlines deadlineQueue
-	queue     []*key // to be searched
-	spare     []*key // forgotten ones, to be used again
+	space   *spill.Space
+	keys    spill.Array[key]
+	slots   spill.Array[slot] // a hash table of the keys, with linear probing, at most half full
+	ids     pool[byte]
+	lists   pool[int32]
+	digests spill.Array[outlook.Range]
+	ranges  int // in each key's digest
+	alarms  alarmQueue
+
+	queue []keyNumber // to be skimmed or searched
+	open  int         // keys that are not blank
+	// What the last compact left.
+	keptKeys  int
+	keptBytes int64
 }
 
-func newKeyTable() keyTable { return keyTable{short: map[uint64]*key{}, long: map[string]*key{}} }
+// keyNumber is a key's place in its table, until that is next compacted.
+type keyNumber = int32
 
-// mostSpares bounds the memory that forgotten keys keep, and spareRows that of each.
-const (
-	mostSpares = 16384
-	spareRows  = 16
-)
+const noKey keyNumber = -1
 
-// get returns the key with an ID, which it adds if need be.
-func (t *keyTable) get(id []byte) *key {
-	if len(id) <= shortBytes {
-		short := shortID(id)
-		k := t.short[short]
-		if k == nil {
-			k = t.add(keyID{short: short})
-			t.short[short] = k
+type key struct {
+	cursor   pattern.Cursor
+	id       list // what appendKey gave
+	rows     list // the tickets of its settled rows, in order
+	waiting  list // see pattern.Partition
+	queued   bool
+	open     bool
+	alarm    uint32  // tells its latest alarm from earlier ones
+	deadline instant // when to search it even without a new row, or the end
+}
+
+func newKeyTable(space *spill.Space, ranges int) *keyTable {
+	t := &keyTable{space: space, ranges: ranges}
+	t.keys.Space, t.slots.Space, t.ids.Space, t.lists.Space, t.digests.Space, t.alarms.Space = space, space, space, space, space, space
+	return t
+}
+
+func (t *keyTable) free() {
+	t.keys.Free()
+	t.slots.Free()
+	t.ids.Free()
+	t.lists.Free()
+	t.digests.Free()
+	t.alarms.Free()
+}
+
+func (t *keyTable) len() int { return len(t.keys.Items) }
+
+// at returns a key, which is valid until the next is added.
+func (t *keyTable) at(n keyNumber) *key { return &t.keys.Items[n] }
+
+func (t *keyTable) id(n keyNumber) []byte { return t.ids.of(t.at(n).id) }
+
+func (t *keyTable) rows(n keyNumber) []ticket { return t.lists.of(t.at(n).rows) }
+
+func (t *keyTable) partition(n keyNumber) pattern.Partition {
+	k := t.at(n)
+	return pattern.Partition{Cursor: &k.cursor, Waiting: t.lists.of(k.waiting), Digest: t.digests.Items[int(n)*t.ranges:][:t.ranges]}
+}
+
+// hold gives a key a new row, and so queues it.
+func (t *keyTable) hold(n keyNumber, row ticket) error {
+	k := t.at(n)
+	t.enqueue(n)
+	t.setOpen(k, true)
+	return t.lists.append(&k.rows, row)
+}
+
+// trim lets go of a key's first rows, and gives it new waiting ones.
+func (t *keyTable) trim(n keyNumber, dropped int, waiting []int32) error {
+	k := t.at(n)
+	if dropped > 0 {
+		rows := t.lists.of(k.rows)
+		k.rows.len = int32(copy(rows, rows[dropped:]))
+	}
+	t.setOpen(k, k.rows.len > 0 || !k.cursor.IsZero())
+	return t.lists.set(&k.waiting, waiting)
+}
+
+// adopt gives a key the progress that it had in another table. Its rows have come before.
+func (t *keyTable) adopt(id []byte, progress pattern.Partition) error {
+	n, err := t.find(id)
+	if err != nil {
+		return err
+	}
+	t.at(n).cursor = *progress.Cursor
+	if t.at(n).rows.len > 0 {
+		t.wake(n) // to find its deadline and its digest
+	}
+	return t.trim(n, 0, progress.Waiting)
+}
+
+func (t *keyTable) openKeys() (open []keyNumber) {
+	for n := range keyNumber(t.len()) {
+		if t.at(n).open {
+			open = append(open, n)
 		}
-		return k
 	}
-	k := t.long[string(id)]
-	if k == nil {
-		k = t.add(keyID{long: string(id)})
-		t.long[k.id.long] = k
-	}
-	return k
+	return open
 }
 
-func (t *keyTable) add(id keyID) (k *key) {
-	if n := len(t.spare); n > 0 {
-		k, t.spare = t.spare[n-1], t.spare[:n-1]
-	} else {
-		k = &key{}
-	}
-	*k = key{id: id, rows: k.rows[:0], deadline: end, slot: -1, saved: -1, place: int32(len(t.all))}
-	t.all = append(t.all, k)
-	return k
+func (t *keyTable) setOpen(k *key, open bool) {
+	t.open += int(vector.BoolLane(open) - vector.BoolLane(k.open))
+	k.open = open
 }
 
-func (t *keyTable) forget(k *key) {
-	t.setDeadline(k, end)
-	if k.id.long != "" {
-		delete(t.long, k.id.long)
-	} else {
-		delete(t.short, k.id.short)
-	}
-	last := len(t.all) - 1
-	moved := t.all[last]
-	t.all[k.place], moved.place = moved, k.place
-	t.all = slices.Delete(t.all, last, last+1)
-	if len(t.spare) < mostSpares && cap(k.rows) <= spareRows {
-		t.spare = append(t.spare, k)
-	}
-}
-
-func (t *keyTable) enqueue(k *key) {
-	if !k.queued {
+func (t *keyTable) enqueue(n keyNumber) {
+	if k := t.at(n); !k.queued {
 		k.queued = true
-		t.queue = append(t.queue, k)
+		t.queue = append(t.queue, n)
 	}
 }
 
-// enqueueDue adds the keys whose deadline the watermark has reached.
-func (t *keyTable) enqueueDue(watermark instant) {
-	for len(t.deadlines) > 0 && !watermark.before(t.deadlines[0].at) {
-		k := t.deadlines[0].key
-		t.setDeadline(k, end)
-		k.seen = 0
-		t.enqueue(k)
-	}
+// wake makes sure that the next search has a key.
+func (t *keyTable) wake(n keyNumber) {
+	t.at(n).cursor.Wake()
+	t.enqueue(n)
 }
 
-// enqueueAll adds every key that holds a row.
-func (t *keyTable) enqueueAll() {
-	for _, k := range t.all {
-		if len(k.rows) > 0 {
-			k.seen = 0
-			t.enqueue(k)
+// wakeAll wakes every key that holds a row.
+func (t *keyTable) wakeAll() {
+	for n := range keyNumber(t.len()) {
+		if t.at(n).rows.len > 0 {
+			t.wake(n)
 		}
 	}
-}
-
-// setDeadline takes the end for none.
-func (t *keyTable) setDeadline(k *key, at instant) {
-	if at == k.deadline {
-		return
-	}
-	k.deadline = at
-	switch {
-	case at == end:
-		heap.Remove(&t.deadlines, int(k.slot))
-	case k.slot < 0:
-		heap.Push(&t.deadlines, k)
-	default:
-		t.deadlines[k.slot].at = at
-		heap.Fix(&t.deadlines, int(k.slot))
-	}
-}
-
-func (t *keyTable) earliestDeadline() instant {
-	if len(t.deadlines) == 0 {
-		return end
-	}
-	return t.deadlines[0].at
 }
 
 // tickets yields every ticket, key by key.
 func (t *keyTable) tickets(yield func(*ticket) bool) {
-	for _, k := range t.all {
-		for i := range k.rows {
-			if !yield(&k.rows[i]) {
+	for n := range keyNumber(t.len()) {
+		rows := t.rows(n)
+		for i := range rows {
+			if !yield(&rows[i]) {
 				return
 			}
 		}
 	}
 }
 
-// deadlineQueue is a heap with the earliest deadline first. It has its own copies of them, so that comparing reads no key.
-type deadlineQueue []deadline
-
-type deadline struct {
-	at  instant
-	key *key
+func (t *keyTable) bytes() int64 {
+	return t.keys.Bytes() + t.ids.Bytes() + t.lists.Bytes() + t.digests.Bytes() + t.alarms.Bytes()
 }
 
-func (q deadlineQueue) Len() int           { return len(q) }
-func (q deadlineQueue) Less(i, j int) bool { return q[i].at.before(q[j].at) }
-
-func (q deadlineQueue) Swap(i, j int) {
-	q[i], q[j] = q[j], q[i]
-	q[i].key.slot, q[j].key.slot = int32(i), int32(j)
-}
-
-func (q *deadlineQueue) Push(item any) {
-	k := item.(*key)
-	k.slot = int32(len(*q))
-	*q = append(*q, deadline{k.deadline, k})
-}
-
-func (q *deadlineQueue) Pop() any {
-	last := len(*q) - 1
-	(*q)[last].key.slot = -1
-	*q = slices.Delete(*q, last, last+1)
+// compact copies the open keys to new arrays, if the old have doubled or most of their keys have gone blank. No key may be queued.
+func (t *keyTable) compact() error {
+	hasShrunk := t.open < t.keptKeys/4 && t.keptBytes > limits.spareKeyBytes
+	if !hasShrunk && t.bytes() <= 2*t.keptBytes+limits.spareKeyBytes {
+		return nil
+	}
+	old := *t
+	defer old.free()
+	*t = *newKeyTable(old.space, old.ranges)
+	if err := t.keys.Reserve(old.open); err != nil {
+		return err
+	}
+	for n := range keyNumber(old.len()) {
+		if !old.at(n).open {
+			continue
+		}
+		if err := t.copyKey(&old, n); err != nil {
+			return err
+		}
+	}
+	t.keptKeys, t.keptBytes = t.len(), t.bytes()
 	return nil
 }
 
-// appendKey appends bytes that are the same for two values exactly if PARTITION BY takes them for equal.
-// Journals hold these bytes, so they must never change.
-func appendKey(id []byte, v *vector.Vector, row int) []byte {
-	if v.IsNull(row) {
-		return append(id, 0)
+func (t *keyTable) copyKey(from *keyTable, theirs keyNumber) error {
+	old, oldState := from.at(theirs), from.partition(theirs)
+	n, err := t.find(from.id(theirs))
+	if err != nil {
+		return err
 	}
-	id = append(id, 1)
-	switch t, lane := v.Type, v.Data[row]; {
-	case t.OrdersAsInteger():
-		return binary.AppendVarint(id, lane)
-	case t.Array:
-		from, to := vector.SpanBounds(lane)
-		id = binary.AppendUvarint(id, uint64(to-from))
-		for element := from; element < to; element++ {
-			id = appendKey(id, v.Elems, element)
-		}
-		return id
-	case t.IsFloat():
-		return binary.AppendVarint(id, floatInstant(v.Floats()[row]).whole)
-	case t.Kind == types.NumericKind:
-		return append(decimal.At(v, row).Append(id, 0), ';')
-	case t.Kind == types.IntervalKind:
-		days, micros := vector.IntervalLength(v.High[row], lane)
-		return binary.AppendVarint(binary.AppendVarint(id, days), micros)
-	}
-	start := len(id)
-	id = v.AppendKey(id, row)
-	var length [binary.MaxVarintLen64]byte
-	return slices.Insert(id, start, binary.AppendUvarint(length[:0], uint64(len(id)-start))...)
+	k := t.at(n)
+	k.cursor = old.cursor
+	copy(t.partition(n).Digest, oldState.Digest)
+	t.setOpen(k, true)
+	return cmp.Or(t.lists.set(&k.rows, from.rows(theirs)), t.lists.set(&k.waiting, oldState.Waiting), t.setDeadline(n, old.deadline))
 }

@@ -49,13 +49,14 @@ var conditions = []condition{
 	{sql: "x >= PREV(x)", holds: func(rows []row, _, at int) bool { return at > 0 && rows[at].x >= rows[at-1].x }},
 	{sql: "x <> PREV(x, 2)", holds: func(rows []row, _, at int) bool { return at > 1 && rows[at].x != rows[at-2].x }},
 	{sql: "x >= FIRST(x)", holds: func(rows []row, first, at int) bool { return rows[at].x >= rows[first].x }},
-	{sql: "sum(x) < 6", holds: func(rows []row, first, at int) bool {
-		sum := 0
-		for _, r := range rows[first : at+1] {
-			sum += r.x
-		}
-		return sum < 6
-	}},
+	{sql: "x = FIRST(x)", holds: func(rows []row, first, at int) bool { return rows[at].x == rows[first].x }},
+	{sql: "sum(x) < 6", holds: func(rows []row, first, at int) bool { return sumOf(rows[first:at+1]) < 6 }},
+	{sql: "sum(x) >= 5", holds: func(rows []row, first, at int) bool { return sumOf(rows[first:at+1]) >= 5 }},
+	{
+		sql:    "x = 1 AND ts < PREV(ts) + 2",
+		holds:  func(rows []row, _, at int) bool { return at > 0 && rows[at].x == 1 && rows[at].ts < rows[at-1].ts+2 },
+		expiry: func(rows []row, _, at int) int { return rows[at-1].ts + 2 },
+	},
 	{sql: "x <= NEXT(x)", readsNext: true, holds: func(rows []row, _, at int) bool { return at+1 < len(rows) && rows[at].x <= rows[at+1].x }},
 	{
 		sql:    "ts <= PREV(ts) + 3",
@@ -69,7 +70,12 @@ var conditions = []condition{
 	},
 }
 
-var optionalEnd = regexp.MustCompile(`\$[*?]|\$\{0?,`)
+func sumOf(rows []row) (sum int) {
+	for _, r := range rows {
+		sum += r.x
+	}
+	return sum
+}
 
 var variableNames = []string{"A", "B", "C"}
 
@@ -109,8 +115,7 @@ func randomRule(random *rand.Rand) rule {
 	}
 	r.numbered = r.form == oneRow && random.IntN(3) == 0
 	g := rprtest.Generator{Rand: random, Variables: len(variableNames), Anchors: r.form != windowForm && r.within == 0}
-	// The matcher sees that a $ which may be left out changes nothing, and does not wait for it as the plain one would.
-	for r.Pattern = g.Pattern(); len(r.variables()) == 0 || optionalEnd.MatchString(r.Pattern.Format(variableNames)); {
+	for r.Pattern = g.Pattern(); len(r.variables()) == 0; {
 		r.Pattern = g.Pattern()
 	}
 	r.Skip = g.Skip()
@@ -174,12 +179,12 @@ func (r *rule) query(table string) string {
 		when(r.Timeouts, " SHOW TIMEOUT MATCHES"), common)
 }
 
-// final returns the output rows that are final, given the rows that were on time and the watermark.
-func (r *rule) final(onTime []row, watermark int) (output []string, err error) {
+// final returns the output rows that are final, given the rows that were on time and the watermark, and how many attempts have failed.
+func (r *rule) final(onTime []row, watermark int) (output []string, errors int, err error) {
 	partitions := map[int][]row{}
 	for _, e := range onTime {
 		settled := e.ts < watermark || e.ts == watermark && !r.twoKeys
-		if settled && (!r.filtered || e.x < 3) {
+		if settled && !r.drops(e) {
 			partitions[e.key] = append(partitions[e.key], e)
 		}
 	}
@@ -190,24 +195,35 @@ func (r *rule) final(onTime []row, watermark int) (output []string, err error) {
 			}
 			return a.ts - b.ts
 		})
-		matches, isDecided, err := r.search(rows, watermark)
+		found, err := r.search(rows, watermark)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		output = append(output, r.output(rows, matches, isDecided)...)
+		output, errors = append(output, r.output(rows, found.matches, found.isDecided)...), errors+found.errors
 	}
-	return output, nil
+	return output, errors, nil
 }
 
-// span returns WITHIN, or the bound against FIRST if every variable that can end a match has it, which is then one for the whole attempt.
-func (r *rule) span() int {
+func (r *rule) drops(e row) bool { return r.filtered && e.x >= 3 }
+
+var optionalEnd = regexp.MustCompile(`\$[*?]|\$\{0?,`)
+
+// mayDecideEarly reports whether the matcher can know an attempt's result before the plain one does. There are two such cases.
+// A $ that may be left out changes nothing. And if every variable that can end a match has the bound against FIRST,
+// the attempt is over when that has run out, even while it waits for a variable that has no bound.
+func (r *rule) mayDecideEarly() bool {
 	opener, hasOpener := r.Pattern.Opener()
 	enders := slices.DeleteFunc(r.Pattern.Enders(), func(v rpr.Variable) bool { return hasOpener && v == opener })
 	lacksBound := func(v rpr.Variable) bool { return !strings.Contains(r.conditions[v].sql, "FIRST(ts)") }
-	if r.within > 0 || len(enders) == 0 || slices.ContainsFunc(enders, lacksBound) {
-		return r.within
-	}
-	return 7
+	boundsAll := r.within == 0 && len(enders) > 0 && !slices.ContainsFunc(enders, lacksBound)
+	return boundsAll || optionalEnd.MatchString(r.Pattern.Format(variableNames))
+}
+
+// findings are the decided attempts of a partition.
+type findings struct {
+	matches   []rprtest.Match
+	errors    int
+	isDecided func(origin int) bool
 }
 
 // theEnd stands for $ in an open partition, where it is never true, and where testing it after the last row is a need.
@@ -227,8 +243,9 @@ func withoutEnd(p *rpr.Pattern) *rpr.Pattern {
 
 // search runs the plain matcher over the settled rows of a partition. Until the input has ended, a row that is yet to come
 // follows them. An attempt is undecided if it tests that row, unless the watermark alone shows that the test must fail.
-func (r *rule) search(rows []row, watermark int) (matches []rprtest.Match, isDecided func(origin int) bool, err error) {
-	reference := rprtest.Reference{Spec: r.Spec, Rows: len(rows)}
+func (r *rule) search(rows []row, watermark int) (findings, error) {
+	var failed []int
+	reference := rprtest.Reference{Spec: r.Spec, Rows: len(rows), SkipFailed: func(m *rprtest.Match) { failed = append(failed, m.Origin) }}
 	if watermark != ended {
 		reference.Pattern, reference.Rows = withoutEnd(r.Pattern), len(rows)+1
 	}
@@ -251,12 +268,12 @@ func (r *rule) search(rows []row, watermark int) (matches []rprtest.Match, isDec
 	if r.following > 0 {
 		reference.FrameEnd = func(row, end int) int { return min(row+r.following+1, end) }
 	}
-	if span := r.span(); span > 0 {
+	if r.within > 0 {
 		reference.SpanEnd = func(start, end int) int {
 			if start == len(rows) {
 				return end
 			}
-			deadline := rows[start].ts + span
+			deadline := rows[start].ts + r.within
 			if outside := slices.IndexFunc(rows, func(e row) bool { return e.ts >= deadline }); outside >= 0 {
 				return min(outside, end)
 			}
@@ -266,14 +283,17 @@ func (r *rule) search(rows []row, watermark int) (matches []rprtest.Match, isDec
 			return end
 		}
 	}
-	if matches, err = reference.Find(); err != nil {
-		return nil, nil, err
+	matches, err := reference.Find()
+	if err != nil {
+		return findings{}, err
 	}
 	maps.DeleteFunc(undecided, func(_ int, is bool) bool { return !is })
 	first := slices.Min(slices.Collect(maps.Keys(undecided)))
 	independent := r.Skip.Kind == rpr.ToNextRow && !r.numbered && r.form != withUnmatched
-	isDecided = func(origin int) bool { return origin < first || independent && !undecided[origin] }
-	return slices.DeleteFunc(matches, func(m rprtest.Match) bool { return !isDecided(m.Origin) }), isDecided, nil
+	isDecided := func(origin int) bool { return origin < first || independent && !undecided[origin] }
+	matches = slices.DeleteFunc(matches, func(m rprtest.Match) bool { return !isDecided(m.Origin) })
+	failed = slices.DeleteFunc(failed, func(origin int) bool { return !isDecided(origin) })
+	return findings{matches: matches, errors: len(failed), isDecided: isDecided}, nil
 }
 
 func (r *rule) output(rows []row, matches []rprtest.Match, isDecided func(origin int) bool) (output []string) {

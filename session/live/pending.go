@@ -5,6 +5,7 @@ import (
 	"container/heap"
 	"slices"
 
+	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -26,38 +27,45 @@ func (a pendingRow) compare(b pendingRow) int {
 	return cmp.Or(a.time.compare(b.time), cmp.Compare(a.arrival, b.arrival))
 }
 
-// pendingQueue is a heap with the earliest row first.
-type pendingQueue []pendingRow
+func (a *pendingRow) before(b *pendingRow) bool {
+	return a.time.before(b.time) || a.time == b.time && a.arrival < b.arrival
+}
 
-func (q pendingQueue) Len() int           { return len(q) }
-func (q pendingQueue) Less(i, j int) bool { return q[i].compare(q[j]) < 0 }
-func (q pendingQueue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+// pendingQueue is a heap with the earliest row first.
+type pendingQueue struct{ spill.Array[pendingRow] }
+
+func (q *pendingQueue) Len() int           { return len(q.Items) }
+func (q *pendingQueue) Less(i, j int) bool { return q.Items[i].before(&q.Items[j]) }
+func (q *pendingQueue) Swap(i, j int)      { q.Items[i], q.Items[j] = q.Items[j], q.Items[i] }
 
 // Push and Pop pass no row, which would be an allocation: the caller appends it before, or reads it before.
 func (q *pendingQueue) Push(any) {}
 
 func (q *pendingQueue) Pop() any {
-	*q = (*q)[:len(*q)-1]
+	q.Items = q.Items[:len(q.Items)-1]
 	return nil
 }
 
 // add takes the listed rows of a batch. times has an entry for each row of the batch.
 func (p *pendingRows) add(batch *vector.Batch, rows []int32, times []instant) error {
 	first, err := p.shelf.add(batch, rows)
+	if err = cmp.Or(err, p.queue.Reserve(len(rows))); err != nil {
+		return err
+	}
 	for i, row := range rows {
 		p.arrivals++
-		p.queue = append(p.queue, pendingRow{time: times[row], arrival: p.arrivals, ticket: first + ticket(i)})
+		p.queue.Items = append(p.queue.Items, pendingRow{time: times[row], arrival: p.arrivals, ticket: first + ticket(i)})
 		heap.Push(&p.queue, nil)
 	}
-	return err
+	return nil
 }
 
 // earliest returns the time of the next row to settle, or the end.
 func (p *pendingRows) earliest() instant {
-	if len(p.queue) == 0 {
+	if p.queue.Len() == 0 {
 		return end
 	}
-	return p.queue[0].time
+	return p.queue.Items[0].time
 }
 
 // removeBefore takes out the earliest rows before a bound, and appends their tickets, which are good until the next tidy.
@@ -66,7 +74,7 @@ func (p *pendingRows) removeBefore(bound instant, tickets []ticket) []ticket {
 	last := noTime
 	for p.earliest().before(bound) && (len(tickets) < vector.DefaultBatchRows || p.earliest() == last) {
 		last = p.earliest()
-		tickets = append(tickets, p.queue[0].ticket)
+		tickets = append(tickets, p.queue.Items[0].ticket)
 		heap.Pop(&p.queue)
 	}
 	p.shelf.release(len(tickets))
@@ -76,10 +84,12 @@ func (p *pendingRows) removeBefore(bound instant, tickets []ticket) []ticket {
 // tickets yields every ticket, in the order in which the rows will settle.
 func (p *pendingRows) tickets(yield func(*ticket) bool) {
 	// A sorted list is still a heap.
-	slices.SortFunc(p.queue, pendingRow.compare)
-	for i := range p.queue {
-		if !yield(&p.queue[i].ticket) {
+	slices.SortFunc(p.queue.Items, pendingRow.compare)
+	for i := range p.queue.Items {
+		if !yield(&p.queue.Items[i].ticket) {
 			return
 		}
 	}
 }
+
+func (p *pendingRows) tidy() error { return p.shelf.tidy(p.tickets, 0) }

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestViewHoldsTheFinalMatches(t *testing.T) {
 		})
 	}
 	if flag.Lookup("test.run").Value.String() == "" {
-		require.Greater(t, checked, *seeds/2, "too many random views were skipped")
+		require.Greater(t, checked, *seeds*98/100, "too many random views were skipped")
 	}
 }
 
@@ -76,6 +77,10 @@ func (w *world) run() {
 	w.check()
 	require.Equal(w.t, "0|0", w.one("SELECT open_keys, held_rows FROM live_views"))
 
+	// The batch query stops at an error.
+	if w.one("SELECT errors FROM live_views") != "0" {
+		return
+	}
 	w.exec("%s", strings.Replace(createEvents, " e ", " on_time ", 1))
 	if len(w.onTime) > 0 {
 		w.exec("INSERT INTO on_time VALUES %s", valuesOf(w.onTime))
@@ -152,7 +157,9 @@ func (w *world) committed(rows []row) {
 	before := w.watermark
 	for _, e := range rows {
 		if e.ts == nullTime || e.ts < before {
-			w.late = append(w.late, e)
+			if !w.rule.drops(e) {
+				w.late = append(w.late, e)
+			}
 			continue
 		}
 		w.onTime, w.watermark = append(w.onTime, e), max(w.watermark, e.ts-w.rule.lateness)
@@ -160,16 +167,61 @@ func (w *world) committed(rows []row) {
 }
 
 func (w *world) check() {
-	want, err := w.rule.final(w.onTime, w.watermark)
-	if err != nil {
-		w.t.Skip("the plain matcher has no answer: ", err)
+	want, errors := w.final(w.onTime, w.watermark)
+	got := w.do("TABLE v")
+	require.Empty(w.t, without(want, got), w.script())
+	if w.rule.mayDecideEarly() {
+		w.requireCertain(got, len(want))
+		require.Equal(w.t, "t", w.one(fmt.Sprintf("SELECT errors >= %d FROM live_views", errors)), w.script())
+	} else {
+		require.Empty(w.t, without(got, want), w.script())
+		require.Equal(w.t, fmt.Sprint(errors), w.one("SELECT errors FROM live_views"), w.script())
 	}
-	require.ElementsMatch(w.t, want, w.do("TABLE v"), w.script())
-	require.Equal(w.t, fmt.Sprintf("%d|%d|%[2]d|0", len(want), len(w.late)),
-		w.one("SELECT matches, late_rows, (SELECT count(*) FROM late_rows('v')), errors FROM live_views"), w.script())
+	require.Equal(w.t, fmt.Sprintf("%d|%d|%[2]d", len(got), len(w.late)),
+		w.one("SELECT matches, late_rows, (SELECT count(*) FROM late_rows('v')) FROM live_views"), w.script())
 
 	// What a reader has seen never changes, and the rest follows it.
 	rest := w.do(fmt.Sprintf("SUBSCRIBE v AFTER %d WAIT '0 seconds'", len(w.seen)))
 	w.seen = append(w.seen, rest...)
 	require.Equal(w.t, w.seen, w.do("SELECT seq, * FROM v ORDER BY seq"), w.script())
+}
+
+func (w *world) final(onTime []row, watermark int) (output []string, errors int) {
+	output, errors, err := w.rule.final(onTime, watermark)
+	if err != nil {
+		w.t.Skip("the plain matcher has no answer: ", err)
+	}
+	return output, errors
+}
+
+// requireCertain checks that a view which has more than its final rows has only rows of the batch answer, however the input goes on.
+func (w *world) requireCertain(got []string, final int) {
+	if len(got) == final {
+		return
+	}
+	w.t.Log("decided early: ", w.rule.query("e"))
+	const futures, longestFuture = 100, 5
+	for future := range futures {
+		rows, ts := slices.Clone(w.onTime), w.watermark
+		for i := range future % longestFuture * 2 {
+			ts += w.random.IntN(3)
+			rows = append(rows, row{id: w.rows + 1 + i, key: w.random.IntN(2), ts: ts, tie: w.random.IntN(2), x: w.random.IntN(4)})
+		}
+		if w.watermark == ended {
+			rows = w.onTime
+		}
+		batch, _ := w.final(rows, ended)
+		require.Empty(w.t, without(got, batch), "%s\n-- and then %s", w.script(), valuesOf(rows[len(w.onTime):]))
+	}
+}
+
+// without returns what is left of some rows after taking out one for each of the others.
+func without(rows, others []string) []string {
+	rows = slices.Clone(rows)
+	for _, other := range others {
+		if at := slices.Index(rows, other); at >= 0 {
+			rows = slices.Delete(rows, at, at+1)
+		}
+	}
+	return rows
 }

@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -15,163 +17,137 @@ import (
 
 // search finds the matches that have become final, in the keys that have a new row or whose deadline has come.
 func (t *tracker) search() error {
+	rows := t.unmatched
 	if t.watermark == end {
-		t.keys.enqueueAll()
+		_, rows = t.settledCounts()
+	}
+	t.unmatched = 0
+	return t.eachShard(rows, (*shard).search)
+}
+
+func (s *shard) search() error {
+	watermark := s.tracker.watermark
+	if watermark == end {
+		s.keys.wakeAll()
 	}
 	// Skimming comes first, since it may put a deadline off.
-	if err := t.skim(); err != nil {
+	if err := s.inBlocks(s.keys.queue, s.rowsToSkim, s.skimBlock); err != nil {
 		return err
 	}
-	t.keys.enqueueDue(t.watermark)
-	if err := inBlocks(t.keys.queue, t.searchBlock); err != nil {
+	s.keys.queue = slices.DeleteFunc(s.keys.queue, func(n keyNumber) bool { return !s.keys.at(n).queued })
+	s.keys.wakeDue(watermark)
+	if err := s.inBlocks(s.keys.queue, s.allRows, s.searchBlock); err != nil {
 		return err
 	}
-	clear(t.keys.queue)
-	t.keys.queue, t.unmatched = t.keys.queue[:0], 0
-	if t.watermark == end {
-		t.held.release(t.held.rows)
-		t.keys = newKeyTable()
+	s.keys.queue = s.keys.queue[:0]
+	if watermark == end {
+		s.held.release(s.held.rows)
+		s.keys.free()
+		s.keys = newKeyTable(s.keys.space, s.keys.ranges)
 	}
-	return t.held.tidy(t.keys.tickets)
-}
-
-// skim takes the keys whose new rows change nothing out of the queue: those rows lengthen a session, say, or fall into the gap
-// of a funnel. That is told without the rows held, so a long attempt is not searched again for each row.
-func (t *tracker) skim() error {
-	behind := int32(t.stream.Behind())
-	t.clearArrival()
-	for _, k := range t.keys.queue {
-		if k.seen <= behind {
-			continue
-		}
-		t.addToArrival(k, k.rows[k.seen-behind:])
-		t.skimmed, t.context = append(t.skimmed, k), append(t.context, behind)
-		if len(t.tickets) < limits.blockRows {
-			continue
-		}
-		if err := t.skimBlock(); err != nil {
-			return err
-		}
-	}
-	err := t.skimBlock()
-	t.keys.queue = slices.DeleteFunc(t.keys.queue, func(k *key) bool { return !k.queued })
-	return err
-}
-
-func (t *tracker) skimBlock() error {
-	if len(t.skimmed) == 0 {
-		return nil
-	}
-	if err := t.fillArrival(); err != nil {
+	if err := s.keys.compact(); err != nil {
 		return err
 	}
-	wakes, err := t.stream.Skim(t.arrival, t.context)
-	if err != nil {
-		return err
-	}
-	for i, k := range t.skimmed {
-		if wakes[i] {
-			continue
-		}
-		k.queued, k.seen = false, int32(len(k.rows))
-		t.journal.extendKey(k)
-		if deadline, moved := t.stream.Postponed(&t.arrival, i); moved {
-			t.setDeadline(k, deadline)
-		}
-	}
-	t.clearArrival()
-	return t.saveKeys()
+	return s.tidyHeld()
 }
 
-func (t *tracker) clearArrival() {
-	a := &t.arrival
-	a.Starts, a.Cursors, t.tickets, t.skimmed, t.context = a.Starts[:0], a.Cursors[:0], t.tickets[:0], t.skimmed[:0], t.context[:0]
+func (s *shard) allRows(n keyNumber) (rows []ticket, wanted bool) { return s.keys.rows(n), true }
+
+func (s *shard) rowsToSkim(n keyNumber) (rows []ticket, wanted bool) {
+	rows = s.keys.rows(n)
+	from, wanted := s.stream.SkimFrom(&s.keys.at(n).cursor, len(rows))
+	return rows[from:], wanted
 }
 
-func (t *tracker) addToArrival(k *key, rows []ticket) {
-	a := &t.arrival
-	a.Starts, a.Cursors = append(a.Starts, int32(len(t.tickets))), append(a.Cursors, k.cursor)
-	t.tickets = append(t.tickets, rows...)
-}
-
-// fillArrival fetches the rows of the keys that have been added.
-func (t *tracker) fillArrival() error {
-	if err := t.env.Context.Err(); err != nil {
-		return err
-	}
-	rows, err := t.held.fetch(t.tickets)
-	if err != nil {
-		return err
-	}
-	t.input = vector.Batch{Cols: rows.Cols[:len(t.query.below.exprs)], Len: rows.Len}
-	t.handed += int64(rows.Len)
-	a := &t.arrival
-	a.Starts = append(a.Starts, int32(rows.Len))
-	a.Rows, a.Watermark, a.Ended = &t.input, t.axis.value(t.watermark), t.watermark == end
-	return nil
-}
-
-// inBlocks calls use with as many keys at a time as fill a block.
-func inBlocks(keys []*key, use func([]*key) error) error {
+// inBlocks fetches the chosen rows of as many keys at a time as fill a block, and calls use with those keys.
+func (s *shard) inBlocks(keys []keyNumber, choose func(keyNumber) ([]ticket, bool), use func([]keyNumber, *vector.Batch) error) error {
 	for len(keys) > 0 {
-		n := 0
-		for rows := 0; n < len(keys) && rows < limits.blockRows; n++ {
-			rows += max(len(keys[n].rows), 1)
+		starts := s.arrival.Starts[:0]
+		s.arrived, s.tickets = s.arrived[:0], s.tickets[:0]
+		for ; len(keys) > 0 && max(len(s.tickets), len(s.arrived)) < limits.blockRows; keys = keys[1:] {
+			rows, wanted := choose(keys[0])
+			if wanted {
+				s.arrived, starts = append(s.arrived, keys[0]), append(starts, int32(len(s.tickets)))
+				s.tickets = append(s.tickets, rows...)
+			}
 		}
-		if err := use(keys[:n]); err != nil {
+		if len(s.arrived) == 0 {
+			break
+		}
+		s.arrival.Starts = append(starts, int32(len(s.tickets)))
+		rows, err := s.held.fetch(s.tickets)
+		if err = cmp.Or(err, s.env.Context.Err()); err != nil {
 			return err
 		}
-		keys = keys[n:]
+		if err := use(s.arrived, rows); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (t *tracker) searchBlock(keys []*key) error {
-	a := &t.arrival
-	t.clearArrival()
-	for _, k := range keys {
-		t.addToArrival(k, k.rows)
-	}
-	if err := t.fillArrival(); err != nil {
+// arrivalOf completes the arrival that inBlocks has begun.
+func (s *shard) arrivalOf(rows *vector.Batch) *pattern.Arrival {
+	t := s.tracker
+	s.input = vector.Batch{Cols: rows.Cols[:len(t.query.below.exprs)], Len: rows.Len}
+	s.handed += int64(rows.Len)
+	a := &s.arrival
+	a.Rows, a.Watermark, a.Ended = &s.input, t.axis.value(t.watermark), t.watermark == end
+	return a
+}
+
+// skimBlock takes the keys that need no search out of the queue.
+func (s *shard) skimBlock(keys []keyNumber, rows *vector.Batch) error {
+	if err := s.stream.LoadToSkim(s.arrivalOf(rows)); err != nil {
 		return err
 	}
-	emit := func(matches *vector.Batch) error { return t.above.apply(matches, t.listener.matched, t.failedAbove) }
-	failed := func(partition int, err error) { t.fail(err, pick(a.Rows.Cols, t.keyPlaces), int(a.Starts[partition])) }
-	progress, err := t.stream.Advance(*a, emit, failed)
-	if err != nil {
+	for i, n := range keys {
+		progress := s.stream.Skim(i, s.keys.partition(n), int(s.keys.at(n).rows.len))
+		if progress == nil {
+			continue
+		}
+		if err := s.update(n, progress); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shard) searchBlock(keys []keyNumber, rows *vector.Batch) error {
+	if err := s.stream.LoadToSearch(s.arrivalOf(rows)); err != nil {
 		return err
 	}
-	for i, k := range keys {
-		t.update(k, &progress[i])
+	for i, n := range keys {
+		progress, err := s.stream.Search(i, s.keys.partition(n))
+		if err != nil {
+			return err
+		}
+		if err := s.update(n, progress); err != nil {
+			return err
+		}
+		if progress.Told {
+			s.journal.noteProgress(s.keys, n)
+		}
 	}
-	return t.saveKeys()
+	return errors.Join(s.stream.Flush(), s.journal.saveProgress())
 }
 
 // update lets go of what the matcher no longer needs of a key.
-func (t *tracker) update(k *key, progress *pattern.Progress) {
-	k.queued, k.cursor = false, progress.Cursor
-	if progress.Forget {
-		t.held.release(len(k.rows))
-		t.journal.forgetKey(k)
-		t.keys.forget(k)
-		return
+func (s *shard) update(n keyNumber, progress *pattern.Progress) error {
+	s.keys.at(n).queued = false
+	s.held.release(progress.Keep)
+	if err := s.keys.trim(n, progress.Keep, progress.Waiting); err != nil || !progress.Moved {
+		return err
 	}
-	t.held.release(progress.Keep)
-	k.rows = slices.Delete(k.rows, 0, progress.Keep)
-	if cap(k.rows) > spareRows && len(k.rows) < cap(k.rows)/4 {
-		k.rows = slices.Clone(k.rows)
+	deadline := s.tracker.axis.instantOf(progress.Deadline)
+	if deadline == noTime || deadline == unreadable {
+		deadline = end
 	}
-	k.seen = int32(len(k.rows))
-	t.journal.changeKey(k, progress.Keep)
-	t.setDeadline(k, progress.Deadline)
+	return s.keys.setDeadline(n, deadline)
 }
 
-func (t *tracker) setDeadline(k *key, deadline vector.Value) {
-	at := t.axis.instantOf(deadline)
-	if at == noTime || at == unreadable {
-		at = end
-	}
-	t.keys.setDeadline(k, at)
+func (t *tracker) emit(matches *vector.Batch) error {
+	return t.above.apply(matches, t.listener.matched, t.failedAbove)
 }
 
 // failedBelow reports the error of a source row.
@@ -196,15 +172,15 @@ func (t *tracker) failOnRow(err error, keys []plan.Expr, columns []plan.Column, 
 			values = computed.Cols
 		}
 	}
-	t.fail(err, values, 0)
+	t.listener.failed(t.withKey(err, values, 0))
 }
 
-// fail reports an error, and adds to its message the key that some vectors have in a row.
-func (t *tracker) fail(err error, keys []*vector.Vector, row int) {
+// withKey adds to the message of an error the key that some vectors have in a row.
+func (t *tracker) withKey(err error, keys []*vector.Vector, row int) *sqlerr.Error {
 	const longestValue = 200
 	var parts []string
 	for i, values := range keys {
-		value := textio.Format(values.Value(row), t.env.Functions.Zone)
+		value := textio.Format(values.Value(row), t.resources.Zone)
 		value = value[:textio.PrefixLength(value, longestValue)]
 		if !values.IsNull(row) && !values.Type.IsNumber() {
 			value = sqltext.QuoteString(value)
@@ -219,5 +195,5 @@ func (t *tracker) fail(err error, keys []*vector.Vector, row int) {
 	if len(parts) > 0 {
 		failure.Message += " (" + strings.Join(parts, ", ") + ")"
 	}
-	t.listener.failed(failure)
+	return failure
 }

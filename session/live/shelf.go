@@ -35,11 +35,13 @@ type shelf struct {
 	reader *spill.Reader
 
 	borrowed, copied *vector.Batch // the two kinds of result of fetch
+	viewed           *vector.Batch
 }
 
 func newShelf(columns []types.Type, resources Resources) *shelf {
 	s := &shelf{
 		columns: columns, memory: vector.NewBatch(columns), borrowed: vector.NewBatch(columns), copied: vector.NewBatch(columns),
+		viewed:  vector.NewBatch(columns),
 		account: resources.Memory.Account("the rows that a live pattern holds"), limit: resources.HeldBytes, tempDir: resources.TempDir,
 	}
 	for range columns {
@@ -66,6 +68,12 @@ func (s *shelf) add(batch *vector.Batch, rows []int32) (ticket, error) {
 	first := ticket(s.memory.Len)
 	s.rows += batch.Len
 	return first, s.copyIn(batch)
+}
+
+// since returns the rows that have been added from a ticket on. They are valid until the shelf is next called.
+func (s *shelf) since(first ticket) *vector.Batch {
+	s.viewed.View(s.memory, int(first), s.memory.Len)
+	return s.viewed
 }
 
 func (s *shelf) copyIn(rows *vector.Batch) error {
@@ -137,11 +145,12 @@ func placeInPage(t ticket) int32 {
 
 // tidy drops the released rows once they are the majority, and moves rows to the file when memory is full.
 // Either gives rows new tickets, so it must be shown all that are in use, in the order in which they will be read.
-func (s *shelf) tidy(tickets iter.Seq[*ticket]) error {
+// That means visiting so many owners, even those without a row.
+func (s *shelf) tidy(tickets iter.Seq[*ticket], owners int) error {
 	bytes := s.memory.Footprint()
 	// While other statements have all the memory, a few rows at a time would not be worth the pass over all tickets.
 	full := bytes > s.limit || !s.account.TryHold(bytes) && bytes > s.limit/8
-	wasteful := s.released > s.rows && (full || s.released >= limits.garbageRows)
+	wasteful := s.released > s.rows && (full || s.released >= limits.garbageRows+owners)
 	switch {
 	case wasteful:
 		return s.rebuild(tickets, full || s.file != nil)
@@ -157,6 +166,12 @@ func (s *shelf) rebuild(tickets iter.Seq[*ticket], careful bool) error {
 	defer old.file.Close() //nolint:errcheck // nothing in it is needed any more
 	s.memory, s.borrowed, s.copied = vector.NewBatch(s.columns), vector.NewBatch(s.columns), vector.NewBatch(s.columns)
 	s.file, s.pages, s.reader, s.released = nil, nil, nil, 0
+	if !careful {
+		// It will probably fill up as far again.
+		for _, column := range s.memory.Cols {
+			column.Grow(min(old.memory.Len, 3*s.rows))
+		}
+	}
 	var inMemory []*ticket
 	return inGroups(tickets, vector.DefaultBatchRows, func(owners []*ticket, group []ticket) error {
 		rows, err := old.fetch(group)

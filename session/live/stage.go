@@ -68,6 +68,33 @@ func (s *stage) compute(rows *vector.Batch) (*vector.Batch, error) {
 	return s.exprs.Eval(rows)
 }
 
+// appendUndropped appends those of the listed rows that the condition does not refuse. One on which it fails is among them.
+func (s *stage) appendUndropped(kept []int32, rows *vector.Batch, listed []int32) ([]int32, error) {
+	if s.condition == nil || len(listed) == 0 {
+		return append(kept, listed...), nil
+	}
+	s.filtered.Gather(rows, listed)
+	passes, err := s.condition.Test(s.filtered)
+	switch {
+	case err == nil:
+		for i, row := range listed {
+			if passes.Has(i) {
+				kept = append(kept, row)
+			}
+		}
+		return kept, nil
+	case !blamesRow(err):
+		return nil, err
+	case len(listed) == 1:
+		return append(kept, listed[0]), nil
+	}
+	half := len(listed) / 2
+	if kept, err = s.appendUndropped(kept, rows, listed[:half]); err != nil {
+		return nil, err
+	}
+	return s.appendUndropped(kept, rows, listed[half:])
+}
+
 // blamesRow tells an error that a row's values caused from a cancellation, a lack of resources or a bug.
 func blamesRow(err error) bool {
 	switch class := sqlerr.From(err).Code[:2]; class {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"sync"
 	"time"
 
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -26,7 +27,7 @@ type Status struct {
 	// The size of the journal, and what it was when it was last written anew.
 	journalBytes, rewrittenBytes int64
 	// journalEnd is the journal's last few bytes, which are not worth a row of its table yet.
-	journalEnd string
+	journalEnd []byte
 }
 
 func (s *Status) counters() []*int64 {
@@ -42,19 +43,23 @@ func (s *Status) write(w *codec.Writer) {
 	}
 	w.Bool(s.replaced)
 	w.Text(s.LastError)
-	w.Text(s.journalEnd)
+	writeBytes(w, s.journalEnd)
 }
 
 func (s *Status) read(r *codec.Reader) {
 	for _, counter := range s.counters() {
 		*counter = r.Int()
 	}
-	s.replaced, s.LastError, s.journalEnd = r.Bool(), r.Text(), r.Text()
+	s.replaced, s.LastError, s.journalEnd = r.Bool(), r.Text(), []byte(r.Text())
 }
 
+var statusWriters = sync.Pool{New: func() any { return new(codec.Writer) }}
+
 func (s *Status) encode() string {
-	w := codec.Writer{Bytes: make([]byte, 0, 64+len(s.journalEnd))}
-	s.write(&w)
+	w := statusWriters.Get().(*codec.Writer)
+	defer statusWriters.Put(w)
+	w.Bytes = w.Bytes[:0]
+	s.write(w)
 	return string(w.Bytes)
 }
 

@@ -22,9 +22,19 @@ import (
 type Resources struct {
 	Zone      *time.Location
 	Memory    *memory.Budget
-	HeldBytes int64 // of rows in memory, pending and settled each; more go to a temporary file
+	HeldBytes int64 // in memory, each of pending rows, settled rows and their indexes; more go to a temporary file
 	TempDir   string
+	Threads   int
 	Disabled  shortcut.Set
+}
+
+// caller is the context of whoever a tracker works for at the moment. Compiled expressions keep it from one commit to the next.
+type caller struct{ context.Context }
+
+func (t *tracker) newEnv() *eval.Env {
+	r := &t.resources
+	functions := &function.Env{Zone: r.Zone, Context: &t.caller, Memory: r.Memory}
+	return &eval.Env{Context: &t.caller, Functions: functions, Memory: r.Memory, Disabled: r.Disabled}
 }
 
 // listener hears what becomes of a tracker's rows. A batch is valid during the call.
@@ -39,19 +49,20 @@ type listener interface {
 
 // tracker is the state of one live pattern. After an error it must be closed.
 type tracker struct {
-	query    *Query
-	options  Options
-	axis     axis
-	env      *eval.Env
-	listener listener
-	journal  *journal // nil if nothing is to last
+	query     *Query
+	program   *pattern.Program
+	options   Options
+	resources Resources
+	axis      axis
+	env       *eval.Env
+	caller    caller
+	listener  listener
+	journal   *journal // nil if nothing is to last
 
 	watermark instant
 	pending   pendingRows
-	held      *shelf
-	keys      keyTable
-	handed    int64 // rows that the matcher has been given, which is the measure of its work
-	unmatched int   // rows that have settled since the last search
+	shards    []*shard
+	unmatched int // rows that have settled since the last search
 
 	// A source row has all the columns of the table or the file. scanned are the places of those that the query reads.
 	scanned []int
@@ -62,7 +73,6 @@ type tracker struct {
 	ordering  []order.Key
 
 	eventTime, below, above *stage
-	stream                  *pattern.Stream
 
 	scratch
 }
@@ -74,24 +84,20 @@ type origin struct{ scanned, held int }
 type scratch struct {
 	times                       []instant
 	settling, waiting, lateRows []int32
-	skimmed, owners             []*key
-	context                     []int32 // for each key that is skimmed, how many of its rows are not new
 	tickets                     []ticket
 	id                          []byte
-	narrowed, input             vector.Batch
+	narrowed                    vector.Batch
 	settled, ready, gathered    *vector.Batch
 	sorter                      order.Sorter
-	arrival                     pattern.Arrival
 }
 
 // newTracker returns a tracker without rows, for source rows of the given types.
 func newTracker(q *Query, options Options, source []types.Type, scanned []int, resources Resources) (*tracker, error) {
-	functions := &function.Env{Zone: resources.Zone, Memory: resources.Memory}
 	t := &tracker{
 		query: q, options: options, axis: axis{q.EventType()}, scanned: scanned, watermark: beginning,
-		env:  &eval.Env{Context: context.Background(), Functions: functions, Memory: resources.Memory, Disabled: resources.Disabled},
-		keys: newKeyTable(),
+		resources: resources, caller: caller{context.Background()},
 	}
+	t.env = t.newEnv()
 	for _, column := range q.Pattern.PartitionBy {
 		t.keyPlaces = append(t.keyPlaces, q.inputPlace(column))
 	}
@@ -103,20 +109,21 @@ func newTracker(q *Query, options Options, source []types.Type, scanned []int, r
 	for i, e := range below.exprs {
 		heldTypes[i] = e.Type()
 	}
-	t.pending.shelf, t.held = newShelf(source, resources), newShelf(heldTypes, resources)
-	t.held.codeTexts()
+	t.pending.shelf, t.pending.queue.Space = newShelf(source, resources), resources.newSpace("the pending rows of a live pattern")
 	t.settled, t.ready, t.gathered = vector.NewBatch(pick(source, scanned)), vector.NewBatch(heldTypes), vector.NewBatch(source)
 
-	program, err := pattern.Compile(q.Pattern, pattern.Options{Live: true, Disabled: resources.Disabled})
-	if err != nil {
-		return nil, err
-	}
 	var errs [4]error
 	t.eventTime, errs[0] = newStage(selection{input: below.input, exprs: []plan.Expr{q.eventTime}}, t.env)
 	t.below, errs[1] = newStage(below, t.env)
 	t.above, errs[2] = newStage(q.above, t.env)
-	t.stream, errs[3] = program.NewStream(t.env)
-	return t, errors.Join(errs[:]...)
+	t.program, errs[3] = pattern.Compile(q.Pattern, pattern.Options{Live: true, Disabled: resources.Disabled})
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	if err := t.addShards(1); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // keepOrigins extends a selection so that it also passes on each column that its results are computed from.
@@ -138,13 +145,15 @@ func (t *tracker) keepOrigins(s selection) selection {
 
 // serve sets what the next calls work for.
 func (t *tracker) serve(ctx context.Context, l listener) {
-	t.env.Context, t.env.Functions.Context, t.listener = ctx, ctx, l
+	t.caller.Context, t.listener = ctx, l
 }
 
 func (t *tracker) close() {
-	t.stream.Close()
 	t.pending.shelf.close()
-	t.held.close()
+	t.pending.queue.Free()
+	for _, s := range t.shards {
+		s.close()
+	}
 }
 
 // settledBefore returns the time before which no row can come to stand in front of another.
@@ -201,6 +210,9 @@ func (t *tracker) take(rows *vector.Batch, late lateness) error {
 			t.waiting = append(t.waiting, int32(row))
 		}
 	}
+	if err == nil {
+		err = t.excuseDropped(rows)
+	}
 	if err == nil && len(t.lateRows) > 0 {
 		t.gathered.Gather(rows, t.lateRows)
 		err = t.listener.late(t.gathered)
@@ -212,6 +224,12 @@ func (t *tracker) take(rows *vector.Batch, late lateness) error {
 		return err
 	}
 	return t.settle(rows, t.settling)
+}
+
+// excuseDropped takes out of lateRows those that a filter drops. The batch query never sees them, so nothing is lost.
+func (t *tracker) excuseDropped(rows *vector.Batch) (err error) {
+	t.lateRows, err = t.below.appendUndropped(t.lateRows[:0], narrow(&t.narrowed, rows, t.scanned), t.lateRows)
+	return err
 }
 
 // moveWatermark also replaces the time of each late row by noTime.
@@ -278,34 +296,15 @@ func (t *tracker) settle(rows *vector.Batch, listed []int32) error {
 			return err
 		}
 	}
-	return errors.Join(t.holdReady(), t.pending.shelf.tidy(t.pending.tickets))
+	return errors.Join(t.holdReady(), t.pending.tidy())
 }
 
-// holdReady sorts the rows that have just settled, and appends each to those of its key.
+// holdReady sorts the rows that have just settled, and hands them to their keys.
 func (t *tracker) holdReady() error {
-	rows := t.ready
-	if rows.Len == 0 {
+	if t.ready.Len == 0 {
 		return nil
 	}
-	sorted, _ := t.sorter.Sort(rows.Cols, rows.Len, t.ordering)
-	first, err := t.held.add(rows, sorted)
-	if err != nil {
-		return err
-	}
-	// Keys lie all over memory. In loops of their own, the processor can wait for several at once.
-	t.owners = t.owners[:0]
-	for _, row := range sorted {
-		t.id = t.id[:0]
-		for _, place := range t.keyPlaces {
-			t.id = appendKey(t.id, rows.Cols[place], int(row))
-		}
-		t.owners = append(t.owners, t.keys.get(t.id))
-	}
-	for i, k := range t.owners {
-		k.rows = append(k.rows, first+ticket(i))
-		t.keys.enqueue(k)
-	}
-	t.unmatched += rows.Len
-	rows.Reset()
-	return t.held.tidy(t.keys.tickets)
+	defer t.ready.Reset()
+	sorted, _ := t.sorter.Sort(t.ready.Cols, t.ready.Len, t.ordering)
+	return t.hold(t.ready, sorted)
 }

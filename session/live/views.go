@@ -66,6 +66,7 @@ type cache struct {
 	view    *catalog.View
 	source  *catalog.Table
 	status  string
+	decoded Status // status
 	tracker *tracker
 	budget  *memory.Budget
 }
@@ -87,7 +88,10 @@ func (v *Views) load(host Host, view *catalog.View, tables Tables) (*cache, erro
 	v.dropCache(id)
 	c := &cache{view: view, source: source, budget: v.memory.NewBudget(host.Settings.MemoryLimit)}
 	var err error
-	if c.tracker, err = restore(host, view, tables, c.budget); err != nil {
+	if c.decoded, err = tables.Status(); err == nil {
+		c.tracker, err = restore(host, view, tables, c.budget)
+	}
+	if err != nil {
 		c.budget.Close()
 		return nil, err
 	}
@@ -144,15 +148,17 @@ func restore(host Host, view *catalog.View, tables Tables, budget *memory.Budget
 		return nil
 	})
 	if err == nil {
-		err = stream.end([]byte(status.journalEnd))
+		err = stream.end(status.journalEnd)
 	}
 	if err != nil {
 		t.close()
 		return nil, err
 	}
-	t.watermark, t.journal = status.watermark, &journal{source: columns, stream: []byte(status.journalEnd)}
-	// Deadlines are not stored: the next search finds them again.
-	t.keys.enqueueAll()
+	t.watermark, t.journal = status.watermark, &journal{source: columns, stream: status.journalEnd}
+	// Deadlines and digests are not stored, nor are attempts that failed unseen: the next search finds them again.
+	for _, s := range t.shards {
+		s.keys.wakeAll()
+	}
 	return t, nil
 }
 
@@ -168,7 +174,7 @@ func optionsOf(view *catalog.View) (Options, error) {
 func ResourcesOf(values *settings.Values, zone *time.Location, budget *memory.Budget) Resources {
 	return Resources{
 		Zone: zone, Memory: budget, HeldBytes: values.MemoryLimit / limits.heldShare,
-		TempDir: values.TempDirectory, Disabled: values.DisabledShortcuts(),
+		TempDir: values.TempDirectory, Threads: values.Threads, Disabled: values.DisabledShortcuts(),
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -147,11 +149,55 @@ func TestStateBeyondMemoryGoesToDisk(t *testing.T) {
 	require.Equal(t, c.one("SELECT 5000, sum(length(note)), 0 FROM t"), c.one("SELECT count(*), sum(bytes), (SELECT held_rows FROM live_views) FROM v"))
 }
 
+func TestKeysBeyondMemoryGoToDisk(t *testing.T) {
+	const keys, limit = 300_000, 16 << 20
+	c := open(t, nil, "", fmt.Sprintf("memory_limit=%dB", limit))
+	c.do(createPairs)
+	load := func(x int) {
+		for from := 0; from < keys; from += keys / 10 {
+			c.do(fmt.Sprintf("INSERT INTO t SELECT 'key ' || i, 1, %d FROM generate_series(%d, %d) AS i", x, from+1, from+keys/10))
+		}
+	}
+	before := liveHeap()
+	load(1)
+	require.Equal(t, fmt.Sprint(keys), c.one("SELECT open_keys FROM live_views"))
+	require.Less(t, liveHeap()-before, int64(limit))
+	load(2)
+	require.Equal(t, fmt.Sprint(keys, "|0"), c.one("SELECT matches, open_keys FROM live_views"))
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// TestShardsChangeNothingButTheOrder divides keys that are in mid-match. Every seventh key raises an error.
+func TestShardsChangeNothingButTheOrder(t *testing.T) {
+	run := func(threads string) (matches, warnings []string) {
+		c := open(t, nil, "", "threads="+threads)
+		c.do(createPairs + "; INSERT INTO t SELECT i, 1, 1 FROM generate_series(1, 500) AS i")
+		c.do("INSERT INTO t SELECT i, 2, 1 FROM generate_series(501, 7000) AS i")
+		c.do("INSERT INTO t SELECT i, 3, CASE WHEN i % 7 > 0 THEN 2 ELSE 0 END FROM generate_series(1, 7000) AS i")
+		require.Equal(t, "6000|1000|0", c.one("SELECT matches, errors, open_keys FROM live_views"))
+		return c.do("SELECT * FROM v ORDER BY seq"), c.warnings
+	}
+	matches, warnings := run("4")
+	again, warningsAgain := run("4")
+	require.Equal(t, matches, again)
+	require.Equal(t, warnings, warningsAgain)
+	alone, _ := run("1")
+	require.Equal(t, slices.Sorted(slices.Values(alone)), slices.Sorted(slices.Values(matches)))
+}
+
 // TestLongAttemptsAreNotSearchedForEachRow counts the rows that the matcher is handed.
 func TestLongAttemptsAreNotSearchedForEachRow(t *testing.T) {
 	for name, rule := range map[string]string{
 		"session": "(a b*) DEFINE b AS ts <= PREV(ts) + 2",
 		"gap":     "(a other*? b) WITHIN 1000000 DEFINE a AS ts = 0, b AS x = 1",
+		"same":    "(a other*? b) WITHIN 1000000 DEFINE a AS ts = 0, b AS ts > 0 AND x = a.x + 1",
+		"sum":     "(a other*? b) WITHIN 1000000 DEFINE a AS ts = 0, b AS sum(x) > 0",
 	} {
 		c := open(t, nil, "")
 		c.do("CREATE TABLE t (ts int, x int); CREATE LIVE VIEW v WITH (lateness = 0) AS " +

@@ -1,6 +1,7 @@
 package pattern_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -80,16 +81,16 @@ func TestAStreamDoesNotRepeatItsLookUpsForEachMatch(t *testing.T) {
 		AFTER MATCH SKIP TO NEXT ROW PATTERN (a x*? b) DEFINE b AS down < a.down - 3)`, rows))
 	program, err := pattern.Compile(p.node, pattern.Options{Live: true})
 	require.NoError(t, err)
-	stream, err := program.NewStream(p.env)
-	require.NoError(t, err)
-	defer stream.Close()
 	matches := 0
-	arrival := pattern.Arrival{Rows: p.rows, Starts: []int32{0, rows}, Cursors: make([]pattern.Cursor, 1), Watermark: vector.Null(types.Timestamp)}
-	_, err = stream.Advance(arrival, func(batch *vector.Batch) error {
+	stream, err := program.NewStream(p.env, func(batch *vector.Batch) error {
 		matches += batch.Len
 		return nil
 	}, func(_ int, err error) { t.Error(err) })
 	require.NoError(t, err)
+	defer stream.Close()
+	require.NoError(t, stream.LoadToSearch(&pattern.Arrival{Rows: p.rows, Starts: []int32{0, rows}, Watermark: vector.Null(types.Timestamp)}))
+	_, err = stream.Search(0, newPartition(stream))
+	require.NoError(t, errors.Join(err, stream.Flush()))
 	require.Equal(t, rows-4, matches)
 	require.Less(t, stream.Steps(), int64(20*rows))
 }

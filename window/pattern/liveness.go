@@ -11,7 +11,8 @@ import (
 
 // liveness is what a stream must know of a pattern: when time ends an attempt, and what must be remembered of a partition's past.
 type liveness struct {
-	bounds [][]timeBound // for each variable
+	bounds  [][]timeBound // for each variable
+	bounded bool          // some variable has one
 	// behind is how many rows before its first an attempt can read, and behindCause the expression that does.
 	behind      int
 	behindCause string
@@ -19,6 +20,8 @@ type liveness struct {
 	anchored    bool // the pattern has ^
 	// independent is set if an undecided attempt holds no later one back.
 	independent bool
+	// failsUnseen is set if an attempt that finds no match gives no output.
+	failsUnseen bool
 }
 
 // timeBound is a conjunct that refuses every row past a deadline.
@@ -32,6 +35,7 @@ func (p *Program) analyzeLiveness() *liveness {
 	l := &liveness{bounds: make([][]timeBound, len(p.definitions)), numbered: p.readsMatchNumber(), anchored: p.hasAnchor(rpr.Start)}
 	// Whether a row is unmatched depends on all attempts before it.
 	l.independent = p.node.Skip.Kind == plan.SkipToNextRow && !l.numbered && p.node.Output != plan.AllRowsWithUnmatched
+	l.failsUnseen = !p.showsEveryRow() && !p.node.Timeouts
 	for v, definition := range p.definitions {
 		for _, conjunct := range plan.Conjuncts(definition) {
 			if s := p.boundOf(conjunct, p.isStartRow); s != nil {
@@ -40,6 +44,7 @@ func (p *Program) analyzeLiveness() *liveness {
 				l.bounds[v] = append(l.bounds[v], timeBound{span: s, sincePrevious: true})
 			}
 		}
+		l.bounded = l.bounded || l.bounds[v] != nil
 		p.noteReachBehind(l, definition, p.query.Set(plan.VariableID(v)))
 	}
 	for _, measure := range p.node.Measures {

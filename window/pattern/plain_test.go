@@ -1,6 +1,7 @@
 package pattern_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -27,6 +28,7 @@ import (
 	"github.com/minidb/minidb/window"
 	"github.com/minidb/minidb/window/pattern"
 	"github.com/minidb/minidb/window/pattern/operand"
+	"github.com/minidb/minidb/window/pattern/outlook"
 )
 
 // planned is a pattern over one partition, whose rows are already in order.
@@ -139,42 +141,63 @@ func (p *planned) feed(runner blockRunner, piece func() int, emit func(*vector.B
 	return nil
 }
 
-// stream gives a stream the rows in random pieces, skims what it may, and stores the cursor now and then.
+func newPartition(stream *pattern.Stream) pattern.Partition {
+	return pattern.Partition{Cursor: &pattern.Cursor{}, Digest: make([]outlook.Range, stream.DigestRanges())}
+}
+
+// stream gives a stream the rows in random pieces, skims what it may, and stores the progress now and then.
 // It returns the output in no particular order, and the first error of an attempt.
 func (p *planned) stream(random *rand.Rand) (lines []string, failure error) {
 	program, err := pattern.Compile(p.node, pattern.Options{Live: true})
 	require.NoError(p.t, err)
-	stream, err := program.NewStream(p.env)
+	stream, err := program.NewStream(p.env, func(batch *vector.Batch) error {
+		lines = appendLines(lines, batch)
+		return nil
+	}, func(_ int, err error) { failure = err })
 	require.NoError(p.t, err)
 	defer stream.Close()
 	keys := p.rows.Cols[operand.ColumnIndex(p.node.Input.Columns(), p.node.OrderBy[0].Column)]
-	state := pattern.Progress{Deadline: vector.Null(keys.Type)}
-	for from, to := 0, 0; to < p.rows.Len; {
-		held := min(stream.Behind(), to-from)
-		seen := to
+	state, deadline, from, to := newPartition(stream), vector.Null(keys.Type), 0, 0
+	arrival := func(from int) *pattern.Arrival {
+		return &pattern.Arrival{Rows: p.slice(from, to), Starts: []int32{0, int32(to - from)}, Watermark: keys.Value(to - 1), Ended: to == p.rows.Len}
+	}
+	search := func(state pattern.Partition) *pattern.Progress {
+		require.NoError(p.t, stream.LoadToSearch(arrival(from)))
+		progress, err := stream.Search(0, state)
+		require.NoError(p.t, errors.Join(err, stream.Flush()))
+		return progress
+	}
+	apply := func(progress *pattern.Progress) {
+		from, state.Waiting = from+progress.Keep, slices.Clone(progress.Waiting)
+		if progress.Moved {
+			deadline = progress.Deadline
+		}
+	}
+	for to < p.rows.Len {
 		to = min(to+1+random.IntN(1+random.IntN(30)), p.rows.Len)
-		arrival := pattern.Arrival{Cursors: []pattern.Cursor{state.Cursor}, Watermark: keys.Value(to - 1), Ended: to == p.rows.Len}
-		arrival.Rows, arrival.Starts = p.slice(seen-held, to), []int32{0, int32(held + to - seen)}
-		wakes, err := stream.Skim(arrival, []int32{int32(held)})
-		require.NoError(p.t, err)
-		asleep := !wakes[0] && !arrival.Ended && (state.Deadline.Null || arrival.Watermark.Lane < state.Deadline.Lane)
-		arrival.Rows, arrival.Starts = p.slice(from, to), []int32{0, int32(to - from)}
-		before := len(lines)
-		progress, err := stream.Advance(arrival, func(batch *vector.Batch) error {
-			lines = appendLines(lines, batch)
-			return nil
-		}, func(_ int, err error) { failure = err })
-		require.NoError(p.t, err)
-		if asleep {
-			require.Len(p.t, lines, before, "rows up to %d were skimmed, but completed a match", to)
+		// A copy is searched beside each skim, to show that the skim missed nothing.
+		stored, err := state.AppendBinary(nil)
+		copied := newPartition(stream)
+		require.NoError(p.t, errors.Join(err, copied.UnmarshalBinary(stored)))
+		var skimmed *pattern.Progress
+		if first, ok := stream.SkimFrom(state.Cursor, to-from); ok && to < p.rows.Len && random.IntN(8) > 0 {
+			require.NoError(p.t, stream.LoadToSkim(arrival(from+first)))
+			skimmed = stream.Skim(0, state, to-from)
+		}
+		if skimmed == nil {
+			state = copied
+			apply(search(state))
 			continue
 		}
-		state, from = progress[0], from+progress[0].Keep
-		if random.IntN(4) == 0 {
-			stored, err := state.Cursor.AppendBinary(nil)
-			require.NoError(p.t, err)
-			require.NoError(p.t, state.Cursor.UnmarshalBinary(stored))
+		held := from
+		apply(skimmed)
+		if !deadline.Null && deadline.Lane <= keys.Data[to-1] {
+			apply(search(state))
+			continue
 		}
+		from, held = held, from
+		require.False(p.t, search(copied).Told, "rows up to %d were skimmed, but gave output", to)
+		from = held
 	}
 	return lines, failure
 }

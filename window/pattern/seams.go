@@ -60,3 +60,7 @@ func firstRefused(b *condition.Bitmaps, variables []rpr.Variable, from, to int) 
 	}
 	return 0, false
 }
+
+func accepts(b *condition.Bitmaps, v, row int) bool {
+	return b.Accepts[v] == nil || vector.Bitmap(b.Accepts[v]).Has(row)
+}

@@ -11,54 +11,67 @@ import (
 	"github.com/minidb/minidb/plan/eval"
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window/pattern/operand"
+	"github.com/minidb/minidb/window/pattern/outlook"
 )
 
-// Stream matches rows as they arrive. It keeps nothing between calls: the caller holds each partition's cursor,
+// Stream matches rows as they arrive. It keeps nothing between arrivals: the caller holds each Partition,
 // and the rows that its undecided attempts need. It belongs to one goroutine.
+//
+// The caller first lets it skim the partitions that have new rows (skim.go). It then has it search those that woke,
+// and those whose deadlines have come.
 type Stream struct {
-	worker *worker
-	live   *liveness
-	bounds [][]*spans // as live.bounds
-	skim   *skimmer
+	worker  *worker
+	live    *liveness
+	bounds  [][]*spans       // as live.bounds
+	outlook *outlook.Outlook // nil if nothing can be skimmed
 
-	out      *vector.Batch
-	progress []Progress
-	emit     func(*vector.Batch) error
-	failed   func(partition int, err error)
+	out  *vector.Batch
+	emit func(*vector.Batch) error
+	// failed hears of an error in the data. It fails one attempt, and the search goes on from the next row.
+	failed func(partition int, err error)
 
+	// These are about the partition in hand.
+	progress Progress
+	waiting  []int32 // the storage of progress.Waiting
+	open     bool    // an attempt is undecided
 	// awaited is the variable that an attempt last found might still come, and awaiting that attempt.
 	awaited  rpr.Variable
 	awaiting struct{ origin, start int }
 }
 
-// Arrival is the partitions that have new rows, or whose deadlines have come.
+// Arrival is some partitions that have new rows, or whose deadlines have come.
 type Arrival struct {
 	// Rows holds for each partition the rows that it has held, and then its new ones, in order.
-	Rows    *vector.Batch
-	Starts  []int32 // the first row of each partition, and then the number of rows
-	Cursors []Cursor
+	Rows   *vector.Batch
+	Starts []int32 // the first row of each partition, and then the number of rows
 	// Watermark is a value of the first ordering key before which no row will come, or NULL.
 	Watermark vector.Value
 	Ended     bool // no row will come at all
 }
 
-// Progress is the state of a partition after an arrival.
+// Progress is what the caller must change of a partition. Its cursor and its digest have been changed in place.
 type Progress struct {
-	Cursor Cursor // it counts from Keep
-	Keep   int    // how many of its first rows are no longer needed
-	Open   bool   // an attempt is undecided
-	Forget bool   // there is no row to hold, and the zero cursor would do
-	// Deadline is the watermark from which on an attempt may be decided without a further row, or NULL.
+	Keep    int     // how many of its first rows are no longer needed; the rest now count from there
+	Waiting []int32 // replaces Partition.Waiting
+	// Told is set if there was output or an error. If not, the same search could be made again without harm.
+	Told bool
+	// Deadline is the watermark at which the partition must be searched even without a new row, or NULL.
+	// Unless it has Moved, the old one stands.
 	Deadline vector.Value
+	Moved    bool
 }
 
-// NewStream returns a stream of a program that was compiled as live. The caller must close it.
-func (p *Program) NewStream(env *eval.Env) (*Stream, error) {
+// NewStream returns a stream of a program that was compiled as live. It gives the rows of final matches to emit,
+// and reports the errors of attempts to failed. The caller must close it.
+func (p *Program) NewStream(env *eval.Env, emit func(*vector.Batch) error, failed func(partition int, err error)) (*Stream, error) {
 	w, err := p.newWorker(env)
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{worker: w, live: p.live, bounds: make([][]*spans, len(p.live.bounds)), out: operand.NewBatch(p.node.Columns())}
+	s := &Stream{
+		worker: w, live: p.live, bounds: make([][]*spans, len(p.live.bounds)), outlook: newOutlook(w),
+		out: operand.NewBatch(p.node.Columns()), emit: emit, failed: failed,
+	}
 	for v, bounds := range p.live.bounds {
 		for _, bound := range bounds {
 			ends, err := newSpans(bound.span, p.query, env)
@@ -68,11 +81,11 @@ func (p *Program) NewStream(env *eval.Env) (*Stream, error) {
 			s.bounds[v] = append(s.bounds[v], ends)
 		}
 	}
+	s.progress.Deadline = vector.Null(p.node.OrderBy[0].Column.Type)
 	host := w.host()
 	host.MayCome = s.mayCome
 	w.matcher = p.matcher.NewMatcher(host)
-	s.skim, err = newSkimmer(p, env)
-	return s, err
+	return s, nil
 }
 
 // Steps is Runner.Steps.
@@ -81,28 +94,9 @@ func (s *Stream) Steps() int64 { return s.worker.matcher.Steps() }
 // Close returns the stream's memory to the budget.
 func (s *Stream) Close() { s.worker.account.Release() }
 
-// Advance emits the rows of the matches that have become final, and returns the progress of each partition, which is valid until
-// the next call. An error in the data fails one attempt, which is reported, and the search goes on from the next row.
-func (s *Stream) Advance(a Arrival, emit func(*vector.Batch) error, failed func(partition int, err error)) ([]Progress, error) {
-	s.progress, s.emit, s.failed = s.progress[:0], emit, failed
-	s.out.Reset()
-	if len(a.Cursors) == 0 {
-		return nil, nil
-	}
-	if err := s.load(&a); err != nil {
-		return nil, err
-	}
-	for partition := range a.Cursors {
-		s.progress = append(s.progress, Progress{Deadline: vector.Null(a.Watermark.Type)})
-		if err := s.advance(partition, &a.Cursors[partition], &s.progress[partition]); err != nil {
-			return nil, err
-		}
-	}
-	return s.progress, s.flush()
-}
-
-func (s *Stream) load(a *Arrival) error {
-	w, open := s.worker, len(a.Cursors)
+// LoadToSearch begins an arrival. The caller must search its partitions in order, and then flush.
+func (s *Stream) LoadToSearch(a *Arrival) error {
+	w, open := s.worker, len(a.Starts)-1
 	if a.Ended {
 		open = 0
 	}
@@ -115,7 +109,13 @@ func (s *Stream) load(a *Arrival) error {
 	if err := s.loadBounds(a); err != nil {
 		return err
 	}
-	return w.load(a.Rows, a.Starts, a.Starts, open)
+	if err := w.load(a.Rows, a.Starts, a.Starts, open); err != nil {
+		return err
+	}
+	if s.outlook != nil {
+		s.outlook.Load(a.Rows.Len)
+	}
+	return nil
 }
 
 func (s *Stream) loadBounds(a *Arrival) error {
@@ -129,35 +129,54 @@ func (s *Stream) loadBounds(a *Arrival) error {
 	return nil
 }
 
-// advance makes again the attempts of a partition that were undecided, and then goes on to its new rows.
-func (s *Stream) advance(partition int, cursor *Cursor, result *Progress) error {
-	w := s.worker
+func (s *Stream) beginProgress() *Progress {
+	p := &s.progress
+	p.Keep, p.Waiting, p.Told, p.Deadline.Null, p.Moved = 0, nil, false, true, false
+	return p
+}
+
+// Search makes again the attempts of a partition that were undecided, and then goes on to its new rows.
+// The result is valid until the next call.
+func (s *Stream) Search(partition int, p Partition) (*Progress, error) {
+	w, c := s.worker, p.Cursor
 	first, end := int(w.block.Starts[partition]), int(w.block.Starts[partition+1])
-	if !cursor.fits(end - first) {
-		return errBadCursor
+	if !p.fits(end - first) {
+		return nil, errBadCursor
 	}
-	result.Cursor.wait = s.skim.ofNewRows
-	at := rpr.Progress{Matches: cursor.matches, Truncated: cursor.truncated}
-	for _, row := range cursor.waiting {
-		at.Row, w.emitter.Covered = first+row, first+row
-		if err := s.scan(partition, &at, at.Row+1, result); err != nil {
-			return err
+	result := s.beginProgress()
+	s.waiting, s.open, c.wait, c.sliding = s.waiting[:0], false, rpr.Wait{Known: true}, 0
+	at := rpr.Progress{Matches: c.matches, Truncated: c.truncated}
+	for _, row := range p.Waiting {
+		at.Row = first + int(row)
+		w.emitter.Covered = at.Row
+		if err := s.scan(partition, c, &at, at.Row+1); err != nil {
+			return nil, err
 		}
 	}
-	at.Row, w.emitter.Covered = first+cursor.next, first+cursor.next+cursor.covered
-	if err := s.scan(partition, &at, end, result); err != nil {
-		return err
+	at.Row = first + int(c.next)
+	w.emitter.Covered = at.Row + int(c.covered)
+	if err := s.scan(partition, c, &at, end); err != nil {
+		return nil, err
 	}
-	s.finish(at, first, end, result)
-	return nil
+
+	if w.block.Node.Output == plan.AllRowsWithUnmatched {
+		c.covered = int32(w.emitter.Covered - at.Row)
+	}
+	if s.live.numbered {
+		c.matches = at.Matches
+	}
+	result.Waiting, result.Moved = s.waiting, true
+	s.keepFrom(c, at.Row, first)
+	s.fallAsleep(p, first+result.Keep, end)
+	return result, nil
 }
 
 // scan attempts rows up to until, or up to an undecided attempt that holds the others back.
-func (s *Stream) scan(partition int, at *rpr.Progress, until int, result *Progress) error {
+func (s *Stream) scan(partition int, c *Cursor, at *rpr.Progress, until int) error {
 	w := s.worker
 	for {
 		if s.out.Len >= w.program.options.BatchRows {
-			if err := s.flush(); err != nil {
+			if err := s.Flush(); err != nil {
 				return err
 			}
 		}
@@ -167,16 +186,16 @@ func (s *Stream) scan(partition int, at *rpr.Progress, until int, result *Progre
 		switch {
 		case operand.IsDataError(err):
 			s.failed(partition, err)
-			at.Row = origin + 1
+			at.Row, s.progress.Told = origin+1, true
 			continue // even at the end, since the row may have to be emitted as unmatched
 		case err != nil:
 			return err
 		case w.matcher.Paused():
-			s.notePause(partition, at.Row, result)
+			s.notePause(partition, c, at.Row)
 			if !s.live.independent {
 				return nil
 			}
-			result.Cursor.waiting = append(result.Cursor.waiting, at.Row)
+			s.waiting = append(s.waiting, int32(at.Row))
 			at.Row++
 			w.emitter.Covered = at.Row
 		}
@@ -212,10 +231,12 @@ func (s *Stream) emitNextMatch(at *rpr.Progress) (int, error) {
 	if rows.Len == 0 {
 		return at.Row, nil
 	}
+	s.progress.Told = true
 	return at.Row, s.out.Append(rows)
 }
 
-func (s *Stream) flush() error {
+// Flush emits the rows that the stream has gathered.
+func (s *Stream) Flush() error {
 	if s.out.Len == 0 {
 		return nil
 	}
@@ -223,28 +244,19 @@ func (s *Stream) flush() error {
 	return s.emit(s.out)
 }
 
-// finish tells what a partition must keep.
-func (s *Stream) finish(at rpr.Progress, first, end int, result *Progress) {
-	c, needed := &result.Cursor, at.Row
-	if len(c.waiting) > 0 {
-		needed = c.waiting[0]
+// keepFrom moves a cursor to a row of the block, and lets go of the rows that neither it nor a waiting attempt can read.
+// It makes the waiting rows count from the first that is kept.
+func (s *Stream) keepFrom(c *Cursor, next, first int) {
+	result, needed := &s.progress, next
+	if len(result.Waiting) > 0 {
+		needed = int(result.Waiting[0])
 	}
 	keep := max(needed-s.live.behind, first)
-	for i := range c.waiting {
-		c.waiting[i] -= keep
+	for i := range result.Waiting {
+		result.Waiting[i] -= int32(keep)
 	}
-	c.next = at.Row - keep
-	if s.worker.block.Node.Output == plan.AllRowsWithUnmatched {
-		c.covered = s.worker.emitter.Covered - at.Row
-	}
-	if s.live.numbered {
-		c.matches = at.Matches
-	}
-	if !result.Open {
-		c.wait = rpr.Wait{} // with nothing open, new rows should be let go at once
-	}
-	c.truncated = s.live.anchored && (at.Truncated || keep > first)
-	result.Keep, result.Forget = keep-first, keep == end && c.IsZero()
+	c.next, result.Keep = int32(next-keep), keep-first
+	c.truncated = s.live.anchored && (c.truncated || keep > first)
 }
 
 // mayCome implements rpr.Host.MayCome.
@@ -277,18 +289,16 @@ func (s *Stream) boundsOf(v rpr.Variable, start, end int) iter.Seq2[*spans, int]
 }
 
 // notePause adds what the undecided attempt of a row is waiting for.
-func (s *Stream) notePause(partition, origin int, result *Progress) {
-	wait := s.worker.matcher.Wait()
-	if s.live.independent {
-		wait = wait.Or(result.Cursor.wait)
-	}
-	result.Open, result.Cursor.wait = true, wait
+func (s *Stream) notePause(partition int, c *Cursor, origin int) {
+	s.open, c.wait = true, c.wait.And(s.worker.matcher.Wait())
 	if s.awaiting.origin != origin {
 		return
 	}
-	result.Cursor.sliding, result.Cursor.slidingBy = s.slides(s.awaited), s.awaited
+	if s.slides(s.awaited) {
+		c.sliding = rpr.MaskOf(s.awaited)
+	}
 	for bound, row := range s.boundsOf(s.awaited, s.awaiting.start, int(s.worker.block.Starts[partition+1])) {
-		bound.lowerToDeadline(&result.Deadline, row)
+		bound.lowerToDeadline(&s.progress.Deadline, row)
 	}
 }
 

@@ -147,3 +147,32 @@ ALTER TABLE before ADD extra text;
 ALTER TABLE before RENAME TO after;
 INSERT INTO after VALUES (5, 1, 'new'), (6, 1, 'new'), (7, 1, 'new');
 SELECT * FROM whole_rows;
+
+-- A row that a filter drops is never late, though it moves the watermark. One on which the filter fails can be.
+CREATE TABLE log (line text);
+INSERT INTO log VALUES ('5 Failed'), ('CRON noise');
+CREATE FUNCTION is_failure(word text) RETURNS boolean RETURN word = 'Failed' OR 1 / (length(word) - 1) > 1;
+CREATE LIVE VIEW lenient WITH (lateness = 0) AS
+SELECT * FROM (SELECT m[1]::int AS ts FROM log, regexp_match(line, '^(\d+) (\w+)') AS m WHERE is_failure(m[2]))
+MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n PATTERN (a a) WITHIN 9);
+CREATE LIVE VIEW picky WITH (lateness = 0, on_late = 'error') AS
+SELECT * FROM (SELECT m[1]::int AS ts FROM log, regexp_match(line, '^(\d+) (\w+)') AS m WHERE is_failure(m[2]))
+MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n PATTERN (a a) WITHIN 9);
+INSERT INTO log VALUES ('more noise'), ('1 Accepted'), ('6 Failed'), ('8 Accepted');
+INSERT INTO log VALUES ('noise'), ('2 Accepted'), ('7 Failed');
+SELECT name, watermark, matches, late_rows FROM live_views WHERE name IN ('lenient', 'picky') ORDER BY name;
+DROP LIVE VIEW picky;
+INSERT INTO log VALUES ('noise'), ('2 Accepted'), ('3 X'), ('7 Failed');
+SELECT * FROM late_rows('lenient');
+ALTER LIVE VIEW lenient ADVANCE TO 'infinity';
+INSERT INTO log VALUES ('noise');
+
+-- A reluctant loop waits for its next row, even when time has run out for what follows it.
+CREATE TABLE steps (ts int, x int);
+CREATE LIVE VIEW patient WITH (lateness = 0) AS SELECT * FROM steps MATCH_RECOGNIZE (
+  ORDER BY ts MEASURES a.ts AS began, c.ts AS ended PATTERN (a b*? c) WITHIN 100
+  DEFINE a AS x = 1, c AS x = 2 AND ts <= PREV(ts) + 3);
+INSERT INTO steps VALUES (1, 1), (2, 0);
+ALTER LIVE VIEW patient ADVANCE TO 10;
+INSERT INTO steps VALUES (11, 0), (12, 2);
+SELECT * FROM patient;

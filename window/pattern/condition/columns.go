@@ -45,8 +45,7 @@ func newColumns(c *Conditions, bitmaps *Bitmaps, space *rowindex.Workspace) (*co
 	return all, nil
 }
 
-func (all *columns) load() error {
-	clear(all.made)
+func (all *columns) loadSources() error {
 	all.rows = all.bitmaps.operands.Len
 	for i := range all.sources {
 		s := &all.sources[i]
@@ -61,6 +60,14 @@ func (all *columns) load() error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (all *columns) load() error {
+	clear(all.made)
+	if err := all.loadSources(); err != nil {
+		return err
 	}
 	for _, key := range all.conditions.compared {
 		if all.made[key.Place()] != nil {
