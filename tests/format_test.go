@@ -81,6 +81,22 @@ func TestKeptDatabaseOfFormat2GoesOn(t *testing.T) {
 	dbtest.RequireCode(t, "428C9", dbtest.Failure(db, "UPDATE logins SET id = 1"))
 }
 
+// The kept file's views have open attempts, a row that has not settled, and a late one.
+func TestKeptLiveViewsFinishTheirMatches(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kept.db")
+	copyDatabase(t, "../testdata/format/v2.db", path)
+	db := dbtest.Open(t, path)
+	matches := func(view, columns string) string {
+		return dbtest.One[string](t, db, "SELECT string_agg(concat_ws(' ', "+columns+"), ', ' ORDER BY seq) FROM "+view)
+	}
+	require.Equal(t, "1 1 3", matches("counted", "number, began, ended"))
+	require.Equal(t, "2 3", matches("undone", "began, ended"))
+	dbtest.Run(t, db, "INSERT INTO steps SELECT v.*, s.* EXCLUDE (ts, x) FROM steps AS s, (VALUES (7, -1), (8, 0)) AS v WHERE s.ts = 0")
+	require.Equal(t, "1 1 3, 2 4 6", matches("counted", "number, began, ended"))
+	require.Equal(t, "2 3, 1 7, 4 6", matches("undone", "began, ended"))
+	require.Equal(t, 9, dbtest.One[int](t, db, "SELECT x FROM late_rows('undone')"))
+}
+
 func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
 	data, err := os.ReadFile("../testdata/format/v1-definitions.db")
 	require.NoError(t, err)

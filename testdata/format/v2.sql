@@ -23,7 +23,24 @@ SELECT timestamp '2025-01-01' + i * interval '1 second' AS at, 'a' || i % 7 AS a
   CASE WHEN i % 2 = 0 THEN 1e30 ELSE i / 3.0 END AS n, i
 FROM generate_series(1, 660) AS i;
 INSERT INTO logins (at, account, outcome, u, b, ip, net, j, n) SELECT * EXCLUDE (i) FROM source WHERE i <= 600;
+-- A key of every type, since the journal names it by its bytes. The first view counts its matches, and the second has attempts that wait.
+CREATE TABLE steps AS
+SELECT 0 AS ts, 0 AS x, true AS bo, 2::smallint AS i2, -3 AS i4, 4::bigint AS i8, 0.5::real AS f4, -0.25::float8 AS f8, 1.50 AS n, 'é' AS t,
+  date '2025-01-01' AS d, time '10:00' AS ti, timestamp '2025-01-01' AS tn, timestamptz '2025-01-01 00:00Z' AS tz, interval '1 mon 25 hours' AS iv,
+  '{"b": [1.0, -2, 0, null], "a": "x"}'::jsonb AS jb, 'ab'::char(4) AS c, '\x00ff'::bytea AS b, md5('')::uuid AS u,
+  '10.1.2.3/8'::inet AS ip, '2001:db8::/32'::cidr AS net, ARRAY['x', NULL] AS list, NULL::text AS nothing;
+CREATE LIVE VIEW counted WITH (lateness = 1) AS
+SELECT number, began, ended FROM steps MATCH_RECOGNIZE (
+  PARTITION BY bo, i2, i4, i8, f4, f8, n, t, d, ti, tn, tz, iv, jb, c, b, u, ip, net, list, nothing ORDER BY ts
+  MEASURES MATCH_NUMBER() AS number, a.ts AS began, z.ts AS ended
+  PATTERN (a gap*? z) DEFINE a AS x > 0, z AS x < 0);
+CREATE LIVE VIEW undone WITH (lateness = 1) AS
+SELECT * FROM steps MATCH_RECOGNIZE (
+  ORDER BY ts MEASURES a.ts AS began, z.ts AS ended AFTER MATCH SKIP TO NEXT ROW
+  PATTERN (a gap*? z) WITHIN 100 DEFINE a AS x > 0, z AS x = -a.x);
+INSERT INTO steps SELECT v.*, s.* EXCLUDE (ts, x) FROM steps AS s, (VALUES (1, 1), (2, 2), (3, -2), (4, 3)) AS v WHERE s.ts = 0;
 CHECKPOINT;
+INSERT INTO steps SELECT v.*, s.* EXCLUDE (ts, x) FROM steps AS s, (VALUES (5, 0), (6, -3), (1, 9)) AS v WHERE s.ts = 0;
 INSERT INTO logins (at, account, outcome, u, b, ip, net, j, n) SELECT * EXCLUDE (i) FROM source WHERE i BETWEEN 601 AND 630;
 DROP FUNCTION doomed;
 CREATE FUNCTION twice(n bigint) RETURNS bigint RETURN 2 * n;
