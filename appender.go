@@ -95,7 +95,8 @@ func (a *Appender) fail(err error) {
 
 func (a *Appender) add(values []any) error {
 	fields := a.load.Fields
-	if a.rows++; len(values) != len(fields) {
+	a.rows++
+	if len(values) != len(fields) {
 		return sqlerr.New(sqlerr.SyntaxError, "row %d has %d values for %d columns", a.rows, len(values), len(fields))
 	}
 	if column, err := a.sender.Set(values); err != nil {

@@ -27,7 +27,8 @@ var (
 
 func (c *conn) Close() (err error) {
 	defer export(&err, "")
-	if err = c.session.Close(); c.ownsDatabase {
+	err = c.session.Close()
+	if c.ownsDatabase {
 		err = errors.Join(err, c.connector.Close())
 	}
 	return err
@@ -110,7 +111,8 @@ func (t transaction) Rollback() error { return t.conn.run(context.Background(), 
 func (t transaction) Commit() (err error) {
 	defer export(&err, "")
 	failed := t.conn.session.Status() == session.Failed
-	if err = t.conn.run(context.Background(), "COMMIT"); err == nil && failed {
+	err = t.conn.run(context.Background(), "COMMIT")
+	if err == nil && failed {
 		return sqlerr.New(sqlerr.InFailedTransaction, "the transaction was rolled back, because a statement in it failed")
 	}
 	return err

@@ -140,7 +140,8 @@ func (c *connector) connect() (_ *conn, err error) {
 		return nil, session.ErrClosed
 	}
 	if c.db == nil {
-		if c.db, err = session.Open(c.path, c.values); err != nil {
+		c.db, err = session.Open(c.path, c.values)
+		if err != nil {
 			return nil, err
 		}
 	}

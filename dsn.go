@@ -26,10 +26,12 @@ func parseSourceName(name string) (path string, settings map[string]string, err 
 		settings[setting] = value
 	}
 	if strings.HasPrefix(path, "file:") {
-		if path, err = pathOfURI(path); err != nil {
+		path, err = pathOfURI(path)
+		if err != nil {
 			return "", nil, err
 		}
-		if path, err = applyMode(path, settings); err != nil {
+		path, err = applyMode(path, settings)
+		if err != nil {
 			return "", nil, err
 		}
 	}

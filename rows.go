@@ -95,16 +95,12 @@ func (r *rows) keep(batch *vector.Batch) error {
 	return r.batch.Append(batch)
 }
 
-var shortNames = strings.NewReplacer(" without time zone", "", " with time zone", "tz")
+var shortNames = strings.NewReplacer(" without time zone", "", " with time zone", "tz", "character varying", "varchar")
 
 // ColumnTypeDatabaseTypeName returns a name such as BIGINT, VARCHAR, TIMESTAMPTZ or TEXT[].
 func (r *rows) ColumnTypeDatabaseTypeName(i int) string {
 	t := r.result.Fields[i].Type
-	name := shortNames.Replace(t.Base().String())
-	if t.IsVarchar() {
-		name = strings.Replace(name, "text", "varchar", 1)
-	}
-	return strings.ToUpper(name)
+	return strings.ToUpper(shortNames.Replace(t.Unmodified().String()))
 }
 
 func (r *rows) ColumnTypeScanType(i int) reflect.Type {

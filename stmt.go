@@ -107,7 +107,8 @@ func (s *stmt) execute(ctx context.Context, params []vector.Value) (result *sess
 		if err := s.conn.checkAbandoned(statement); err != nil {
 			return nil, err
 		}
-		if result, err = s.conn.session.Execute(ctx, statement, params); err != nil {
+		result, err = s.conn.session.Execute(ctx, statement, params)
+		if err != nil {
 			return nil, err
 		}
 	}

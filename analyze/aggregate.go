@@ -37,7 +37,8 @@ func (b *binder) aggregateCall(e *ast.Call) *plan.AggregateCall {
 		return err == nil
 	})
 	var err error
-	if call.Func, err = aggregate.Resolve(name, typesOf(exprsOf(args))); err != nil {
+	call.Func, err = aggregate.Resolve(name, typesOf(exprsOf(args)))
+	if err != nil {
 		b.fail(e, err)
 		return nil
 	}

@@ -61,7 +61,9 @@ func Modify(statement ast.Statement, options Options) (*Write, error) {
 
 // Load plans COPY FROM as an INSERT. Given the fields of the listed columns, or of all if none is listed,
 // open returns the rows to load. The condition may be nil.
-func Load(table *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (rowsource.Relation, error), options Options) (*Write, error) {
+func Load(
+	table *ast.TableRef, columns []ast.Ident, where ast.Expr, open func([]types.Field) (rowsource.Relation, error), options Options,
+) (*Write, error) {
 	a := newAnalyzer(options)
 	write := a.load(table, columns, where, open)
 	if a.err != nil {

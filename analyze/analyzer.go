@@ -103,7 +103,8 @@ func (a *analyzer) failf(at ast.Node, code sqlerr.Code, format string, args ...a
 
 // enter begins a level of recursion, which leave ends, and reports whether analysis may go on.
 func (a *analyzer) enter(at ast.Node) bool {
-	if a.depth++; a.depth > maxDepth {
+	a.depth++
+	if a.depth > maxDepth {
 		a.fail(at, sqlerr.New(sqlerr.StatementTooComplex, "statement is nested too deeply").
 			WithDetail("Expressions, queries and the views that they use may nest %d levels in all.", maxDepth))
 	}

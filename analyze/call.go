@@ -90,7 +90,7 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 	case name == "nullif" && len(e.Args) == 2:
 		return b.nullIf(e)
 	case name == "pg_typeof" && len(e.Args) == 1:
-		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Name())}
+		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Unmodified().String())}
 	case name == "pg_input_is_valid" && len(e.Args) == 2:
 		return b.inputIsValid(e)
 	case name == "grouping":

@@ -102,7 +102,8 @@ func (a *analyzer) convert(e plan.Expr, to types.Type, context function.CastCont
 	cast := a.casts[key]
 	if cast == nil {
 		var err error
-		if cast, err = function.Cast(from, to, context); err != nil {
+		cast, err = function.Cast(from, to, context)
+		if err != nil {
 			a.fail(at, err)
 			return null(to)
 		}

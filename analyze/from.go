@@ -51,7 +51,8 @@ func (a *analyzer) crossJoins(left relation, items []ast.TableExpr, from fromCon
 }
 
 func (a *analyzer) fromItem(item ast.TableExpr, from fromContext) relation {
-	if a.relations++; a.relations > maxRelations {
+	a.relations++
+	if a.relations > maxRelations {
 		a.fail(item, sqlerr.New(sqlerr.StatementTooComplex, "statement reads too many relations").
 			WithDetail("The limit is %d, and those inside a view count each time that it is used.", maxRelations))
 	}

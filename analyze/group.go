@@ -291,7 +291,8 @@ func (r regrouper) expr(e plan.Expr) plan.Expr {
 				WithHint("%s", r.hint))
 		}
 	case *plan.Navigate, *plan.MatchAggregate:
-		r.hint = "MEASURES and DEFINE see only the keys of GROUP BY, and their aggregates read the match. Group in a subquery, and match its rows."
+		r.hint = "MEASURES and DEFINE see only the keys of GROUP BY, and their aggregates read the match. " +
+			"Group in a subquery, and match its rows."
 	case *plan.Subquery:
 		for _, column := range plan.OuterColumns(e.Plan) {
 			if r.ungrouped[column.ID] {

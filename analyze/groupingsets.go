@@ -50,7 +50,8 @@ func (s *selection) crossedSets(items []ast.Expr) []groupingSet {
 	sets := []groupingSet{nil}
 	for _, item := range items {
 		choices := s.groupingSets(item)
-		if s.checkSetCount(len(sets)*len(choices), item); s.err != nil {
+		s.checkSetCount(len(sets)*len(choices), item)
+		if s.err != nil {
 			break
 		}
 		var crossed []groupingSet
@@ -88,7 +89,8 @@ func (s *selection) groupingSets(item ast.Expr) []groupingSet {
 		default:
 			sets = append(sets, s.groupingSets(part)...)
 		}
-		if s.checkSetCount(len(sets), item); s.err != nil {
+		s.checkSetCount(len(sets), item)
+		if s.err != nil {
 			break
 		}
 	}

@@ -80,7 +80,8 @@ func (a *analyzer) functionBody(routine *Routine, create *ast.CreateFunction, pa
 		a.stored(create.Body, a.storedCalls, func() { value = operand{b.quotedBody(create.Body, isTested), create.Body} })
 	}
 	if !function.CanCast(value.Type(), routine.Result, function.Assignment) {
-		return a.fail(value.at, sqlerr.New(sqlerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", routine.Result).
+		return a.fail(value.at, sqlerr.New(sqlerr.InvalidFunctionDefinition,
+			"return type mismatch in function declared to return %s", routine.Result).
 			WithDetail("Actual return type is %s.", value.Type().Base()))
 	}
 	body := a.asDeclared(value, routine.Result, function.Assignment)

@@ -21,7 +21,8 @@ func (w *writer) insert(s *ast.Insert) {
 	} else if s.Source != nil {
 		query := w.query(s.Source, env)
 		outputs := query.outputs(s.Source)
-		if source = query.node; w.checkWidth(len(outputs), places, s.Columns, s.Source) {
+		source = query.node
+		if w.checkWidth(len(outputs), places, s.Columns, s.Source) {
 			for i, output := range outputs {
 				given = append(given, w.assign(output.Expr, w.fields[places[i]], output.at))
 			}

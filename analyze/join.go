@@ -18,7 +18,7 @@ func (a *analyzer) joinTo(left relation, join *ast.Join, from fromContext) relat
 	before := a.binder(from.lateral(), left.scope, "FROM clause of their own query level")
 	right := a.fromItem(join.Right, fromContext{environment: from.environment, left: before})
 	node := &plan.Join{Kind: joinKinds[join.Kind], Left: left.node, Right: right.node, Lateral: before.correlated}
-	if node.Lateral && (node.Kind == plan.RightJoin || node.Kind == plan.FullJoin) {
+	if node.Lateral && node.Kind.KeepsRight() {
 		a.fail(join, sqlerr.New(sqlerr.InvalidColumnReference, "invalid reference to the left side of a join").
 			WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference."))
 	}

@@ -43,7 +43,7 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 	table := b.wholeTable(e)
 	if table == nil {
 		value := b.expr(e)
-		b.refuseRecord("making JSON of a record", value.Type().Elem(), e)
+		b.refuseRecordAsJSON(value, e)
 		return value
 	}
 	var namesAndValues []plan.Expr
@@ -58,6 +58,9 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 }
 
 func (a *analyzer) rowAsJSON(namesAndValues []plan.Expr, at ast.Node) plan.Expr {
+	for _, value := range namesAndValues {
+		a.refuseRecordAsJSON(value, at)
+	}
 	return &plan.Call{Func: function.RowAsJSON(typesOf(namesAndValues)), Args: namesAndValues, Pos: a.pos(at)}
 }
 

@@ -59,9 +59,11 @@ func (a *analyzer) write(kind WriteKind, ref *ast.TableRef, with *ast.With, anal
 func (w *writer) storedExpr(text string, calls []string, format1 bool, analysis func(ast.Expr) plan.Expr) (analyzed plan.Expr) {
 	w.storedIn(format1, w.ref, calls, func() {
 		e, err := parser.ParseExpr(text)
-		if analyzed = w.fail(w.ref, err); err == nil {
-			analyzed = analysis(e)
+		if err != nil {
+			analyzed = w.fail(w.ref, err)
+			return
 		}
+		analyzed = analysis(e)
 	})
 	return analyzed
 }

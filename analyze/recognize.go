@@ -47,7 +47,8 @@ func passedColumns(item *ast.MatchRecognize, node *plan.Recognize, keys windowKe
 	oneRow, inputs := item.Output == ast.OneRowPerMatch, plan.NewColumnSet(input.all()...)
 	addIfColumn := func(key plan.Expr) bool {
 		ref, ok := key.(*plan.ColumnRef)
-		if ok = ok && inputs[ref.Column.ID]; ok {
+		ok = ok && inputs[ref.Column.ID]
+		if ok {
 			leading = append(leading, ref.Column)
 		}
 		return ok
@@ -81,7 +82,8 @@ func (a *analyzer) checkTableForm(item *ast.MatchRecognize, input []plan.Column)
 	names := map[string]bool{}
 	for _, column := range input {
 		if names[column.Name] {
-			a.fail(item, sqlerr.New(sqlerr.AmbiguousColumn, `column name "%s" appears more than once in the input of MATCH_RECOGNIZE`, column.Name).
+			a.fail(item, sqlerr.New(sqlerr.AmbiguousColumn,
+				`column name "%s" appears more than once in the input of MATCH_RECOGNIZE`, column.Name).
 				WithHint("Give the columns different names."))
 		}
 		names[column.Name] = true

@@ -68,3 +68,7 @@ func (a *analyzer) refuseRecord(use string, t types.Type, at ast.Node) {
 		a.fail(at, sqlerr.Unsupported(use).WithHint("Write its fields in this place, as in (a, b)."))
 	}
 }
+
+func (a *analyzer) refuseRecordAsJSON(value plan.Expr, at ast.Node) {
+	a.refuseRecord("making JSON of a record", value.Type().Elem(), at)
+}

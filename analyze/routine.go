@@ -113,7 +113,7 @@ func (a *analyzer) chooseRoutine(e *ast.Call, routines []*Routine, args []operan
 		places, fits := a.placeArguments(routine, len(args)-len(names), names, e)
 		if fits {
 			fitting, placings = append(fitting, routine), append(placings, places)
-			candidates = append(candidates, mapSlice(places, func(place int) types.Type { return routine.Params[place].Type }))
+			candidates = append(candidates, mapSlice(places, func(place int) types.Type { return routine.Params[place].Type.Base() }))
 		}
 	}
 	chosen, err := function.Choose(e.Func.Name.Name, candidates, typesOf(exprsOf(args)))

@@ -78,7 +78,8 @@ func (a *analyzer) selectQuery(body *ast.Select, query *ast.Query, env environme
 			node = filter(node, regroup(s.havingOverTwins(having)))
 		}
 	}
-	if node = s.stackWindows(node, regroup); qualify != nil {
+	node = s.stackWindows(node, regroup)
+	if qualify != nil {
 		node = filter(node, regroup(qualify))
 	}
 	for i := range s.targets {
@@ -306,7 +307,8 @@ func (s *selection) limit(input plan.Node, query *ast.Query, order []plan.SortKe
 	}
 	node := &plan.Limit{Input: input, Offset: s.rowCount(query.Offset, "OFFSET"), Count: s.rowCount(query.Limit, "LIMIT")}
 	if query.WithTies {
-		if node.Ties = slices.Clone(order); len(order) == 0 {
+		node.Ties = slices.Clone(order)
+		if len(order) == 0 {
 			s.failf(query.Limit, sqlerr.SyntaxError, "WITH TIES cannot be specified without ORDER BY clause")
 		}
 	}

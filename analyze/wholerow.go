@@ -59,8 +59,8 @@ func notePadding(join *plan.Join, left, right *scope) {
 			table.padding.top = join
 		}
 	}
-	note(left.tables, &join.Left, join.Kind == plan.RightJoin || join.Kind == plan.FullJoin)
-	note(right.tables, &join.Right, join.Kind == plan.LeftJoin || join.Kind == plan.FullJoin)
+	note(left.tables, &join.Left, join.Kind.KeepsRight())
+	note(right.tables, &join.Right, join.Kind.KeepsLeft())
 }
 
 // whereRowExists returns a value that is NULL where an outer join has no row of the table.

@@ -55,7 +55,8 @@ func (set *windowSet) measuring(measure ast.Ident) string {
 		return ""
 	}
 	for _, name := range slices.Sorted(maps.Keys(set.named)) {
-		if pattern := set.named[name].pattern; pattern != nil && matchName(measure, mapSlice(pattern.Measures, measureOutput), columnName) != nil {
+		pattern := set.named[name].pattern
+		if pattern != nil && matchName(measure, mapSlice(pattern.Measures, measureOutput), columnName) != nil {
 			return name
 		}
 	}
@@ -193,7 +194,10 @@ func (b *binder) windowCall(e *ast.Call) plan.Expr {
 	if f, ok := windowFuncs[name]; ok {
 		call.Func = f
 		call.Args, result = inside.windowArguments(f, e)
-	} else if call.Aggregate = inside.aggregateCall(e); call.Aggregate != nil {
+	} else {
+		call.Aggregate = inside.aggregateCall(e)
+	}
+	if call.Aggregate != nil {
 		result = call.Aggregate.Func.Result
 	}
 	w := b.window(e.Over)
@@ -225,7 +229,8 @@ func sameWindowCall(a, b *plan.WindowCall) bool {
 // windowArguments checks the call of a window function that is no aggregate, and fills in its defaults.
 func (b *binder) windowArguments(f plan.WindowFunc, e *ast.Call) ([]plan.Expr, types.Type) {
 	plain := *e
-	if plain.Over, plain.Star = nil, e.Star && f > plan.CumeDist; f >= plan.Lag {
+	plain.Over, plain.Star = nil, e.Star && f > plan.CumeDist
+	if f >= plan.Lag {
 		plain.Nulls = ast.NullsUnspecified
 	}
 	if e.Filter != nil || e.Distinct || e.OrderBy != nil {

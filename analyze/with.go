@@ -168,7 +168,7 @@ func (a *analyzer) checkRecursiveTerm(t *commonTable, step plan.Node, at ast.Nod
 		case *plan.WorkScan:
 			return n.Work == t.work
 		case *plan.Join:
-			if below[0] && (n.Kind == plan.RightJoin || n.Kind == plan.FullJoin) || below[1] && (n.Kind == plan.LeftJoin || n.Kind == plan.FullJoin) {
+			if below[0] && n.Kind.KeepsRight() || below[1] && n.Kind.KeepsLeft() {
 				refuse("an outer join")
 			}
 			if below[1] && n.Limit > 0 {
@@ -201,7 +201,8 @@ func (a *analyzer) commonScan(t *commonTable, at ast.Node) plan.Node {
 	case t.table != nil:
 		return &plan.CommonScan{Table: t.table, Output: output, Fields: firstPlaces(len(output))}
 	case t.work == nil:
-		a.fail(at, sqlerr.New(sqlerr.InvalidRecursion, `recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, name))
+		a.fail(at, sqlerr.New(sqlerr.InvalidRecursion,
+			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, name))
 	case a.defining[len(a.defining)-1] != t && a.defining[len(a.defining)-1].home == t.home:
 		a.fail(at, sqlerr.Unsupported("mutual recursion between WITH items"))
 	case t.workScans > 0:

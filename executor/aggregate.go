@@ -176,7 +176,8 @@ func groupRows(p *groupPlan, tables []*groupTable) (*vector.Batch, error) {
 	firsts := main.firsts
 	if len(tables) > 1 && len(p.keys) > 0 {
 		var ids []int32
-		if firsts, ids, err = firstAppearances(tables); err != nil {
+		firsts, ids, err = firstAppearances(tables)
+		if err != nil {
 			return nil, err
 		}
 		ordered := vector.NewBatch(results.Types())

@@ -33,7 +33,8 @@ func withoutDistinct(node *plan.Aggregate) plan.Node {
 	for i, call := range node.Calls {
 		argOf[i] = -1
 		if arg := distinctArgument(call); arg != nil {
-			if argOf[i] = slices.IndexFunc(args, func(other plan.Expr) bool { return plan.SameExpr(arg, other) }); argOf[i] < 0 {
+			argOf[i] = slices.IndexFunc(args, func(other plan.Expr) bool { return plan.SameExpr(arg, other) })
+			if argOf[i] < 0 {
 				argOf[i], args = len(args), append(args, arg)
 			}
 		}

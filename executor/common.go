@@ -76,7 +76,8 @@ type chunk struct {
 // extend reads one more batch of the query.
 func (t *commonTable) extend() (err error) {
 	if t.rows == nil {
-		if t.rows, err = t.run.openStream(t.plan); err != nil {
+		t.rows, err = t.run.openStream(t.plan)
+		if err != nil {
 			return err
 		}
 	}
@@ -102,7 +103,8 @@ func (t *commonTable) extend() (err error) {
 	if last.len < batchesPerMorsel*t.run.BatchRows {
 		return nil
 	}
-	if t.sealed++; !fits {
+	t.sealed++
+	if !fits {
 		return t.spill(last)
 	}
 	t.bytes = size
@@ -111,7 +113,8 @@ func (t *commonTable) extend() (err error) {
 
 func (t *commonTable) spill(c *chunk) (err error) {
 	if t.file == nil {
-		if t.file, err = spill.Create(t.run.TempDir); err != nil {
+		t.file, err = spill.Create(t.run.TempDir)
+		if err != nil {
 			return err
 		}
 	}
@@ -142,7 +145,8 @@ func (t *commonTable) await(chunk, rows int) (bool, error) {
 
 func (t *commonTable) closeRows() error {
 	rows := t.rows
-	if t.rows = nil; rows == nil {
+	t.rows = nil
+	if rows == nil {
 		return nil
 	}
 	return rows.close()

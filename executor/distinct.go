@@ -14,7 +14,9 @@ func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {
 	}
 	return r.openGroups(prepared(r, node, func() *groupPlan {
 		columns := node.Columns()
-		p := &groupPlan{node: node, keys: columnTypes(node.Keys), carriedKeys: placesOf(node.Keys, columns), output: columnTypes(columns), inOrder: true}
+		p := &groupPlan{
+			node: node, keys: columnTypes(node.Keys), carriedKeys: placesOf(node.Keys, columns), output: columnTypes(columns), inOrder: true,
+		}
 		p.input = projection(node.Input, columnRefs(slices.Concat(node.Keys, columns)))
 		for place := range columns {
 			p.carried = append(p.carried, len(node.Keys)+place)

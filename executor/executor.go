@@ -78,7 +78,8 @@ func (e *Execution) next() (batch *vector.Batch, err error) {
 		return nil, err
 	}
 	if e.rows == nil {
-		if e.rows, err = e.root.openStream(e.node); err != nil {
+		e.rows, err = e.root.openStream(e.node)
+		if err != nil {
 			return nil, err
 		}
 	}

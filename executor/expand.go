@@ -42,7 +42,8 @@ func (r *run) loneProgression(node *plan.Expand) (progression, bool) {
 	var args [3]vector.Value
 	for i, arg := range call.Args {
 		var err error
-		if args[i], err = eval.Constant(arg, &r.env); err != nil || args[i].Null {
+		args[i], err = eval.Constant(arg, &r.env)
+		if err != nil || args[i].Null {
 			return progression{}, false
 		}
 	}
@@ -176,7 +177,8 @@ func (c *expandCursor) expandRow(room int) error {
 	for range added {
 		c.origins = append(c.origins, int32(c.row))
 	}
-	if c.emitted += int64(added); added < room {
+	c.emitted += int64(added)
+	if added < room {
 		c.row, c.emitted = c.row+1, 0
 	}
 	return nil

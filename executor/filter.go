@@ -21,7 +21,8 @@ func (c *transformCursor) Next() (*vector.Batch, error) {
 		if err != nil || batch == nil {
 			return nil, err
 		}
-		if batch, err = c.transform(batch); err != nil || batch != nil {
+		batch, err = c.transform(batch)
+		if err != nil || batch != nil {
 			return batch, err
 		}
 	}

@@ -51,7 +51,8 @@ func (e *elements) start(args []*vector.Vector, row int) error {
 
 func (e *elements) appendTo(out *vector.Vector, n int) error {
 	from := e.from
-	if e.from = min(from+n, e.to); from == e.from {
+	e.from = min(from+n, e.to)
+	if from == e.from {
 		return nil
 	}
 	return out.AppendRange(e.all, from, e.from)
@@ -152,7 +153,8 @@ type timeSeries struct {
 func (s *timeSeries) start(args []*vector.Vector, row int) error {
 	s.next, s.last, s.step = args[0].Data[row], args[1].Data[row], datetime.IntervalAt(args[2], row)
 	days, micros := vector.IntervalLength(args[2].High[row], args[2].Data[row])
-	if s.sign = cmp.Or(cmp.Compare(days, 0), cmp.Compare(micros, 0)); s.sign == 0 {
+	s.sign = cmp.Or(cmp.Compare(days, 0), cmp.Compare(micros, 0))
+	if s.sign == 0 {
 		return errZeroStep
 	}
 	return nil

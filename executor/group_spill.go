@@ -26,7 +26,8 @@ func (s *groupSpill) newList(t *groupTable) (_ *spill.Batches, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.file == nil {
-		if s.file, err = spill.Create(t.run.TempDir); err != nil {
+		s.file, err = spill.Create(t.run.TempDir)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -72,7 +72,8 @@ func (t *groupTable) add(morsel int, batch *vector.Batch) (err error) {
 		err = t.addKnown(batch, t.frozen.overflow.Write)
 	default:
 		ids, added := t.set.Insert(batch.Cols[:len(t.keys)], batch.Len)
-		if err = t.addGroups(morsel, batch, added); err == nil {
+		err = t.addGroups(morsel, batch, added)
+		if err == nil {
 			err = t.update(ids, batch)
 		}
 	}

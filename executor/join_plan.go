@@ -77,8 +77,8 @@ func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 	probeSet, buildSet := plan.NewColumnSet(probe.Columns()...), plan.NewColumnSet(build.Columns()...)
 	p := &joinPlan{
 		node: node, output: columnTypes(node.Columns()),
-		keepsProbe:  node.Kind == plan.LeftJoin || node.Kind == plan.FullJoin,
-		keepsBuild:  node.Kind == plan.RightJoin || node.Kind == plan.FullJoin,
+		keepsProbe:  node.Kind.KeepsLeft(),
+		keepsBuild:  node.Kind.KeepsRight(),
 		existential: node.Kind == plan.SemiJoin || node.Kind == plan.AntiJoin,
 	}
 	isProbe := func(read []plan.Column) bool { return probeSet.HasAny(read) && !buildSet.HasAny(read) }

@@ -94,7 +94,8 @@ func (c *probeCursor) Next() (*vector.Batch, error) {
 }
 
 func (c *probeCursor) advance() (err error) {
-	if c.batch, err = c.Cursor.Next(); err != nil || c.batch == nil {
+	c.batch, err = c.Cursor.Next()
+	if err != nil || c.batch == nil {
 		return err
 	}
 	c.ids, c.row, c.settled = c.table.find(c.prober, c.batch), 0, 0
@@ -182,7 +183,8 @@ func (c *probeCursor) listCandidates() {
 		}
 		taken := min(len(rows), c.run.BatchRows-len(c.pairs.probe))
 		c.pairs.addAll(int32(c.row), rows[:taken])
-		if c.untried = rows[taken:]; len(c.untried) == 0 {
+		c.untried = rows[taken:]
+		if len(c.untried) == 0 {
 			c.row++
 		}
 	}

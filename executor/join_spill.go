@@ -35,7 +35,8 @@ func (r *run) spillJoin(p *joinPlan, read *vector.Batch, rest *stream, account *
 		account.Release()
 		return rest.each(add)
 	})
-	if err = closeAfter(err, rest.close); err == nil {
+	err = closeAfter(err, rest.close)
+	if err == nil {
 		j.probes, err = j.partition(p.probe, func(add func(*vector.Batch) error) error { return r.readAll(p.probe, add) })
 	}
 	if err != nil {

@@ -83,7 +83,8 @@ func (c *lateralCursor) Next() (*vector.Batch, error) {
 	for c.origins = c.origins[:0]; len(c.origins) == 0; {
 		if c.left == nil || c.row == c.left.Len {
 			var err error
-			if c.left, err = c.Cursor.Next(); err != nil || c.left == nil {
+			c.left, err = c.Cursor.Next()
+			if err != nil || c.left == nil {
 				return nil, err
 			}
 			c.row = 0
@@ -115,7 +116,8 @@ func (c *lateralCursor) Next() (*vector.Batch, error) {
 // step takes one batch of the current row's partners.
 func (c *lateralCursor) step() (err error) {
 	if c.rows == nil {
-		if c.rows, err = c.run.openBound(c.env.Context, c.right, c.bound, c.args.Cols, c.row); err != nil {
+		c.rows, err = c.run.openBound(c.env.Context, c.right, c.bound, c.args.Cols, c.row)
+		if err != nil {
 			return err
 		}
 		c.matched = false
@@ -144,7 +146,8 @@ func (c *lateralCursor) step() (err error) {
 
 func (c *lateralCursor) closeRight() error {
 	rows := c.rows
-	if c.rows = nil; rows == nil {
+	c.rows = nil
+	if rows == nil {
 		return nil
 	}
 	return rows.close()

@@ -87,7 +87,8 @@ func emitsInOrder(node plan.Node, keys []plan.SortKey) bool {
 		emitted = partitioningKeys(n.Partitioning)
 	case *plan.Recognize:
 		// Matches may overlap, so only the window form keeps the order within a partition.
-		if emitted = partitioningKeys(n.Partitioning); n.Output != plan.WindowRows {
+		emitted = partitioningKeys(n.Partitioning)
+		if n.Output != plan.WindowRows {
 			emitted = emitted[:len(n.PartitionBy)]
 		}
 	}

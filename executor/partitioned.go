@@ -137,7 +137,8 @@ func (c *partitionedCursor) Next() (*vector.Batch, error) {
 			if batch, err := c.runner.Next(); err != nil || batch != nil {
 				return batch, err
 			}
-			if c.loaded = false; c.open {
+			c.loaded = false
+			if c.open {
 				keep = c.runner.Keep()
 			}
 		}

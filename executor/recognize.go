@@ -82,7 +82,8 @@ func (r *run) openWithHorizon(node *plan.Recognize, options pattern.Options) (so
 	if err != nil {
 		return nil, err
 	}
-	if furthest, err = horizon.value(); err != nil {
+	furthest, err = horizon.value()
+	if err != nil {
 		return nil, errors.Join(err, src.close())
 	}
 	return src, nil

@@ -92,7 +92,8 @@ func (c *recursion) admit(batch *vector.Batch) (*vector.Batch, error) {
 	var held int64
 	if c.seen != nil {
 		_, fresh := c.seen.Insert(batch.Cols, batch.Len)
-		if batch = c.selector.gather(batch, fresh); batch == nil {
+		batch = c.selector.gather(batch, fresh)
+		if batch == nil {
 			return nil, nil
 		}
 		held = keysFootprint(c.seen)

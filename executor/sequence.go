@@ -77,7 +77,8 @@ func (c *sequenceCursor) Claim() (int, bool, error) {
 	defer c.mutex.Unlock()
 	for c.err == nil && c.current < len(c.parts) {
 		var ok bool
-		if ok, c.err = c.claimFrom(&c.parts[c.current]); ok {
+		ok, c.err = c.claimFrom(&c.parts[c.current])
+		if ok {
 			c.morsels++
 			return c.morsels - 1, true, nil
 		}
@@ -93,12 +94,14 @@ func (c *sequenceCursor) claimFrom(p *part) (ok bool, err error) {
 		}
 	}
 	if c.part != p {
-		if c.cursor, err = p.src.newCursor(c.env); err != nil {
+		c.cursor, err = p.src.newCursor(c.env)
+		if err != nil {
 			return false, err
 		}
 		c.part = p
 	}
-	if _, ok, err = c.cursor.Claim(); err != nil {
+	_, ok, err = c.cursor.Claim()
+	if err != nil {
 		return false, err
 	}
 	if !ok {

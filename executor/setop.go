@@ -79,7 +79,8 @@ func (c *repeatCursor) Next() (*vector.Batch, error) {
 	for c.rows = c.rows[:0]; len(c.rows) == 0; {
 		if c.counted == nil || c.row == c.counted.Len {
 			var err error
-			if c.counted, err = c.Cursor.Next(); err != nil || c.counted == nil {
+			c.counted, err = c.Cursor.Next()
+			if err != nil || c.counted == nil {
 				return nil, err
 			}
 			c.row = 0

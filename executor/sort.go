@@ -73,7 +73,8 @@ func (r *run) openTop(node *plan.Sort, layout *arrange.Layout, limit int) (sourc
 		return tops[len(tops)-1].Add, nil
 	})
 	var rows *vector.Batch
-	if err = errors.Join(err, src.close()); err == nil {
+	err = errors.Join(err, src.close())
+	if err == nil {
 		rows, err = tops[0].Finish(tops[1:])
 	}
 	if err != nil {
@@ -100,7 +101,8 @@ func (r *run) sortAll(node, input plan.Node, layout *arrange.Layout, newObserver
 			return errors.Join(observe(morsel, batch), writer.Add(morsel, batch))
 		}
 	}
-	if err = errors.Join(r.fillSort(sorted, src, newSink), src.close()); err == nil {
+	err = errors.Join(r.fillSort(sorted, src, newSink), src.close())
+	if err == nil {
 		err = sorted.Finish(r.forEach)
 	}
 	if err != nil {
@@ -120,12 +122,14 @@ func (r *run) fillSort(sorted *arrange.Sort, src source, newSink func() sinkFunc
 		return err
 	}
 	first, rest := newSink(), &resumed{Cursor: cursor}
-	if rest.morsel, rest.within, err = cursor.Claim(); err != nil || !rest.within {
+	rest.morsel, rest.within, err = cursor.Claim()
+	if err != nil || !rest.within {
 		return err
 	}
 	for rest.within && !sorted.Primed() {
 		batch, err := cursor.Next()
-		if rest.within = batch != nil; err == nil && rest.within {
+		rest.within = batch != nil
+		if err == nil && rest.within {
 			err = first(rest.morsel, batch)
 		}
 		if err != nil {

@@ -64,7 +64,8 @@ func (s *stream) next() (*vector.Batch, error) {
 
 func (s *stream) claim() (err error) {
 	if s.cursor == nil {
-		if s.cursor, err = s.src.newCursor(&s.run.env); err != nil {
+		s.cursor, err = s.src.newCursor(&s.run.env)
+		if err != nil {
 			return err
 		}
 	}
@@ -187,7 +188,8 @@ func (a *readAhead) addWorker() {
 	a.group.Go(func() {
 		err := a.work()
 		a.update(func() {
-			if a.active--; a.claimErr == nil {
+			a.active--
+			if a.claimErr == nil {
 				a.claimErr = err
 			}
 		})

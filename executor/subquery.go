@@ -102,7 +102,8 @@ func (s *subquery) perRow() (rowFunction, error) {
 	var tester *anyTester
 	if s.Kind == plan.AnySubquery {
 		var err error
-		if tester, err = newAnyTester(s.Test, s.args, s.Plan.Columns(), s.env); err != nil {
+		tester, err = newAnyTester(s.Test, s.args, s.Plan.Columns(), s.env)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -144,7 +145,8 @@ func (s *subquery) appendResult(out *vector.Vector, rows *stream) error {
 		if err := s.run.Memory.Check("a subquery", int64(len(out.Bytes))); err != nil {
 			return err
 		}
-		if batch, err = rows.next(); err != nil || batch == nil {
+		batch, err = rows.next()
+		if err != nil || batch == nil {
 			return err
 		}
 	}

@@ -77,15 +77,10 @@ type anyPlan struct {
 	outerColumns []plan.Column
 }
 
-var opposite = [...]compare.Op{
-	compare.Equal: compare.NotEqual, compare.NotEqual: compare.Equal, compare.Less: compare.GreaterOrEqual, compare.LessOrEqual: compare.Greater,
-	compare.Greater: compare.LessOrEqual, compare.GreaterOrEqual: compare.Less, compare.NotDistinct: compare.Distinct, compare.Distinct: compare.NotDistinct,
-}
-
 func asComparison(e plan.Expr) (*plan.Compare, bool) {
 	if not, ok := e.(*plan.Not); ok {
 		if c, ok := asComparison(not.Operand); ok {
-			return &plan.Compare{Op: opposite[c.Op], Left: c.Left, Right: c.Right}, true
+			return &plan.Compare{Op: c.Op.Negated(), Left: c.Left, Right: c.Right}, true
 		}
 	}
 	c, ok := e.(*plan.Compare)
@@ -216,7 +211,8 @@ func (s *subquery) sharedAny() (function.Kernel, error) {
 	tested := s.args
 	if k.plan.outer != nil {
 		tested = k.plan.outerColumns
-		if k.outer, err = eval.CompileList(k.plan.outer, s.args, s.env); err != nil {
+		k.outer, err = eval.CompileList(k.plan.outer, s.args, s.env)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -249,7 +245,8 @@ func (k *anyKernel) apply(args []*vector.Vector, n int, out *vector.Vector) (err
 	}
 	operands := &vector.Batch{Cols: args, Len: n}
 	if k.outer != nil {
-		if operands, err = k.outer.Eval(operands); err != nil {
+		operands, err = k.outer.Eval(operands)
+		if err != nil {
 			return err
 		}
 	}
@@ -267,7 +264,8 @@ func (k *anyKernel) apply(args []*vector.Vector, n int, out *vector.Vector) (err
 
 func (k *anyKernel) testRow(operands *vector.Batch, row int, rows []*vector.Batch, out *vector.Vector) error {
 	value, err := k.tester.testAll(operands.Cols, row, rows)
-	if out.Data[row] = value.Lane; value.Null {
+	out.Data[row] = value.Lane
+	if value.Null {
 		out.SetNull(row)
 	}
 	return err

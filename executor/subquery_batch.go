@@ -198,11 +198,13 @@ func (s *subquery) perBatch() batchFunction {
 		if p == nil {
 			p = prepared(s.run, variant{s.Subquery, fmt.Sprint(s.args)}, s.planBatched)
 		}
-		if failed = p.root == nil; failed {
+		failed = p.root == nil
+		if failed {
 			return false, nil
 		}
 		results, origins, err := s.runBatched(p, args, rows)
-		if failed = err != nil; failed {
+		failed = err != nil
+		if failed {
 			return false, s.env.Context.Err()
 		}
 		return true, out.AppendRows(results, origins)

@@ -44,7 +44,8 @@ func nullOf(e plan.Expr) plan.Expr { return &plan.Const{Value: vector.Null(e.Typ
 // onlyFor returns a call that counts only the rows where a column is true.
 func onlyFor(mark plan.Column, call *plan.AggregateCall) *plan.AggregateCall {
 	marked := *call
-	if marked.Filter = mark.Ref(); call.Filter != nil {
+	marked.Filter = mark.Ref()
+	if call.Filter != nil {
 		marked.Filter = nullUnless(mark.Ref(), call.Filter)
 	}
 	return &marked

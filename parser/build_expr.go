@@ -87,7 +87,8 @@ func (p *parser) prefix(op, operand yySymType) ast.Expr {
 
 func (p *parser) infix(left, op, right yySymType) yySymType {
 	left.node = p.binary(left.expr(), op, right.expr())
-	if left.chain++; left.chain > MaxDepth {
+	left.chain++
+	if left.chain > MaxDepth {
 		p.fail(tooDeep().At(op.pos))
 	}
 	return left

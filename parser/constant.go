@@ -148,7 +148,8 @@ func (s *scanner) quotedString(start int, backslashEscapes bool) token {
 	for more := true; more; more = s.continuesString() {
 		bodyStart := s.offset + 1
 		var closed bool
-		if s.offset, closed = quoteEnd(s.text, bodyStart, '\'', backslashEscapes); !closed {
+		s.offset, closed = quoteEnd(s.text, bodyStart, '\'', backslashEscapes)
+		if !closed {
 			return s.invalid(start, "unterminated quoted string")
 		}
 		body := s.text[bodyStart : s.offset-1]
@@ -226,13 +227,15 @@ func unescape(body string, offset int) (string, *sqlerr.Error) {
 
 // unicodeEscape reads \uXXXX or \UXXXXXXXX, and the second half too of a surrogate pair.
 func unicodeEscape(text string) (r rune, length int, err *sqlerr.Error) {
-	if r, length = codePoint(text); length == 0 {
+	r, length = codePoint(text)
+	if length == 0 {
 		return 0, 0, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid Unicode escape").
 			WithHint(`Unicode escapes must be \uXXXX or \UXXXXXXXX.`)
 	}
 	if utf16.IsSurrogate(r) {
 		low, lowLength := codePoint(text[length:])
-		if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+		r = utf16.DecodeRune(r, low)
+		if r == utf8.RuneError {
 			return 0, 0, sqlerr.New(sqlerr.SyntaxError, "invalid Unicode surrogate pair")
 		}
 		length += lowLength

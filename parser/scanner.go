@@ -100,7 +100,8 @@ func (s *scanner) skipSpace() (commentStart int, closed bool) {
 		case c == '/' && s.byteAt(s.offset+1) == '*':
 			start := s.offset
 			end, stillOpen := commentEnd(s.text, start+2, 1)
-			if s.offset = end; stillOpen > 0 {
+			s.offset = end
+			if stillOpen > 0 {
 				return start, false
 			}
 		default:

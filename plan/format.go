@@ -56,7 +56,8 @@ func (f Formatter) Expr(e Expr) string { return f.operand(e, orLevel) }
 func (f Formatter) operand(e Expr, least precedence) string {
 	note, noted := "", false
 	if f.Annotate != nil {
-		if note, noted = f.Annotate(e); noted {
+		note, noted = f.Annotate(e)
+		if noted {
 			f.Annotate, least = nil, prefixLevel
 		}
 	}

@@ -77,6 +77,12 @@ const (
 	AntiJoin // the left rows that have none
 )
 
+// KeepsLeft reports whether the join pads the left rows that have no partner with NULLs.
+func (k JoinKind) KeepsLeft() bool { return k == LeftJoin || k == FullJoin }
+
+// KeepsRight is the same for the right rows.
+func (k JoinKind) KeepsRight() bool { return k == RightJoin || k == FullJoin }
+
 // Join pairs the rows for which Condition, if there is one, is true. The executor takes its hash keys from the
 // equalities in Condition, builds on Right and streams Left.
 type Join struct {

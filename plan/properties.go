@@ -185,11 +185,7 @@ func Negation(e Expr) Expr {
 	case *Not:
 		return e.Operand
 	case *Compare:
-		opposite := [...]compare.Op{
-			compare.Equal: compare.NotEqual, compare.NotEqual: compare.Equal, compare.Less: compare.GreaterOrEqual, compare.LessOrEqual: compare.Greater,
-			compare.Greater: compare.LessOrEqual, compare.GreaterOrEqual: compare.Less, compare.NotDistinct: compare.Distinct, compare.Distinct: compare.NotDistinct,
-		}
-		return &Compare{Op: opposite[e.Op], Left: e.Left, Right: e.Right}
+		return &Compare{Op: e.Op.Negated(), Left: e.Left, Right: e.Right}
 	}
 	return &Not{Operand: e}
 }

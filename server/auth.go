@@ -30,7 +30,8 @@ func newAuthenticator(password string, secure *tls.Config) (*authenticator, erro
 	hasher, err := scram.SHA256.NewClient("", password, "")
 	if err != nil {
 		// Clients use a password as it is when it cannot be normalised.
-		if hasher, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
+		hasher, err = scram.SHA256.NewClientUnprepped("", password, "")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +77,8 @@ func (c *client) authenticate(user string) error {
 	if err != nil {
 		return refusal
 	}
-	proof, err := exchange[*pgproto3.SASLResponse](c, &pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}, pgproto3.AuthTypeSASLContinue)
+	request := &pgproto3.AuthenticationSASLContinue{Data: []byte(challenge)}
+	proof, err := exchange[*pgproto3.SASLResponse](c, request, pgproto3.AuthTypeSASLContinue)
 	if err != nil {
 		return err
 	}

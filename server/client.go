@@ -233,11 +233,13 @@ func (c *client) flush() error {
 		_ = c.conn.SetWriteDeadline(deadline) // Write reports a closed socket
 	}
 	// Checked after the deadline is set, so that a shutdown's shorter deadline is never replaced.
-	if c.broken = c.ctx.Err(); c.broken != nil {
+	c.broken = c.ctx.Err()
+	if c.broken != nil {
 		return c.broken
 	}
 	_, c.broken = c.conn.Write(c.out)
-	if c.out = c.out[:0]; cap(c.out) > 4*flushBytes {
+	c.out = c.out[:0]
+	if cap(c.out) > 4*flushBytes {
 		c.out = nil
 	}
 	return c.broken

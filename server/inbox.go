@@ -54,7 +54,8 @@ func (in *inbox) pump(ctx context.Context, conn net.Conn) (err error) {
 	filling := make([]byte, inboxChunk)
 	for err == nil {
 		var n int
-		if n, err = conn.Read(filling); n == 0 {
+		n, err = conn.Read(filling)
+		if n == 0 {
 			continue
 		}
 		select {

@@ -82,7 +82,8 @@ func (c *client) sendRows(p *portal, limit int64) (sent int64, err error) {
 					return sent, err
 				}
 			}
-			if p.batch, err = p.result.Next(); p.batch == nil {
+			p.batch, err = p.result.Next()
+			if p.batch == nil {
 				return sent, err
 			}
 			continue

@@ -34,7 +34,8 @@ func (c *client) simpleQuery(sql string) error {
 		if len(statements) > 1 {
 			c.session.BeginImplicit()
 		}
-		if tag, err = c.simpleStatement(statement); err != nil {
+		tag, err = c.simpleStatement(statement)
+		if err != nil {
 			return err
 		}
 	}
@@ -149,7 +150,8 @@ func (c *client) decodeParams(prepared *session.Prepared, message *pgproto3.Bind
 	params := make([]vector.Value, len(message.Parameters))
 	for i, data := range message.Parameters {
 		var err error
-		if params[i], err = pgwire.Decode(prepared.ParamOIDs[i], data, formats.isBinary(i), zone); err != nil {
+		params[i], err = pgwire.Decode(prepared.ParamOIDs[i], data, formats.isBinary(i), zone)
+		if err != nil {
 			return nil, sqlerr.From(err).WithDetail("The value is that of parameter $%d.", i+1)
 		}
 	}
@@ -200,7 +202,8 @@ func (c *client) execute(message *pgproto3.Execute) error {
 		return noSuchPortal(message.Portal)
 	}
 	statement := p.prepared.Statement
-	if c.source = statement.Source; statement.IsEmpty() {
+	c.source = statement.Source
+	if statement.IsEmpty() {
 		c.send(&pgproto3.EmptyQueryResponse{})
 		return nil
 	}

@@ -75,7 +75,8 @@ func parse(sql string) ([]*Statement, error) {
 	for _, piece := range pieces {
 		statement := &Statement{Source: sql, offset: piece.Offset}
 		var err error
-		if statement.tree, err = parser.Parse(piece.Text); err != nil {
+		statement.tree, err = parser.Parse(piece.Text)
+		if err != nil {
 			return nil, statement.locate(err)
 		}
 		if !statement.IsEmpty() {
@@ -129,7 +130,8 @@ func (s *Session) Execute(ctx context.Context, statement *Statement, params []ve
 			return err
 		}
 		result.Zone = s.settings.Zone
-		if result.outcome, err = s.dispatch(ctx, statement.tree, params, result); err != nil {
+		result.outcome, err = s.dispatch(ctx, statement.tree, params, result)
+		if err != nil {
 			return result.locate(err)
 		}
 		return result.start()

@@ -107,7 +107,8 @@ func (s *Session) keep(ctx context.Context, name string, p *Prepared) (err error
 	case len(s.prepared) >= maxPrepared:
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a session can have at most %d prepared statements", maxPrepared)
 	}
-	if p.Description, err = s.describe(ctx, p.Statement.tree, p.Statement.ParamTypes); err != nil {
+	p.Description, err = s.describe(ctx, p.Statement.tree, p.Statement.ParamTypes)
+	if err != nil {
 		return err
 	}
 	for _, t := range p.Params {
@@ -190,7 +191,8 @@ func (p *Prepared) bind(c *command.Command, execute *ast.Execute) (err error) {
 	}
 	params := make([]vector.Value, len(p.Params))
 	for i, arg := range execute.Args {
-		if params[i], err = c.Constant(arg, p.Params[i]); err != nil {
+		params[i], err = c.Constant(arg, p.Params[i])
+		if err != nil {
 			return err
 		}
 	}

@@ -102,7 +102,8 @@ func (r *Result) Next() (batch *vector.Batch, err error) {
 // finish ends the rows, and with them a statement that was streaming. It keeps the error for Next.
 func (r *Result) finish(err error) {
 	s, streaming := r.session, r.session.results[r]
-	if err = cmp.Or(err, r.stop()); streaming {
+	err = cmp.Or(err, r.stop())
+	if streaming {
 		if err == nil {
 			err = r.applyChanges()
 		}

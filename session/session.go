@@ -161,7 +161,8 @@ func (s *Session) notify(severity string, notice *sqlerr.Error) {
 // Register makes relation readable under a name in this session, like a temporary table. A nil relation removes the name.
 func (s *Session) Register(name string, relation rowsource.Relation) error {
 	return s.locked(func() error {
-		if delete(s.client.Registered, name); relation != nil {
+		delete(s.client.Registered, name)
+		if relation != nil {
 			s.client.Registered[name] = relation
 		}
 		return nil

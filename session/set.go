@@ -56,7 +56,8 @@ func (s *Session) change(local bool, edit func(*settings.Values) error) error {
 	if s.txn.tx != nil && s.settings.TransactionReadOnly && !edited.TransactionReadOnly {
 		return sqlerr.New(sqlerr.ActiveTransaction, "transaction read-write mode must be set before any query")
 	}
-	if s.settings = edited; local {
+	s.settings = edited
+	if local {
 		return nil
 	}
 	return edit(&s.txn.after)

@@ -209,10 +209,12 @@ func (s *Session) beginBlock(begin *ast.Begin) (verb string, err error) {
 	if s.txn.block == explicitBlock {
 		s.notify("WARNING", sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
 	}
-	if verb = "BEGIN"; begin.Start {
+	verb = "BEGIN"
+	if begin.Start {
 		verb = "START TRANSACTION"
 	}
-	if err = s.setModes(begin.Modes, ""); err == nil {
+	err = s.setModes(begin.Modes, "")
+	if err == nil {
 		s.txn.block = explicitBlock
 	}
 	return verb, err
@@ -282,7 +284,10 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 	if statement.Action == ast.DefineSavepoint {
 		tx, err := s.snapshot()
 		if err == nil {
-			t.savepoints = append(t.savepoints, savepoint{name, tx.Savepoint(), t.live.Savepoint(), t.statements, len(t.spans), s.settings, t.after})
+			t.savepoints = append(t.savepoints, savepoint{
+				name: name, data: tx.Savepoint(), live: t.live.Savepoint(),
+				statements: t.statements, spans: len(t.spans), settings: s.settings, after: t.after,
+			})
 		}
 		return err
 	}
@@ -290,7 +295,8 @@ func (s *Session) savepoint(statement *ast.Savepoint) error {
 		if point.name != name {
 			continue
 		}
-		if t.savepoints = t.savepoints[:i]; statement.Action == ast.RollbackToSavepoint {
+		t.savepoints = t.savepoints[:i]
+		if statement.Action == ast.RollbackToSavepoint {
 			s.abandonResults(point.statements, errTransactionEnded)
 			s.abandonCursors(point.statements)
 			t.endSpans(point.spans)

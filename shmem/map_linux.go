@@ -152,7 +152,8 @@ func nodesTooSmall(nodes List, size int64) *sqlerr.Error {
 var errNoPage = errors.New("the allowed nodes have too few free pages")
 
 func populate(mem []byte) (err error) {
-	switch err = unix.Madvise(mem, unix.MADV_POPULATE_WRITE); {
+	err = unix.Madvise(mem, unix.MADV_POPULATE_WRITE)
+	switch {
 	case errors.Is(err, unix.EFAULT):
 		return errNoPage
 	case !errors.Is(err, unix.EINVAL):

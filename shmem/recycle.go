@@ -90,7 +90,8 @@ func sweep() {
 	recycler.Lock()
 	defer recycler.Unlock()
 	recycler.stale, recycler.fresh = recycler.fresh, shelf{}
-	if recycler.sweeping = recycler.stale.bytes > 0; recycler.sweeping {
+	recycler.sweeping = recycler.stale.bytes > 0
+	if recycler.sweeping {
 		time.AfterFunc(recycledLifetime, sweep)
 	}
 }

@@ -68,12 +68,16 @@ func Open(path string, options Options) (*DB, error) {
 		db.fs = files
 	}
 	var err error
-	if db.pool, err = buffer.Open(options.Pool); err != nil {
+	db.pool, err = buffer.Open(options.Pool)
+	if err != nil {
 		return nil, err
 	}
 	if path == "" {
 		db.main = db.newStore(pager.NewTemporary(db.pool, db.fs))
-	} else if db.main, err = db.openFile(path); err != nil {
+		return db, nil
+	}
+	db.main, err = db.openFile(path)
+	if err != nil {
 		db.pool.Close()
 		return nil, err
 	}

@@ -20,7 +20,8 @@ func (j *journal) readLog(mode vfs.Mode, headers pager.Headers, apply func([]byt
 	}
 	header := j.saved.header
 	expected := wal.Expected{Salt: header.Salt, RecordsAt: wal.RecordsAt}
-	if expected.Acknowledged, err = j.pages.ReadReceipt(header.Salt); err != nil {
+	expected.Acknowledged, err = j.pages.ReadReceipt(header.Salt)
+	if err != nil {
 		return nil, err
 	}
 	salt, hasHeader := contents.Salt()
@@ -41,7 +42,8 @@ func (j *journal) readLog(mode vfs.Mode, headers pager.Headers, apply func([]byt
 			"Or %s, which sets it aside.", salvageHint), nil
 	}
 	damage, err := j.log.Replay(contents, expected, apply)
-	if loss = cmp.Or(loss, damage); loss != nil {
+	loss = cmp.Or(loss, damage)
+	if loss != nil {
 		loss = loss.WithHint("To go on with the commits that can be read, %s, which sets the log aside.", salvageHint)
 	}
 	return loss, err

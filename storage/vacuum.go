@@ -192,7 +192,8 @@ func (db *DB) VacuumInto(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() {
-		if err = errors.Join(err, backup.close()); err != nil {
+		err = errors.Join(err, backup.close())
+		if err != nil {
 			_ = db.fs.Remove(path) // without a header, what may remain is no database
 		}
 	}()

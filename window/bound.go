@@ -24,7 +24,8 @@ func newBound(unit plan.FrameUnit, spec plan.FrameBound, isEnd bool, window *pla
 	b := &bound{unit: unit, kind: spec.Kind, isEnd: isEnd, pos: spec.Pos}
 	if spec.Kind == plan.CurrentRow && unit != plan.Rows && len(window.OrderBy) == 0 {
 		// All rows are peers.
-		if b.kind = plan.UnboundedPreceding; isEnd {
+		b.kind = plan.UnboundedPreceding
+		if isEnd {
 			b.kind = plan.UnboundedFollowing
 		}
 	}
@@ -102,7 +103,8 @@ func (b *bound) measure(g *geometry, from, to int32) error {
 		nullFrom = to
 	}
 	for row := nullFrom; row < nullTo; row++ {
-		if b.places[row] = nullFrom; b.isEnd {
+		b.places[row] = nullFrom
+		if b.isEnd {
 			b.places[row] = nullTo
 		}
 	}

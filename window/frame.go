@@ -21,10 +21,12 @@ type frameFunction struct {
 
 func newFrameFunction(call *plan.WindowCall, g *geometry, window *plan.Window, env *eval.Env) (f *frameFunction, err error) {
 	f = &frameFunction{geometry: g, exclude: call.Frame.Exclude}
-	if f.start, err = newBound(call.Frame.Unit, call.Frame.Start, false, window, env); err != nil {
+	f.start, err = newBound(call.Frame.Unit, call.Frame.Start, false, window, env)
+	if err != nil {
 		return nil, err
 	}
-	if f.end, err = newBound(call.Frame.Unit, call.Frame.End, true, window, env); err != nil {
+	f.end, err = newBound(call.Frame.Unit, call.Frame.End, true, window, env)
+	if err != nil {
 		return nil, err
 	}
 	if call.Aggregate != nil {
@@ -32,7 +34,8 @@ func newFrameFunction(call *plan.WindowCall, g *geometry, window *plan.Window, e
 	}
 	input := window.Input.Columns()
 	if f.start.unbounded() || f.end.unbounded() {
-		if f.outside, err = newOutside(call, input, env); err != nil {
+		f.outside, err = newOutside(call, input, env)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +116,8 @@ func (f *frameFunction) shorten(from, to int) int {
 
 func (f *frameFunction) eval(from, to int) (*vector.Vector, error) {
 	parts := append(f.parts[:0], aggregate.Spans{Starts: f.start.places[from:to], Ends: f.end.places[from:to]})
-	if f.parts = parts; f.exclude != plan.ExcludeNoOthers {
+	f.parts = parts
+	if f.exclude != plan.ExcludeNoOthers {
 		parts = f.cut(from, parts[0])
 	}
 	if before, after := f.start.unbounded() && f.before > 0, f.end.unbounded() && f.Open; before || after {

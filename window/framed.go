@@ -135,7 +135,8 @@ func (r *valueReader) load(rows *vector.Batch) {
 
 func (r *valueReader) read(first int, parts []aggregate.Spans, out *vector.Vector) (err error) {
 	if r.present != nil {
-		if parts, _, err = r.present.cover(parts); err != nil {
+		parts, _, err = r.present.cover(parts)
+		if err != nil {
 			return err
 		}
 	}

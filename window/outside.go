@@ -30,7 +30,8 @@ func newOutside(call *plan.WindowCall, input []plan.Column, env *eval.Env) (*out
 	case plan.NthValue:
 		return nil, nil
 	case plan.FirstValue, plan.LastValue:
-		asAggregate = &plan.AggregateCall{Func: aggregate.Edge(call.Args[0].Type(), call.Func == plan.LastValue, call.IgnoreNulls), Args: call.Args}
+		edge := aggregate.Edge(call.Args[0].Type(), call.Func == plan.LastValue, call.IgnoreNulls)
+		asAggregate = &plan.AggregateCall{Func: edge, Args: call.Args}
 	}
 	bound, _ := bindAggregate(asAggregate)
 	if !bound.Folds() {
@@ -47,7 +48,8 @@ func newOutside(call *plan.WindowCall, input []plan.Column, env *eval.Env) (*out
 }
 
 func (o *outside) load(rows *vector.Batch, beginsPartition bool) {
-	if o.reader.load(rows); beginsPartition {
+	o.reader.load(rows)
+	if beginsPartition {
 		o.before.Reset()
 	}
 }

@@ -63,7 +63,8 @@ func floatRuler(offset float64, subtract, upper bool) *ruler {
 	return &ruler{
 		mark: func(keys *vector.Vector, row int) error {
 			key := keys.Floats()[row]
-			if mark = key + offset; math.IsNaN(mark) && !math.IsNaN(key) {
+			mark = key + offset
+			if math.IsNaN(mark) && !math.IsNaN(key) {
 				// An infinite step back from an infinity leaves every number within the bound.
 				mark = math.Inf(int(vector.BoolLane(upper)) - 1)
 			}
@@ -90,7 +91,8 @@ func numericRuler(offset decimal.Decimal, subtract bool) *ruler {
 func calendarRuler(key types.Type, offset datetime.Interval, subtract bool, location *time.Location) *ruler {
 	if subtract {
 		var err error
-		if offset, err = offset.Neg(); err != nil {
+		offset, err = offset.Neg()
+		if err != nil {
 			return &ruler{mark: func(*vector.Vector, int) error { return err }}
 		}
 	}

@@ -185,7 +185,8 @@ func (r *Runner) Next() (*vector.Batch, error) {
 
 func (r *Runner) endBlock() error {
 	wasEnded := r.ended
-	if r.ended = true; wasEnded || !r.Open || r.keep == 0 {
+	r.ended = true
+	if wasEnded || !r.Open || r.keep == 0 {
 		return nil
 	}
 	for i, f := range r.functions {

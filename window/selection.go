@@ -29,7 +29,8 @@ type selection struct {
 func newSelection(input []plan.Column, env *eval.Env, filter plan.Expr, values ...plan.Expr) (s *selection, err error) {
 	s = &selection{}
 	if filter != nil {
-		if s.filter, err = newOperands(input, env, filter); err != nil {
+		s.filter, err = newOperands(input, env, filter)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +117,8 @@ func (s *selection) dropFailing(passed *vector.Vector) {
 		}
 		s.dropped[row] = lane == 0 || passed.IsNull(i)
 	}
-	if s.partial = slices.Contains(s.dropped, true); s.partial {
+	s.partial = slices.Contains(s.dropped, true)
+	if s.partial {
 		s.subset.Choose(s.dropped)
 	}
 }

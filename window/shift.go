@@ -36,20 +36,26 @@ func newShift(call *plan.WindowCall, g *geometry, input []plan.Column, env *eval
 	if call.Func == plan.Lag {
 		s.sense = -1
 	}
-	if s.distance = s.sense; len(call.Args) > 1 {
+	s.distance = s.sense
+	if len(call.Args) > 1 {
 		if offset, ok := call.Args[1].(*plan.Const); ok && !offset.Value.Null {
 			s.distance = s.forward(offset.Value.Lane)
-		} else if s.offsets, err = newOperands(input, env, call.Args[1]); err != nil {
+		} else {
+			s.offsets, err = newOperands(input, env, call.Args[1])
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	if len(call.Args) > 2 && !isNullConstant(call.Args[2]) {
-		if s.fallback, err = newLookup(input, env, call.Args[2]); err != nil {
+		s.fallback, err = newLookup(input, env, call.Args[2])
+		if err != nil {
 			return nil, err
 		}
 	}
 	if call.IgnoreNulls {
-		if s.absent, err = newOperands(input, env, &plan.IsNull{Operand: call.Args[0]}); err != nil {
+		s.absent, err = newOperands(input, env, &plan.IsNull{Operand: call.Args[0]})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -190,7 +196,8 @@ func shiftRows(rows []int32, first int, distance int64, starts []int32) {
 func (s *shift) fillDefaults(from int, offsets *vector.Vector) error {
 	s.lacking = s.lacking[:0]
 	for i, row := range s.rows {
-		if s.rows[i] = int32(i); row == vector.NoRow && (offsets == nil || !offsets.IsNull(i)) {
+		s.rows[i] = int32(i)
+		if row == vector.NoRow && (offsets == nil || !offsets.IsNull(i)) {
 			s.rows[i] = int32(len(s.rows) + len(s.lacking))
 			s.lacking = append(s.lacking, int32(from+i))
 		}

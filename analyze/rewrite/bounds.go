@@ -27,17 +27,12 @@ func (*rewriter) boundScans(root plan.Node) plan.Node {
 	return root
 }
 
-var mirroredOps = map[compare.Op]compare.Op{
-	compare.Equal: compare.Equal, compare.NotEqual: compare.NotEqual,
-	compare.Less: compare.Greater, compare.LessOrEqual: compare.GreaterOrEqual, compare.Greater: compare.Less, compare.GreaterOrEqual: compare.LessOrEqual,
-}
-
 func addBounds(scan *plan.Scan, condition plan.Expr) {
 	switch condition := condition.(type) {
 	case *plan.Compare:
-		if mirrored, ok := mirroredOps[condition.Op]; ok {
+		if condition.Op != compare.Distinct && condition.Op != compare.NotDistinct {
 			addBound(scan, condition.Left, condition.Op, condition.Right)
-			addBound(scan, condition.Right, mirrored, condition.Left)
+			addBound(scan, condition.Right, condition.Op.Mirrored(), condition.Left)
 		}
 	case *plan.InList:
 		addListBounds(scan, condition.Operand, condition.List)

@@ -44,7 +44,8 @@ func factors(or *plan.Or) []plan.Expr {
 		same := func(e plan.Expr) bool { return plan.SameExpr(e, candidate) }
 		// One that can fail must not overtake a condition that guards it.
 		guarded := plan.CanFail(candidate) && len(common) < place
-		if guarded || plan.IsVolatile(candidate) || slices.ContainsFunc(branches, func(b []plan.Expr) bool { return !slices.ContainsFunc(b, same) }) {
+		lacksIt := func(branch []plan.Expr) bool { return !slices.ContainsFunc(branch, same) }
+		if guarded || plan.IsVolatile(candidate) || slices.ContainsFunc(branches, lacksIt) {
 			continue
 		}
 		common = append(common, candidate)

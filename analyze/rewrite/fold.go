@@ -116,7 +116,8 @@ func foldLogic(operands []plan.Expr, decisive bool, join func([]plan.Expr) plan.
 	if slices.ContainsFunc(operands, func(e plan.Expr) bool { return isConstant(e, decisive) }) {
 		return &plan.Const{Value: vector.BoolValue(decisive)}
 	}
-	switch operands = slices.DeleteFunc(operands, func(e plan.Expr) bool { return isConstant(e, !decisive) }); len(operands) {
+	operands = slices.DeleteFunc(operands, func(e plan.Expr) bool { return isConstant(e, !decisive) })
+	switch len(operands) {
 	case 0:
 		return &plan.Const{Value: vector.BoolValue(!decisive)}
 	case 1:

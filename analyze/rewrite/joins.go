@@ -98,7 +98,8 @@ func (g *joinGroup) inputsOf(e plan.Expr) (inputs []int, local bool) {
 	local = true
 	for _, column := range plan.ColumnsRead(e) {
 		input, ok := g.partOf[column.ID]
-		if local = local && ok; ok && !slices.Contains(inputs, input) {
+		local = local && ok
+		if ok && !slices.Contains(inputs, input) {
 			inputs = append(inputs, input)
 		}
 	}

@@ -23,7 +23,8 @@ type pruner struct {
 func (p pruner) exactly(n plan.Node, columns []plan.Column) plan.Node {
 	columns = slices.Clone(columns)
 	p.needed.Add(columns...)
-	if n = p.prune(n); slices.Equal(n.Columns(), columns) {
+	n = p.prune(n)
+	if slices.Equal(n.Columns(), columns) {
 		return n
 	}
 	return &plan.Project{Input: n, Output: columns, Exprs: refs(columns)}
@@ -33,7 +34,8 @@ func (p pruner) exactly(n plan.Node, columns []plan.Column) plan.Node {
 // needed further down.
 func (p pruner) narrowed(n plan.Node) plan.Node {
 	wanted := p.neededOf(n.Columns())
-	if n = p.prune(n); len(n.Columns()) == len(wanted) {
+	n = p.prune(n)
+	if len(n.Columns()) == len(wanted) {
 		return n
 	}
 	return &plan.Project{Input: n, Output: wanted, Exprs: refs(wanted)}

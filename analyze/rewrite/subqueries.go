@@ -29,15 +29,18 @@ func over(left, n plan.Node) plan.Node {
 			return extended(left, left.Columns(), n.Output, n.Rows[0])
 		}
 	case *plan.Expand:
-		if input = over(left, n.Input); input != nil {
+		input = over(left, n.Input)
+		if input != nil {
 			return &plan.Expand{Input: input, Calls: n.Calls, Ordinality: n.Ordinality}
 		}
 	case *plan.Filter:
-		if input = over(left, n.Input); input != nil {
+		input = over(left, n.Input)
+		if input != nil {
 			return &plan.Filter{Input: input, Condition: n.Condition}
 		}
 	case *plan.Project:
-		if input = over(left, n.Input); input != nil {
+		input = over(left, n.Input)
+		if input != nil {
 			return extended(input, left.Columns(), n.Output, n.Exprs)
 		}
 	}

@@ -177,7 +177,8 @@ func (b *Blocks) emptyPiece() *piece {
 }
 
 func (b *Blocks) release(p *piece) {
-	if p.users--; p.users > 0 {
+	p.users--
+	if p.users > 0 {
 		return
 	}
 	b.charge(-p.size)
@@ -211,7 +212,8 @@ func (b *Blocks) load(r *Reader, f *feeding, p *piece) {
 		f.owns, b.drained = p.ending == MorselGoesOn && p.err == nil, b.drained || p.err != nil
 	} else {
 		b.release(p)
-		if b.drained = true; b.failure == nil {
+		b.drained = true
+		if b.failure == nil {
 			b.failure = err
 		}
 	}
@@ -225,7 +227,8 @@ func (b *Blocks) claim(f *feeding) (owns bool, err error) {
 		return true, nil
 	}
 	if f.Feed == nil {
-		if f.Feed, err = b.newFeed(); err != nil {
+		f.Feed, err = b.newFeed()
+		if err != nil {
 			return false, err
 		}
 	}
@@ -239,7 +242,8 @@ func (b *Blocks) claim(f *feeding) (owns bool, err error) {
 
 func (b *Blocks) fill(f *feeding, p *piece) (err error) {
 	defer sqlerr.Recover(&err)
-	if p.ending, err = f.Fill(p.rows); err != nil {
+	p.ending, err = f.Fill(p.rows)
+	if err != nil {
 		return err
 	}
 	p.starts = f.runs.Starts(p.starts, p.rows.Cols, p.rows.Len, b.Keys[:b.PartitionKeys])
@@ -257,7 +261,8 @@ func (b *Blocks) seamOf(f *feeding, p *piece) (_ int, err error) {
 		return 0, nil
 	}
 	if f.findSeam == nil {
-		if f.findSeam, err = b.Seams.NewFinder(); err != nil {
+		f.findSeam, err = b.Seams.NewFinder()
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -275,7 +280,8 @@ func (b *Blocks) seamOf(f *feeding, p *piece) (_ int, err error) {
 func (b *Blocks) deal() {
 	for p := b.loaded[b.next]; p != nil && !b.ended; p = b.loaded[b.next] {
 		delete(b.loaded, b.next)
-		if b.next.piece++; p.ending != MorselGoesOn {
+		b.next.piece++
+		if p.ending != MorselGoesOn {
 			b.next = place{morsel: b.next.morsel + 1}
 		}
 		if p.err != nil {
@@ -295,7 +301,8 @@ func (b *Blocks) dealPiece(p *piece) {
 	if b.open != nil && order.CompareRows(keys, b.lastRow, 0, p.rows.Cols, 0) == 0 {
 		b.open.heads = append(b.open.heads, p)
 		p.users++
-		if s.seam = p.seam; s.seam == 0 {
+		s.seam = p.seam
+		if s.seam == 0 {
 			s.first = 1
 		}
 	}

@@ -52,7 +52,8 @@ func (c *coder) entries(dict *vector.Dictionary) *vector.Vector {
 
 // finish sorts the dictionary, after the last call of translate.
 func (c *coder) finish() {
-	if c.codes = nil; c.arrived.Len() == 0 {
+	c.codes = nil
+	if c.arrived.Len() == 0 {
 		return
 	}
 	c.ranks = order.Ranks(&c.arrived)
@@ -70,7 +71,8 @@ func (c *coder) sortCodes(v *vector.Vector) {
 	if v.Dict != &c.arrived {
 		return
 	}
-	if v.Dict = c.sorted; c.ranks != nil {
+	v.Dict = c.sorted
+	if c.ranks != nil {
 		recode(v.Data, c.ranks)
 	}
 }
@@ -124,7 +126,8 @@ func (t *translator) translate(v *vector.Vector, c *coder, mostBytes int64) {
 		texts := vector.New(v.Type)
 		texts.Gather(v.Dict.Entries(), t.unknown)
 		var fits bool
-		if t.spare, fits = c.translate(t.spare[:0], texts, mostBytes); !fits {
+		t.spare, fits = c.translate(t.spare[:0], texts, mostBytes)
+		if !fits {
 			t.dict = nil
 			v.Flatten()
 			return
@@ -148,7 +151,8 @@ func (t *translator) inherit(dict *vector.Dictionary) {
 	for code := range t.codes {
 		text, result := dict.Text(int64(code)), -1
 		for ; result < 0 && next < len(known); next++ {
-			if result = bytes.Compare(previous.Text(int64(next)), text); result > 0 {
+			result = bytes.Compare(previous.Text(int64(next)), text)
+			if result > 0 {
 				break
 			}
 		}

@@ -75,7 +75,8 @@ func (r *Reader) beginShare() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	err := b.await(r, func() bool { return r.number < b.dealt || b.ended }, func() bool { return b.open == nil })
-	if r.share = b.shares[r.number]; r.share == nil {
+	r.share = b.shares[r.number]
+	if r.share == nil {
 		r.share = &share{closed: true}
 	}
 	delete(b.shares, r.number)
@@ -139,13 +140,15 @@ func (r *Reader) nextPart(keep int) (bool, error) {
 		r.view.View(r.piece.rows, r.from-kept, r.from+fresh)
 		r.from, r.taken = r.from+fresh, r.taken+fresh
 	} else {
-		if more, err = r.join(keep); err != nil {
+		more, err = r.join(keep)
+		if err != nil {
 			return false, err
 		}
 		rows = r.joined
 	}
 	r.block = window.Block{Rows: rows, Starts: append(r.block.Starts[:0], 0, int32(rows.Len)), Continued: r.block.Open, Open: more, Lead: r.lead}
-	if r.lead = 0; r.endsAtSeam && !more {
+	r.lead = 0
+	if r.endsAtSeam && !more {
 		r.block.Trail = r.blocks.Seams.Ahead
 	}
 	return true, nil
@@ -178,7 +181,8 @@ func (r *Reader) join(keep int) (more bool, err error) {
 			return false, err
 		}
 		r.from, r.taken = to, r.taken+to-r.from
-		if more, err = r.advance(); err != nil {
+		more, err = r.advance()
+		if err != nil {
 			return false, err
 		}
 	}
@@ -196,7 +200,8 @@ func (r *Reader) keepRows(keep int) error {
 		}
 		r.joined, r.spare = r.spare, r.joined
 	}
-	if r.joined.Reset(); !r.block.Open {
+	r.joined.Reset()
+	if !r.block.Open {
 		return nil
 	}
 	return appendRange(r.joined, last, keep, last.Len)
@@ -233,7 +238,8 @@ func (r *Reader) advance() (bool, error) {
 	}
 	r.piece, s.heads = s.heads[0], s.heads[1:]
 	r.from, r.to, r.taken = 0, int(r.piece.starts[1]), 0
-	if r.endsAtSeam = r.piece.seam > 0; r.endsAtSeam {
+	r.endsAtSeam = r.piece.seam > 0
+	if r.endsAtSeam {
 		r.to = r.piece.seam + b.Seams.Ahead
 	}
 	return true, nil

@@ -45,7 +45,8 @@ func (p part) rows() (total int64) {
 func (p part) divide(rows int) (parts []part) {
 	first, filled := 0, 0
 	for i, r := range p.runs {
-		if filled += p.rowsIn(r); filled >= rows || i == len(p.runs)-1 && filled > 0 {
+		filled += p.rowsIn(r)
+		if filled >= rows || i == len(p.runs)-1 && filled > 0 {
 			parts = append(parts, part{p.runs[first : i+1], p.from, p.to})
 			first, filled = i+1, 0
 		}
@@ -101,7 +102,8 @@ func (w *worker) groupByBucket(buckets []uint16, count int) []int32 {
 func (w *worker) spill(r *run) error {
 	r.dicts, r.offsets = make([]*vector.Dictionary, len(r.rows.Cols)), make([]int64, len(r.starts))
 	for i, column := range r.rows.Cols {
-		if r.dicts[i] = column.Dict; column.Dict != nil {
+		r.dicts[i] = column.Dict
+		if column.Dict != nil {
 			column.Type, column.Dict = types.Int8, nil
 		}
 	}
@@ -164,7 +166,8 @@ func (w *worker) loadSpilled(r *run, from, to int64) error {
 	}
 	for rest := w.encoded; len(rest) > 0; {
 		for i, column := range w.decoded.Cols {
-			if column.Type = w.sort.Columns[i]; r.dicts[i] != nil {
+			column.Type = w.sort.Columns[i]
+			if r.dicts[i] != nil {
 				column.Type = types.Int8
 			}
 		}

@@ -223,7 +223,8 @@ func (s *splitter) cell(digest uint64) uint64 {
 // lookUp sets buckets from place i on, as far as cells decide them, and returns where it stopped.
 func (s *splitter) lookUp(buckets []uint16, digests []uint64, i int) int {
 	for ; i < len(digests); i++ {
-		if buckets[i] = s.cells[s.cell(digests[i])]; buckets[i] == undecided {
+		buckets[i] = s.cells[s.cell(digests[i])]
+		if buckets[i] == undecided {
 			break
 		}
 	}

@@ -45,7 +45,8 @@ func (t *Top) Add(morsel int, batch *vector.Batch) error {
 	for range t.rows {
 		morsels.Data = append(morsels.Data, int64(morsel))
 	}
-	if t.kept.Len += len(t.rows); t.kept.Len >= 2*t.limit {
+	t.kept.Len += len(t.rows)
+	if t.kept.Len >= 2*t.limit {
 		if err := t.settle(t.layout.Keys); err != nil {
 			return err
 		}

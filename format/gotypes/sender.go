@@ -93,7 +93,8 @@ func (s *Sender) EndRow() error {
 			bytes += 8*heap.Elems.Len() + len(heap.Elems.Bytes)
 		}
 	}
-	if s.current.rows++; s.current.rows < vector.DefaultBatchRows && bytes < batchBytes {
+	s.current.rows++
+	if s.current.rows < vector.DefaultBatchRows && bytes < batchBytes {
 		return nil
 	}
 	if s.full == nil {
@@ -129,7 +130,8 @@ func (s *Sender) run(full <-chan *sheet) {
 
 // Finish delivers the remaining rows.
 func (s *Sender) Finish() error {
-	if s.Stop(); s.err != nil || s.current.rows == 0 {
+	s.Stop()
+	if s.err != nil || s.current.rows == 0 {
 		return s.err
 	}
 	return s.deliver(s.current.batch())

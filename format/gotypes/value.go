@@ -30,7 +30,8 @@ var (
 	kindTypes = map[reflect.Kind]types.Type{
 		reflect.Bool: types.Bool, reflect.String: types.Text, reflect.Float32: types.Float4, reflect.Float64: types.Float8,
 		reflect.Int8: types.Int2, reflect.Int16: types.Int2, reflect.Int32: types.Int4, reflect.Int64: types.Int8, reflect.Int: types.Int8,
-		reflect.Uint8: types.Int2, reflect.Uint16: types.Int4, reflect.Uint32: types.Int8, reflect.Uint64: types.Numeric, reflect.Uint: types.Numeric,
+		reflect.Uint8: types.Int2, reflect.Uint16: types.Int4, reflect.Uint32: types.Int8,
+		reflect.Uint64: types.Numeric, reflect.Uint: types.Numeric,
 	}
 )
 
@@ -79,7 +80,8 @@ func typeOf(t reflect.Type, depth int) types.Type {
 func Parameter(x any) (vector.Value, error) {
 	value, err := valueOf(reflect.ValueOf(x), 0)
 	if value.Type.IsInteger() && !value.Null {
-		if value.Type = types.Int8; value.Lane == int64(int32(value.Lane)) {
+		value.Type = types.Int8
+		if value.Lane == int64(int32(value.Lane)) {
 			value.Type = types.Int4
 		}
 	}
@@ -178,10 +180,12 @@ func arrayOf(x reflect.Value, depth int) (vector.Value, error) {
 	elems, found := make([]vector.Value, x.Len()), make([]types.Type, x.Len())
 	for i := range elems {
 		var err error
-		if elems[i], err = valueOf(x.Index(i), depth+1); err != nil {
+		elems[i], err = valueOf(x.Index(i), depth+1)
+		if err != nil {
 			return vector.Value{}, err
 		}
-		if found[i] = elems[i].Type; found[i].Array {
+		found[i] = elems[i].Type
+		if found[i].Array {
 			return vector.Value{}, sqlerr.Unsupported("an array of more than one dimension")
 		}
 	}
@@ -193,14 +197,16 @@ func arrayOf(x reflect.Value, depth int) (vector.Value, error) {
 		return literal("{}")
 	case t == types.Unknown:
 		var err error
-		if t, err = function.CommonType("ARRAY", found); err != nil {
+		t, err = function.CommonType("ARRAY", found)
+		if err != nil {
 			return vector.Value{}, err
 		}
 	}
 	converter := converter{to: t}
 	for i := range elems {
 		var err error
-		if elems[i], err = converter.convert(elems[i]); err != nil {
+		elems[i], err = converter.convert(elems[i])
+		if err != nil {
 			return vector.Value{}, err
 		}
 	}
@@ -218,7 +224,8 @@ type converter struct {
 
 func (c *converter) convert(x vector.Value) (_ vector.Value, err error) {
 	if x.IsRaw() {
-		if x, err = textio.ReadRaw(x, c.to); err != nil {
+		x, err = textio.ReadRaw(x, c.to)
+		if err != nil {
 			return x, err
 		}
 	}

@@ -78,7 +78,8 @@ func (r *CopyReader) readRow() (size int, err error) {
 		return 0, nil
 	}
 	count, err := r.take(2)
-	switch r.rows++; {
+	r.rows++
+	switch {
 	case err != nil:
 		return 0, err
 	case string(count) == copyTrailer:

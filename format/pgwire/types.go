@@ -45,7 +45,9 @@ func ownTypes() (infos []TypeInfo) {
 func withArrays(scalars []TypeInfo) []TypeInfo {
 	all := slices.Clone(scalars)
 	for _, scalar := range scalars {
-		all = append(all, TypeInfo{Name: "_" + scalar.Name, OID: scalar.ArrayOID, Size: -1, ElementOID: scalar.OID, sqlType: scalar.sqlType.ArrayOf()})
+		all = append(all, TypeInfo{
+			Name: "_" + scalar.Name, OID: scalar.ArrayOID, Size: -1, ElementOID: scalar.OID, sqlType: scalar.sqlType.ArrayOf(),
+		})
 	}
 	return all
 }
@@ -69,9 +71,7 @@ func Describe(t types.Type) TypeInfo {
 	if t.Kind == types.UnknownKind || t.Kind == types.RecordKind {
 		t.Kind = types.TextKind
 	}
-	return known[slices.IndexFunc(known, func(info TypeInfo) bool {
-		return info.sqlType.Base() == t.Base() && info.sqlType.IsVarchar() == t.IsVarchar()
-	})]
+	return known[slices.IndexFunc(known, func(info TypeInfo) bool { return info.sqlType == t.Unmodified() })]
 }
 
 // TypeOf returns the type that a client's OID stands for. Zero leaves it unknown.

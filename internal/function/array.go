@@ -40,18 +40,25 @@ func (r registry) defineArrays() {
 	r.define("|| array_cat", "two arrays joined", takes(array, array).gives(array, joined).nonStrict())
 	r.define("|| array_append", "an array with an element at its end", takes(array, element).gives(array, joined).nonStrict())
 	r.define("|| array_prepend", "an array with an element at its start", takes(element, array).gives(array, joined).nonStrict())
-	r.define("array_remove", "an array without the elements that equal a value", takes(array, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
-	r.define("array_replace", "an array with one value replaced by another", takes(array, element, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
+	r.define("array_remove", "an array without the elements that equal a value",
+		takes(array, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
+	r.define("array_replace", "an array with one value replaced by another",
+		takes(array, element, element).gives(array, strictInFirstWith(withEnv(substitute))).nonStrict())
 	r.define("array_position", "where a value first occurs, or NULL",
-		takes(array, element).gives(i, strictInFirst(firstPosition)).nonStrict(), takes(array, element, i).gives(i, strictInFirst(firstPosition)).nonStrict())
+		takes(array, element).gives(i, strictInFirst(firstPosition)).nonStrict(),
+		takes(array, element, i).gives(i, strictInFirst(firstPosition)).nonStrict())
 	r.define("width_bucket", "", takes(element, array).gives(i, perRow(intResult(thresholdsReached))))
-	r.define("array_positions", "everywhere that a value occurs", takes(array, element).gives(i.ArrayOf(), strictInFirst(allPositions)).nonStrict())
+	r.define("array_positions", "everywhere that a value occurs",
+		takes(array, element).gives(i.ArrayOf(), strictInFirst(allPositions)).nonStrict())
 	r.define("array_reverse", "the elements in reverse order", takes(array).gives(array, perRowWith(reversing)))
 	for _, params := range [][]types.Type{{array}, {array, b}, {array, b, b}} {
-		r.define("array_sort", "the elements in order; the flags are descending and NULLs first", takes(params...).gives(array, perRowWith(sorting)))
+		r.define("array_sort", "the elements in order; the flags are descending and NULLs first",
+			takes(params...).gives(array, perRowWith(sorting)))
 	}
-	r.define("@>", "whether an array has every element of another, or a JSON value contains another", takes(array, array).gives(b, containment(0, 1, true)).safe())
-	r.define("<@", "whether every element of an array is in another, or a JSON value is contained in another", takes(array, array).gives(b, containment(1, 0, true)).safe())
+	r.define("@>", "whether an array has every element of another, or a JSON value contains another",
+		takes(array, array).gives(b, containment(0, 1, true)).safe())
+	r.define("<@", "whether every element of an array is in another, or a JSON value is contained in another",
+		takes(array, array).gives(b, containment(1, 0, true)).safe())
 	r.define("&&", "whether two arrays share an element", takes(array, array).gives(b, containment(0, 1, false)).safe())
 
 	r.define("array_to_string", "the elements joined by a delimiter, with an optional text for NULL",
@@ -66,7 +73,8 @@ func (r registry) defineArrays() {
 
 // addRow adds a row that is not NULL to a vector with one lane, and returns its number.
 func addRow(v *vector.Vector) int {
-	if v.Data = append(v.Data, 0); v.Nulls != nil {
+	v.Data = append(v.Data, 0)
+	if v.Nulls != nil {
 		v.Nulls = append(v.Nulls, false)
 	}
 	return v.Len() - 1
@@ -101,7 +109,8 @@ func subscript(*Env) Kernel {
 		elements = vector.Sized(elements, n)
 		for row, index := range args[1].Data[:n] {
 			from, to := arguments(args).bounds(0, row)
-			if elements[row] = vector.NoRow; index >= 1 && index <= int64(to-from) && !args[1].IsNull(row) {
+			elements[row] = vector.NoRow
+			if index >= 1 && index <= int64(to-from) && !args[1].IsNull(row) {
 				elements[row] = int32(from + int(index) - 1)
 			}
 		}
@@ -142,7 +151,8 @@ func trimArray(args arguments, row int) (int64, error) {
 func dimension(most int) func(*Env) Kernel {
 	return perRow(func(args arguments, row int, out *vector.Vector) error {
 		from, to := args.bounds(0, row)
-		if out.Data[row] = int64(min(to-from, most)); from == to || args.intOr(1, row, 1) != 1 {
+		out.Data[row] = int64(min(to-from, most))
+		if from == to || args.intOr(1, row, 1) != 1 {
 			out.SetNull(row)
 		}
 		return nil
@@ -264,7 +274,8 @@ func joinElements(env *Env) rowFunc {
 			if elements.IsNull(i) && !showNulls {
 				continue
 			}
-			if dst, err = env.makeRoom(dst, int64(len(lead))+elements.Width(i, i+1)); err != nil {
+			dst, err = env.makeRoom(dst, int64(len(lead))+elements.Width(i, i+1))
+			if err != nil {
 				break
 			}
 			dst, lead = append(dst, lead...), args.text(1, row)

@@ -123,10 +123,7 @@ func CommonType(construct string, list []types.Type) (types.Type, error) {
 
 // wider returns the one of two different types of a category that the other casts to.
 func wider(a, b types.Type) types.Type {
-	wide := a.Base()
-	if a.IsVarchar() {
-		wide.Length = types.AnyLength
-	}
+	wide := a.Unmodified()
 	// Of two that cast to each other PostgreSQL keeps the first. It has no such cast between json and jsonb.
 	if CanCast(a, b, Implicit) && (!CanCast(b, a, Implicit) || b.Kind == types.JSONBKind) {
 		wide = b.Base()

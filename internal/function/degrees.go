@@ -13,14 +13,17 @@ func (r registry) defineDegrees() {
 	f := types.Float8
 	r.define("sind", "sine of degrees", partialFloat(sineOfDegrees, checkDomain))
 	r.define("cosd", "cosine of degrees", partialFloat(cosineOfDegrees, checkDomain))
-	r.define("tand", "tangent of degrees", partialFloat(func(x float64) float64 { return sineOfDegrees(x)/cosineOfDegrees(x) + 0 }, checkDomain))
-	r.define("cotd", "cotangent of degrees", partialFloat(func(x float64) float64 { return cosineOfDegrees(x)/sineOfDegrees(x) + 0 }, checkDomain))
+	r.define("tand", "tangent of degrees",
+		partialFloat(func(x float64) float64 { return sineOfDegrees(x)/cosineOfDegrees(x) + 0 }, checkDomain))
+	r.define("cotd", "cotangent of degrees",
+		partialFloat(func(x float64) float64 { return cosineOfDegrees(x)/sineOfDegrees(x) + 0 }, checkDomain))
 	r.define("asind", "inverse sine, in degrees", partialFloat(degreesOfSine, checkDomain))
 	r.define("acosd", "inverse cosine, in degrees", partialFloat(degreesOfCosine, checkDomain))
 	r.define("atand", "inverse tangent, in degrees", totalFloat(func(x float64) float64 { return math.Atan(x) / (math.Pi / 4) * 45 }))
-	r.define("atan2d", "inverse tangent of y/x, in degrees", takes(f, f).gives(f, perRow(floatResult(func(args arguments, row int) (float64, error) {
-		return math.Atan2(args.float(0, row), args.float(1, row)) / (math.Pi / 4) * 45, nil
-	}))).safe())
+	r.define("atan2d", "inverse tangent of y/x, in degrees",
+		takes(f, f).gives(f, perRow(floatResult(func(args arguments, row int) (float64, error) {
+			return math.Atan2(args.float(0, row), args.float(1, row)) / (math.Pi / 4) * 45, nil
+		}))).safe())
 }
 
 func sineOfDegrees(x float64) float64 {

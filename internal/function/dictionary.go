@@ -28,7 +28,8 @@ func (k *dictionaryKernel) run(args []*vector.Vector, n int, out *vector.Vector)
 		k.start(args, coded)
 	}
 	// Computing all entries pays only once as many rows have been seen.
-	if k.rowsSeen += n; k.results == nil && !k.failed && k.rowsSeen >= k.dict.Len() {
+	k.rowsSeen += n
+	if k.results == nil && !k.failed && k.rowsSeen >= k.dict.Len() {
 		k.computeEntries(coded.Type, out.Type)
 	}
 	if k.results == nil {
@@ -94,7 +95,8 @@ func (k *dictionaryKernel) start(args []*vector.Vector, coded *vector.Vector) {
 	k.dict, k.rowsSeen, k.results, k.failed = coded.Dict, 0, nil, false
 	k.constants = vector.Sized(k.constants, len(args))
 	for i, arg := range args {
-		if k.constants[i] = nil; arg != coded {
+		k.constants[i] = nil
+		if arg != coded {
 			k.constants[i] = arg.Slice(0, 1).Clone()
 		}
 	}
@@ -113,7 +115,8 @@ func (k *dictionaryKernel) computeEntries(coded, result types.Type) {
 		args[i].Const = true
 	}
 	results := vector.New(result)
-	if k.failed = k.direct(args, n, results) != nil; k.failed {
+	k.failed = k.direct(args, n, results) != nil
+	if k.failed {
 		return
 	}
 	if result.Is(types.TextKind) {

@@ -51,7 +51,8 @@ func encodeBytes(dst []byte, args arguments, row int, env *Env) ([]byte, error) 
 		return nil, err
 	}
 	value := args[0].Text(row)
-	if dst, err = env.makeRoom(dst, int64(encoding.mostGrowth*len(value))); err != nil {
+	dst, err = env.makeRoom(dst, int64(encoding.mostGrowth*len(value)))
+	if err != nil {
 		return nil, err
 	}
 	return encoding.encode(dst, value), nil

@@ -90,7 +90,8 @@ func partialFloat(f func(float64) float64, check func(x, result float64) error) 
 		prepare(args, n, out)
 		results := out.Floats()
 		for i, x := range args[0].Floats()[:n] {
-			if results[i] = f(x); !widefloat.IsFinitePositive(math.Abs(results[i])) && !out.IsNull(i) {
+			results[i] = f(x)
+			if !widefloat.IsFinitePositive(math.Abs(results[i])) && !out.IsNull(i) {
 				if err := check(x, results[i]); err != nil {
 					return err
 				}

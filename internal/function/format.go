@@ -72,7 +72,8 @@ func appendJoined(dst []byte, separator string, args arguments, row int, env *En
 		if arg.IsNull(row) {
 			continue
 		}
-		if dst, err = env.makeRoom(dst, int64(len(lead))+arg.Width(row, row+1)); err != nil {
+		dst, err = env.makeRoom(dst, int64(len(lead))+arg.Width(row, row+1))
+		if err != nil {
 			return nil, err
 		}
 		dst, lead = textio.Append(append(dst, lead...), arg, row, env.Zone), separator
@@ -121,7 +122,8 @@ func format(dst []byte, args arguments, row int, env *Env) (_ []byte, err error)
 	f := formatter{args: args, row: row, env: env}
 	for template := args.text(0, row); err == nil; {
 		literal, rest, found := strings.Cut(template, "%")
-		switch dst = append(dst, literal...); {
+		dst = append(dst, literal...)
+		switch {
 		case !found:
 			return dst, nil
 		case strings.HasPrefix(rest, "%"):
@@ -151,13 +153,15 @@ func (f *formatter) appendSpecified(dst []byte, template string) (_ []byte, rest
 	}
 	position, leftAligned, widthText, indirect, widthPosition, kind := parts[1], parts[2] != "", parts[3], parts[4] != "", parts[5], parts[6]
 	if indirect {
-		if widthText, err = f.convert(widthPosition, "s"); err != nil {
+		widthText, err = f.convert(widthPosition, "s")
+		if err != nil {
 			return nil, "", err
 		}
 	}
 	var width vector.Value
 	if widthText != "" {
-		if width, err = textio.Parse(widthText, types.Int4, nil); err != nil {
+		width, err = textio.Parse(widthText, types.Int4, nil)
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -165,7 +169,8 @@ func (f *formatter) appendSpecified(dst []byte, template string) (_ []byte, rest
 	if err != nil {
 		return nil, "", err
 	}
-	if dst, err = f.env.makeRoom(dst, int64(len(text))); err != nil {
+	dst, err = f.env.makeRoom(dst, int64(len(text)))
+	if err != nil {
 		return nil, "", err
 	}
 	before, after := text, ""
@@ -178,7 +183,8 @@ func (f *formatter) appendSpecified(dst []byte, template string) (_ []byte, rest
 
 // convert returns the text of the argument at a position, or of the next one.
 func (f *formatter) convert(position, kind string) (string, error) {
-	if f.last++; position != "" {
+	f.last++
+	if position != "" {
 		f.last, _ = strconv.Atoi(position)
 	}
 	switch {

@@ -47,7 +47,8 @@ func extreme(sign int) func(*Env) Kernel {
 	return func(env *Env) Kernel {
 		pool := argumentPool{env: env}
 		return func(args []*vector.Vector, n int, out *vector.Vector) error {
-			if prepare(args, n, out); out.Type.OrdersAsInteger() && !out.HasNulls() {
+			prepare(args, n, out)
+			if out.Type.OrdersAsInteger() && !out.HasNulls() {
 				extremeLanes(args, sign, out.Data)
 				return nil
 			}

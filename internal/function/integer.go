@@ -44,11 +44,14 @@ func (r registry) defineIntegers() {
 		for _, right := range integerTypes {
 			result := types.Type{Kind: max(left.Kind, right.Kind)}
 			o, within := takes(left, right), integerRange(result.Kind)
-			r.define("+", "sum of numbers, or of a time and an interval, or of a date and days", o.gives(result, within.operator(addLanes, decimal.Int128.Add)))
-			r.define("-", "difference of the same, or of two times; as a prefix, negation", o.gives(result, within.operator(subtractLanes, decimal.Int128.Sub)))
-			r.define("*", "product of numbers, or of an interval and a number", o.gives(result, within.operator(multiplyLanes, func(a, b decimal.Int128) decimal.Int128 {
-				return decimal.Product(int64(a.Lo), int64(b.Lo))
-			})))
+			r.define("+", "sum of numbers, or of a time and an interval, or of a date and days",
+				o.gives(result, within.operator(addLanes, decimal.Int128.Add)))
+			r.define("-", "difference of the same, or of two times; as a prefix, negation",
+				o.gives(result, within.operator(subtractLanes, decimal.Int128.Sub)))
+			r.define("*", "product of numbers, or of an interval and a number",
+				o.gives(result, within.operator(multiplyLanes, func(a, b decimal.Int128) decimal.Int128 {
+					return decimal.Product(int64(a.Lo), int64(b.Lo))
+				})))
 			r.define("/", "quotient of numbers, truncated for integers, or of an interval and a number",
 				o.gives(result, stateless(withFallback(divideLanes, intResult(within.divide)))).refined(safeWithConstantDivisor))
 		}

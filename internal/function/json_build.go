@@ -117,7 +117,8 @@ func buildObject(dst []byte, args arguments, row int, env *Env) (_ []byte, err e
 		if i > 0 {
 			dst = append(dst, ", "...)
 		}
-		if dst, err = AppendJSONKey(dst, args[i], row, env.Zone); err != nil {
+		dst, err = AppendJSONKey(dst, args[i], row, env.Zone)
+		if err != nil {
 			return nil, err
 		}
 		dst = textio.StandardJSON.Append(dst, args[i+1], row, env.Zone)
@@ -158,7 +159,8 @@ func objectOfTexts(dst []byte, args arguments, row int, _ *Env) (_ []byte, err e
 		if key > first {
 			dst = append(dst, ", "...)
 		}
-		if dst, err = AppendJSONKey(dst, keys, key, nil); err != nil {
+		dst, err = AppendJSONKey(dst, keys, key, nil)
+		if err != nil {
 			return nil, err
 		}
 		dst = textio.StandardJSON.Append(dst, values, key+toValue, nil)

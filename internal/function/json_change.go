@@ -191,7 +191,8 @@ func indentJSON(dst []byte, args arguments, row int, env *Env) (_ []byte, err er
 			depth--
 		}
 		if closes || previous == "," || previous == "[" || previous == "{" {
-			if dst, err = env.makeRoom(dst, int64(1+depth*len(indent)+len(token))); err != nil {
+			dst, err = env.makeRoom(dst, int64(1+depth*len(indent)+len(token)))
+			if err != nil {
 				return nil, err
 			}
 			dst = append(dst, '\n')

@@ -131,7 +131,8 @@ type fastLoop func(args arguments, out *vector.Vector) bool
 func withFallback(fast fastLoop, exact rowFunc) Kernel {
 	slow := strictRows(nil, exact)
 	return func(args []*vector.Vector, n int, out *vector.Vector) error {
-		if prepare(args, n, out); n == 0 || fast(args, out) {
+		prepare(args, n, out)
+		if n == 0 || fast(args, out) {
 			return nil
 		}
 		return slow(args, n, out)

@@ -42,7 +42,8 @@ func compileLike(pattern string, env *Env) (likePattern, error) {
 		case '_':
 			text = append(text, anyCharacter)
 		case '\\':
-			if i++; i == len(pattern) {
+			i++
+			if i == len(pattern) {
 				return nil, sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 			}
 			fallthrough
@@ -61,7 +62,8 @@ func (p likePattern) matches(text string, w *watch) (found bool, err error) {
 		return found && text == "", nil
 	}
 	for _, piece := range p[1 : len(p)-1] {
-		if text, found, err = piece.cutFirst(text, w); !found {
+		text, found, err = piece.cutFirst(text, w)
+		if !found {
 			return false, err
 		}
 	}
@@ -105,7 +107,8 @@ func (p likePiece) cutFirst(text string, w *watch) (rest string, found bool, err
 		if start < 0 {
 			break
 		}
-		if rest, found = p.cutPrefix(text[start:]); found {
+		rest, found = p.cutPrefix(text[start:])
+		if found {
 			return rest, true, nil
 		}
 		_, size := utf8.DecodeRuneInString(text[start:])
@@ -131,7 +134,8 @@ func like(ignoreCase, negated bool) overload {
 			}
 			text := args.text(0, row)
 			if ignoreCase {
-				if lowered, err = lowerCase.build(lowered[:0], args, row, env); err != nil {
+				lowered, err = lowerCase.build(lowered[:0], args, row, env)
+				if err != nil {
 					return err
 				}
 				text = unsafe.String(unsafe.SliceData(lowered), len(lowered))
@@ -190,7 +194,8 @@ func similarToRegexp(pattern, escapeText string) (string, error) {
 	var brackets bracketDepth
 	for _, c := range pattern {
 		wasEscaped, outside := escaped, brackets.depth == 0
-		switch escaped = c == escape && !escaped; {
+		escaped = c == escape && !escaped
+		switch {
 		case escaped:
 		case wasEscaped && c == '"' && outside:
 			if len(separators) == 0 {

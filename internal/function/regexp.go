@@ -316,7 +316,8 @@ func replaceMatches(re *matcher, args arguments, row int, out *vector.Vector) (e
 		} else {
 			out.Bytes, err = re.env.appendText(out.Bytes, replacement)
 		}
-		if err = cmp.Or(err, w.spend(len(replacement))); err != nil {
+		err = cmp.Or(err, w.spend(len(replacement)))
+		if err != nil {
 			return err
 		}
 		if seen == wanted {
@@ -331,7 +332,8 @@ func replaceMatches(re *matcher, args arguments, row int, out *vector.Vector) (e
 func appendReplacement(dst []byte, replacement, text string, bounds []int, env *Env) (_ []byte, err error) {
 	for err == nil {
 		literal, rest, found := strings.Cut(replacement, `\`)
-		if dst, err = env.appendText(dst, literal); err != nil || !found {
+		dst, err = env.appendText(dst, literal)
+		if err != nil || !found {
 			break
 		}
 		group := strings.Index("&123456789", rest[:min(len(rest), 1)])

@@ -326,7 +326,8 @@ func (s *Scalar) Call(env *Env, values ...vector.Value) (vector.Value, error) {
 	args := make([]*vector.Vector, len(values))
 	for i, x := range values {
 		var err error
-		if args[i], err = x.Vector(); err != nil {
+		args[i], err = x.Vector()
+		if err != nil {
 			return vector.Value{}, err
 		}
 	}

@@ -43,7 +43,8 @@ func (r registry) defineText() {
 	r.define("chr", "the character with a code point", takes(i).appends(character))
 	r.define("lower", "a text in lower case", takes(s).builds(lowerCase.build).safe())
 	r.define("casefold", "a text in the case that comparing without case needs", takes(s).builds(lowerCase.build).safe())
-	r.define("unistr", `a text with escapes such as \00e9, \u00e9 and \+01f600 replaced by their characters`, takes(s).appends(unescapeUnicode))
+	r.define("unistr", `a text with escapes such as \00e9, \u00e9 and \+01f600 replaced by their characters`,
+		takes(s).appends(unescapeUnicode))
 	r.define("upper", "a text in upper case", takes(s).builds(upperCase.build).safe())
 	r.define("initcap", "a text with each word capitalised", takes(s).builds(capitalise).safe())
 	r.define("substring", "the characters from a position on, or what a regular expression or a SIMILAR pattern captures")
@@ -53,13 +54,17 @@ func (r registry) defineText() {
 	r.define("btrim", "a text without spaces, or the given characters, at its ends", trimming(true, true)...)
 	r.define("ltrim", "the same as btrim, at the start alone", trimming(true, false)...)
 	r.define("rtrim", "the same as btrim, at the end alone", trimming(false, true)...)
-	r.define("lpad", "a text filled on the left, or cut, to a length", takes(s, i).builds(padding(true)), takes(s, i, s).builds(padding(true)))
-	r.define("rpad", "a text filled on the right, or cut, to a length", takes(s, i).builds(padding(false)), takes(s, i, s).builds(padding(false)))
+	r.define("lpad", "a text filled on the left, or cut, to a length",
+		takes(s, i).builds(padding(true)), takes(s, i, s).builds(padding(true)))
+	r.define("rpad", "a text filled on the right, or cut, to a length",
+		takes(s, i).builds(padding(false)), takes(s, i, s).builds(padding(false)))
 	r.define("repeat", "a text so many times", takes(s, i).builds(repeat))
 	r.define("replace", "a text with every occurrence of a part replaced", takes(s, s, s).builds(replace))
-	r.define("translate", "a text with each character of one list replaced by that of another", takes(s, s, s).gives(s, perRowWith(translating)).safe())
+	r.define("translate", "a text with each character of one list replaced by that of another",
+		takes(s, s, s).gives(s, perRowWith(translating)).safe())
 	r.define("reverse", "the characters in reverse order", takes(s).builds(reverse).safe())
-	r.define("overlay", "a text with the characters at a position replaced", takes(s, s, i).appends(overlay), takes(s, s, i, i).appends(overlay))
+	r.define("overlay", "a text with the characters at a position replaced",
+		takes(s, s, i).appends(overlay), takes(s, s, i, i).appends(overlay))
 	r.define("split_part", "the nth field between delimiters, counted from the end if n is negative", takes(s, s, i).cuts(splitPart))
 	r.define("position strpos", "where a part first occurs, or 0", takes(s, s).gives(i, perRow(intResult(position))).safe())
 	r.define("^@ starts_with", "whether a text has a prefix", takes(s, s).gives(types.Bool, perRow(intResult(
@@ -212,7 +217,8 @@ func padding(onLeft bool) builder {
 		}
 		dst, err := appendRepeated(dst, fill, missing/characterCount(fill), env)
 		rest, _ := splitAt(fill, missing%characterCount(fill))
-		if dst = append(dst, rest...); onLeft {
+		dst = append(dst, rest...)
+		if onLeft {
 			dst = append(dst, text...)
 		}
 		return dst, err
@@ -251,7 +257,8 @@ func replace(dst []byte, args arguments, row int, env *Env) (_ []byte, err error
 		if !found {
 			break
 		}
-		if dst, err = env.appendText(append(dst, before...), replacement); err != nil {
+		dst, err = env.appendText(append(dst, before...), replacement)
+		if err != nil {
 			return dst, err
 		}
 		if err := w.spend(len(text) - len(after)); err != nil {
@@ -302,7 +309,8 @@ func splitPart(args arguments, row int) (string, error) {
 		n += int64(strings.Count(text, delimiter)) + 2
 	}
 	for field := range strings.SplitSeq(text, delimiter) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return field, nil
 		}
 	}

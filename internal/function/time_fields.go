@@ -17,11 +17,13 @@ const microScale = 6
 func (r registry) defineTimeFields() {
 	s := types.Text
 	for _, t := range []types.Type{types.Date, types.Time, types.Timestamp, types.TimestampTZ, types.Interval} {
-		r.define("extract", "a field of a time or an interval, exactly", takes(s, t).gives(types.Numeric, extracting(t)).dependingOn(t).refined(fieldScale))
+		r.define("extract", "a field of a time or an interval, exactly",
+			takes(s, t).gives(types.Numeric, extracting(t)).dependingOn(t).refined(fieldScale))
 		r.define("date_part", "a field of a time or an interval, as a float", takes(s, t).gives(types.Float8, datePart(t)).dependingOn(t))
 	}
 	for _, t := range timestampTypes {
-		r.define("date_trunc", "the start of the unit that holds a time, in an optional zone", takes(s, t).gives(t, truncating(t)).dependingOn(t))
+		r.define("date_trunc", "the start of the unit that holds a time, in an optional zone",
+			takes(s, t).gives(t, truncating(t)).dependingOn(t))
 		r.define("date_bin", "the start of the bin that holds a time, given the bins' width and an origin",
 			takes(types.Interval, t, t).gives(t, stateless(withFallback(binLanes, intResult(bin)))))
 	}
@@ -165,7 +167,8 @@ func datePart(t types.Type) func(*Env) Kernel {
 		}
 		return withFallback(
 			func(args arguments, out *vector.Vector) bool {
-				if prepare(args, out.Len(), exact); isSeconds(args) || !lanes(args, exact) {
+				prepare(args, out.Len(), exact)
+				if isSeconds(args) || !lanes(args, exact) {
 					return false
 				}
 				numericsToFloats(exact, out)

@@ -30,7 +30,8 @@ func (r registry) defineTimeFunctions() {
 		takes(local).gives(instant, timeConversion(local.Kind, instant.Kind)).stable())
 	r.define("date", "the date of a timestamp", takes(local).gives(types.Date, timeConversion(local.Kind, types.DateKind)),
 		takes(instant).gives(types.Date, timeConversion(instant.Kind, types.DateKind)).stable(),
-		takes(types.Date).gives(types.Date, stateless(relabel)).safe(), takes(s).gives(types.Date, castFromText(types.Date, Explicit)).stable())
+		takes(types.Date).gives(types.Date, stateless(relabel)).safe(),
+		takes(s).gives(types.Date, castFromText(types.Date, Explicit)).stable())
 	r.define("date_add", "an instant plus an interval, by the calendar of an optional zone",
 		takes(instant, span).gives(instant, shifting(instant, 1)).stable(), takes(instant, span, s).gives(instant, shiftingInZone(false)))
 	r.define("date_subtract", "an instant minus an interval, by the calendar of an optional zone",
@@ -52,7 +53,8 @@ func (r registry) defineTimeFunctions() {
 			takes(t, span, t, t).gives(types.Bool, overlapping(t)).nonStrict().dependingOn(t))
 	}
 
-	r.define("to_timestamp", "the instant so many seconds after 1970, or one read by a template", takes(f).gives(instant, perRow(intResult(fromEpoch))))
+	r.define("to_timestamp", "the instant so many seconds after 1970, or one read by a template",
+		takes(f).gives(instant, perRow(intResult(fromEpoch))))
 	r.define("make_date", "the date of a year, a month and a day", takes(i, i, i).gives(types.Date, perRow(intResult(makeDate))))
 	r.define("make_time", "the time of hours, minutes and seconds", takes(i, i, f).gives(types.Time, perRow(intResult(makeTime))))
 	r.define("make_timestamp", "the timestamp of six fields", takes(i, i, i, i, i, f).gives(local, perRow(intResult(makeTimestamp))))
@@ -168,7 +170,8 @@ type period struct {
 func periodAt(args arguments, row int, zone *datetime.Zone) (p period, err error) {
 	p = period{args.int(0, row), args.int(1, row), !args[0].IsNull(row), !args[1].IsNull(row)}
 	if args[1].Type == types.Interval {
-		switch p.hasEnd = p.hasEnd && p.hasStart; {
+		p.hasEnd = p.hasEnd && p.hasStart
+		switch {
 		case !p.hasEnd:
 		case args[0].Type == types.Time:
 			p.end = datetime.FloorMod(p.start+p.end%datetime.Day, datetime.Day)

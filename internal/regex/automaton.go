@@ -164,7 +164,8 @@ func (a *automaton) advance(key string, by symbol) (last kind, threads []int32, 
 	for i := 1; i < len(key); i += 4 {
 		pending = append(pending, int32(binary.LittleEndian.Uint32([]byte(key[i:i+4]))))
 	}
-	if a.round++; a.round == 0 {
+	a.round++
+	if a.round == 0 {
 		clear(a.visited)
 		a.round++
 	}

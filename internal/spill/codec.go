@@ -103,7 +103,8 @@ func encodeTexts(dst []byte, v *vector.Vector, from, to int) []byte {
 	dst, lengths := extend[uint32](dst, to-from)
 	total := 0
 	for i := range lengths {
-		if lengths[i] = 0; !v.IsNull(from + i) {
+		lengths[i] = 0
+		if !v.IsNull(from + i) {
 			lengths[i] = uint32(len(v.Text(from + i)))
 			total += int(lengths[i])
 		}

@@ -44,7 +44,8 @@ func generate(grammar, output string) error {
 	// goyacc's own header names the temporary files.
 	_, code, _ = bytes.Cut(code, []byte("\n"))
 	code = bytes.Replace(code, []byte(parseOpening), []byte(parseOpening+"p := yylex.(*parser)\n"), 1)
-	if code, err = format.Source(append([]byte(header), code...)); err != nil {
+	code, err = format.Source(append([]byte(header), code...))
+	if err != nil {
 		return err
 	}
 	return errors.Join(os.WriteFile(output, code, 0o644), os.RemoveAll(dir))

@@ -129,11 +129,13 @@ func (c *comparison) compareLanes() bool {
 		equal, less = floatEqual, floatLess
 	case t.Is(types.NumericKind):
 		scale := max(c.left.v.Scale, c.right.v.Scale)
-		if a.data, ok = c.left.scaledTo(scale); ok {
+		a.data, ok = c.left.scaledTo(scale)
+		if ok {
 			b.data, ok = c.right.scaledTo(scale)
 		}
 	case t.Is(types.IntervalKind):
-		if a.data, ok = c.left.intervalLengths(); ok {
+		a.data, ok = c.left.intervalLengths()
+		if ok {
 			b.data, ok = c.right.intervalLengths()
 		}
 	case t.OrdersAsBytes():

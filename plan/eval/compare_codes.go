@@ -41,7 +41,8 @@ func (c *comparison) codesAndConstant(coded, constant *side) (codes, lane lanes,
 	}
 	if !p.placed {
 		// Reading an unsorted dictionary pays only once about as many rows have used it.
-		if p.rows += c.out.rows; !dict.Sorted && p.rows < dict.Len() {
+		p.rows += c.out.rows
+		if !dict.Sorted && p.rows < dict.Len() {
 			return lanes{}, lanes{}, false
 		}
 		p.place(constant.v.Text(0), c.less, constant == &c.left)

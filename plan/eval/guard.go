@@ -113,7 +113,8 @@ func (g *guardedValue) eval(batch *vector.Batch, wanted vector.Bitmap, count int
 		return v, false, err
 	}
 	if g.triesAll(batch.Len, count) {
-		if v, err = g.node.eval(batch); err == nil {
+		v, err = g.node.eval(batch)
+		if err == nil {
 			return v, false, nil
 		}
 		g.eager = false

@@ -61,7 +61,8 @@ func (c *compiler) isFixed(e plan.Expr) bool {
 // arrayMembership compiles "x = ANY (array)" and "x <> ALL (array)" to a look-up if the array is fixed, or returns nil.
 func (c *compiler) arrayMembership(e *plan.Quantified) testNode {
 	test, ok := e.Test.(*plan.Compare)
-	if !ok || test.Op != compare.Equal && test.Op != compare.NotEqual || e.All != (test.Op == compare.NotEqual) || c.env.Disabled.Has(hashedLists) {
+	isMembership := ok && (test.Op == compare.Equal && !e.All || test.Op == compare.NotEqual && e.All)
+	if !isMembership || c.env.Disabled.Has(hashedLists) {
 		return nil
 	}
 	element := plan.NewColumnSet(e.Element)
@@ -126,7 +127,8 @@ func (m *membership) addElements(e *plan.Quantified, member plan.Expr) error {
 		return err
 	}
 	from, to := vector.SpanBounds(array.Data[0])
-	if m.hasNull = array.IsNull(0); m.hasNull || from == to {
+	m.hasNull = array.IsNull(0)
+	if m.hasNull || from == to {
 		return nil
 	}
 	values, err := memberNode.eval(&vector.Batch{Cols: []*vector.Vector{array.Elems.Slice(from, to)}, Len: to - from})
@@ -141,7 +143,8 @@ func (m *membership) test(batch *vector.Batch) (*truth, error) {
 		if err := m.fill(); err != nil {
 			return nil, err
 		}
-		if m.fill = nil; m.set != nil {
+		m.fill = nil
+		if m.set != nil {
 			m.members = m.set.NewProber()
 		}
 	}

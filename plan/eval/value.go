@@ -9,7 +9,8 @@ import (
 
 func evalAll(nodes []valueNode, batch *vector.Batch, results []*vector.Vector) (err error) {
 	for i, node := range nodes {
-		if results[i], err = node.eval(batch); err != nil {
+		results[i], err = node.eval(batch)
+		if err != nil {
 			return err
 		}
 	}

@@ -100,7 +100,8 @@ func (s *Set) tryDirect(lanes [][]int64, limit uint64) bool {
 	for i, lane := range lanes {
 		ranges[i] = s.rangeOf(i, lane)
 		overflow, product := bits.Mul64(entries, ranges[i].size)
-		if entries = product; overflow != 0 || entries == 0 || entries > limit {
+		entries = product
+		if overflow != 0 || entries == 0 || entries > limit {
 			return false
 		}
 	}

@@ -38,7 +38,8 @@ func Load(rows *vector.Batch, disabled shortcut.Set, workers int, schedule Sched
 		return nil, false, err
 	}
 	isDirect := s.mayIndex && s.tryDirect(l.lanes, max(smallIndex, entriesPerRow*uint64(rows.Len)))
-	if s.count = rows.Len; isDirect {
+	s.count = rows.Len
+	if isDirect {
 		err = l.fillDirect()
 	} else {
 		err = l.fillSlots()
@@ -166,7 +167,8 @@ func (l *loader) fillSlots() error {
 		var hash [1]uint64
 		hashLanes(hash[:], l.lanes, row)
 		id, at := l.seek(l.lanes, row, hash[0], shift)
-		if l.noteRepeat(id != Missing); id == Missing {
+		l.noteRepeat(id != Missing)
+		if id == Missing {
 			l.slots[at] = slotOf(hash[0], row)
 		}
 	}

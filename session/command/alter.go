@@ -84,6 +84,12 @@ func (c *Command) alterTable(old *catalog.Table, action ast.AlterAction) error {
 	return c.redefine(old, def)
 }
 
+// store replaces a table's definition by an edited copy that has no new check.
+func (c *Command) store(def *catalog.Table) error {
+	_, err := c.Tx.AlterTable(c.Context, def)
+	return err
+}
+
 // redefine stores a table's new definition, and verifies its new constraints against the rows.
 func (c *Command) redefine(old, def *catalog.Table) error {
 	def, err := c.Tx.AlterTable(c.Context, def)

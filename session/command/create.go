@@ -69,7 +69,8 @@ func (c *Command) planTableAs(create *ast.CreateTableAs) (*catalog.Table, plan.N
 		return nil, nil, c.nameTaken(create.Name, create.IfNotExists)
 	}
 	node, err := c.planQuery(create.Query)
-	if err = cmp.Or(err, c.refuseFollowing("CREATE TABLE AS", create.Query)); err != nil {
+	err = cmp.Or(err, c.refuseFollowing("CREATE TABLE AS", create.Query))
+	if err != nil {
 		return nil, nil, err
 	}
 	if len(create.Columns) > len(node.Columns()) {
@@ -135,9 +136,11 @@ func (c *Command) defineColumn(def *catalog.Table, written *ast.ColumnDef) error
 		return errTooManyColumns.At(written.Pos())
 	}
 	column := catalog.Column{Name: written.Name.Name}
-	if column.Type, column.Serial = analyze.SerialType(written.Type); !column.Serial {
+	column.Type, column.Serial = analyze.SerialType(written.Type)
+	if !column.Serial {
 		var err error
-		if column.Type, err = analyze.TypeIn(&scope{command: c}, written.Type); err != nil {
+		column.Type, err = analyze.TypeIn(&scope{command: c}, written.Type)
+		if err != nil {
 			return err
 		}
 	}
@@ -150,7 +153,8 @@ func (c *Command) defineColumn(def *catalog.Table, written *ast.ColumnDef) error
 		if err := c.qualifyColumn(def, &column, constraint); err != nil {
 			return sqlerr.Locate(err, constraint.Pos())
 		}
-		if nullable = nullable || constraint.Kind == ast.NullConstraint; nullable && column.NotNull {
+		nullable = nullable || constraint.Kind == ast.NullConstraint
+		if nullable && column.NotNull {
 			return sqlerr.New(sqlerr.SyntaxError, "conflicting NULL/NOT NULL declarations for column %q of table %q",
 				column.Name, def.Name).At(constraint.Pos())
 		}
@@ -246,7 +250,8 @@ func (c *Command) defineCheck(def *catalog.Table, constraint *ast.Constraint) er
 func defineKey(def *catalog.Table, constraint *ast.Constraint, place int) (err error) {
 	key := catalog.Key{Primary: constraint.Kind == ast.PrimaryKeyConstraint, Columns: []int{place}}
 	if place == noColumn {
-		if key.Columns, err = keyColumns(def, constraint.Columns); err != nil {
+		key.Columns, err = keyColumns(def, constraint.Columns)
+		if err != nil {
 			return err
 		}
 	}

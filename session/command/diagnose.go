@@ -40,7 +40,8 @@ func (c *Command) diagnose(statement ast.Statement) ([]string, error) {
 		return nil, sqlerr.Unsupported("EXPLAIN PATTERN of anything but a query").At(statement.Pos())
 	}
 	root, err := c.planQuery(query)
-	if err = cmp.Or(err, c.refuseFollowing("EXPLAIN PATTERN", query)); err != nil {
+	err = cmp.Or(err, c.refuseFollowing("EXPLAIN PATTERN", query))
+	if err != nil {
 		return nil, err
 	}
 	nodes := patternsOf(root)
@@ -51,7 +52,8 @@ func (c *Command) diagnose(statement ast.Statement) ([]string, error) {
 	options := c.execution()
 	options.Diagnoses = map[*plan.Recognize]*diagnosis.Diagnosis{}
 	for _, node := range nodes {
-		if options.Diagnoses[node], err = pattern.NewDiagnosis(node); err != nil {
+		options.Diagnoses[node], err = pattern.NewDiagnosis(node)
+		if err != nil {
 			return nil, err
 		}
 	}

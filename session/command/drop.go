@@ -28,7 +28,8 @@ func (c *Command) drop(drop *ast.Drop) error {
 	}
 	for _, target := range doomed {
 		// It may have been listed twice, or have gone with an earlier one.
-		if target = c.lookup(target.name(), target.temporary()); !target.exists() {
+		target = c.lookup(target.name(), target.temporary())
+		if !target.exists() {
 			continue
 		}
 		if err := c.dropDependents(target, "", drop.Cascade, doomed); err != nil {

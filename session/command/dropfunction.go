@@ -120,6 +120,5 @@ func (c *Command) dropTableCallers(table *catalog.Table, f *catalog.Function, lo
 	if len(*lost) == before {
 		return nil
 	}
-	_, err := c.Tx.AlterTable(c.Context, def)
-	return err
+	return c.store(def)
 }

@@ -53,7 +53,10 @@ func (c *Command) explain(statement *ast.Explain) (Outcome, error) {
 
 func explainFlags(options []*ast.Option) (map[string]bool, error) {
 	// COSTS is accepted and does nothing: plans have no costs.
-	flags := map[string]bool{"analyze": false, "verbose": false, "pattern": false, "costs": false, "timing": true, "buffers": true, "summary": true}
+	flags := map[string]bool{
+		"analyze": false, "verbose": false, "pattern": false, "costs": false,
+		"timing": true, "buffers": true, "summary": true,
+	}
 	for _, option := range options {
 		value := optionText(option)
 		if option.Name == "format" {
@@ -67,7 +70,8 @@ func explainFlags(options []*ast.Option) (map[string]bool, error) {
 				WithHint("The options are ANALYZE, VERBOSE, PATTERN, TIMING, BUFFERS and SUMMARY.")
 		}
 		var err error
-		if flags[option.Name], err = settings.ParseBool(option.Name, value); err != nil {
+		flags[option.Name], err = settings.ParseBool(option.Name, value)
+		if err != nil {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "%s requires a Boolean value", option.Name).At(option.Pos())
 		}
 	}
@@ -83,7 +87,8 @@ func (c *Command) explainPlan(statement ast.Statement, flags map[string]bool) ([
 	planning := time.Since(start)
 	options := explain.Options{Verbose: flags["verbose"], Timing: flags["timing"], Buffers: flags["buffers"], Zone: c.env.Zone}
 	_, isLive := statement.(*ast.CreateLiveView)
-	if options.Patterns, err = c.describePatterns(target.node, isLive); err != nil {
+	options.Patterns, err = c.describePatterns(target.node, isLive)
+	if err != nil {
 		return nil, err
 	}
 	if !flags["analyze"] {

@@ -149,8 +149,7 @@ func (f *Feed) storePlace(c *Command, def *catalog.Table) error {
 	}
 	f.stored.Offset, f.stored.Lines, f.stored.Mark = f.loaded.Offset, f.loaded.Lines, f.loaded.Mark
 	def.Followed[at] = f.stored
-	_, err := c.Tx.AlterTable(c.Context, def)
-	return err
+	return c.store(def)
 }
 
 const placeFormat = "followed %q to byte %d, line %d, mark %x"
@@ -169,6 +168,5 @@ func (c *Command) restorePlace(def *catalog.Table, text string) error {
 	def = def.Clone()
 	def.Followed = slices.DeleteFunc(def.Followed, func(old catalog.FollowedFile) bool { return old.Name == file.Name })
 	def.Followed = append(def.Followed, file)
-	_, err = c.Tx.AlterTable(c.Context, def)
-	return err
+	return c.store(def)
 }

@@ -85,10 +85,12 @@ func (c *Command) createFunction(create *ast.CreateFunction) error {
 	}
 	f := &catalog.Function{Name: create.Name.Name.Name, SQL: create.Source.Text}
 	var err error
-	if f.Params, err = c.parameterFields(create.Params); err != nil {
+	f.Params, err = c.parameterFields(create.Params)
+	if err != nil {
 		return err
 	}
-	if f.Result, err = c.declaredType(create.Result); err != nil {
+	f.Result, err = c.declaredType(create.Result)
+	if err != nil {
 		return err
 	}
 	if err := c.checkFunctionName(create, f); err != nil {
@@ -130,7 +132,7 @@ func (c *Command) parameterFields(params []*ast.Parameter) ([]types.Field, error
 // declaredType returns the type of a parameter or a result. As in PostgreSQL, its modifiers do not count.
 func (c *Command) declaredType(name *ast.TypeName) (types.Type, error) {
 	t, err := analyze.TypeIn(&scope{command: c}, name)
-	return t.Base(), err
+	return t.Unmodified(), err
 }
 
 // checkFunctionName refuses a name that is taken, and a replacement that could break the function's callers.

@@ -2,21 +2,17 @@ package command
 
 import (
 	"cmp"
-	"math"
 	"strconv"
 
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
-	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/storage/catalog"
 )
 
-var greatestSerial = map[types.Kind]int64{types.Int2Kind: math.MaxInt16, types.Int4Kind: math.MaxInt32, types.Int8Kind: math.MaxInt64}
-
 func fitsSerial(column catalog.Column, n int64) bool {
-	greatest := greatestSerial[column.Type.Kind]
+	greatest := column.Type.Greatest()
 	return -greatest-1 <= n && n <= greatest
 }
 
@@ -45,7 +41,7 @@ func (c *Command) serialGenerator(def *catalog.Table, place int) *function.Scala
 }
 
 func errCounterExhausted(def *catalog.Table, column catalog.Column) error {
-	end, limit := "maximum", greatestSerial[column.Type.Kind]
+	end, limit := "maximum", column.Type.Greatest()
 	if column.Step < 0 {
 		end, limit = "minimum", -limit-1
 	}
@@ -61,7 +57,8 @@ func makeIdentity(column *catalog.Column, identity *ast.Identity) (err error) {
 	if identity.Start == nil && identity.Step == nil {
 		return nil
 	}
-	if column.Step, err = counterValue(*column, identity.Step, 1); err != nil {
+	column.Step, err = counterValue(*column, identity.Step, 1)
+	if err != nil {
 		return err
 	}
 	if column.Step == 0 {

@@ -142,9 +142,3 @@ func (c *Command) renameIndex(rename *ast.RenameIndex) error {
 	*index.name = rename.NewName.Name
 	return c.store(index.table)
 }
-
-// store replaces a table's definition by an edited copy that has no new check.
-func (c *Command) store(def *catalog.Table) error {
-	_, err := c.Tx.AlterTable(c.Context, def)
-	return err
-}

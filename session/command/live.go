@@ -85,7 +85,8 @@ func (c *Command) defineLiveView(create *ast.CreateLiveView) (defined liveDefini
 		return defined, err
 	}
 	view := &catalog.View{Name: create.Name.Name.Name, SQL: options.Pins.Apply(create.Source)}
-	if view.Columns, err = storedFields(node.Columns(), nil); err != nil {
+	view.Columns, err = storedFields(node.Columns(), nil)
+	if err != nil {
 		return defined, sqlerr.Locate(err, create.Name.Pos())
 	}
 	if slices.Contains(namesOf(view.Columns), live.Seq.Name) {

@@ -33,8 +33,7 @@ func (c *Command) rename(target object, name ast.Ident) error {
 	if err := respellChecks(def, target.table); err != nil {
 		return err
 	}
-	_, err := c.Tx.AlterTable(c.Context, def)
-	return err
+	return c.store(def)
 }
 
 func (c *Command) renameColumn(def *catalog.Table, rename *ast.RenameColumn) error {

@@ -28,7 +28,8 @@ func (c *Command) setType(old *catalog.Table, set *ast.SetType) error {
 	}
 	var nextSerial int64
 	if old.Columns[place].Serial {
-		if nextSerial, err = c.Tx.NextSerial(old, place, 0); err != nil {
+		nextSerial, err = c.Tx.NextSerial(old, place, 0)
+		if err != nil {
 			return err
 		}
 	}
@@ -58,13 +59,14 @@ func (c *Command) retypeColumn(table *catalog.Table, column *catalog.Column, set
 	}
 	// To storage it is a new column, so that no page of the old type can be taken for one of its own.
 	column.ID, column.Backfill = 0, nil
-	if column.Type, err = analyze.Type(set.Type); err != nil {
+	column.Type, err = analyze.Type(set.Type)
+	if err != nil {
 		return err
 	}
-	switch _, counts := greatestSerial[column.Type.Kind]; {
+	switch {
 	case column.Type.Kind == types.UnknownKind:
 		return errUnknownColumnType(column.Name, set.Type)
-	case column.Serial && (!counts || column.Type.Array):
+	case column.Serial && !column.Type.IsInteger():
 		return sqlerr.New(sqlerr.DatatypeMismatch, "serial column %q must have an integer type", column.Name).
 			WithHint("Drop its default first.").At(set.Type.Pos())
 	case column.Default == "":

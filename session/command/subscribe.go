@@ -43,7 +43,8 @@ func (c *Command) subscribe(statement *ast.Subscribe) (Outcome, error) {
 		if err != nil {
 			return Outcome{}, err
 		}
-		if request.Wait = new(live.Duration(wait)); *request.Wait < 0 {
+		request.Wait = new(live.Duration(wait))
+		if *request.Wait < 0 {
 			return Outcome{}, sqlerr.New(sqlerr.InvalidParameterValue, "WAIT must not be negative").At(statement.Wait.Pos())
 		}
 	}

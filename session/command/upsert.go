@@ -124,7 +124,8 @@ func (w *writer) upsertRun(proposed *vector.Batch) error {
 		if err != nil {
 			return err
 		}
-		if rows, err = interleave(rows, free, updated, origins); err != nil {
+		rows, err = interleave(rows, free, updated, origins)
+		if err != nil {
 			return err
 		}
 	}

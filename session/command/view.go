@@ -25,7 +25,8 @@ func (c *Command) createView(create *ast.CreateView) error {
 	}
 	if !temporary {
 		// Becoming the writer may have moved the snapshot.
-		if view, _, err = c.defineView(create); err != nil {
+		view, _, err = c.defineView(create)
+		if err != nil {
 			return err
 		}
 	} else if !create.Temporary && create.Name.Schema.IsZero() {
@@ -65,7 +66,8 @@ func (c *Command) defineView(create *ast.CreateView) (view *catalog.View, transi
 		return nil, false, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns").At(create.Name.Pos())
 	}
 	view = &catalog.View{Name: create.Name.Name.Name, SQL: options.Pins.Apply(create.Source), Calls: calls}
-	if view.Columns, err = storedFields(node.Columns(), create.Columns); err != nil {
+	view.Columns, err = storedFields(node.Columns(), create.Columns)
+	if err != nil {
 		return nil, false, sqlerr.Locate(err, create.Name.Pos())
 	}
 	read := fieldsRead(node)
@@ -155,6 +157,8 @@ func (c *Command) checkReplacement(old object, view *catalog.View) error {
 		switch now := view.Columns[i]; {
 		case now.Name != was.Name:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change name of view column %q to %q", was.Name, now.Name)
+		case now.Type.Array == was.Type.Array && now.Type.Elem().TakesAnyText() && was.Type.Elem().TakesAnyText():
+			// The first release took varchar for text, and the statement that made a view then must still replace it.
 		case now.Type.String() != was.Type.String():
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column %q from %s to %s",
 				was.Name, was.Type, now.Type)

@@ -173,7 +173,7 @@ func (d *dumper) counters(table *catalog.Table) {
 		default:
 			next = math.MinInt64
 		}
-		greatest := int64(math.MaxInt64) >> (64 - 8*column.Type.Describe().Wire.Size)
+		greatest := column.Type.Greatest()
 		if next != start {
 			d.alterColumn(table, column, fmt.Sprint("RESTART WITH ", min(max(next, -greatest-1), greatest)))
 		}

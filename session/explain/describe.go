@@ -58,7 +58,8 @@ func (p *printer) describe(node plan.Node) (d description) {
 		d.title = "Project"
 		d.add("Output", p.outputs(node.Exprs, node.Output))
 	case *plan.Join:
-		if d.title = joinTitles[node.Kind]; node.Lateral {
+		d.title = joinTitles[node.Kind]
+		if node.Lateral {
 			d.title = "Lateral " + d.title
 		}
 		if node.Limit > 0 {
@@ -83,7 +84,8 @@ func (p *printer) describe(node plan.Node) (d description) {
 	case *plan.CommonScan:
 		d.title = "CTE Scan on " + sqltext.QuoteIdent(node.Table.Name)
 	case *plan.Recursion:
-		if d.title = "Recursive Union"; !node.Distinct {
+		d.title = "Recursive Union"
+		if !node.Distinct {
 			d.title += " All"
 		}
 	case *plan.WorkScan:

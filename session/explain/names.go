@@ -101,7 +101,8 @@ type numberer map[string]int
 
 // unique numbers every use of a name but the first, as PostgreSQL does.
 func (n numberer) unique(name string) string {
-	if n[name]++; n[name] == 1 {
+	n[name]++
+	if n[name] == 1 {
 		return name
 	}
 	return name + "_" + strconv.Itoa(n[name]-1)

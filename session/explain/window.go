@@ -44,7 +44,8 @@ func (p *printer) describeWindow(window *plan.Window) description {
 	for _, call := range window.Calls {
 		text := p.windowCall(call)
 		if frame := call.Frame; call.Func >= plan.FirstValue {
-			text += fmt.Sprintf(" OVER (%s BETWEEN %s AND %s%s)", frameUnits[frame.Unit], p.bound(frame.Start), p.bound(frame.End), exclusions[frame.Exclude])
+			text += fmt.Sprintf(" OVER (%s BETWEEN %s AND %s%s)",
+				frameUnits[frame.Unit], p.bound(frame.Start), p.bound(frame.End), exclusions[frame.Exclude])
 		}
 		d.add("Call", p.named(text, call.Output))
 	}

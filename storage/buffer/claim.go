@@ -24,13 +24,15 @@ func (p *Pool) claim(s *shard, ring *Ring, writer bool) (bufferID, error) {
 	for pause := time.Microsecond; pause <= maxPinWait; {
 		id, found := ring.reuse(avoid)
 		if !found {
-			if id, found = p.takeFree(home, ring != nil); found {
+			id, found = p.takeFree(home, ring != nil)
+			if found {
 				return id, nil
 			}
 			id, found = p.takeVictim(home, avoid)
 		}
 		if !found {
-			if id, found = p.takeFree(home, false); found {
+			id, found = p.takeFree(home, false)
+			if found {
 				return id, nil
 			}
 			time.Sleep(pause)

@@ -86,7 +86,8 @@ func (f *File) Pin(no PageNo, access Access) (Page, error) {
 	s.mu.Unlock()
 	if !hit {
 		var err error
-		if id, err = f.load(s, key, access); err != nil {
+		id, err = f.load(s, key, access)
+		if err != nil {
 			s.leave()
 			return Page{}, err
 		}

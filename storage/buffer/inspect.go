@@ -164,7 +164,8 @@ func (p *Pool) EvictAll() (Evicted, error) {
 		evicted := false
 		if s.idle() && d.swap(s, s+onePin) {
 			var err error
-			if evicted, err = p.evict(id); err != nil {
+			evicted, err = p.evict(id)
+			if err != nil {
 				return result, err
 			}
 		}

@@ -206,7 +206,8 @@ func (d *Decoder) Block(r *codec.Reader, v *vector.Vector, rows int, dict *vecto
 		v.Bytes = append(v.Bytes, r.Take(d.spans(r, v.Data))...)
 	case t.IsFloat():
 		decimals := r.Byte()
-		if constant = d.ints(r, v.Data); decimals != rawFloats {
+		constant = d.ints(r, v.Data)
+		if decimals != rawFloats {
 			divide(v.Data, math.Pow10(int(decimals)))
 		}
 	case t.Kind == types.NumericKind:

@@ -53,7 +53,8 @@ func frameOf(lane []int64) frame {
 	step := newDivisor(span)
 	for _, n := range lane {
 		if x := uint64(n - least); step.quotient(x) > step.greatest {
-			if step = newDivisor(gcd(step.value, x)); widthOf(span/step.value) == plain.width {
+			step = newDivisor(gcd(step.value, x))
+			if widthOf(span/step.value) == plain.width {
 				return plain
 			}
 		}

@@ -181,7 +181,8 @@ func Compare(a, b vector.Value) int {
 
 // Write writes the summary. It includes the type, so that a dropped column's can still be read.
 func (s *Summary) Write(w *codec.Writer) {
-	if w.Bool(s.Known); !s.Known {
+	w.Bool(s.Known)
+	if !s.Known {
 		return
 	}
 	t := s.First.Type

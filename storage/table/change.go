@@ -85,7 +85,8 @@ func (t *Table) extend(rows *vector.Batch) (*Table, error) {
 	}
 	// A new column, or text that the log holds without its dictionary, can make a group full after the fact.
 	if g := groups.last; g != nil && g.tail != nil && g.full() {
-		if g, err = t.seal(g); err != nil {
+		g, err = t.seal(g)
+		if err != nil {
 			return nil, err
 		}
 		groups = groups.put(g)
@@ -101,11 +102,13 @@ func (t *Table) extend(rows *vector.Batch) (*Table, error) {
 		for to-from > 1 && weigh(rows, from, to) > sliceBytes {
 			to = (from + to) / 2
 		}
-		if g, err = t.extendTail(g, rows, from, to); err != nil {
+		g, err = t.extendTail(g, rows, from, to)
+		if err != nil {
 			return nil, err
 		}
 		if g.full() {
-			if g, err = t.seal(g); err != nil {
+			g, err = t.seal(g)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -143,7 +146,8 @@ func (t *Table) join(parts []*part, rows *vector.Batch, from, to int) (*vector.B
 		size += p.rows
 	}
 	for i, v := range joined.Cols {
-		if v.Grow(size); len(rows.Cols[i].Bytes) > 0 && rows.Cols[i].Dict == nil {
+		v.Grow(size)
+		if len(rows.Cols[i].Bytes) > 0 && rows.Cols[i].Dict == nil {
 			v.Bytes = make([]byte, 0, min(len(rows.Cols[i].Bytes), int(weighColumn(rows.Cols[i], from, to))))
 		}
 	}

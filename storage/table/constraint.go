@@ -95,7 +95,8 @@ func (t *Table) verifyKey(ctx context.Context, key catalog.Key) error {
 		row := wanted.firstRepeat()
 		if row == rows.Len {
 			holders, err := t.holders(key, wanted, rows.Cols[0].Data)
-			if row = slices.IndexFunc(holders, func(id int64) bool { return id != NoRow }); row < 0 {
+			row = slices.IndexFunc(holders, func(id int64) bool { return id != NoRow })
+			if row < 0 {
 				return err
 			}
 		}

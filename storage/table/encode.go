@@ -57,7 +57,8 @@ func ReadChange(r *codec.Reader, heap *Heap, id catalog.TableID, old *Table) (*T
 	var before groupList
 	if flags&startsEmpty == 0 && r.Require(old != nil) {
 		var err error
-		if before, err = old.groups(); err != nil {
+		before, err = old.groups()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -77,7 +77,8 @@ func (t *Table) Compact(ctx context.Context, heap *Heap, span Span) (*Rewrite, e
 	for i, g := range r.new {
 		g.number = r.old[i].number
 		if g.tail != nil && (!r.reachesEnd || g.tailIsLong()) {
-			if r.new[i], err = copied.seal(g); err != nil {
+			r.new[i], err = copied.seal(g)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -114,7 +115,8 @@ func (t *Table) MoveDown(ctx context.Context, heap *Heap, span Span, worthMoving
 			return nil, err
 		}
 		if movable(groupList{}, g) {
-			if r.new[i], err = t.move(g, heap); err != nil {
+			r.new[i], err = t.move(g, heap)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -60,7 +60,8 @@ func (r *Relation) Progress() float64 {
 // Size returns the bytes that the rows take, encoded in pages and plain in memory.
 func (r *Relation) Size() (bytes int64) {
 	for _, g := range r.groups {
-		if bytes += g.tailBytes(); g.stored != nil {
+		bytes += g.tailBytes()
+		if g.stored != nil {
 			bytes += int64(g.stored.blob.Size)
 		}
 	}
@@ -95,7 +96,8 @@ func (r *Relation) Open(ctx context.Context, request rowsource.ScanRequest) (row
 	s.places = slices.DeleteFunc(slices.Clone(s.fields), func(field int) bool { return field == rowsource.RowIDField })
 	if l := r.table.planLookup(request.Bounds); l.name != "" {
 		var err error
-		if s.morsels, err = r.lookUp(ctx, l, request.Bounds); err != nil {
+		s.morsels, err = r.lookUp(ctx, l, request.Bounds)
+		if err != nil {
 			return nil, err
 		}
 	} else {
@@ -208,7 +210,8 @@ func (s *scan) NewCursor() rowsource.Cursor {
 	c.whole.Cols = make([]*vector.Vector, len(s.fields))
 	columns := make([]types.Type, len(s.fields))
 	for i, field := range s.fields {
-		if columns[i] = types.Int8; field != rowsource.RowIDField {
+		columns[i] = types.Int8
+		if field != rowsource.RowIDField {
 			columns[i] = t.Def.Columns[field].Type
 		}
 	}
@@ -339,7 +342,8 @@ func (t *Table) each(ctx context.Context, fields []int, use func(*vector.Batch) 
 			err = use(rows)
 		} else if err == nil {
 			var claimed bool
-			if _, claimed, err = cursor.Claim(); !claimed {
+			_, claimed, err = cursor.Claim()
+			if !claimed {
 				return err
 			}
 		}

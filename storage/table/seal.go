@@ -111,7 +111,8 @@ func (t *Table) compact(g *group, last bool) (*group, error) {
 	compacted, live := newGroup(g.number), vector.NewBatch(t.Def.Types())
 	var rows []int32
 	err := t.eachBlock(g, func(_ *part, block *vector.Batch, first int) (err error) {
-		if rows = g.liveRows(rows[:0], first, first+block.Len); len(rows) > 0 {
+		rows = g.liveRows(rows[:0], first, first+block.Len)
+		if len(rows) > 0 {
 			live.Gather(block, rows)
 			compacted, err = t.extendTail(compacted, live, 0, live.Len)
 		}
@@ -149,7 +150,8 @@ func (l *blockList) add(rows *vector.Batch, lasting bool) error {
 	if err != nil || taken == rows.Len {
 		return err
 	}
-	if l.open = rows.Len-taken < column.BlockRows; !l.open && lasting {
+	l.open = rows.Len-taken < column.BlockRows
+	if !l.open && lasting {
 		l.blocks = append(l.blocks, &vector.Batch{Cols: slices.Clone(rows.Cols), Len: rows.Len})
 		return nil
 	}

@@ -105,7 +105,8 @@ func (c *collector) prepare(columns []*vector.Vector, added int) error {
 		c.rows.Cols = append(c.rows.Cols, vector.New(columns[i].Type))
 		c.spare.Cols = append(c.spare.Cols, vector.New(columns[i].Type))
 	}
-	if c.arranged = false; c.rows.Len+added >= math.MaxInt32 {
+	c.arranged = false
+	if c.rows.Len+added >= math.MaxInt32 {
 		return errTooManyRows
 	}
 	return nil

@@ -51,7 +51,8 @@ func (f intervalSumFold) finish(states []intervalSum, out *vector.Vector) error 
 		if err != nil {
 			return err
 		}
-		if result.Store(out, i); s.count == 0 {
+		result.Store(out, i)
+		if s.count == 0 {
 			out.SetNull(i)
 		}
 	}

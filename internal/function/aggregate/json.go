@@ -81,7 +81,8 @@ func (j jsonLists) appendMember(out *vector.Vector, args []*vector.Vector, row i
 		zone = j.env.Zone
 	}
 	if len(j.f.Args) == 2 {
-		if out.Bytes, err = function.AppendJSONKey(out.Bytes, args[0], row, zone); err != nil {
+		out.Bytes, err = function.AppendJSONKey(out.Bytes, args[0], row, zone)
+		if err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,8 @@ type laneState struct {
 func finishLanes(states []laneState, out *vector.Vector, decode func(uint64) int64) error {
 	out.Resize(len(states))
 	for i, s := range states {
-		if out.Data[i] = decode(s.bits); !s.seen {
+		out.Data[i] = decode(s.bits)
+		if !s.seen {
 			out.SetNull(i)
 		}
 	}

@@ -125,7 +125,8 @@ type nullSkippingAccumulator struct {
 }
 
 func (a *nullSkippingAccumulator) Update(groups []int32, columns []*vector.Vector) error {
-	if columns = columns[:a.present.used]; !a.present.choose(columns) {
+	columns = columns[:a.present.used]
+	if !a.present.choose(columns) {
 		return a.Accumulator.Update(groups, columns)
 	}
 	a.groups = vector.Sized(a.groups, len(a.present.subset.Rows))
@@ -137,7 +138,8 @@ func (a *nullSkippingAccumulator) Update(groups []int32, columns []*vector.Vecto
 
 func (a *nullSkippingAccumulator) UpdateGroup(group int, columns []*vector.Vector, n int) error {
 	columns = columns[:a.present.used]
-	if masking, ok := a.Accumulator.(maskingAccumulator); ok && len(columns) == 1 && columns[0].Nulls != nil && masking.addPresent(group, columns[0]) {
+	masking, ok := a.Accumulator.(maskingAccumulator)
+	if ok && len(columns) == 1 && columns[0].Nulls != nil && masking.addPresent(group, columns[0]) {
 		return nil
 	}
 	if a.present.choose(columns) {
@@ -158,7 +160,8 @@ type nullSkippingRanges struct {
 
 func (r *nullSkippingRanges) Load(columns []*vector.Vector, n int) {
 	columns = columns[:r.present.used]
-	if r.skipping = r.present.choose(columns); r.skipping {
+	r.skipping = r.present.choose(columns)
+	if r.skipping {
 		columns, n = r.present.columns, len(r.present.subset.Rows)
 	}
 	r.inner.Load(columns, n)

@@ -39,7 +39,6 @@ func definitions() map[string]definition {
 	all := map[string]definition{
 		"count":      {"* or any", "bigint", "the number of rows, or of values that are not NULL", false, [][]types.Type{{}, {anyType}}, bindCount},
 		"regr_count": {"y, x double precision", "bigint", "the number of rows where neither is NULL", false, floatPair, bindPairCount},
-		"sum":        {"number or interval", "bigint for integer, numeric for bigint, else the same", "the sum", false, each(summable...), bindSum(false)},
 		"avg":        {"number or interval", "numeric, double precision or interval", "the mean", false, each(summable...), bindSum(true)},
 		"min":        {"any", "the same", "the least value", false, each(anyType), bindExtreme(least)},
 		"max":        {"any", "the same", "the greatest value", false, each(anyType), bindExtreme(greatest)},
@@ -55,18 +54,25 @@ func definitions() map[string]definition {
 		"array_agg":  {"any", "an array", "the values, NULLs included", false, each(anyType), bindArrayAgg},
 		"string_agg": {"value, delimiter: text or bytea", "the same", "the values joined", false, joinable, bindStringAgg},
 		"mode":       {"", "that of the key", "the first of the most frequent keys of WITHIN GROUP", true, each(anyType), bindMode},
+		"sum": {
+			"number or interval", "bigint for integer, numeric for bigint, else the same", "the sum",
+			false, each(summable...), bindSum(false),
+		},
 		"percentile_disc": {
-			"fraction double precision, or an array", "that of the key, or an array", "the first key of WITHIN GROUP at or past the fraction", true,
+			"fraction double precision, or an array", "that of the key, or an array",
+			"the first key of WITHIN GROUP at or past the fraction", true,
 			[][]types.Type{{types.Float8, anyType}, {fractions, anyType}}, bindPercentile(false),
 		},
 		"percentile_cont": {
-			"fraction double precision, or an array", "double precision or interval, or an array", "the key of WITHIN GROUP at the fraction, interpolated", true,
+			"fraction double precision, or an array", "double precision or interval, or an array",
+			"the key of WITHIN GROUP at the fraction, interpolated", true,
 			[][]types.Type{{types.Float8, types.Float8}, {types.Float8, types.Interval}, {fractions, types.Float8}, {fractions, types.Interval}},
 			bindPercentile(true),
 		},
 	}
 	all["median"] = definition{
-		"number, time or interval", "numeric for an integer, timestamp for a date, else the same", "the middle value, or the mean of the middle two",
+		"number, time or interval", "numeric for an integer, timestamp for a date, else the same",
+		"the middle value, or the mean of the middle two",
 		false, each(halvable...), bindMedian,
 	}
 	for name, s := range map[string]spread{
@@ -256,7 +262,8 @@ func bindPercentile(continuous bool) func(*Function) error {
 			computation.interpolate = interpolateIntervals
 		}
 		f.Result, f.required, f.method = f.Args[1], f.required[1:], listing{f.Args, computation.ofSorted}
-		if f.percentile = computation; f.Args[0].Array {
+		f.percentile = computation
+		if f.Args[0].Array {
 			if f.Result.Array {
 				return errNestedArray
 			}

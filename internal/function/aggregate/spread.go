@@ -138,7 +138,8 @@ func (f exactSpreadFold) of(m *exactMoments, freedom int64, leastScale int8) (de
 	if err != nil {
 		return root, err
 	}
-	if root = root.Trim(variance.Scale); root.Scale == variance.Scale+1 {
+	root = root.Trim(variance.Scale)
+	if root.Scale == variance.Scale+1 {
 		return f.ofLong(m, freedom, leastScale)
 	}
 	return root.Round(variance.Scale, decimal.Nearest)

@@ -38,6 +38,14 @@ func (op Op) Mirrored() Op {
 	return op
 }
 
+var negations = [...]Op{
+	Equal: NotEqual, Less: GreaterOrEqual, Greater: LessOrEqual, NotDistinct: Distinct,
+	NotEqual: Equal, GreaterOrEqual: Less, LessOrEqual: Greater, Distinct: NotDistinct,
+}
+
+// Negated returns the comparison that is true where op is false: >= for <.
+func (op Op) Negated() Op { return negations[op] }
+
 // IsLess reports whether op is < or <=.
 func (op Op) IsLess() bool { return op == Less || op == LessOrEqual }
 

@@ -45,7 +45,8 @@ func numberUpTo(digits string, most int64) (int64, error) {
 		if !isDigit(digits[i]) {
 			return 0, errSyntax
 		}
-		if n = 10*n + int64(digits[i]-'0'); n > most {
+		n = 10*n + int64(digits[i]-'0')
+		if n > most {
 			return 0, errFieldRange
 		}
 	}

@@ -117,7 +117,8 @@ func (r *reading) readDigits(text string) (length int, err error) {
 	switch next := byteAt(text, length); {
 	case next == ':':
 		length = span(text, func(c byte) bool { return isDigit(c) || c == ':' || c == '.' })
-		if r.clock, err = parseClock(text[:length]); err != nil {
+		r.clock, err = parseClock(text[:length])
+		if err != nil {
 			return 0, err
 		}
 		if r.clock > Day {
@@ -152,7 +153,8 @@ func (r *reading) readDate(text string, delimiter byte) (length int, err error) 
 			size = span(rest, isLetter)
 			err = r.setMonthName(rest[:size])
 		}
-		if length += size; err != nil || field == 2 || byteAt(text, length) != delimiter {
+		length += size
+		if err != nil || field == 2 || byteAt(text, length) != delimiter {
 			if delimiter == '.' && r.seen&dateParts != dateParts {
 				return 0, errSyntax // a number with decimals
 			}
@@ -241,7 +243,8 @@ func (r *reading) readOffset(text string) (length int, err error) {
 	var hours, minutes, seconds int64
 	hourText, rest, hasMinutes := strings.Cut(text[start:length], ":")
 	minuteText, secondText, hasSeconds := strings.Cut(rest, ":")
-	if hours, err = number(hourText); err == nil && hasMinutes {
+	hours, err = number(hourText)
+	if err == nil && hasMinutes {
 		minutes, err = number(minuteText)
 	} else if len(hourText) > 2 {
 		hours, minutes = hours/100, hours%100
@@ -255,7 +258,8 @@ func (r *reading) readOffset(text string) (length int, err error) {
 	case hours > 15 || minutes > 59 || seconds > 59:
 		return 0, errOffsetRange
 	}
-	if r.offset = hours*Hour + minutes*Minute + seconds*Second; text[0] == '-' {
+	r.offset = hours*Hour + minutes*Minute + seconds*Second
+	if text[0] == '-' {
 		r.offset = -r.offset
 	}
 	return length, r.mark(zonePart)
@@ -286,7 +290,8 @@ func (r *reading) readLetters(text string) (length int, err error) {
 		}
 	}
 	length = span(text, func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("/_+-:", c) >= 0 })
-	if r.named, err = r.zone.Lookup(text[:length]); err != nil {
+	r.named, err = r.zone.Lookup(text[:length])
+	if err != nil {
 		if strings.Contains(text[:length], "/") && r.seen != 0 {
 			return 0, err
 		}
@@ -360,7 +365,8 @@ func (r *reading) settle() error {
 		if r.clock >= 13*Hour {
 			return errFieldRange
 		}
-		if r.clock %= 12 * Hour; r.pm {
+		r.clock %= 12 * Hour
+		if r.pm {
 			r.clock += 12 * Hour
 		}
 	}

@@ -97,7 +97,8 @@ func (s *intervalSum) readWords(text string, first, last Unit) error {
 	for _, word := range slices.Backward(words) {
 		switch {
 		case isLetter(word[0]):
-			if unit = LookupUnit(word); named || unit == NoUnit || unit > Millennia || unit == Quarters {
+			unit = LookupUnit(word)
+			if named || unit == NoUnit || unit > Millennia || unit == Quarters {
 				return errSyntax
 			}
 		case strings.Contains(word, ":"):
@@ -105,11 +106,13 @@ func (s *intervalSum) readWords(text string, first, last Unit) error {
 		case strings.Contains(word[1:], "-"):
 			err = s.addYearMonth(word)
 		default:
-			if err = s.add(word, unit); unit == Hours {
+			err = s.add(word, unit)
+			if unit == Hours {
 				unit = Days
 			}
 		}
-		if named = isLetter(word[0]); err != nil {
+		named = isLetter(word[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -167,7 +170,8 @@ func (s *intervalSum) addYearMonth(word string) error {
 
 func (s *intervalSum) addMicros(micros int64) error {
 	var fits bool
-	if s.micros, fits = checkedAdd(s.micros, micros); !fits {
+	s.micros, fits = checkedAdd(s.micros, micros)
+	if !fits {
 		return errFieldRange
 	}
 	return nil
@@ -263,7 +267,8 @@ func (s *intervalSum) readISOFields(text string, half isoHalf) error {
 			return err
 		}
 		var separated bool
-		if text, separated = strings.CutPrefix(text[length:], half.separator); !separated {
+		text, separated = strings.CutPrefix(text[length:], half.separator)
+		if !separated {
 			break
 		}
 	}

@@ -320,5 +320,6 @@ func (m *moment) dateValue(s slot) int64 {
 }
 
 var slotUnits = [slotCount]Unit{
-	isoYearSlot: ISOYear, centurySlot: Centuries, yearDaySlot: DayOfYear, isoWeekdaySlot: ISODayOfWeek, isoWeekSlot: Weeks, julianSlot: JulianDay,
+	isoYearSlot: ISOYear, centurySlot: Centuries, yearDaySlot: DayOfYear, isoWeekdaySlot: ISODayOfWeek,
+	isoWeekSlot: Weeks, julianSlot: JulianDay,
 }

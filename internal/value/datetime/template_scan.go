@@ -164,7 +164,8 @@ func (s *scanner) scanNumber(item *templateItem, fixedWidth bool) (int64, error)
 		return 0, s.invalid(item)
 	}
 	n, err := number(s.text[:length])
-	switch s.text = s.text[length:]; {
+	s.text = s.text[length:]
+	switch {
 	case sign == '-' && item.slot != zoneHourSlot:
 		n = -n
 	case item.slot == fractionSlot:
@@ -210,7 +211,8 @@ func (s *scanner) scanZone(item *templateItem) (err error) {
 	case length > 0 && item.slot == zoneNameSlot:
 		// Other letters may follow the abbreviation directly.
 		for length = min(length, longestAbbreviation); length > 0; length-- {
-			if s.zone.named = s.zone.zone.ofAbbreviation(s.text[:length]); s.zone.named != nil {
+			s.zone.named = s.zone.zone.ofAbbreviation(s.text[:length])
+			if s.zone.named != nil {
 				break
 			}
 		}
@@ -245,7 +247,8 @@ func (s *scanner) result(kind types.Kind) (int64, error) {
 		if hours > 15 || minutes < 0 || minutes > 59 {
 			return 0, errOffsetRange
 		}
-		if s.zone.offset, s.zone.seen = hours*Hour+minutes*Minute, zonePart; s.westOf {
+		s.zone.offset, s.zone.seen = hours*Hour+minutes*Minute, zonePart
+		if s.westOf {
 			s.zone.offset = -s.zone.offset
 		}
 	}

@@ -293,7 +293,8 @@ func shortQuotient(a, b Decimal, scale int) (Decimal, bool) {
 	quotient, remainder := dividend.divWord(divisor.Lo)
 	if late > 0 {
 		var fits bool
-		if quotient, fits = quotient.shiftLeft(late); !fits {
+		quotient, fits = quotient.shiftLeft(late)
+		if !fits {
 			return Decimal{}, false
 		}
 		hi, lo := bits.Mul64(remainder, powers[late].Lo)

@@ -55,7 +55,8 @@ func (t *Template) note(keyword string) error {
 	case "9", "0":
 		t.notePlace(keyword == "0")
 	case ".", "D":
-		if keyword = "."; t.has["."] || t.has["V"] {
+		keyword = "."
+		if t.has["."] || t.has["V"] {
 			return sqlerr.New(sqlerr.SyntaxError, "multiple decimal points")
 		}
 	case "S", "MI", "PL", "SG", "PR":
@@ -70,7 +71,8 @@ func (t *Template) note(keyword string) error {
 
 func (t *Template) notePlace(zero bool) {
 	if t.has["."] {
-		if t.after++; zero {
+		t.after++
+		if zero {
 			t.zerosTo = t.after
 		}
 		return
@@ -78,7 +80,8 @@ func (t *Template) notePlace(zero bool) {
 	if zero {
 		t.zerosFrom = min(t.zerosFrom, t.whole)
 	}
-	if t.whole++; t.has["V"] {
+	t.whole++
+	if t.has["V"] {
 		t.shift++
 	}
 }
@@ -92,7 +95,8 @@ func (t *Template) Append(dst []byte, d Decimal) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d, err = d.Round(t.after, Nearest); err != nil {
+	d, err = d.Round(t.after, Nearest)
+	if err != nil {
 		return nil, err
 	}
 	whole, fraction, _ := strings.Cut(d.Abs().String(), ".")
@@ -210,7 +214,8 @@ func (l *layout) putSign(ifNegative, otherwise string) {
 	if l.negative {
 		otherwise = ifNegative
 	}
-	if l.put(otherwise); otherwise == "" {
+	l.put(otherwise)
+	if otherwise == "" {
 		l.pad()
 	}
 }
@@ -264,7 +269,8 @@ func OrdinalSuffix(n int64, upper bool) string {
 	if upper {
 		suffixes = "THSTNDRD"
 	}
-	if n = max(n, -n) % 100; n/10 == 1 || n%10 > 3 {
+	n = max(n, -n) % 100
+	if n/10 == 1 || n%10 > 3 {
 		n = 0
 	}
 	return suffixes[n%10*2:][:2]
@@ -299,7 +305,8 @@ func (t *Template) Scan(text string) (Decimal, error) {
 	for _, item := range t.items {
 		switch item.keyword {
 		case "9", "0", ".", "D":
-			if rest = strings.TrimPrefix(rest, " "); len(number) == 0 && rest != "" && strings.IndexByte("+-<", rest[0]) >= 0 {
+			rest = strings.TrimPrefix(rest, " ")
+			if len(number) == 0 && rest != "" && strings.IndexByte("+-<", rest[0]) >= 0 {
 				rest = rest[1:]
 			}
 			if rest == "" {
@@ -308,7 +315,8 @@ func (t *Template) Scan(text string) (Decimal, error) {
 			if c := rest[0]; c == '.' && t.has["."] && !afterPoint {
 				number, afterPoint = append(number, c), true
 			} else if c-'0' <= 9 && (!afterPoint || decimals < t.after) {
-				if number = append(number, c); afterPoint {
+				number = append(number, c)
+				if afterPoint {
 					decimals++
 				}
 			}

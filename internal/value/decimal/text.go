@@ -114,7 +114,8 @@ func scanMantissa(text string) (m mantissa, length int) {
 			m.roundUp = m.roundUp || significant == MaxDigits && c >= '5'
 			m.scale--
 		}
-		if m.seen = true; !m.coef.IsZero() {
+		m.seen = true
+		if !m.coef.IsZero() {
 			significant++
 		}
 		if afterPoint {
@@ -128,7 +129,8 @@ var errNotFinite = sqlerr.Unsupported("a numeric NaN or infinity").WithHint("Use
 
 // parseUnusual reads what is not in decimal: an integer after 0x, 0o or 0b.
 func parseUnusual(text, body string, negative bool) (Decimal, error) {
-	switch body = strings.ToLower(body); {
+	body = strings.ToLower(body)
+	switch {
 	case body == "nan", body == "inf", body == "infinity":
 		return Decimal{}, errNotFinite
 	case len(body) > 2 && body[0] == '0' && strings.Contains("xob", body[1:2]):

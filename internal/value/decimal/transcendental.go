@@ -111,7 +111,8 @@ func (e estimate) settle(minScale int, compute func(c *apd.ErrDecimal, result *a
 	c := apd.MakeErrDecimal(apd.BaseContext.WithPrecision(uint32(max(scale+int(magnitude), 0) + guardDigits)))
 	var result apd.Decimal
 	compute(&c, &result)
-	if c.Quantize(&result, &result, -int32(scale)); c.Err() != nil {
+	c.Quantize(&result, &result, -int32(scale))
+	if c.Err() != nil {
 		return Decimal{}, ErrOverflow
 	}
 	coef := result.Coeff.MathBigInt()

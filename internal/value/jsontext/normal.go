@@ -93,7 +93,8 @@ func closed(dst []byte, bracket byte) []byte {
 func (n *normalizer) array(dst []byte, depth int) (_ []byte, err error) {
 	dst = append(dst, '[')
 	for n.pos++; n.next(); {
-		if dst, err = n.value(dst, depth); err != nil {
+		dst, err = n.value(dst, depth)
+		if err != nil {
 			return dst, err
 		}
 		dst = append(dst, separator...)
@@ -106,11 +107,13 @@ func (n *normalizer) object(dst []byte, depth int) (_ []byte, err error) {
 	members := make([]written, 0, 8)
 	for n.pos++; n.next(); {
 		member := written{from: len(dst)}
-		if dst, member.key, err = n.string(dst); err != nil {
+		dst, member.key, err = n.string(dst)
+		if err != nil {
 			return dst, err
 		}
 		n.pos = nextToken(n.text, n.pos)
-		if dst, err = n.value(append(dst, ": "...), depth); err != nil {
+		dst, err = n.value(append(dst, ": "...), depth)
+		if err != nil {
 			return dst, err
 		}
 		dst = append(dst, separator...)

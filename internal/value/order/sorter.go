@@ -180,7 +180,8 @@ func (s *Sorter) sortRun(from, to int, d digit) {
 	}
 	var end int
 	for start := 0; start < len(words) && s.watch.err == nil; start = end {
-		if end = runEnd(words, start, shift); end-start == 1 {
+		end = runEnd(words, start, shift)
+		if end-start == 1 {
 			continue
 		}
 		next := d

@@ -39,7 +39,8 @@ func SplitArray(text string, add func(element string, null bool) error) error {
 	if !opened {
 		return malformed()
 	}
-	switch rest = trim(rest); {
+	rest = trim(rest)
+	switch {
 	case rest == "}":
 		return nil
 	case strings.HasPrefix(rest, "{"):
@@ -79,7 +80,8 @@ func scanElement(text string) (element string, quoted bool, length int) {
 		case !inQuotes && strings.IndexByte(`,{}"`, c) >= 0:
 			return string(unescaped[:kept]), quoted, length
 		default:
-			if unescaped = append(unescaped, c); strings.IndexByte(spaces, c) < 0 {
+			unescaped = append(unescaped, c)
+			if strings.IndexByte(spaces, c) < 0 {
 				kept = len(unescaped)
 			}
 		}

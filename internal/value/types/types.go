@@ -100,6 +100,14 @@ type Field struct {
 // Base returns t without its modifiers.
 func (t Type) Base() Type { return Type{Kind: t.Kind, Array: t.Array} }
 
+// Unmodified is Base, except that a varchar stays one. It is the type as pg_typeof names it.
+func (t Type) Unmodified() Type {
+	if t.IsVarchar() {
+		return t.WithoutLength()
+	}
+	return t.Base()
+}
+
 // ArrayOf returns the type of an array of t.
 func (t Type) ArrayOf() Type {
 	t.Array, t.Alias = true, NoAlias
@@ -117,6 +125,9 @@ func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
 
 // IsInteger reports whether t is smallint, integer or bigint.
 func (t Type) IsInteger() bool { return t.between(Int2Kind, Int8Kind) }
+
+// Greatest returns the greatest value of an integer type. The least is one below its negative.
+func (t Type) Greatest() int64 { return math.MaxInt64 >> (64 - 8*t.Describe().Wire.Size) }
 
 // IsFloat reports whether t is real or double precision.
 func (t Type) IsFloat() bool { return t.between(Float4Kind, Float8Kind) }
@@ -178,14 +189,6 @@ func (t Type) OrdersByKey() bool { return t.HoldsBytes() && descriptors[t.Kind].
 func (t Type) between(first, last Kind) bool { return !t.Array && first <= t.Kind && t.Kind <= last }
 
 func (k Kind) String() string { return descriptors[k].Name }
-
-// Name is String without the modifiers.
-func (t Type) Name() string {
-	if t.IsVarchar() {
-		return t.WithoutLength().String()
-	}
-	return t.Base().String()
-}
 
 // String names t as PostgreSQL does.
 func (t Type) String() string {

@@ -263,7 +263,8 @@ func (v *Vector) adoptTexts(src *Vector, first int) error {
 		case lane == previous:
 			v.Data[row] = previousSpan
 		default:
-			if previous = lane; src.Dict != nil {
+			previous = lane
+			if src.Dict != nil {
 				lane = src.Dict.Spans[lane]
 			}
 			from, to := SpanBounds(lane)

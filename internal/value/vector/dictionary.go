@@ -68,7 +68,8 @@ type translatedCode struct {
 func (m *dictionaryMerger) translate(codes []int64, source *Dictionary) {
 	if source != m.source {
 		m.source = source
-		if m.epoch++; m.epoch == 0 {
+		m.epoch++
+		if m.epoch == 0 {
 			m.epoch, m.translated = 1, nil
 		}
 		if len(m.translated) < source.Len() {

@@ -242,7 +242,8 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 		if failure != nil {
 			return failure
 		}
-		if n = copy(p, f.data[min(int(offset), len(f.data)):]); n < len(p) {
+		n = copy(p, f.data[min(int(offset), len(f.data)):])
+		if n < len(p) {
 			return io.EOF
 		}
 		return nil
@@ -254,7 +255,8 @@ func (f *file) record(c change) { f.data, f.unsaved = c.apply(f.data), append(f.
 
 func (f *file) WriteAt(p []byte, offset int64) (n int, err error) {
 	err = f.do("write", offset, len(p), func(failure error) error {
-		if n = len(p); failure != nil {
+		n = len(p)
+		if failure != nil {
 			n = f.fs.random.IntN(len(p) + 1)
 		}
 		if n > 0 {

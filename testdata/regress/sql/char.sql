@@ -16,3 +16,7 @@ SELECT c = v AS plain, c = coalesce(short, 'x') AS merged, c = 'ab  '::varchar A
 FROM loose, (VALUES ('ab'::char(4))) padded(c);
 SELECT pg_typeof(v), pg_typeof(v || 'x') AS joined, pg_typeof(ARRAY[short, v]) AS merged FROM loose;
 SELECT data_type, character_maximum_length FROM information_schema.columns WHERE table_name = 'loose' ORDER BY ordinal_position;
+CREATE FUNCTION is_ab(v varchar) RETURNS boolean RETURN v = 'ab'::char(4);
+SELECT is_ab(v) AS of_varchar, is_ab(t) AS of_text FROM loose;
+CREATE VIEW named AS SELECT t FROM loose;
+CREATE OR REPLACE VIEW named AS SELECT t::varchar FROM loose;

@@ -12,4 +12,5 @@ SELECT i, q, q IS NULL AS absent, q IS NOT NULL AS complete FROM generate_series
 SELECT r IS NULL FROM (VALUES (ROW(NULL, NULL))) q(r);
 SELECT a = b FROM (VALUES (ROW(1), ROW(1.0))) q(a, b);
 SELECT to_json(r) FROM (VALUES (ROW(1, 2))) q(r);
+SELECT to_json(q) FROM (VALUES (ARRAY[ROW(1, 2)])) q(r);
 CREATE TABLE kept AS SELECT (n, s) FROM pairs;

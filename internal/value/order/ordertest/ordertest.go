@@ -16,7 +16,9 @@ import (
 )
 
 // Types has a type for each way in which values are held.
-var Types = []types.Type{types.Bool, types.Int8, types.Float8, types.Numeric, types.Text, types.Interval, types.Int8.ArrayOf(), types.Text.ArrayOf()}
+var Types = []types.Type{
+	types.Bool, types.Int8, types.Float8, types.Numeric, types.Text, types.Interval, types.Int8.ArrayOf(), types.Text.ArrayOf(),
+}
 
 // Shape is a distribution of values.
 type Shape struct {
@@ -70,7 +72,8 @@ func (s Shape) value(r *rand.Rand, scale int16) vector.Value {
 		}
 		return vector.FloatValue(float64(small) / 8)
 	case s.Type == types.Numeric:
-		if x.Scale, x.High = scale, x.Lane>>63; s.Wide {
+		x.Scale, x.High = scale, x.Lane>>63
+		if s.Wide {
 			x.High = small % 3
 		}
 		if s.Ragged {
@@ -79,7 +82,8 @@ func (s Shape) value(r *rand.Rand, scale int16) vector.Value {
 	case s.Type == types.Interval:
 		x.Lane, x.High = small*3_600_000_000, vector.PackMonthsDays(r.Int32N(2), r.Int32N(2)*30)
 	case s.Type == types.Text:
-		if x.Text = fmt.Sprint(small) + strings.Repeat("\x00", r.IntN(2)); s.Wide {
+		x.Text = fmt.Sprint(small) + strings.Repeat("\x00", r.IntN(2))
+		if s.Wide {
 			x.Text = strings.Repeat("prefix", int(small&3)*15) + x.Text
 		}
 	}
@@ -130,7 +134,8 @@ func Texts(columns ...*vector.Vector) []string {
 	texts := make([]string, columns[0].Len())
 	for _, column := range columns {
 		for row := range texts {
-			if texts[row] += "|"; !column.IsNull(row) {
+			texts[row] += "|"
+			if !column.IsNull(row) {
 				texts[row] += "=" + string(textio.Append(nil, column, row, nil))
 			}
 		}
