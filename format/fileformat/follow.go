@@ -94,7 +94,7 @@ func (s *settings) follow(ctx context.Context, env Env, path string, from fileio
 	if err != nil {
 		return nil, err
 	}
-	s.tellOfSerialDates(ctx, followed.Relation)
+	s.tellOfDoubts(ctx, followed.Relation)
 	followed.Report = s.report
 	return followed, nil
 }

@@ -162,7 +162,7 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 	if err != nil {
 		return nil, err
 	}
-	s.tellOfSerialDates(ctx, relation)
+	s.tellOfDoubts(ctx, relation)
 	if !s.text.IgnoreErrors {
 		return relation, nil
 	}
@@ -173,11 +173,11 @@ func (s *settings) openContents(ctx context.Context, in *inputs) (fileRelation, 
 	return relation, s.report(rejects)
 }
 
-func (s *settings) tellOfSerialDates(ctx context.Context, relation *textfile.Relation) {
+func (s *settings) tellOfDoubts(ctx context.Context, relation *textfile.Relation) {
 	if s.notify == nil {
 		return
 	}
-	for _, notice := range relation.SerialDateNotices(ctx) {
+	for _, notice := range relation.Notices(ctx) {
 		s.notify(notice)
 	}
 }

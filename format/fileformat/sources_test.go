@@ -41,6 +41,23 @@ func TestEpochs(t *testing.T) {
 	assert.Contains(t, read("read_json", save(t, "x.json", `{"at":1741770105250}`), "types=at timestamp", "epoch_unit=s"), "out of range")
 }
 
+func noticesOf(t *testing.T, content string, pairs ...string) (told string) {
+	listening := env
+	listening.Notify = func(notice *sqlerr.Error) { told += notice.Message }
+	_, err := Open(t.Context(), listening, "", []string{save(t, "x", content)}, options(pairs...))
+	require.NoError(t, err)
+	return told
+}
+
+func TestSumsWithoutALabel(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const rows = "day,price,paid\n2024-01-02,5,$0.10\n2024-01-03,6,$0.20\n2024-01-04,7,$1.00\n"
+	assert.Contains(t, noticesOf(t, rows+",,$1.30\n\n"), `the sum of the rows above (file "x", line 5)`)
+	assert.Empty(t, noticesOf(t, rows+",,$1.30\n", "skip_totals=false"))
+	assert.Empty(t, noticesOf(t, rows+",,$1.31\n"))
+	assert.Empty(t, noticesOf(t, rows+"2024-01-05,,$1.30\n"))
+}
+
 func TestSerialDates(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "x.csv", "day,at\n45306,45306.39583\n45307,45306.3958362268\n")
@@ -54,11 +71,7 @@ func TestSerialDates(t *testing.T) {
 		"Run Date,n\n,1\n45306,2\n": true, `{"tradeDate":45306.5}`: true,
 		"updates\n45306\n": false, "day\n45306\n7\n": false, "date\n20240115\n": false, "date\n$45306\n": false,
 	} {
-		var told string
-		listening := env
-		listening.Notify = func(notice *sqlerr.Error) { told += notice.Message }
-		_, err := Open(t.Context(), listening, "", []string{save(t, "x", content)}, nil)
-		require.NoError(t, err)
+		told := noticesOf(t, content)
 		assert.Equal(t, doubted, strings.HasSuffix(told, " is 2024-01-15"), content)
 		assert.Equal(t, doubted, told != "", content)
 	}

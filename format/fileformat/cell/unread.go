@@ -13,8 +13,8 @@ import (
 // These match what stands beside a number to say what it counts: 5%, 21°C, 12 kg, 120ms, 1.5K, EUR 5, <0.5.
 // Only a few letters count without a space before them, since 12A is a seat.
 var (
-	unitBefore = regexp.MustCompile(`^(?:[A-Z]{3} |USD|EUR|GBP|[<>≤≥] ?)`)
-	unitAfter  = regexp.MustCompile(`^(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3}|[KMB]|[kKMGT]i?B|[kmc]?[gm]|[mµn]s|k?Wh?)$`)
+	unitBefore = regexp.MustCompile(`^(?:[A-Z]{3} |USD|EUR|GBP|[<>≤≥] ?|\p{Cf})`)
+	unitAfter  = regexp.MustCompile(`^(?:\pZ?[%‰]|\pZ?°[CF]?|\pZ\pL[\pL/²³]{0,3}|[KMB]|[kKMGT]i?B|[kmc]?[gm]|[mµn]s|min|h|k?Wh?)$`)
 )
 
 // resembles reports whether text is such a number.
@@ -50,7 +50,8 @@ var unreadMoment = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
 	`(?:\d\d?/|Q[1-4][ -])(?:19|20)\d\d`,                                                      // 01/2024, Q1 2024
 	`\d{4}[年년] ?\d\d?[月월].{0,20}`,
 	`\d{4}-\d\d-\d\d[T ][\d:.+Z-]+(?:\[[\w/+-]+\]| \pL+/[\w/+-]+)`, // with the name of a zone
-	`\d{2,5}:[0-5]\d:[0-5]\d`,                                      // more than a day
+	`\d+ days?,? \d\d?:[\d:.]+`,                                    // Python's spans
+	`\d{2,5}:[0-5]\d(?::[0-5]\d)?`,                                 // more than a day, or minutes and seconds
 }, "|") + `)$`)
 
 // resemblesMoment reports whether text, which is not read as a date or a time, is one.

@@ -220,6 +220,8 @@ func (k *chunker) nextFile() {
 func (k *chunker) finishFile(c *chunk) {
 	if k.options.Strictness != Lenient {
 		c.data = trimEndMarker(c.data)
+	} else if k.options.Format == CSV {
+		c.data = trimLastLine(c.data, "\x1a") // with which Windows ends files that its copy command has joined
 	}
 	c.sealLast()
 	k.nextFile()
@@ -237,8 +239,17 @@ func (c *chunk) sealLast() {
 // trimEndMarker removes the last line if it is \. with which psql ends the data of COPY.
 func trimEndMarker(data []byte) []byte {
 	text := bytes.TrimSuffix(bytes.TrimSuffix(data, []byte("\n")), []byte("\r"))
-	before, marked := bytes.CutSuffix(text, []byte(`\.`))
-	if marked && (len(before) == 0 || isLineEnd(before[len(before)-1])) {
+	before := trimLastLine(text, `\.`)
+	if len(before) < len(text) {
+		return before
+	}
+	return data
+}
+
+// trimLastLine removes a last line that has no line end, if it is the given one.
+func trimLastLine(data []byte, line string) []byte {
+	before, found := bytes.CutSuffix(data, []byte(line))
+	if found && (len(before) == 0 || isLineEnd(before[len(before)-1])) {
 		return before
 	}
 	return data

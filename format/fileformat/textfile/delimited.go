@@ -53,7 +53,7 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 		if len(cells) == 0 || dropBlank && cells[0].Len() == 0 && isBlank(cells, !f.quotedHeader) || dropTotals && c.isTotal(start, cells) {
 			continue
 		}
-		if lenient && f.isLaterComment(c.data[start:], len(cells)) {
+		if lenient && (f.isLaterComment(c.data[start:], len(cells)) || f.repeatsHeader(c.data[start:c.pos])) {
 			continue
 		}
 		if refuseTotals && c.isHeadedAsTotal(cells) {

@@ -87,6 +87,11 @@ func declaration(column, typeName string) string {
 	return sqltext.QuoteString(sqltext.QuoteIdent(column) + " " + typeName)
 }
 
+// Notices tells of what is read as it is written, but may be meant otherwise.
+func (r *Relation) Notices(ctx context.Context) []*sqlerr.Error {
+	return append(r.serialDateNotices(ctx), r.sumsNotices()...)
+}
+
 // MissingColumnHint suggests the option records for JSON that has its rows inside an outer object.
 func (r *Relation) MissingColumnHint() string {
 	if r.wrapperKey == "" {

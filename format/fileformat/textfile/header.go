@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,10 +48,28 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 			return sample.fail(first.start, err)
 		}
 	}
-	body := slices.DeleteFunc(records[1:], func(r record) bool {
-		return options.Strictness == Lenient && f.isLaterComment(sample.data[r.start:], len(r.texts))
-	})
-	return f.skipUnits(sample, body, options)
+	body := records[1:]
+	if options.Strictness == Lenient {
+		f.headerLine = bytes.Clone(bytes.TrimRight(sample.data[first.start:first.end], "\r\n"))
+		body = slices.DeleteFunc(body, func(r record) bool {
+			return f.isLaterComment(sample.data[r.start:], len(r.texts)) || f.repeatsHeader(sample.data[r.start:r.end])
+		})
+	}
+	err := f.skipUnits(sample, body, options)
+	if len(f.names) == 1 || !slices.ContainsFunc(f.classes, cell.Class.IsValue) {
+		f.headerLine = nil
+	}
+	return err
+}
+
+// repeatsHeader reports whether a line is the header again, as where files were joined or a logger has started anew.
+func (f *file) repeatsHeader(line []byte) bool {
+	const byteOrderMark = "\uFEFF"
+	if len(f.headerLine) == 0 || line[0] != f.headerLine[0] && line[0] != byteOrderMark[0] {
+		return false
+	}
+	rest, found := bytes.CutPrefix(bytes.TrimPrefix(line, []byte(byteOrderMark)), f.headerLine)
+	return found && len(rest) > 0 && isLineEnd(rest[0])
 }
 
 // quotesEverything reports whether every name of a header has quotes, even one that has no need of them.
@@ -117,7 +136,12 @@ func (f *file) isUnitsRow(r *record) bool {
 			units++
 		}
 	}
-	return !r.hasValues() && len(r.texts) > 1 && (units > 1 || units == 1 && words == 1)
+	return !r.hasValues() && len(r.texts) > 1 && (units > 1 || units == 1 && (words == 1 || r.isUnderline()))
+}
+
+// isUnderline reports whether a row is all dashes, as below the header that a database's client prints.
+func (r *record) isUnderline() bool {
+	return strings.Trim(strings.Join(r.texts, ""), "-=") == ""
 }
 
 // columnClasses returns what most of each column's cells look like. Values win a tie with words.

@@ -35,9 +35,9 @@ func (r *Relation) makeIDsIntegers() {
 	}
 }
 
-// SerialDateNotices tells of each column that is named as dates, and starts with numbers that a spreadsheet has for dates.
+// serialDateNotices tells of each column that is named as dates, and starts with numbers that a spreadsheet has for dates.
 // They stay numbers, which they may well be.
-func (r *Relation) SerialDateNotices(ctx context.Context) []*sqlerr.Error {
+func (r *Relation) serialDateNotices(ctx context.Context) []*sqlerr.Error {
 	var notices []*sqlerr.Error
 	for field, column := range r.columns {
 		name := r.fields[field].Name

@@ -157,6 +157,9 @@ func (r *Relation) settle(ctx context.Context) error {
 		r.fields[i].Type = column.Type
 	}
 	r.makeIDsIntegers()
+	for _, f := range found.mayEndWithSums {
+		f.endsWithSums = r.lastRowAddsUp(ctx, f)
+	}
 	return nil
 }
 

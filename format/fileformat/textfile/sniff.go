@@ -28,10 +28,12 @@ type file struct {
 	classes      []cell.Class // what their first cells look like
 	fieldAt      []int        // their places among the relation's fields, or -1
 	hasHeader    bool
+	headerLine   []byte // as it is written, if no row of data could look the same
 	quotedHeader bool
 	hasComments  bool // it starts with lines that start with #
 	epochUnit    time.Duration
-	lastLine     int // where its last record starts
+	lastLine     int  // where its last record starts
+	endsWithSums bool // that record has no label, but holds the sums of those above
 
 	layout jsonLayout
 

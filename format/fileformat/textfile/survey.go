@@ -23,6 +23,8 @@ type findings struct {
 	files      []cell.File
 	rows       int64
 	wrapperKey string
+	// mayEndWithSums lists the files whose last row has only numbers.
+	mayEndWithSums []*file
 }
 
 // survey profiles every cell of the files. Its workers add what they find after each chunk.
@@ -58,7 +60,8 @@ type fileNotes struct {
 // lastRow is the last record of a chunk.
 type lastRow struct {
 	chunk, line int
-	totals      error // if it looks like sums
+	totals      error // if it is labelled as sums
+	onlyNumbers bool  // it leaves the other columns empty
 }
 
 func runSurvey(ctx context.Context, files []*file, fields []types.Field, options *Options) (*findings, error) {
@@ -97,8 +100,11 @@ func (s *survey) conclude(files []*file) (*findings, error) {
 	}
 	for _, f := range files {
 		notes := s.notes[f]
-		if notes.last.totals != nil {
+		if notes.last.totals != nil && s.options.SkipTotals == Detect {
 			return nil, notes.last.totals
+		}
+		if notes.last.onlyNumbers {
+			found.mayEndWithSums = append(found.mayEndWithSums, f)
 		}
 		profiles := make([]cell.Profile, len(found.fields))
 		for i, field := range found.fields {
@@ -188,8 +194,8 @@ func (w *surveyor) profileRows() {
 	if w.options.Format == CSV && w.options.Strictness == Lenient {
 		start := int(t.starts[t.len()-1])
 		w.last = lastRow{chunk: w.number, line: c.lineAt(start)}
-		if w.options.SkipTotals == Detect && !w.options.growing {
-			w.last.totals = c.checkLastRow(start)
+		if w.options.SkipTotals != No && !w.options.growing {
+			c.judgeLastRow(start, &w.last)
 		}
 	}
 }

@@ -140,7 +140,7 @@ func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		"a,b\n1,\"x\r\n\"\"y\"\r\n2.5,5\" pipe\n", "Title\n\nd;p\n31.01.2024 10:00;1.234,5\n;\n", "a\tb\r\"x\\\"\"\t\xe9\r",
 		"t,n\n2024-01-02T03:04:05+01:00,(1.5)\n3/14/24 1:00 PM,1e5\n", "#\"\na,b\n \"x\" ,NA\n00,1\nTotal,\n", "\xff\xfea\x00\n\x00",
-		"# c\n a  b\n $1  -\n", "#separator \\x09\n#fields\tts\n#types\ttime\n1.5\n",
+		"a,b\n1,2\na,b\n\x1a", "k,n\na,1\nb,1\nc,1\n,3\n", "# c\n a  b\n $1  -\n", "#separator \\x09\n#fields\tts\n#types\ttime\n1.5\n",
 	} {
 		f.Add([]byte(seed), uint8(3))
 	}

@@ -81,19 +81,25 @@ func isTotalLabel(text []byte) bool {
 // isTotal reports whether skip_totals leaves out the record at start. A longer label could be a name,
 // so its row must also have the shape of sums, or be the file's last.
 func (c *chunk) isTotal(start int, cells []cell.Cell) bool {
+	if c.file.endsWithSums && c.lineAt(start) == c.file.lastLine {
+		return true
+	}
 	signs := c.file.totalSigns(c.data, cells)
 	return signs.plainLabel || signs.longerLabel && (signs.shaped || c.lineAt(start) == c.file.lastLine)
 }
 
-// checkLastRow refuses a file whose last record, at start, looks like sums.
-func (c *chunk) checkLastRow(start int) error {
+// judgeLastRow tells whether the record at start would look like sums, were it the file's last.
+func (c *chunk) judgeLastRow(start int, row *lastRow) {
 	again := *c
 	again.pos, again.data = start, slices.Clip(c.data)
 	cells, err := c.file.record(CSV, &again, nil)
-	if err != nil || !again.looksLikeTotals(cells) {
-		return nil
+	if err != nil {
+		return
 	}
-	return c.fail(start, errTotals("the last row"))
+	row.onlyNumbers = c.file.hasOnlyNumbers(cells)
+	if again.looksLikeTotals(cells) {
+		row.totals = c.fail(start, errTotals("the last row"))
+	}
 }
 
 // isHeadedAsTotal judges a row of a followed file, where any may be the last. As a mistake would stop a query
@@ -114,7 +120,9 @@ func (c *chunk) looksLikeTotals(cells []cell.Cell) bool {
 	return !isData && (signs.shaped || isHeading)
 }
 
+const totalsHint = "Set the option skip_totals to true to leave such rows out, or to false to read them as data."
+
 func errTotals(which string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.BadCopyFileFormat, "%s looks like totals, not data", which).
-		WithHint("Set the option skip_totals to true to leave such rows out, or to false to read them as data.")
+		WithHint(totalsHint)
 }
