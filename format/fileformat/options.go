@@ -66,7 +66,8 @@ var optionsByName = map[string]knownOption{
 	"escape":    {inCSV, reading | writing, everywhere, func(s *settings, o Option) error { return parseByte(o, &s.text.Escape) }},
 	"comment":   {inCSV, reading, everywhere, func(s *settings, o Option) error { return parseByte(o, &s.text.Comment) }},
 	"quote": {inCSV, reading | writing, everywhere, func(s *settings, o Option) error {
-		if s.text.NoQuote = o.Value == ""; s.text.NoQuote {
+		s.text.NoQuote = o.Value == ""
+		if s.text.NoQuote {
 			return nil
 		}
 		return parseByte(o, &s.text.Quote)
@@ -155,14 +156,16 @@ func parseBool(o Option, into *bool) error {
 func parseChoice(o Option, into *textfile.Choice) error {
 	var yes bool
 	err := parseBool(o, &yes)
-	if *into = textfile.No; yes {
+	*into = textfile.No
+	if yes {
 		*into = textfile.Yes
 	}
 	return err
 }
 
 func parseCount(o Option, into *int) (err error) {
-	if *into, err = strconv.Atoi(o.Value); err != nil || *into < 0 {
+	*into, err = strconv.Atoi(o.Value)
+	if err != nil || *into < 0 {
 		return invalidValue(o, "Use a whole number that is not negative.")
 	}
 	return nil
@@ -185,21 +188,24 @@ func parseByte(o Option, into *byte) error {
 	if len(text) != 1 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "%s must be a single one-byte character", o.key())
 	}
-	if *into = text[0]; *into == '\n' || *into == '\r' || *into == 0 {
+	*into = text[0]
+	if *into == '\n' || *into == '\r' || *into == 0 {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "%s cannot be newline or carriage return", o.key())
 	}
 	return nil
 }
 
 func parseColumnSet(o Option, into *textfile.ColumnSet) error {
-	if *into = (textfile.ColumnSet{All: o.AllColumns, Names: o.Columns}); !o.AllColumns && len(o.Columns) == 0 {
+	*into = textfile.ColumnSet{All: o.AllColumns, Names: o.Columns}
+	if !o.AllColumns && len(o.Columns) == 0 {
 		return invalidValue(o, "Give a list of columns in parentheses, or *.")
 	}
 	return nil
 }
 
 func setHeader(s *settings, o Option) error {
-	if s.text.MatchHeader = strings.EqualFold(o.Value, "match"); s.text.MatchHeader {
+	s.text.MatchHeader = strings.EqualFold(o.Value, "match")
+	if s.text.MatchHeader {
 		s.text.Header = textfile.Yes
 		return nil
 	}
@@ -272,7 +278,8 @@ func parseFields(o Option, into *[]types.Field) error {
 		if err != nil {
 			return err
 		}
-		if seen[name] = true; match[4] != "" {
+		seen[name] = true
+		if match[4] != "" {
 			t = t.ArrayOf()
 		}
 		*into = append(*into, types.Field{Name: name, Type: t})

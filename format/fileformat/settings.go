@@ -66,7 +66,8 @@ func copySettings(env Env, options []Option, strictness textfile.Strictness) (*s
 		if option.key() != "format" {
 			continue
 		}
-		switch s.format = format(strings.ToLower(option.Value)); s.format {
+		s.format = format(strings.ToLower(option.Value))
+		switch s.format {
 		case csvFormat, tsvFormat, textFormat, jsonFormat, parquetFormat, linesFormat:
 		case "jsonl", "ndjson":
 			s.format = jsonFormat
@@ -88,7 +89,8 @@ func streamSettings(env Env, options []Option, direction use) (*settings, error)
 	if follows, _ := Follows(options); follows && direction == reading {
 		return nil, sqlerr.Unsupported("FOLLOW with COPY FROM STDIN").WithHint("Name a file or a pipe, such as '/dev/stdin'.")
 	}
-	if s.format = cmp.Or(s.format, textFormat); s.format == jsonFormat {
+	s.format = cmp.Or(s.format, textFormat)
+	if s.format == jsonFormat {
 		s.text.Strictness = textfile.Faithful
 	}
 	return s, s.apply(options, direction|copying)

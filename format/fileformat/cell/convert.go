@@ -127,7 +127,8 @@ func (c *Converter) integers(dst *vector.Vector, data []byte, cells []Cell) (row
 	lanes := dst.Data[:len(cells)]
 	for row, cell := range cells {
 		digits, isShort := shortDigits(data, cell)
-		if lanes[row] = digitsValue(digits); isShort && lanes[row] <= limit && cell.Form() != Null {
+		lanes[row] = digitsValue(digits)
+		if isShort && lanes[row] <= limit && cell.Form() != Null {
 			continue
 		}
 		if text, present := c.value(data, cell); !present {
@@ -254,7 +255,8 @@ func (c *Converter) general(dst *vector.Vector, data []byte, cells []Cell) (row 
 			dst.AppendNulls(1)
 			continue
 		}
-		if text, err = c.respell(text, cell.Form()); err == nil {
+		text, err = c.respell(text, cell.Form())
+		if err == nil {
 			err = textio.AppendParsed(dst, borrow(text), c.zone)
 		}
 		if err != nil {

@@ -123,7 +123,8 @@ func (a *assembler) skip(node *parquet.Column) error {
 func (a *assembler) each(repeated *parquet.Column, visit func(i int) error) error {
 	empty, err := a.absent(repeated)
 	for i, more := 0, !empty; more && err == nil; i++ {
-		if err = visit(i); err == nil {
+		err = visit(i)
+		if err == nil {
 			more, err = a.first(repeated).continues(repeated.MaxRepetitionLevel())
 		}
 	}
@@ -148,7 +149,8 @@ func (a *assembler) fill(dst *vector.Vector, rows int) error {
 		default:
 			from := len(dst.Bytes)
 			a.text = dst.Bytes
-			if err = a.appendValue(node); err == nil {
+			err = a.appendValue(node)
+			if err == nil {
 				dst.Bytes = a.text
 				err = dst.FinishText(row, from)
 			}

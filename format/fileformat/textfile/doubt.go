@@ -3,10 +3,8 @@ package textfile
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
-	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/internal/value/types"
@@ -23,22 +21,12 @@ func (r *Relation) Doubt(ctx context.Context, field int) error {
 	if r.columns == nil || !r.columns[field].Suspect {
 		return nil
 	}
-	pass := r.read(rowsource.ScanRequest{Fields: []int{field}}, newChunker(ctx, r.files, &r.options, new(atomic.Int64)))
-	defer pass.chunks.close()
-	c := pass.newCursor()
 	tally := cell.Tally{JSON: r.options.Format == JSON, KeepMarkers: r.options.Null != nil}
-	for {
-		_, ok, err := c.Claim()
-		if ok {
-			err = c.tally(&tally, field)
-		}
-		if err != nil {
-			return err
-		}
-		if !ok {
-			return errOddCell(r.fields[field].Name, &tally)
-		}
+	err := r.inspect(ctx, r.files, field).eachChunk(func(c *cursor) error { return c.tally(&tally, field) })
+	if err != nil {
+		return err
 	}
+	return errOddCell(r.fields[field].Name, &tally)
 }
 
 func (c *cursor) tally(tally *cell.Tally, field int) error {

@@ -40,7 +40,8 @@ func (c *cursor) nextLines() *vector.Batch {
 		end := min(k.end, k.pos+len(text)+1)
 		c.spans, k.pos = append(c.spans, vector.Span(k.pos, len(bytes.TrimRight(text, "\r\n")))), end
 	}
-	if c.batch.Len = len(c.spans); c.batch.Len == 0 {
+	c.batch.Len = len(c.spans)
+	if c.batch.Len == 0 {
 		return nil
 	}
 	for _, column := range c.batch.Cols {

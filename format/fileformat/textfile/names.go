@@ -3,11 +3,9 @@ package textfile
 import (
 	"context"
 	"regexp"
-	"sync/atomic"
 	"time"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
-	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 )
@@ -62,7 +60,7 @@ func (r *Relation) serialDateNotices(ctx context.Context) []*sqlerr.Error {
 
 // firstSerialDate returns a field's first value and its date, if all the values of the first rows could be such dates.
 func (r *Relation) firstSerialDate(ctx context.Context, field int) (first string, date time.Time) {
-	pass := r.read(rowsource.ScanRequest{Fields: []int{field}}, newChunker(ctx, r.files, &r.options, new(atomic.Int64)))
+	pass := r.inspect(ctx, r.files, field)
 	defer pass.chunks.close()
 	c := pass.newCursor()
 	if _, ok, _ := c.Claim(); !ok || c.nextCells() != nil { // an error is for the scan to report

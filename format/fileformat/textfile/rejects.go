@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
-	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -58,7 +56,7 @@ func (r *Rejects) Notice() *sqlerr.Error {
 
 // FindRejects makes a pass over the files to find the rows that their scans will leave out.
 func (r *Relation) FindRejects(ctx context.Context) (*Rejects, error) {
-	pass := r.read(rowsource.ScanRequest{}, newChunker(ctx, r.files, &r.options, new(atomic.Int64)))
+	pass := r.inspect(ctx, r.files)
 	defer pass.chunks.close()
 	pass.rejects = &Rejects{}
 	return pass.rejects, inParallel(workersFor(r.files, &r.options), func() chunkWorker { return pass.newCursor() })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
 	"github.com/minidb/minidb/internal/rowsource"
@@ -28,6 +29,26 @@ func (r *Relation) OpenSome(ctx context.Context, request rowsource.ScanRequest, 
 func (r *Relation) read(request rowsource.ScanRequest, chunks chunkSource) *reading {
 	request.BatchRows = cmp.Or(request.BatchRows, vector.DefaultBatchRows)
 	return &reading{relation: r, request: request, chunks: chunks}
+}
+
+// inspect starts a pass of the reader's own, which does not count as a query's progress.
+func (r *Relation) inspect(ctx context.Context, files []*file, fields ...int) *reading {
+	return r.read(rowsource.ScanRequest{Fields: fields}, newChunker(ctx, files, &r.options, new(atomic.Int64)))
+}
+
+// eachChunk gives visit a cursor at each chunk in turn, and ends the pass.
+func (g *reading) eachChunk(visit func(*cursor) error) error {
+	defer g.chunks.close()
+	c := g.newCursor()
+	for {
+		_, ok, err := c.Claim()
+		if !ok {
+			return err
+		}
+		if err := visit(c); err != nil {
+			return err
+		}
+	}
 }
 
 // chunkSource hands out the chunks of a pass, in order.

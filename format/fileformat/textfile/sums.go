@@ -4,10 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/minidb/minidb/format/fileformat/cell"
-	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/decimal"
 	"github.com/minidb/minidb/internal/value/types"
@@ -37,27 +35,15 @@ func (f *file) hasOnlyNumbers(cells []cell.Cell) bool {
 
 // lastRowAddsUp reports whether, in some column of a file, the last row holds the sum of the others. It takes a pass over the file.
 func (r *Relation) lastRowAddsUp(ctx context.Context, f *file) bool {
-	var request rowsource.ScanRequest
+	var numbers []int
 	for field := range r.fields {
 		if r.fields[field].Type.IsNumber() {
-			request.Fields = append(request.Fields, field)
+			numbers = append(numbers, field)
 		}
 	}
-	pass := r.read(request, newChunker(ctx, []*file{f}, &r.options, new(atomic.Int64)))
-	defer pass.chunks.close()
-	sums := make([]runningSum, len(request.Fields))
-	for c := pass.newCursor(); ; {
-		_, ok, err := c.Claim()
-		if ok {
-			err = c.addUp(sums)
-		}
-		if err != nil {
-			return false // the error is for the scan to report
-		}
-		if !ok {
-			return slices.ContainsFunc(sums, runningSum.endsWithSum)
-		}
-	}
+	sums := make([]runningSum, len(numbers))
+	err := r.inspect(ctx, []*file{f}, numbers...).eachChunk(func(c *cursor) error { return c.addUp(sums) })
+	return err == nil && slices.ContainsFunc(sums, runningSum.endsWithSum) // an error is for the scan to report
 }
 
 // addUp adds the rows of the claimed chunk to a sum for each column.

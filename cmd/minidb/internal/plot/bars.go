@@ -162,7 +162,8 @@ func (c *bars) Terminal(width, _ int, colored bool) string {
 		}
 		from, to := c.span(b)
 		indent := math.Round(from * room)
-		fmt.Fprintf(&out, "%*s%s │%*s%s %s\n", nameWidth-render.Width(name), "", name, int(indent), "", c.blocks(b, (to-from)*room, colored), b.value)
+		fmt.Fprintf(&out, "%*s%s │%*s%s %s\n",
+			nameWidth-render.Width(name), "", name, int(indent), "", c.blocks(b, (to-from)*room, colored), b.value)
 	}
 	return out.String() + c.legend.terminal('█', width, colored)
 }

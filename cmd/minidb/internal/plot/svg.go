@@ -17,7 +17,8 @@ func (d *Drawing) SVG(w io.Writer) error {
 	printf(`font-family="Helvetica, Arial, sans-serif" font-size="%d">`+"\n", textSize)
 	printf("<title>%s</title>\n"+`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n", escapeXML(d.title))
 	for _, b := range d.boxes {
-		printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%g" fill="%s" opacity="%g"/>`+"\n", b.x, b.y, b.width, b.height, hex(b.colour), b.opacity)
+		printf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%g" fill="%s" opacity="%g"/>`+"\n",
+			b.x, b.y, b.width, b.height, hex(b.colour), b.opacity)
 	}
 	for _, p := range d.paths {
 		printf(`<path fill="none" stroke="%s" stroke-width="%g" opacity="%g" `, hex(p.colour), p.width, p.opacity)

@@ -47,7 +47,8 @@ func (t *translator) aggregate(call *plan.AggregateCall, site aggregateSite) str
 		return apply(name, args[0], fill("IF($1 IS NOT NULL, ROW(is_nan($1), IF(is_nan($1), 0, $1)))", args[1]))
 	case name == "string_agg":
 		if separator, ok := call.Args[1].(*plan.Const); ok {
-			return fmt.Sprintf("IF(%s > 0, array_join(%s, %s))", apply("count", args[0]), apply("array_agg", args[0]), textLiteral(separator.Value.Text))
+			return fmt.Sprintf("IF(%s > 0, array_join(%s, %s))",
+				apply("count", args[0]), apply("array_agg", args[0]), textLiteral(separator.Value.Text))
 		}
 	case slices.Contains(sameAggregates, name), slices.Contains(floatAggregates, name) && of == types.Float8:
 		return apply(name, args...)

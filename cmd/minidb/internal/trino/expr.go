@@ -59,7 +59,8 @@ func (t *translator) operand(e plan.Expr) string {
 		return t.expr(e.Body)
 	case *plan.InList:
 		if e.Operand.Type().IsFloat() && slices.ContainsFunc(e.List, mayBeNaN) {
-			return "(" + strings.Join(mapSlice(e.List, func(item plan.Expr) string { return t.compare(compare.Equal, e.Operand, item) }), " OR ") + ")"
+			equalities := mapSlice(e.List, func(item plan.Expr) string { return t.compare(compare.Equal, e.Operand, item) })
+			return "(" + strings.Join(equalities, " OR ") + ")"
 		}
 		return "(" + t.expr(e.Operand) + " IN (" + list(mapSlice(e.List, t.expr)) + "))"
 	case *plan.Quantified:
@@ -97,7 +98,8 @@ func (t *translator) compare(op compare.Op, left, right plan.Expr) string {
 	switch {
 	case left.Type().Array && op <= compare.NotEqual:
 		// NULL elements are equal to each other.
-		template = "IF($1 IS NOT NULL AND $2 IS NOT NULL, $1 " + map[compare.Op]compare.Op{compare.Equal: compare.NotDistinct, compare.NotEqual: compare.Distinct}[op].String() + " $2)"
+		nullSafe := map[compare.Op]compare.Op{compare.Equal: compare.NotDistinct, compare.NotEqual: compare.Distinct}[op]
+		template = "IF($1 IS NOT NULL AND $2 IS NOT NULL, $1 " + nullSafe.String() + " $2)"
 	case left.Type().Array && op < compare.NotDistinct:
 		return t.refuse("the order of arrays", "Trino refuses those with NULL elements.")
 	case op >= compare.NotDistinct:

@@ -101,7 +101,8 @@ func (t *translator) call(e *plan.Call) string {
 		return t.extreme(name, mapSlice(e.Args, t.expr))
 	case (name == "concat" || name == "||") && !e.Type().Array:
 		return t.concatenation(e)
-	case name == "array_to_string" && strings.HasPrefix(classes, "a t") && (e.Args[0].Type().Kind == types.TextKind || e.Args[0].Type().Elem().IsInteger()):
+	case name == "array_to_string" && strings.HasPrefix(classes, "a t") &&
+		(e.Args[0].Type().Kind == types.TextKind || e.Args[0].Type().Elem().IsInteger()):
 		return "array_join(" + list(mapSlice(e.Args, t.expr)) + ")"
 	case (name == "+" || name == "-") && (classes == "s v" || classes == "d v"):
 		return t.shifted(e.Args[0], name, e.Args[1])

@@ -69,7 +69,8 @@ func (t *translator) recognize(n *plan.Recognize) relation {
 	partitionBy := t.namesOf(n.PartitionBy)
 	p := &patternText{node: n, partitionBy: partitionBy, extraNames: map[string]string{}, newName: t.newName, variable: plan.Universal}
 	p.names = mapSlice(n.Variables, func(v plan.PatternVariable) string { return t.variableName(v.Name) })
-	p.order = slices.DeleteFunc(thenBy(t.sortKeys(n.OrderBy), input.order), func(key sortKey) bool { return slices.Contains(partitionBy, key.column) })
+	isPartitionKey := func(key sortKey) bool { return slices.Contains(partitionBy, key.column) }
+	p.order = slices.DeleteFunc(thenBy(t.sortKeys(n.OrderBy), input.order), isPartitionKey)
 	measures, rules := t.patternClauses(p)
 	from, order := input.item(), p.order
 	if n.Output == plan.WindowRows && len(p.extra) > 0 {
@@ -145,7 +146,9 @@ func (t *translator) patternClauses(p *patternText) (measures, rules string) {
 	} else if definitions == nil {
 		definitions = []string{p.names[0] + " AS true"} // Trino requires the clause
 	}
-	skip := [...]string{plan.SkipPastLastRow: "PAST LAST ROW", plan.SkipToNextRow: "TO NEXT ROW", plan.SkipToFirst: "TO FIRST ", plan.SkipToLast: "TO LAST "}[n.Skip.Kind]
+	skip := [...]string{
+		plan.SkipPastLastRow: "PAST LAST ROW", plan.SkipToNextRow: "TO NEXT ROW", plan.SkipToFirst: "TO FIRST ", plan.SkipToLast: "TO LAST ",
+	}[n.Skip.Kind]
 	if n.Skip.Kind >= plan.SkipToFirst {
 		skip += p.names[n.Skip.Variable]
 	}

@@ -69,7 +69,8 @@ func (t *translator) windowFor(call *plan.WindowCall, keys plan.Partitioning, ti
 		}
 	}
 	unit := [...]string{plan.Rows: "ROWS", plan.Range: "RANGE", plan.Groups: "GROUPS"}[frame.Unit]
-	return strings.TrimSpace(windowSpec(partitionBy, order) + " " + unit + " BETWEEN " + t.frameBound(frame.Start) + " AND " + t.frameBound(frame.End))
+	spec := windowSpec(partitionBy, order)
+	return strings.TrimSpace(spec + " " + unit + " BETWEEN " + t.frameBound(frame.Start) + " AND " + t.frameBound(frame.End))
 }
 
 func (t *translator) frameBound(bound plan.FrameBound) string {
