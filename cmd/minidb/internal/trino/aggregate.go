@@ -56,9 +56,21 @@ func (t *translator) aggregate(call *plan.AggregateCall, site aggregateSite) str
 	return t.refuseCall(name, call.Func.Args)
 }
 
+// aggregateArguments writes count(DISTINCT (a, b)) with a ROW of Trino's, which tells rows apart as minidb does unless they hold floats.
+func (t *translator) aggregateArguments(call *plan.AggregateCall) []string {
+	return mapSlice(call.Args, func(arg plan.Expr) string {
+		row, isCall := arg.(*plan.Call)
+		holdsFloat := func(field plan.Expr) bool { return field.Type().Elem().IsFloat() }
+		if call.Func.Name == "count" && isCall && row.Func.Name == "ROW" && !slices.ContainsFunc(row.Args, holdsFloat) {
+			return "ROW(" + list(mapSlice(row.Args, t.expr)) + ")"
+		}
+		return t.expr(arg)
+	})
+}
+
 // aggregateParts returns the arguments of a call, and what writes a call of any aggregate over the same rows.
 func (t *translator) aggregateParts(call *plan.AggregateCall, site aggregateSite) ([]string, func(name string, args ...string) string) {
-	args, distinct, filter := mapSlice(call.Args, t.expr), "", ""
+	args, distinct, filter := t.aggregateArguments(call), "", ""
 	order := mapSlice(call.OrderBy, func(key plan.OrderExpr) sortKey {
 		// With DISTINCT, Trino sorts only by the arguments themselves.
 		isFloat := key.Expr.Type().IsFloat()

@@ -1,3 +1,4 @@
+SELECT count(DISTINCT (grp, flag)), count(DISTINCT (word, amount, day)) FROM mixed;
 -- Each of these gives the same rows on Trino, in the same order.
 SELECT * FROM mixed ORDER BY id;
 SELECT id AS "Odd ""name""", 'x'') OR 1=1 --$1' AS "select", E'tab\there\\' || word FROM mixed ORDER BY big DESC, id;
