@@ -61,7 +61,7 @@ func (c *lateralCursor) joinBatch() error {
 		return nil
 	}
 	rows := vector.NewBatch(columnTypes(c.batched.root.Columns()))
-	ready.end = min(c.row+rowsAtOnce(mostRows(c.right)), c.left.Len)
+	ready.end = min(c.row+max(rowsAtOnce(mostRows(c.right)), leastBatchedRows), c.left.Len)
 	leftRows := firstRows(ready.end)[c.row:]
 	err := c.run.readBatched(c.env.Context, c.batched, c.args.Cols, leftRows, func(batch *vector.Batch) error {
 		return cmp.Or(rows.Append(batch), ready.account.Hold(rows.Footprint()))
