@@ -74,7 +74,8 @@ func tightRange(p []int64, t *tally) {
 	for first := 0; first < len(p); {
 		next, low, high := first, p[first], p[first]
 		for ; next < len(p); next++ {
-			if low, high = min(low, p[next]), max(high, p[next]); high-low >= 30 {
+			low, high = min(low, p[next]), max(high, p[next])
+			if high-low >= 30 {
 				break
 			}
 		}
@@ -95,7 +96,8 @@ func trailingStop(p []int64, t *tally) {
 			if stop-entry <= 10 {
 				slack = 50
 			}
-			if high = max(high, p[stop]); p[stop] <= max(p[entry]-20, high-slack) {
+			high = max(high, p[stop])
+			if p[stop] <= max(p[entry]-20, high-slack) {
 				break
 			}
 		}
@@ -126,7 +128,8 @@ func manyPlaces(e visits, t *tally) {
 	var seen [cities]int32
 	for first, next, distinct := 0, 0, 0; first < len(e.ts); {
 		for ; distinct < 36 && next < len(e.ts) && e.ts[next] < e.ts[first]+1800; next++ {
-			if seen[e.city[next]]++; seen[e.city[next]] == 1 {
+			seen[e.city[next]]++
+			if seen[e.city[next]] == 1 {
 				distinct++
 			}
 		}
@@ -135,7 +138,8 @@ func manyPlaces(e visits, t *tally) {
 			first, distinct, seen = next, 0, [cities]int32{}
 			continue
 		}
-		if seen[e.city[first]]--; seen[e.city[first]] == 0 {
+		seen[e.city[first]]--
+		if seen[e.city[first]] == 0 {
 			distinct--
 		}
 		first++

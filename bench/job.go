@@ -117,7 +117,8 @@ func (j job) timeQuery(ctx context.Context, db *sql.DB) (o outcome, err error) {
 		defer stop()
 	}
 	o, err = timeRuns(j.Runs, j.MemoryLimit == "", func() (string, error) { return queryRow(ctx, db, j.SQL) })
-	if o.Peak = peakMemory(os.Getpid()); err == nil && j.Engine == "duckdb" {
+	o.Peak = peakMemory(os.Getpid())
+	if err == nil && j.Engine == "duckdb" {
 		o.Version, err = queryRow(ctx, db, "SELECT version()")
 	}
 	return o, err

@@ -222,7 +222,8 @@ func allRows(d *dataset) answer {
 			}
 			number++
 			for row := start; row <= up; row++ {
-				if count, numbers, positions = count+1, numbers+number, positions+int64(row-start+1); row > down {
+				count, numbers, positions = count+1, numbers+number, positions+int64(row-start+1)
+				if row > down {
 					rising += price[row]
 				}
 			}

@@ -47,7 +47,8 @@ func main() {
 	o := options{layouts: allLayouts, peers: allPeers}
 	var known list
 	for _, s := range sections {
-		if known = append(known, s.name); s.byDefault {
+		known = append(known, s.name)
+		if s.byDefault {
 			o.sections = append(o.sections, s.name)
 		}
 	}

@@ -42,7 +42,8 @@ func newBench(ctx context.Context, o options) (b *bench, err error) {
 	if o.dir, err = filepath.Abs(o.dir); err != nil {
 		return nil, err
 	}
-	return &bench{options: o, ctx: ctx, results: map[trial]result{}, versions: map[string]string{}, trino: &trinoServer{}}, os.MkdirAll(o.dir, 0o700)
+	b = &bench{options: o, ctx: ctx, results: map[trial]result{}, versions: map[string]string{}, trino: &trinoServer{}}
+	return b, os.MkdirAll(o.dir, 0o700)
 }
 
 // chosen returns the workloads that the flags allow.
@@ -147,13 +148,15 @@ func timeRuns(runs int, warmUp bool, query func() (string, error)) (o outcome, e
 }
 
 func (b *bench) printSetting() {
-	fmt.Printf("%d rows, %d threads on %d cores of %s, %s/%s, %s", b.rows, b.threads, runtime.NumCPU(), processorName(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	fmt.Printf("%d rows, %d threads on %d cores of %s, %s/%s, %s",
+		b.rows, b.threads, runtime.NumCPU(), processorName(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	for _, engine := range slices.Sorted(maps.Keys(b.versions)) {
 		if version := b.versions[engine]; version != "" {
 			fmt.Printf(", %s %s", engine, version)
 		}
 	}
-	fmt.Printf(".\nA time is the median of %d warm runs (Trino: %d) unless its table says otherwise. Memory is the peak resident size of the process, data included.\n", b.runs, b.trinoRuns)
+	fmt.Printf(".\nA time is the median of %d warm runs (Trino: %d) unless its table says otherwise. "+
+		"Memory is the peak resident size of the process, data included.\n", b.runs, b.trinoRuns)
 }
 
 // procField returns a field of one of Linux's files under /proc, or "" where there is none.

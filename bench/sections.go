@@ -67,7 +67,8 @@ func againstLoops(b *bench) {
 }
 
 func againstRewrites(b *bench) {
-	t := newTable("Patterns against DuckDB's rewrites with window functions", "workload", "layout", "minidb", "memory", "DuckDB", "memory", "times faster")
+	t := newTable("Patterns against DuckDB's rewrites with window functions",
+		"workload", "layout", "minidb", "memory", "DuckDB", "memory", "times faster")
 	defer t.end()
 	for _, w := range b.chosen(vShape, vShapeSingle, userSessions) {
 		for _, layout := range b.layouts {
@@ -147,7 +148,8 @@ func trapsAgainstOrdinaryWork(b *bench) {
 }
 
 func patternOverCSV(b *bench) {
-	t := newTable("A pattern over a CSV file, against DuckDB only loading it", "workload", "layout", "minidb", "memory", "DuckDB", "memory", "times as long")
+	t := newTable("A pattern over a CSV file, against DuckDB only loading it",
+		"workload", "layout", "minidb", "memory", "DuckDB", "memory", "times as long")
 	defer t.end()
 	for _, w := range b.chosen(vShape) {
 		path := filepath.Join(b.dir, fmt.Sprintf("rows%d.csv", b.rows))
@@ -188,7 +190,8 @@ func inBoundedMemory(b *bench) {
 				continue
 			}
 			ours := b.measure("minidb", w, layout, rows(timesTheRows*b.rows), func(t *trial) { t.memoryLimit = boundedLimit })
-			t.add(w.name, layout, strconv.Itoa(timesTheRows*b.rows), ours.milliseconds(), ours.memory(), (ratio(ours.peak) / mostResident).atMost(1))
+			t.add(w.name, layout, strconv.Itoa(timesTheRows*b.rows),
+				ours.milliseconds(), ours.memory(), (ratio(ours.peak) / mostResident).atMost(1))
 		}
 	}
 }

@@ -64,7 +64,8 @@ func (b *bench) loadIntoTrino(table string) error {
 	oneWriter := sql.Named("X-Trino-Session", "task_concurrency=1,task_max_writer_count=1,redistribute_writes=false,scale_writers=false")
 	for _, statement := range []string{
 		"CREATE SCHEMA IF NOT EXISTS hive.files",
-		fmt.Sprintf("CREATE TABLE hive.files.%s (%s) WITH (format = 'PARQUET', external_location = %s)", table, columns, sqltext.QuoteString("file://"+dir)),
+		fmt.Sprintf("CREATE TABLE hive.files.%s (%s) WITH (format = 'PARQUET', external_location = %s)",
+			table, columns, sqltext.QuoteString("file://"+dir)),
 		fmt.Sprintf("CREATE TABLE %[1]s AS SELECT * FROM hive.files.%[1]s", table),
 	} {
 		if _, err := s.db.ExecContext(b.ctx, statement, oneWriter); err != nil {
@@ -110,7 +111,8 @@ func configureTrino(dir, server string, port int) error {
 		},
 		"etc/catalog/memory.properties": {"connector.name=memory", "memory.max-data-per-node=2GB"},
 		"etc/catalog/hive.properties": {
-			"connector.name=hive", "hive.metastore=file", "hive.security=allow-all", "hive.metastore.catalog.dir=file://" + filepath.Join(dir, "metastore"),
+			"connector.name=hive", "hive.metastore=file", "hive.security=allow-all",
+			"hive.metastore.catalog.dir=file://" + filepath.Join(dir, "metastore"),
 		},
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(strings.Join(lines, "\n")), 0o600))

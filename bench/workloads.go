@@ -103,7 +103,8 @@ func variants() []variant {
 // expand fills in the placeholders of the SQL files.
 func expand(sql, layout string, rows int) string {
 	digits := max(len(strconv.Itoa(rows/ticksPerSymbol-1)), 4)
-	return strings.NewReplacer("{layout}", layout, "{rows}", strconv.Itoa(rows), "{n}", strconv.Itoa(rows), "{digits}", strconv.Itoa(digits)).Replace(sql)
+	count := strconv.Itoa(rows)
+	return strings.NewReplacer("{layout}", layout, "{rows}", count, "{n}", count, "{digits}", strconv.Itoa(digits)).Replace(sql)
 }
 
 var (

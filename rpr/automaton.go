@@ -191,13 +191,20 @@ func (a *automaton) enter(n *node, then stateID) {
 	case Permute:
 		a.enterPermutation(n, then)
 	case Repeat:
-		if a.runsAsChoice(n, then) {
-			a.enterLeaf(n.choice, then)
-		} else {
-			a.loop(n, 0, then)
-		}
+		a.enterLoop(n, then)
 	case Row:
 		a.enterLeaf(n, then)
+	}
+}
+
+func (a *automaton) enterLoop(n *node, then stateID) {
+	switch {
+	case a.runsAsChoice(n, then):
+		a.enterLeaf(n.choice, then)
+	case a.form.runs && n.gapped != nil:
+		a.enter(n.gapped, then)
+	default:
+		a.loop(n, 0, then)
 	}
 }
 

@@ -38,7 +38,8 @@ const windowRows = 63
 func (p *Program) Chained() bool {
 	isLink := func(step *node) bool {
 		// A choice is a link only so that attempts which it cannot complete need no search.
-		return step.op == Row && step.min <= windowRows || step.choice != nil && step.reluctant && p.root.reads != 0
+		isChoice := step.choice != nil && step.reluctant && step.reads == 0 && p.root.reads != 0
+		return isChoice || step.op == Row && step.min <= windowRows
 	}
 	return p.uses(Chains) && !p.Seek && !p.Timeouts && all(p.sequence(), isLink)
 }
@@ -177,8 +178,7 @@ func (c chain) load(w *worker, g *guards, choices []Variable) bool {
 	var laterReads uint64
 	for i := len(c) - 1; i >= 0; i-- {
 		step, v := &c[i], c[i].leaf.variable
-		firstDecides := i+1 < len(c) && c[i+1].fades && w.firstChoiceAddsMost(step.leaf)
-		if step.leaf.items != nil && !slices.Contains(choices, v) && !firstDecides {
+		if step.leaf.items != nil && !slices.Contains(choices, v) {
 			return false
 		}
 		step.accepts, step.acceptsAll = r.variables[v].accepts, r.variables[v].runEnd(0) >= r.count
@@ -188,19 +188,6 @@ func (c chain) load(w *worker, g *guards, choices []Variable) bool {
 		laterReads |= step.leaf.reads
 	}
 	return c != nil && r.strongest != Tested
-}
-
-// firstChoiceAddsMost reports whether giving a row to a later alternative can only take it out of aggregates, as in
-// (buy | other)+? where other accepts any row. A test that fades then fails for every labelling if it does for the first.
-func (w *worker) firstChoiceAddsMost(choice *node) bool {
-	kept := ^uint64(0) &^ sharedBit
-	for _, leaf := range choice.items {
-		if leaf.writes&^kept != 0 || w.rows.variables[leaf.variable].role.tests() || w.program.Variables[leaf.variable].Ahead > 0 {
-			return false
-		}
-		kept = leaf.writes
-	}
-	return true
 }
 
 // walk follows the first choice of every step, and reports whether that leads to a match, and where that ends.
@@ -279,7 +266,8 @@ func (c chain) collect(segments *[]Segment, start int) (found path) {
 		}
 		end = from
 	}
-	if *segments = room[:next]; next > first {
+	*segments = room[:next]
+	if next > first {
 		found.last = int32(first)
 	}
 	return found

@@ -100,7 +100,8 @@ func TestPollEndsASearch(t *testing.T) {
 	s.Off |= rpr.Memos | rpr.Runs
 	polls, interrupted := 0, errors.New("interrupted")
 	err := s.run(100, 100, func(int64) error {
-		if polls++; polls > 10 {
+		polls++
+		if polls > 10 {
 			return interrupted
 		}
 		return nil

@@ -26,6 +26,8 @@ const (
 	sieveStepsPerRow = 8
 	// keyedShare is how many times shorter the keyed search's turn is.
 	keyedShare = 32
+	// stuckShare takes its place in an attempt that has outlasted a turn of each. That is mostly one which needs the memo.
+	stuckShare = 2
 )
 
 func newEngine(w *worker, partial bool) engine {
@@ -62,21 +64,20 @@ func (e *engine) load(w *worker, g *guards, choices []Variable) {
 		e.inUse, e.turn = e.keyed, math.MaxInt
 	}
 	e.inUse.credit, e.unsifted = e.turn, nil
-	// A sieve spares tests, so none may be able to raise an error.
-	if w.program.sieves != nil && w.rows.strongest == Indexed && !w.rows.Exhaustive && e.inUse == e.quick && !e.quick.partial {
+	if w.canSift() && e.inUse == e.quick && !e.quick.partial {
 		e.quick.credit, e.unsifted = e.patience*w.rows.count, g
 	}
 }
 
 // nextTurn is called when the search in use has spent its credit.
-func (e *engine) nextTurn() error {
+func (e *engine) nextTurn(share int) error {
 	switch g := e.unsifted; {
 	case g != nil:
 		e.quick.credit, e.unsifted = e.turn, nil
 		e.patience = 1 // the next block is likely to be as slow
 		return e.quick.sift(g)
 	case e.inUse == e.quick:
-		e.inUse, e.keyed.credit = e.keyed, e.turn/keyedShare
+		e.inUse, e.keyed.credit = e.keyed, e.turn/share
 	default:
 		e.turn *= 2
 		e.inUse, e.quick.credit = e.quick, e.turn
@@ -87,8 +88,12 @@ func (e *engine) nextTurn() error {
 // try makes the worker's current attempt.
 func (e *engine) try() (outcome, path, error) {
 	result, err := e.inUse.try()
-	for err != nil && errors.Is(err, errOutOfCredit) {
-		err = e.nextTurn()
+	for turns := 0; err != nil && errors.Is(err, errOutOfCredit); turns++ {
+		share := keyedShare
+		if turns >= 2 {
+			share = stuckShare
+		}
+		err = e.nextTurn(share)
 		if err == nil {
 			result, err = e.inUse.try()
 		}

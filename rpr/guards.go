@@ -89,6 +89,9 @@ func (b *guardBuilder) before(n *node, after viable) viable {
 		if n.choice != nil {
 			b.guards.exits[n.choice.leaf] = after.positions
 		}
+		if n.gapped != nil {
+			b.before(n.gapped, after)
+		}
 		rest := after
 		if len(n.below) > 0 && (n.op == Permute || n.max > 1) {
 			rest = b.beforeRun(b.acceptedByAny(n.below), after)

@@ -99,7 +99,8 @@ func (x *Index) FirstRows(rows []int32) {
 		for at != 0 && members[segments[at].Variable] == 0 {
 			at = segments[at].Next
 		}
-		if rows[i] = segments[at].From; at == 0 {
+		rows[i] = segments[at].From
+		if at == 0 {
 			rows[i] = NoRow
 		}
 	}

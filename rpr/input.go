@@ -83,6 +83,9 @@ type History interface {
 	// FadesWithStart reports whether a row that fails v's test in one attempt fails it in every later one too, as it does
 	// sum(x) > 100 if no x is negative. Opens tells that one run takes all the rows before v's.
 	FadesWithStart(v Variable, opens bool) bool
+	// Dominates reports whether giving a row to other in place of v can make no later test pass or raise an error.
+	// That is so if tests only want sum(v.x) to be high, and no x is negative.
+	Dominates(v, other Variable) bool
 	// Rewind forgets the rows from row on.
 	Rewind(row int)
 	// AppendKey appends bytes that determine what later tests can learn from the given parts of the history,

@@ -62,7 +62,7 @@ func (m *Matcher) Load(input Input) error {
 	m.rows.load(p, input)
 	m.choices, m.sieves = m.choices[:0], nil
 	for _, choice := range p.runs[len(p.Variables):] {
-		if m.rows.loadChoice(p, choice) {
+		if m.rows.loadChoice(p, choice, m.firstWins(choice)) {
 			m.choices = append(m.choices, Variable(choice.ID))
 		}
 	}
@@ -81,6 +81,17 @@ func (m *Matcher) Load(input Input) error {
 	}
 	m.viableStarts, m.scanned = requirement{rows: m.guarded.starts}, false
 	return m.poll()
+}
+
+// firstWins reports whether a row that suits several variables of a choice need only be given to the first.
+func (m *Matcher) firstWins(choice *Run) bool {
+	for i, later := range choice.Variables[1:] {
+		earlier := choice.Variables[i]
+		if !m.program.alike(earlier, later) && (m.program.Labelled || !m.host.History.Dominates(earlier, later)) {
+			return false
+		}
+	}
+	return true
 }
 
 // firstRows returns the rows at which a match or a partial match may begin.

@@ -39,6 +39,8 @@ func (o *outliner) visit(n *node, next []Variable, looped bool) (first []Variabl
 		return o.addRun(n, []*node{n}, next, looped)
 	case n.choice != nil && o.asRun(variablesOf(n.below)):
 		return o.addRun(n, n.below, next, looped)
+	case n.gapped != nil:
+		return o.visit(n.gapped, next, looped)
 	case n.op == Sequence:
 		for _, item := range slices.Backward(n.items) {
 			next = o.visit(item, next, looped)

@@ -109,6 +109,10 @@ type node struct {
 
 	// choice is another form of a loop over single rows, such as (A | B)+: one leaf, whose items are the alternatives.
 	choice *node
+	// gapped is another form of such a loop with tests, in which one alternative is a run.
+	gapped *node
+	// gapIn is, for the leaves of that form, the choice. It is set only if the run is the last alternative.
+	gapIn *node
 
 	below         []*node // the leaves
 	reads, writes uint64  // of the leaves
@@ -174,10 +178,6 @@ func (p *Program) compile(pattern *Pattern, excluded bool) (*node, error) {
 	if n.hasFewOrders() {
 		p.leaves = p.leaves[:firstLeaf]
 		n = p.spellOrders(n)
-	}
-	if gap := p.gapOf(n); gap != nil {
-		p.leaves = p.leaves[:firstLeaf]
-		n = p.spellGap(n, gap)
 	}
 	return n, nil
 }

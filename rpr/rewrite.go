@@ -37,10 +37,50 @@ func (p *Program) spellOrders(permute *node) *node {
 	return p.copyNode(orders)
 }
 
+// copyNode copies a tree, with leaves of its own.
+func (p *Program) copyNode(n *node) *node {
+	firstLeaf := len(p.leaves)
+	copied := *n
+	copied.items = nil
+	if n.op == Row {
+		p.addLeaf(&copied)
+	}
+	for _, item := range n.items {
+		copied.add(p.copyNode(item))
+	}
+	copied.below = slices.Clone(p.leaves[firstLeaf:])
+	copied.classify()
+	return &copied
+}
+
+// addChoices gives each loop over single rows, such as (A | B)+, the form of one quantified variable that accepts
+// what any alternative does. Whether that form may be used depends on the rows: see rows.loadChoice.
+func (p *Program) addChoices(n *node) {
+	for _, item := range n.items {
+		p.addChoices(item)
+	}
+	if n.op != Repeat || n.items[0].op != Alternation || !all(n.items[0].items, (*node).isSingleRow) {
+		return
+	}
+	run := &Run{ID: len(p.runs)}
+	for _, leaf := range n.below {
+		run.Variables = append(run.Variables, leaf.variable)
+	}
+	p.runs = append(p.runs, run)
+	n.choice = &node{
+		op: Row, variable: Variable(run.ID), items: n.below, step: n.below[0].step,
+		min: n.min, max: n.max, reluctant: n.reluctant, reads: n.reads, writes: n.writes,
+	}
+	p.addLeaf(n.choice)
+	if gap := p.gapOf(n); gap != nil {
+		n.gapped = p.spellGap(n, gap)
+	}
+}
+
 // gapOf returns the alternative that takes the rows between the others in a loop over single rows with tests,
 // as other does in (same | other)*, if there is one. Its own test must not depend on how the loop went.
 func (p *Program) gapOf(n *node) *node {
-	if n.op != Repeat || n.max != Unbounded || n.reads == 0 || !n.loopsOverRows() || p.Labelled || !p.uses(Runs) {
+	if n.max != Unbounded || n.reads == 0 || p.Labelled {
 		return nil
 	}
 	first, last := n.below[0], n.below[len(n.below)-1]
@@ -52,10 +92,6 @@ func (p *Program) gapOf(n *node) *node {
 		return nil
 	}
 	return gap
-}
-
-func (n *node) loopsOverRows() bool {
-	return n.op == Repeat && n.items[0].op == Alternation && all(n.items[0].items, (*node).isSingleRow)
 }
 
 // spellGap makes a run of a loop's gap, which can then jump from one row of the other alternatives to the next.
@@ -85,42 +121,11 @@ func (p *Program) spellGap(loop, gap *node) *node {
 	if loop.min > 0 {
 		spelled = sequence(&node{op: Repeat, items: loop.items, min: loop.min, max: loop.min}, spelled)
 	}
-	return p.copyNode(spelled)
-}
-
-// copyNode copies a tree, with leaves of its own.
-func (p *Program) copyNode(n *node) *node {
-	firstLeaf := len(p.leaves)
-	copied := *n
-	copied.items = nil
-	if n.op == Row {
-		p.addLeaf(&copied)
+	spelled = p.copyNode(spelled)
+	if comesLast {
+		for _, leaf := range spelled.below {
+			leaf.gapIn = loop.choice
+		}
 	}
-	for _, item := range n.items {
-		copied.add(p.copyNode(item))
-	}
-	copied.below = slices.Clone(p.leaves[firstLeaf:])
-	copied.classify()
-	return &copied
-}
-
-// addChoices gives each loop over single rows, such as (A | B)+, the form of one quantified variable that accepts
-// what any alternative does. Whether that form may be used depends on the rows: see rows.loadChoice.
-func (p *Program) addChoices(n *node) {
-	for _, item := range n.items {
-		p.addChoices(item)
-	}
-	if !n.loopsOverRows() {
-		return
-	}
-	run := &Run{ID: len(p.runs)}
-	for _, leaf := range n.below {
-		run.Variables = append(run.Variables, leaf.variable)
-	}
-	p.runs = append(p.runs, run)
-	n.choice = &node{
-		op: Row, variable: Variable(run.ID), items: n.below, step: n.below[0].step,
-		min: n.min, max: n.max, reluctant: n.reluctant, reads: n.reads, writes: n.writes,
-	}
-	p.addLeaf(n.choice)
+	return spelled
 }

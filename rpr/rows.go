@@ -19,8 +19,9 @@ type rows struct {
 }
 
 type variableRows struct {
-	accepts bitmap
-	role    Role
+	accepts   bitmap
+	role      Role
+	firstWins bool // for a choice; see Matcher.firstWins
 	// nextGap holds, for each word of accepts, the first word from there on that is not all ones.
 	// It is built when a run first outlasts a word.
 	nextGap []int32
@@ -74,9 +75,10 @@ func (r *rows) markUnknown(p *Program) {
 }
 
 // loadChoice makes a bitmap for a choice of variables, and reports whether its loop can be run as that of one variable.
-// It can if no alternative has a test, and giving a row to a later alternative would change no test either.
-func (r *rows) loadChoice(p *Program, choice *Run) bool {
+// It can if no alternative has a test, and giving a row to a later alternative could not help either.
+func (r *rows) loadChoice(p *Program, choice *Run, firstWins bool) bool {
 	united := r.emptyVariable(choice.ID)
+	united.firstWins = firstWins
 	clear(united.accepts)
 	overlap := false
 	for _, v := range choice.Variables {
@@ -85,10 +87,9 @@ func (r *rows) loadChoice(p *Program, choice *Run) bool {
 		unite(united.accepts, variable.accepts)
 		united.role = max(united.role, variable.role)
 	}
-	differs := func(v Variable) bool { return !p.alike(v, choice.Variables[0]) }
 	// The bitmaps of the last rows of an open partition are not final if they read the rows that follow.
 	readsAhead := func(v Variable) bool { return r.Open > 0 && p.Variables[v].Ahead > 0 }
-	ambiguous := overlap && slices.ContainsFunc(choice.Variables, differs)
+	ambiguous := overlap && !firstWins
 	return !united.role.tests() && !ambiguous && !slices.ContainsFunc(choice.Variables, readsAhead)
 }
 

@@ -18,10 +18,32 @@ func (s *search) takeOne(e *edge, f *frame) (bool, error) {
 	}
 	if s.passed == (passedRow{e, row}) {
 		s.add(e, row, to)
-		return true, nil
+	} else if reached, err := s.take(e, row, to); reached < to || err != nil {
+		return false, err
 	}
-	reached, err := s.take(e, row, to)
-	return reached == to && err == nil, err
+	if e.leaf.gapIn != nil {
+		s.closeGap(e.leaf)
+	}
+	return true, nil
+}
+
+// closeGap is called when an alternative of a gapped loop has taken a row. If the first alternative wins,
+// the gap before it need never take that row instead. That spares (same_card | other)*? all subsets of the card's rows.
+func (s *search) closeGap(taker *node) {
+	choice := taker.gapIn
+	if !s.rows.variables[choice.variable].firstWins || taker.variable == choice.items[len(choice.items)-1].variable {
+		return
+	}
+	for i := len(s.stack) - 2; i >= 0; i-- {
+		f := &s.stack[i]
+		e := s.graph.edges[f.edge]
+		if e.kind == takeRun && e.reluctant && e.leaf.gapIn == choice {
+			f.bound = f.to
+		}
+		if e.kind != jump {
+			return
+		}
+	}
 }
 
 // beginRun gives f the preferred number of rows for an edge, and reports whether any number is worth trying.

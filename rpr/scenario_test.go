@@ -156,6 +156,8 @@ func (h *countingHistory) Sweep(*rpr.Question, *rpr.Lanes) bool { return false }
 
 func (h *countingHistory) SweepLast(rpr.Variable, int, *rpr.Lanes) bool { return false }
 
+func (h *countingHistory) Dominates(_, _ rpr.Variable) bool { return false }
+
 func (h *countingHistory) FadesWithStart(rpr.Variable, bool) bool { return false }
 
 func (h *countingHistory) Rewind(row int) {

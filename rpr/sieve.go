@@ -61,6 +61,11 @@ func (n *node) testsWithout(unknown uint64) bool {
 	return n.op == Row && n.min > 0 && slices.ContainsFunc(n.conjuncts, func(reads uint64) bool { return reads&unknown == 0 })
 }
 
+// canSift reports whether the block may have sieves. They spare tests, so none must be able to raise an error.
+func (w *worker) canSift() bool {
+	return w.program.sieves != nil && w.rows.strongest == Indexed && !w.rows.Exhaustive
+}
+
 // sift makes the block's sieves, and puts them in the place of the guards that they narrow.
 func (w *worker) sift(g *guards) error {
 	for _, plan := range w.program.sieves {

@@ -125,7 +125,8 @@ func (m *Miss) Replay() []Variable {
 	row := t.attempt.Start
 	for at := t.stack[0].best; at.edge != 0; {
 		e := t.graph.edges[at.edge]
-		if row, _ = t.follow(e, row); e.kind == takeRow {
+		row, _ = t.follow(e, row)
+		if e.kind == takeRow {
 			labels = append(labels, e.variable)
 		}
 		at = t.furthest[string(t.memoKey(e.next, t.graph.states[e.next].reads, row))]

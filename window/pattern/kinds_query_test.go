@@ -87,7 +87,8 @@ func (k *kinds) aggregate(name, column string) string {
 }
 
 func (k *kinds) count() string {
-	return k.one("count("+k.one(k.variables...)+"*)", k.aggregate("count(", k.one("i", "s")), k.aggregate("count(DISTINCT ", k.one("kind", "s", "g")))
+	return k.one("count("+k.one(k.variables...)+"*)", k.aggregate("count(", k.one("i", "s")),
+		k.aggregate("count(DISTINCT ", k.one("kind", "s", "g")))
 }
 
 // stored returns a value as it stands in some row.
@@ -119,7 +120,8 @@ func (k *kinds) number(column string, depth int) string {
 	return fmt.Sprintf(k.one(
 		"(%[1]s - %[2]s)", "(%[1]s - %[2]s)", "(%[1]s + %[2]s)", "(%[1]s + %[3]s)", "(%[1]s * %[3]s)", "abs(%[1]s - %[2]s)", "abs(%[1]s - %[2]s)",
 		"(%[1]s * %[2]s)", "(%[1]s / %[2]s)", "(%[1]s / NULLIF(%[2]s, 0))", "(%[1]s / 2)", "(- %[1]s)", "greatest(%[1]s, %[2]s)",
-		"least(%[1]s, %[2]s, %[3]s)", "coalesce(%[1]s, %[2]s)", "CASE WHEN %[4]s > 2 THEN %[1]s ELSE %[3]s END", "(%[1]s - %[4]s)", "sign(%[1]s - %[2]s)",
+		"least(%[1]s, %[2]s, %[3]s)", "coalesce(%[1]s, %[2]s)", "CASE WHEN %[4]s > 2 THEN %[1]s ELSE %[3]s END",
+		"(%[1]s - %[4]s)", "sign(%[1]s - %[2]s)",
 	), a, b, c, k.count())
 }
 
@@ -128,7 +130,8 @@ func (k *kinds) comparison() string {
 	column, numeric := kindColumns[k.IntN(len(kindColumns))].name, kindColumns[k.IntN(6)].name
 	switch k.IntN(15) {
 	case 10, 11:
-		return fmt.Sprint(k.one(k.count(), k.aggregate("sum(", "kind"), k.aggregate("sum(", "i"), "max(n) - min(n)"), k.one(" > ", " >= "), k.IntN(25))
+		grown := k.one(k.count(), k.aggregate("sum(", "kind"), k.aggregate("sum(", "i"), "max(n) - min(n)")
+		return fmt.Sprint(grown, k.one(" > ", " >= "), k.IntN(25))
 	case 0, 1:
 		return fmt.Sprint(column, " ", k.one("=", "=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"), " ", k.earlier(column))
 	case 2, 3:
@@ -163,8 +166,8 @@ func (k *kinds) condition() string {
 
 var kindPatterns = []string{
 	"a+ b? c?", "a b+ c?", "a b*? c", "a b+? c", "a b* c", "a{2,} b c?", "a b*? c b*? c", "a b* c+", "a+? c b?", "a (b | c)+? a",
-	"(a | b)+? c", "(a | b)* c", "a (b c)+", "a b{0,5} c{1,3}?", "a b*? (c | a)", "a b c", "a{9,} b? c", "a b*? c", "a+? b*? c", "PERMUTE(a, b*? c)",
-	"a (b | c)*", "a (c | b)*? a", "a (b | a | c){2,} c",
+	"(a | b)+? c", "(a | b)* c", "a (b c)+", "a b{0,5} c{1,3}?", "a b*? (c | a)", "a b c", "a{9,} b? c", "a b*? c",
+	"a+? b*? c", "PERMUTE(a, b*? c)", "a (b | c)*", "a (c | b)*? a", "a (b | a | c){2,} c",
 }
 
 // query returns a query, and its span or -1.
@@ -200,7 +203,8 @@ func (k *kinds) statement(desc bool, shape, within string, definitions []string)
 }
 
 var dependentPatterns = []string{
-	"a x*? b y*? c", "a x*? b y*? c", "a x* b y* c", "a x+? b y{0,9} c+", "x*? a x*? b y*? c", "a x*? b c", "a (x | y)+? b x*? c", "a x*? b x*? c x*? a",
+	"a x*? b y*? c", "a x*? b y*? c", "a x* b y* c", "a x+? b y{0,9} c+", "x*? a x*? b y*? c",
+	"a x*? b c", "a (x | y)+? b x*? c", "a x*? b x*? c x*? a",
 }
 
 // dependentQuery returns a query, and its span or -1, in which a step that few rows pass reads the row of a step that many do.
@@ -217,7 +221,8 @@ func (k *kinds) dependentQuery(desc bool) (sql string, span int64) {
 		within = fmt.Sprint("WITHIN ", span)
 	}
 	definitions := []string{
-		k.one("", "a AS "+k.rowLocal(), "a AS count(c.*) = 0 OR "+beyond("c", 20)), k.one("", "", "x AS "+k.one("kind < 4", "kind < 3", "i < a.i + 9")),
+		k.one("", "a AS "+k.rowLocal(), "a AS count(c.*) = 0 OR "+beyond("c", 20)),
+		k.one("", "", "x AS "+k.one("kind < 4", "kind < 3", "i < a.i + 9")),
 		"b AS " + k.one(beyond("a", 4), beyond("a", 4), k.rowLocal()),
 		"c AS " + k.one("", "", k.rowLocal()+" AND ", beyond("a", 9)+" AND ", k.comparison()+" AND ") + beyond(k.one("b", "b", "u"), 30),
 	}
@@ -227,16 +232,21 @@ func (k *kinds) dependentQuery(desc bool) (sql string, span int64) {
 	return k.statement(desc, shape, within, definitions), span
 }
 
-// monotoneQuery returns a query, without a span, whose runs end where an aggregate that only grows passes a threshold.
+// monotoneQuery returns a query, and its span or -1, whose runs end where an aggregate that only grows passes a threshold.
 func (k *kinds) monotoneQuery(desc bool) (sql string, span int64) {
 	k.variables, k.long = []string{"", "", "a.", "u."}, true
 	grown := k.one(k.aggregate("max(", "i")+" - i", "i - "+k.aggregate("min(", "i"), k.aggregate("max(", "n")+" - "+k.aggregate("min(", "n"),
-		k.aggregate("count(DISTINCT ", "s"), k.aggregate("max(", "f")+" + "+k.aggregate("sum(", "kind"))
-	shape := k.one("a+? c b?", "a+ c? b?", "a+ b+ c", "b a+? c", "b+ a*? c", "(a | b)+? c", "a b+ a+? c")
+		k.aggregate("count(DISTINCT ", "s"), k.aggregate("max(", "f")+" + "+k.aggregate("sum(", "kind"), k.aggregate("sum(", "i"))
+	shape := k.one("a+? c b?", "a+ c? b?", "a+ b+ c", "b a+? c", "b+ a*? c", "(a | b)+? c", "a b+ a+? c",
+		"(a | b)* c", "b (a | x)*? c", "b (a | x)+ c", "(b (a | x)*?){2} c")
 	definitions := []string{
-		k.one("", "a AS kind > 0", fmt.Sprint("a AS ", grown, " < ", k.IntN(20))),
+		k.one("", "a AS kind > 0", "a AS kind = FIRST(kind)", fmt.Sprint("a AS ", grown, " < ", k.IntN(20))),
 		k.one("", "b AS kind = 0", "b AS kind < 3"),
 		fmt.Sprint("c AS ", grown, k.one(" > ", " >= ", " < "), k.IntN(20)),
+	}
+	if strings.Contains(shape, "|") {
+		// The plain matcher tries every way of labelling the rows of such a loop.
+		return k.statement(desc, shape, "WITHIN 8", definitions), 8
 	}
 	return k.statement(desc, shape, "", definitions), -1
 }

@@ -88,7 +88,8 @@ func (q *query) addExpressions(g rprtest.Generator) {
 	}
 	t.names = slices.Sorted(maps.Keys(t.variables))
 	for v := range q.primaries {
-		if q.conditions = append(q.conditions, term{}); v == 0 || g.IntN(5) > 0 {
+		q.conditions = append(q.conditions, term{})
+		if v == 0 || g.IntN(5) > 0 {
 			q.conditions[v] = t.condition()
 		}
 	}
@@ -99,7 +100,8 @@ func (q *query) addExpressions(g rprtest.Generator) {
 	for range 4 {
 		q.measures = append(q.measures, t.value("i"))
 	}
-	if q.Skip = g.Skip(); q.Skip.Target != nil {
+	q.Skip = g.Skip()
+	if q.Skip.Target != nil {
 		q.skipTo = pick(g, t.names...)
 		q.Skip.Target = t.variables[q.skipTo]
 	}
@@ -170,13 +172,16 @@ func (q *query) sql() string {
 		when(q.nullsFirst, " NULLS FIRST") + when(!q.nullsFirst, " NULLS LAST") + "\n  MEASURES " + strings.Join(measures, ", ")
 	tail := fmt.Sprintf("\n  AFTER MATCH SKIP %s%s%s PATTERN (%s)%s SUBSET U = (%s)\n  DEFINE %s",
 		[]string{"PAST LAST ROW", "TO NEXT ROW", "TO FIRST ", "TO LAST "}[q.Skip.Kind], q.skipTo, when(q.Seek, " SEEK"),
-		q.Pattern.Format(q.primaries), when(q.span >= 0, fmt.Sprint(" WITHIN ", q.span)), strings.Join(q.union, ", "), strings.Join(definitions, ", "))
+		q.Pattern.Format(q.primaries), when(q.span >= 0, fmt.Sprint(" WITHIN ", q.span)),
+		strings.Join(q.union, ", "), strings.Join(definitions, ", "))
 	if q.output == "" {
-		return fmt.Sprintf("SELECT p, id, %s OVER w, count(*) OVER w, sum(i) OVER w FROM t WINDOW w AS (%s\n  ROWS BETWEEN CURRENT ROW AND %s FOLLOWING%s)",
+		return fmt.Sprintf("SELECT p, id, %s OVER w, count(*) OVER w, sum(i) OVER w FROM t WINDOW w AS (%s\n"+
+			"  ROWS BETWEEN CURRENT ROW AND %s FOLLOWING%s)",
 			strings.Join(calls, " OVER w, "), head, cmp.Or(when(q.following >= 0, fmt.Sprint(q.following)), "UNBOUNDED"), tail)
 	}
 	return fmt.Sprintf("SELECT %s, %s%s FROM t MATCH_RECOGNIZE (%s\n  %s%s%s)",
-		cmp.Or(when(q.partitioned, "p"), "0"), when(q.output != oneRow, "id, "), strings.Join(calls, ", "), head, q.output, when(q.Timeouts, " SHOW TIMEOUT MATCHES"), tail)
+		cmp.Or(when(q.partitioned, "p"), "0"), when(q.output != oneRow, "id, "), strings.Join(calls, ", "),
+		head, q.output, when(q.Timeouts, " SHOW TIMEOUT MATCHES"), tail)
 }
 
 // ascending returns a key that grows in the query's order.

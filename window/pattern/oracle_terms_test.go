@@ -47,7 +47,8 @@ type terms struct {
 func pick[T any](g rprtest.Generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
 func (g terms) variable() (name, prefix string, set rpr.Set) {
-	if name = pick(g.Generator, g.names...); g.IntN(3) == 0 {
+	name = pick(g.Generator, g.names...)
+	if g.IntN(3) == 0 {
 		return "", "", nil
 	}
 	return name, name + ".", g.variables[name]

@@ -49,7 +49,8 @@ func run(t testing.TB, s *session.Session, sql string) (lines []string, err erro
 		for row := range batch.Len {
 			cells := make([]string, len(batch.Cols))
 			for i, column := range batch.Cols {
-				if cells[i] = "NULL"; !column.IsNull(row) {
+				cells[i] = "NULL"
+				if !column.IsNull(row) {
 					cells[i] = string(textio.Append(nil, column, row, nil))
 				}
 			}
@@ -90,12 +91,14 @@ func compareWithOracle(t *testing.T, s *session.Session, seed uint64) int {
 	mustRun(t, s, q.setup())
 	shortcuts := shortcut.All()
 	patternShortcuts := slices.DeleteFunc(shortcut.All(), func(one shortcut.Shortcut) bool { return !strings.HasPrefix(string(one), "pattern_") })
-	for _, off := range []shortcut.Set{nil, {patternShortcuts[random.IntN(len(patternShortcuts))]}, {shortcuts[random.IntN(len(shortcuts))], "pattern_runs"}} {
+	ofPatterns, ofAny := patternShortcuts[random.IntN(len(patternShortcuts))], shortcuts[random.IntN(len(shortcuts))]
+	for _, off := range []shortcut.Set{nil, {ofPatterns}, {ofAny, "pattern_runs"}} {
 		set := fmt.Sprintf("SET disable = '%s'; SET batch_rows = %d; SET threads = %d;\n", off, []int{1, 3, 4096}[random.IntN(3)], 1+random.IntN(3))
 		got, err := run(t, s, set+q.sql())
 		if wantErr != nil {
 			require.Error(t, err, "seed %d\n%s%s", seed, set, q.sql())
-			require.Contains(t, []sqlerr.Code{sqlerr.SkipToNonExistentRow, sqlerr.SkipToFirstRowOfMatch}, sqlerr.From(err).Code, "seed %d: %v", seed, err)
+			require.Contains(t, []sqlerr.Code{sqlerr.SkipToNonExistentRow, sqlerr.SkipToFirstRowOfMatch},
+				sqlerr.From(err).Code, "seed %d: %v", seed, err)
 			continue
 		}
 		require.NoError(t, err, "seed %d\n%s%s", seed, set, q.sql())
@@ -109,7 +112,8 @@ func compareWithOracle(t *testing.T, s *session.Session, seed uint64) int {
 				return strings.HasPrefix(line, "Warning: the condition of")
 			})
 		}
-		require.Equal(t, explain("RESET disable; RESET batch_rows; SET threads = 1"), explain("SET batch_rows = 2; SET threads = 3"), "seed %d\n%s", seed, q.sql())
+		require.Equal(t, explain("RESET disable; RESET batch_rows; SET threads = 1"),
+			explain("SET batch_rows = 2; SET threads = 3"), "seed %d\n%s", seed, q.sql())
 	}
 	return len(want)
 }

@@ -44,3 +44,33 @@ func (h *History) FadesWithStart(v rpr.Variable, opens bool) bool {
 	}
 	return h.Roles[v] == rpr.Indexed && holds(h.variables[v].test.Passes)
 }
+
+// Dominates implements rpr.History. It holds if each test reads the rows of the two only through terms that have v's,
+// that shrink without them, and that it wants to be high.
+func (h *History) Dominates(v, other rpr.Variable) bool {
+	differs := func(t formula.Term) bool {
+		return t.Kind != formula.MatchNumber && h.trackOf(t.At.Variable).members[v] != h.trackOf(t.At.Variable).members[other]
+	}
+	mayGain := func(m formula.Monomial, wantsHigh bool) bool {
+		if !slices.ContainsFunc(m.Factors, differs) {
+			return false
+		}
+		t := m.Factors[0]
+		loses := wantsHigh && len(m.Factors) == 1 && m.Coefficient > 0 && h.shrinksWithRows(t) && h.trackOf(t.At.Variable).members[v]
+		return !loses
+	}
+	var mayPass func(f *formula.Formula, wantsHigh bool) bool
+	mayPass = func(f *formula.Formula, wantsHigh bool) bool {
+		if f.Op == formula.Positive {
+			return slices.ContainsFunc(f.Inequality.Polynomial, func(m formula.Monomial) bool { return mayGain(m, wantsHigh) })
+		}
+		wantsHigh = wantsHigh && (f.Op == formula.And || f.Op == formula.Or)
+		return slices.ContainsFunc(f.Operands, func(part *formula.Formula) bool { return mayPass(part, wantsHigh) })
+	}
+	for tested, variable := range h.variables {
+		if h.Roles[tested] == rpr.Tested || mayPass(variable.test.Passes, true) {
+			return false
+		}
+	}
+	return true
+}

@@ -31,7 +31,8 @@ func (m *measurer) locate(at operand.Position) []int32 {
 	default:
 		v := m.listed(at.Variable)
 		for i, match := range view.match {
-			if m.rows[i] = at.Among(v.offsets[match], v.seen[i]); m.rows[i] != rpr.NoRow {
+			m.rows[i] = at.Among(v.offsets[match], v.seen[i])
+			if m.rows[i] != rpr.NoRow {
 				m.rows[i] = v.members.Rows[m.rows[i]]
 			}
 		}
