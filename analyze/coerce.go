@@ -62,7 +62,7 @@ func (a *analyzer) literal(l *ast.Literal) plan.Expr {
 	}
 	value, err := textio.Parse(l.Text, types.Numeric, nil)
 	// A literal such as 1e100 is beyond numeric's 38 digits, and is surely meant as a float.
-	if err != nil && strings.ContainsAny(l.Text, "eE") {
+	if (err != nil || a.wasFloat(value)) && strings.ContainsAny(l.Text, "eE") {
 		value, err = textio.Parse(l.Text, types.Float8, nil)
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/minidb/minidb/internal/value/types"
+	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 )
 
@@ -29,6 +30,11 @@ func (a *analyzer) typeMeant(t types.Type) types.Type {
 		t.Length = 0
 	}
 	return t
+}
+
+// wasFloat reports whether a literal has more decimals than a numeric of format 1, where it stood for a float.
+func (a *analyzer) wasFloat(literal vector.Value) bool {
+	return a.format1 && literal.Scale > types.MaxPrecision
 }
 
 // functionMeant returns the name of the built-in function that a call means.

@@ -98,10 +98,7 @@ func TestKeptLiveViewsFinishTheirMatches(t *testing.T) {
 }
 
 func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
-	data, err := os.ReadFile("../testdata/format/v1-definitions.db")
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "kept.db")
-	require.NoError(t, os.WriteFile(path, data, 0o644))
+	path := keptCopy(t, "v1-definitions.db")
 	// The second opening reads what the migration wrote.
 	for range 2 {
 		db := dbtest.Open(t, path)
@@ -115,10 +112,7 @@ func TestKeptDefinitionsKeepTheirMeaning(t *testing.T) {
 
 // In format 1, jsonb meant json and char meant varchar. The values are those that the release gives.
 func TestKeptDefinitionsKeepTheirTypes(t *testing.T) {
-	data, err := os.ReadFile("../testdata/format/v1-types.db")
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "kept.db")
-	require.NoError(t, os.WriteFile(path, data, 0o644))
+	path := keptCopy(t, "v1-types.db")
 	for range 2 {
 		db := dbtest.Open(t, path)
 		require.Equal(t, [][]any{{`{"y" : 1e2, "x": [1,2]}`, "[1,2]", "[1,2]", `{"y": 1e2, "x": [1,2], "a": 0}`, "ab |"}},
@@ -128,4 +122,21 @@ func TestKeptDefinitionsKeepTheirTypes(t *testing.T) {
 		dbtest.RequireCode(t, "23514", dbtest.Failure(db, `INSERT INTO t (doc) VALUES ('{"z":0}')`))
 		require.NoError(t, db.Close())
 	}
+}
+
+// The values are those that the release gives.
+func TestKeptDefinitionsKeepTheirSpellings(t *testing.T) {
+	db := dbtest.Open(t, keptCopy(t, "v1-spellings.db"))
+	require.Equal(t, [][]any{{"a[b]c", 2e-100, "text"}}, dbtest.All(t, db, "TABLE v"))
+	dbtest.Run(t, db, "INSERT INTO words VALUES ('été')")
+	dbtest.RequireCode(t, "23514", dbtest.Failure(db, "INSERT INTO words VALUES ('a1')"))
+}
+
+// keptCopy returns the path of a copy of a kept database that has no log.
+func keptCopy(t *testing.T, name string) string {
+	data, err := os.ReadFile(filepath.Join("../testdata/format", name))
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, data, 0o644))
+	return path
 }

@@ -15,7 +15,9 @@ var (
 	errRange    = invalid("invalid character range")
 	errBrackets = invalid("brackets [] not balanced")
 
-	escapedAssertions = map[byte]assertion{'A': textStart, 'Z': textEnd, 'm': wordStart, 'M': wordEnd, 'y': boundary, 'Y': noBoundary}
+	escapedAssertions = map[byte]assertion{
+		'A': textStart, 'Z': textEnd, 'z': textEnd, 'm': wordStart, 'M': wordEnd, 'y': boundary, 'Y': noBoundary,
+	}
 	escapedCharacters = map[rune]rune{'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v'}
 	escapedClasses    = map[byte]class{'d': isDigit, 's': isSpace, 'w': isWord, 'D': not(isDigit), 'S': not(isSpace), 'W': not(isWord)}
 )
@@ -29,11 +31,20 @@ func (p *parser) escapedAtom() *node {
 		p.nextRune()
 		return p.assert(a)
 	}
-	if members := escapedClasses[p.rest[0]]; members != nil {
-		p.nextRune()
+	if members := p.escapedClass(); members != nil {
 		return p.characters(characterSet{classes: []class{members}})
 	}
 	return p.literal(p.escapedCharacter())
+}
+
+// escapedClass reads a class such as \d, after its backslash. It returns nil if something else follows.
+func (p *parser) escapedClass() class {
+	members := escapedClasses[p.rest[0]]
+	if members == nil {
+		return p.unicodeClass()
+	}
+	p.nextRune()
+	return members
 }
 
 func (p *parser) escapedCharacter() rune {
@@ -51,7 +62,7 @@ func (p *parser) escapedCharacter() rune {
 	case c == 'U':
 		return p.codePoint(16, 8, 8)
 	case c == 'x':
-		return p.codePoint(16, 1, len(p.rest))
+		return p.hexCode()
 	case c <= unicode.MaxASCII && isAlpha(c):
 		p.fail(errEscape)
 	}
@@ -136,8 +147,7 @@ func (p *parser) bracketElement() (rune, class) {
 	case !p.take(`\`):
 		return p.nextRune(), nil
 	}
-	if members := escapedClasses[p.rest[0]]; members != nil {
-		p.nextRune()
+	if members := p.escapedClass(); members != nil {
 		return 0, members
 	}
 	return p.escapedCharacter(), nil
@@ -153,6 +163,9 @@ func (p *parser) nameUpTo(end string) string {
 }
 
 func (p *parser) namedClass(name string) class {
+	if positive, negated := strings.CutPrefix(name, "^"); negated && namedClasses[positive] != nil {
+		return not(p.namedClass(positive))
+	}
 	if p.IgnoreCase && (name == "lower" || name == "upper") {
 		return isAlpha
 	}

@@ -67,11 +67,27 @@ func TestMatchesAndGroups(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfGoMeanTheSameAsThere(t *testing.T) {
+	for _, pattern := range []string{
+		`\pL+\z`, `\p{Lu}\PL`, `[\p{Greek}\d]+`, `\p{^Ll}+`, `(?i)\p{Lu}+`, `(?P<word>[a-z]+) (?<digit>\d)`, `\x{3b2}`, `[[:^digit:]]+`,
+		`a(?i)B`, `(a(?i)B)C`, `(?i:a)B`, `(?i)a(?-i:B)C?`, `(?i:A)+b`, `(?m:^)c.`, `b(?-s).`, `\Qa.\E+`, `\Q (`, `a\Q\E`,
+	} {
+		for _, text := range []string{"abc", "aBC", "ABc", "Abc 1", "a..", "ab\ncd", "αβ9 (É!"} {
+			want := "none"
+			if match := regexp.MustCompile(pattern).FindStringSubmatch(text); match != nil {
+				want = strings.Join(match, "|")
+			}
+			assert.Equal(t, want, firstMatch(compile(t, pattern), text), "%s in %q", pattern, text)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for code, patterns := range map[sqlerr.Code][]string{
 		sqlerr.FeatureNotSupported: {`(a)\1`, `a(?=b)`, `(?<!a)b`, `(?b)a`, `[[.space.]]`},
 		sqlerr.InvalidRegularExpression: {
 			`(`, `)`, `a**`, `^*`, `[a`, `[b-a]`, `[\w-z]`, `a{2,1}`, `a{1`, `a{1001}`, `\`, `\p`, `\1`, `[[:nothing:]]`, `(?z)`,
+			`\p{Nothing}`, `\x{41`, `(?P<a`, `(?i:a`, `a(?)`, `(?i-)a`,
 			`((a{1000}){1000}){1000}`, strings.Repeat("(", 100_000),
 		},
 	} {

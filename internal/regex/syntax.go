@@ -90,7 +90,7 @@ func (p *parser) nextRune() rune {
 	return c
 }
 
-// skipIgnored passes comments, and white space if the syntax is expanded.
+// skipIgnored passes what matches nothing by itself: comments, flags, quotes, and white space if the syntax is expanded.
 func (p *parser) skipIgnored() {
 	for {
 		if p.Expanded {
@@ -99,6 +99,9 @@ func (p *parser) skipIgnored() {
 		switch {
 		case p.take("(?#"):
 			_, p.rest, _ = strings.Cut(p.rest, ")")
+		case p.takeFlags():
+		case p.take(`\Q`):
+			p.unquote()
 		case p.Expanded && p.take("#"):
 			_, p.rest, _ = strings.Cut(p.rest, "\n")
 		default:
@@ -137,6 +140,9 @@ func (p *parser) leadingOptions() {
 		return
 	}
 	flags, rest, closed := strings.Cut(p.rest[2:], ")")
+	if strings.ContainsAny(flags, ":-<") { // see extensions.go
+		return
+	}
 	p.rest = rest
 	err := p.Set(flags)
 	switch {
@@ -208,6 +214,7 @@ func (p *parser) parenthesized() *node {
 	case p.take("?="), p.take("?!"), p.take("?<="), p.take("?<!"):
 		p.fail(sqlerr.Unsupported("lookahead or lookbehind in a regular expression"))
 	case !p.take("?:"):
+		p.takeMatch(groupName)
 		p.groups++
 		group = p.groups
 	}
@@ -215,7 +222,9 @@ func (p *parser) parenthesized() *node {
 	if p.depth > maxDepth || p.groups > maxGroups {
 		p.fail(ErrTooComplex)
 	}
+	outerOptions := p.Options
 	inner := p.choice()
+	p.Options = outerOptions
 	p.depth--
 	if !p.take(")") {
 		p.fail(invalid("parentheses () not balanced"))

@@ -63,7 +63,7 @@ func runOnMinidb(ctx context.Context, s *session.Session, sql string) (o outcome
 	}
 	defer result.Close()
 	for _, field := range result.Fields {
-		o.columns = append(o.columns, field.Type.Base())
+		o.columns = append(o.columns, field.Type.Unmodified())
 	}
 	for {
 		batch, err := result.Next()
