@@ -86,7 +86,9 @@ func (s *strain) apply(t *testing.T, db *sql.DB, duration time.Duration) {
 	require.NoError(t, err)
 	serving, stopServing := context.WithCancel(t.Context())
 	served := make(chan error)
-	go func() { served <- server.Serve(serving, listener, db, server.Options{Password: "secret", StartupTimeout: time.Hour}) }()
+	go func() {
+		served <- server.Serve(serving, listener, db, server.Options{Password: "secret", StartupTimeout: time.Hour})
+	}()
 
 	doors := []*sql.DB{db, db, db, remote, remote}
 	errs := make([]error, len(doors))

@@ -11,7 +11,8 @@ import (
 
 var (
 	groupName   = regexp.MustCompile(`^\?P?<\w+>`)
-	innerFlags  = regexp.MustCompile(`^\(\?([ims]*)(?:-([ims]+))?([:)])`)
+	innerFlags  = regexp.MustCompile(`^\(\?([ims]+|-[ims]+|[ims]+-[ims]+)\)`)
+	groupFlags  = regexp.MustCompile(`^\?([ims]*|[ims]*-[ims]+):`)
 	unicodeName = regexp.MustCompile(`^[pP](?:([A-Z])|\{(\^?)(\w+)\})`)
 )
 
@@ -24,28 +25,17 @@ func (p *parser) takeMatch(pattern *regexp.Regexp) []string {
 	return parts
 }
 
-// takeFlags reads (?i) or (?-i), whose flags last to the end of the enclosing group, and reports whether there was one.
-// It takes (?i:a) for (?:(?i)a).
-func (p *parser) takeFlags() bool {
-	if !strings.HasPrefix(p.rest, "(?") || strings.HasPrefix(p.rest, "(?:") || strings.HasPrefix(p.rest, "(?)") {
+// takeFlags reads the flags of (?i) or of (?i-s:...), which last to the end of the group, and reports whether there were any.
+func (p *parser) takeFlags(spelling *regexp.Regexp) bool {
+	parts := p.takeMatch(spelling)
+	if parts == nil {
 		return false
 	}
-	parts := p.takeMatch(innerFlags)
-	switch {
-	case parts == nil:
-		return false
-	case parts[3] == ":":
-		p.rest = "(?:" + strings.TrimSuffix(parts[0], ":") + ")" + p.rest
-	default:
-		p.setFlags(parts[1], true)
-		p.setFlags(parts[2], false)
-	}
-	return true
-}
-
-func (p *parser) setFlags(flags string, on bool) {
-	for _, flag := range flags {
+	on := true
+	for _, flag := range parts[1] {
 		switch flag {
+		case '-':
+			on = false
 		case 'i':
 			p.IgnoreCase = on
 		case 'm':
@@ -54,19 +44,20 @@ func (p *parser) setFlags(flags string, on bool) {
 			p.DotStopsAtLine = !on
 		}
 	}
+	return true
 }
 
-// unquote replaces the text up to \E by one with its punctuation escaped. It follows \Q.
-func (p *parser) unquote() {
-	quoted, rest, _ := strings.Cut(p.rest, `\E`)
-	var escaped strings.Builder
-	for _, c := range quoted {
-		if !isAlnum(c) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(c)
+// quoted reads the characters from \Q to \E. A quantifier after them applies to the last.
+func (p *parser) quoted() (items []*node) {
+	var text string
+	text, p.rest, _ = strings.Cut(p.rest, `\E`)
+	for _, c := range text {
+		items = append(items, p.literal(c))
 	}
-	p.rest = escaped.String() + rest
+	if last := len(items) - 1; last >= 0 {
+		items[last] = p.quantified(items[last])
+	}
+	return items
 }
 
 // hexCode reads what follows \x: digits, which may be in braces.

@@ -90,7 +90,7 @@ func (p *parser) nextRune() rune {
 	return c
 }
 
-// skipIgnored passes what matches nothing by itself: comments, flags, quotes, and white space if the syntax is expanded.
+// skipIgnored passes what matches nothing by itself: comments, flags, and white space if the syntax is expanded.
 func (p *parser) skipIgnored() {
 	for {
 		if p.Expanded {
@@ -99,9 +99,7 @@ func (p *parser) skipIgnored() {
 		switch {
 		case p.take("(?#"):
 			_, p.rest, _ = strings.Cut(p.rest, ")")
-		case p.takeFlags():
-		case p.take(`\Q`):
-			p.unquote()
+		case strings.HasPrefix(p.rest, "(?") && p.takeFlags(innerFlags):
 		case p.Expanded && p.take("#"):
 			_, p.rest, _ = strings.Cut(p.rest, "\n")
 		default:
@@ -167,6 +165,10 @@ func (p *parser) choice() *node {
 func (p *parser) sequence() *node {
 	var items []*node
 	for p.skipIgnored(); p.rest != "" && p.rest[0] != '|' && p.rest[0] != ')'; p.skipIgnored() {
+		if p.take(`\Q`) {
+			items = append(items, p.quoted()...)
+			continue
+		}
 		item := p.atom()
 		if item.op != opAssert {
 			item = p.quantified(item)
@@ -209,11 +211,11 @@ func (p *parser) atom() *node {
 }
 
 func (p *parser) parenthesized() *node {
-	group := 0
+	group, outerOptions := 0, p.Options
 	switch {
 	case p.take("?="), p.take("?!"), p.take("?<="), p.take("?<!"):
 		p.fail(sqlerr.Unsupported("lookahead or lookbehind in a regular expression"))
-	case !p.take("?:"):
+	case !p.takeFlags(groupFlags):
 		p.takeMatch(groupName)
 		p.groups++
 		group = p.groups
@@ -222,7 +224,6 @@ func (p *parser) parenthesized() *node {
 	if p.depth > maxDepth || p.groups > maxGroups {
 		p.fail(ErrTooComplex)
 	}
-	outerOptions := p.Options
 	inner := p.choice()
 	p.Options = outerOptions
 	p.depth--

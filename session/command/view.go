@@ -157,8 +157,8 @@ func (c *Command) checkReplacement(old object, view *catalog.View) error {
 		switch now := view.Columns[i]; {
 		case now.Name != was.Name:
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change name of view column %q to %q", was.Name, now.Name)
-		case now.Type.Array == was.Type.Array && now.Type.Elem().TakesAnyText() && was.Type.Elem().TakesAnyText():
-			// The first release took varchar for text, and the statement that made a view then must still replace it.
+		case now.Type.Base() == was.Type.Base() && now.Type.Elem().TakesAnyText():
+			// A text may lose its limit, or become a varchar. The statement that made a view in format 1 may now give such a type.
 		case now.Type.String() != was.Type.String():
 			return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot change data type of view column %q from %s to %s",
 				was.Name, was.Type, now.Type)

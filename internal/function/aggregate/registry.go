@@ -213,6 +213,9 @@ func bindExtreme(sense preference) func(*Function) error {
 		if arg := f.Args[0]; arg.OrdersAsInteger() || arg.IsFloat() {
 			f.method = folding[laneState]{newExtremeFold(sense == least, arg.IsFloat())}
 		}
+		if f.Result.IsVarchar() && !f.Result.Array { // PostgreSQL has min and max only for text
+			f.Result = types.Text
+		}
 		return nil
 	}
 }
