@@ -42,6 +42,7 @@ func TestWorkGrowsNearlyLinearlyForEachKindOfCondition(t *testing.T) {
 		"third step":                   "PATTERN (a x*? b x*? c) DEFINE b AS down < a.down, c AS down > a.down",
 		"third step on the second":     "PATTERN (a x*? b x*? c) DEFINE b AS down < a.down, c AS down > b.down",
 		"third step on both":           "PATTERN (a x*? b x*? c) DEFINE b AS down < a.down, c AS down > a.down AND kind = b.kind",
+		"equality handed on":           "PATTERN (a x*? b x*? c) DEFINE b AS city = a.city, c AS city = b.city AND id % 5 = (a.id + 1) % 5",
 		"fourth step on the third":     "PATTERN (a x*? b x*? c x*? d) DEFINE b AS down < a.down, c AS price < b.price, d AS down > c.down",
 		"loop over tested rows":        overlapping + "PATTERN (a (b | x)*? c) DEFINE b AS item = a.item, c AS count(b.*) > 1",
 		"loop that may pass rows over": "PATTERN (a (b | x)*? c) WITHIN INTERVAL '10 minutes' DEFINE b AS city = a.city, c AS sum(b.kind) > 250",

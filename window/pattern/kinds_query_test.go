@@ -204,7 +204,7 @@ func (k *kinds) statement(desc bool, shape, within string, definitions []string)
 
 var dependentPatterns = []string{
 	"a x*? b y*? c", "a x*? b y*? c", "a x* b y* c", "a x+? b y{0,9} c+", "x*? a x*? b y*? c",
-	"a x*? b c", "a (x | y)+? b x*? c", "a x*? b x*? c x*? a",
+	"a x*? b c", "a x*? b? y*? c", "a (x | y)+? b x*? c", "a x*? b x*? c x*? a",
 }
 
 // dependentQuery returns a query, and its span or -1, in which a step that few rows pass reads the row of a step that many do.
@@ -225,6 +225,11 @@ func (k *kinds) dependentQuery(desc bool) (sql string, span int64) {
 		k.one("", "", "x AS "+k.one("kind < 4", "kind < 3", "i < a.i + 9")),
 		"b AS " + k.one(beyond("a", 4), beyond("a", 4), k.rowLocal()),
 		"c AS " + k.one("", "", k.rowLocal()+" AND ", beyond("a", 9)+" AND ", k.comparison()+" AND ") + beyond(k.one("b", "b", "u"), 30),
+	}
+	if k.IntN(4) == 0 {
+		same := k.one("kind", "s", "n", "f")
+		definitions[2] = fmt.Sprintf(k.one("b AS %[1]s = a.%[1]s", "b AS FIRST(%[1]s) = %[1]s", "b AS %[1]s = a.%[1]s OR kind = 0"), same)
+		definitions[3] += fmt.Sprintf(" AND %[1]s %[2]s b.%[1]s", same, k.one("=", "<>", ">"))
 	}
 	if strings.HasSuffix(shape, " a") && k.IntN(2) == 0 {
 		shape, definitions = strings.TrimSuffix(shape, "a")+"d", append(definitions, "d AS "+beyond("c", 20))

@@ -60,6 +60,12 @@ func compareKinds(t *testing.T, seed uint64) (int, error) {
 		want, wantErr = run(append(exhaustive, "pattern_formulas"), whole)
 	}
 	got, err := run(exhaustive, whole)
+	if wantErr != nil && err == nil {
+		// So may a conjunct on the row alone, which is tested first and refuses a row for which it is NULL. Only that is excused.
+		_, unspared := run(append(exhaustive, "pattern_bitmaps"), whole)
+		require.Error(t, unspared, "seed %d: %s", seed, clause)
+		want, wantErr = run(append(exhaustive, "pattern_formulas"), whole)
+	}
 	require.Equal(t, wantErr != nil, err != nil, "seed %d: %s\nplain: %v\nindexed: %v", seed, clause, wantErr, err)
 	if !strings.Contains(clause, "MATCH_NUMBER") {
 		relayed, relayErr := p.relay(exhaustive, k.Rand)

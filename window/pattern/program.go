@@ -18,6 +18,7 @@ import (
 
 var (
 	deadlineShortcut = shortcut.Register("pattern_deadlines")
+	equalityShortcut = shortcut.Register("pattern_equalities")
 
 	matcherShortcuts = map[shortcut.Shortcut]rpr.Shortcut{
 		shortcut.Register("pattern_guards"): rpr.Guards,
@@ -61,6 +62,9 @@ func Compile(node *plan.Recognize, options Options) (*Program, error) {
 		p.span = &span{Within: *node.Within}
 	} else if options.Diagnosis == nil && !options.Disabled.Has(deadlineShortcut) {
 		p.inferSpan()
+	}
+	if options.Diagnosis == nil && !options.Disabled.Has(equalityShortcut) {
+		p.followEqualities()
 	}
 	p.conditions = condition.Compile(q, p.definitions)
 	var err error
