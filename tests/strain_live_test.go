@@ -15,8 +15,8 @@ import (
 )
 
 // Batch n of the feed has one event at each time from 100n to 100n + 99.
-const feedBatch = `INSERT INTO events SELECT (i * i + %[1]d) %% 37, %[1]d * 100 + i * 33 %% 100, (i * i * 7 + %[2]d) %% 23
-	FROM generate_series(0, 99) AS g(i)`
+const feedBatches = `INSERT INTO events SELECT (i * i + n) % 37, n * 100 + i * 33 % 100, (i * i * 7 + $3) % 23
+	FROM generate_series($1::bigint, $2::bigint) AS b(n), generate_series(0, 99) AS g(i)`
 
 // feedPatterns are the live views, by name. No match spans as much as feedGap batches.
 var feedPatterns = map[string]string{
@@ -43,12 +43,19 @@ func createFeed(t *testing.T, db *sql.DB) {
 	}
 }
 
-// add inserts the next batch. Clients overtake each other, so some events are late.
+// add inserts the next batch, or now and then enough for a view to divide its keys between threads.
+// Clients overtake each other, so some events are late.
 func (f *strainFeed) add(ctx context.Context, conn *sql.Conn, random *rand.Rand) error {
-	batch := f.next.Add(1) - 1
-	_, err := conn.ExecContext(ctx, fmt.Sprintf(feedBatch, batch, random.IntN(23)))
+	count := int64(1)
+	if random.IntN(10) == 0 {
+		count = 15
+	}
+	end := f.next.Add(count)
+	_, err := conn.ExecContext(ctx, feedBatches, end-count, end-1, random.IntN(23))
 	if err == nil || sqlState(err) != "" {
-		f.outcomes.Store(batch, err == nil)
+		for batch := end - count; batch < end; batch++ {
+			f.outcomes.Store(batch, err == nil)
+		}
 	}
 	return err
 }
