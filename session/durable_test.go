@@ -83,3 +83,17 @@ func TestInsertThatWaitsForItsTurnSeesNewDefinitions(t *testing.T) {
 		})
 	}
 }
+
+func TestInsertThatWaitsForItsTurnReadsNewRowsThroughAFunction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := open(t, "")
+		first, second := connect(t, db), connect(t, db)
+		first.do("CREATE TABLE t (id int); CREATE FUNCTION next_id() RETURNS int RETURN (SELECT coalesce(max(id), 0) + 1 FROM t)")
+		first.do("BEGIN; INSERT INTO t VALUES (next_id())")
+		go second.do("INSERT INTO t VALUES (next_id())")
+		synctest.Wait()
+		first.do("COMMIT")
+		synctest.Wait()
+		assert.Equal(t, "{1,2}", first.do("SELECT array_agg(id) FROM t"))
+	})
+}

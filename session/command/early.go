@@ -25,8 +25,12 @@ func (c *Command) planEarly(insert *ast.Insert) earlyPlan {
 	if table == nil || !insertsOnlyValues(insert) {
 		return earlyPlan{}
 	}
-	write, err := analyze.Modify(insert, c.analysis())
-	if err != nil {
+	// The body of a stored function may read a table, which it must see as of the statement's turn.
+	var calls []string
+	options := c.analysis()
+	options.Called = noteCalls(&calls)
+	write, err := analyze.Modify(insert, options)
+	if err != nil || len(calls) > 0 {
 		return earlyPlan{}
 	}
 	write.Source = c.improve(write.Source)
