@@ -11,8 +11,10 @@ import (
 // delimitedSplitter splits CSV and PostgreSQL's text format.
 type delimitedSplitter struct {
 	options *Options
-	cells   []cell.Cell // the latest record
+	cells   []cell.Cell // room for a record
 	moves   []move
+	// suspectStarts marks the first bytes of the records that must be examined, even if they are full and as wide as the header.
+	suspectStarts [256]bool
 }
 
 // move takes a cell of each record to its column.
@@ -38,10 +40,8 @@ func (d *dialect) record(format Format, c *chunk, cells []cell.Cell) ([]cell.Cel
 func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 	f, width := c.file, len(c.file.names)
 	s.prepare(f, t)
-	lenient := s.options.Strictness == Lenient
-	dropBlank := lenient && !s.options.KeepBlankRows && width > 1
-	dropTotals := s.options.SkipTotals == Yes
-	refuseTotals := lenient && s.options.growing && s.options.SkipTotals == Detect && s.options.Format == CSV
+	s.markSuspectStarts(f)
+	s.cells = slices.Grow(s.cells[:0], width)
 	for c.pos < c.end && !t.full() {
 		start := c.pos
 		c.recordStart = start
@@ -49,25 +49,12 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 		if err != nil {
 			return err
 		}
-		s.cells = cells
-		if len(cells) == 0 || dropBlank && cells[0].Len() == 0 && isBlank(cells, !f.quotedHeader) || dropTotals && c.isTotal(start, cells) {
-			continue
-		}
-		if lenient && (f.isLaterComment(c.data[start:], len(cells)) || f.repeatsHeader(c.data[start:c.pos])) {
-			continue
-		}
-		if refuseTotals && c.isHeadedAsTotal(cells) {
-			return c.fail(start, errTotals("a row"))
-		}
-		if c.pos > c.validEnd {
-			if err := c.checkText(start); err != nil {
+		isOrdinary := len(cells) > 0 && len(cells) == width && cells[0].Len() > 0 && !s.suspectStarts[c.data[start]] && c.pos <= c.validEnd
+		if !isOrdinary {
+			s.cells = cells
+			cells, err = s.examine(c, cells)
+			if err != nil {
 				return err
-			}
-		}
-		if len(cells) != width {
-			if cells, err = s.fit(c, cells); err != nil {
-				return c.fail(start, err.WithDetail("Expected %d fields and found %d in %q.", width, len(cells),
-					excerpt(bytes.TrimRight(c.data[start:c.pos], "\r\n"))))
 			}
 			if cells == nil {
 				continue
@@ -80,6 +67,52 @@ func (s *delimitedSplitter) split(c *chunk, t *table) *sqlerr.Error {
 		t.starts = append(t.starts, int32(start))
 	}
 	return nil
+}
+
+// examine checks the latest record, and returns its cells at the file's width, or nil if it is no row of data.
+func (s *delimitedSplitter) examine(c *chunk, cells []cell.Cell) ([]cell.Cell, *sqlerr.Error) {
+	f, start, width := c.file, c.recordStart, len(c.file.names)
+	lenient := s.options.Strictness == Lenient
+	switch {
+	case len(cells) == 0,
+		lenient && !s.options.KeepBlankRows && width > 1 && isBlank(cells, !f.quotedHeader),
+		s.options.SkipTotals == Yes && c.isTotal(start, cells),
+		lenient && f.isLaterComment(c.data[start:], len(cells)),
+		f.repeatsHeader(c.data[start:c.pos]):
+		return nil, nil
+	case s.refusesTotals() && c.isHeadedAsTotal(cells):
+		return nil, c.fail(start, errTotals("a row"))
+	}
+	if err := c.checkText(start); err != nil {
+		return nil, err
+	}
+	if len(cells) == width {
+		return cells, nil
+	}
+	fitted, err := s.fit(c, cells)
+	if err != nil {
+		line := bytes.TrimRight(c.data[start:c.pos], "\r\n")
+		return nil, c.fail(start, err.WithDetail("Expected %d fields and found %d in %q.", width, len(cells), excerpt(line)))
+	}
+	return fitted, nil
+}
+
+// refusesTotals reports whether any row may be the last, as in a followed file.
+func (s *delimitedSplitter) refusesTotals() bool {
+	o := s.options
+	return o.growing && o.Strictness == Lenient && o.SkipTotals == Detect && o.Format == CSV
+}
+
+// markSuspectStarts notes the bytes with which a comment or the header starts. A row of totals may start with any.
+func (s *delimitedSplitter) markSuspectStarts(f *file) {
+	seeksTotals := s.options.SkipTotals == Yes || s.refusesTotals()
+	for b := range s.suspectStarts {
+		s.suspectStarts[b] = seeksTotals
+	}
+	s.suspectStarts['#'], s.suspectStarts[byteOrderMark[0]] = true, true
+	if len(f.headerLine) > 0 {
+		s.suspectStarts[f.headerLine[0]] = true
+	}
 }
 
 // skipRecord goes on after a bad record, or after its first line if its end was not found.

@@ -13,6 +13,8 @@ import (
 	"github.com/minidb/minidb/internal/sqlerr"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // Decode returns a stream's text. A byte-order mark decides its encoding, else the given one. UTF-8 is passed on unchecked.
 func Decode(stream io.Reader, given encoding.Encoding) io.Reader {
 	if isUTF8(given) {

@@ -138,7 +138,7 @@ func firstRecords(name string, data []byte, ended bool, options *Options) (*file
 
 // startIn returns where the first record is in the bytes that a file starts with, before they are decoded.
 func (f *file) startIn(data []byte, options *Options) int {
-	rest := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	rest := bytes.TrimPrefix(data, []byte(byteOrderMark))
 	if isUTF8(options.Encoding) {
 		return len(data) - len(rest) + f.skipBytes
 	}

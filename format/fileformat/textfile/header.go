@@ -64,7 +64,6 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 
 // repeatsHeader reports whether a line is the header again, as where files were joined or a logger has started anew.
 func (f *file) repeatsHeader(line []byte) bool {
-	const byteOrderMark = "\uFEFF"
 	if len(f.headerLine) == 0 || line[0] != f.headerLine[0] && line[0] != byteOrderMark[0] {
 		return false
 	}

@@ -165,7 +165,7 @@ func StartsFormula(text []byte) bool {
 
 // wouldBeMark reports whether text that starts the line being written could be taken for a byte-order mark.
 func (w *Writer) wouldBeMark(text []byte) bool {
-	return len(w.line) == 0 && w.options.Strictness != Exact && bytes.HasPrefix(text, []byte("\uFEFF"))
+	return len(w.line) == 0 && w.options.Strictness != Exact && bytes.HasPrefix(text, []byte(byteOrderMark))
 }
 
 // wouldSplit reports whether the only cell of a row would suggest another delimiter to a reader.
