@@ -23,8 +23,14 @@ const (
 	oidOID     = 26
 	unknownOID = 705
 	varcharOID = 1043
-	// modifierBias is added to every type modifier, for reasons of PostgreSQL's storage.
+	// modifierBias is added to the modifiers of texts and numerics, for reasons of PostgreSQL's storage.
 	modifierBias = 4
+	// scaleBits of a numeric's modifier hold its scale, with a sign.
+	scaleBits = 11
+	// allIntervalFields is the upper half of an interval's modifier, whose lower half is its precision.
+	allIntervalFields = 0x7fff << 16
+	// mostDecimals is those of a second.
+	mostDecimals = 6
 )
 
 // known lists each of minidb's types, and then the others that they stand in for as parameters.
@@ -86,7 +92,11 @@ func Modifier(t types.Type) int32 {
 	case t.HasLength():
 		return t.Length + modifierBias
 	case t.Precision > 0:
-		return int32(t.Precision)<<16 | int32(t.Scale) + modifierBias
+		return (int32(t.Precision)<<16 | int32(t.Scale)&(1<<scaleBits-1)) + modifierBias
+	case t.Kind == types.IntervalKind && t.Scale < 0:
+		return allIntervalFields | int32(mostDecimals+t.Scale)
+	case t.Elem().HasSeconds() && t.Scale < 0:
+		return int32(mostDecimals + t.Scale)
 	}
 	return -1
 }
@@ -104,7 +114,11 @@ func FormatType(oid uint32, modifier int32) string {
 	case info.sqlType == types.Char && modifier > modifierBias:
 		return fmt.Sprintf("character(%d)", modifier-modifierBias)
 	case info.sqlType == types.Numeric && modifier > modifierBias:
-		return fmt.Sprintf("numeric(%d,%d)", (modifier-modifierBias)>>16, int16(modifier-modifierBias))
+		packed := modifier - modifierBias
+		scale := packed << (32 - scaleBits) >> (32 - scaleBits) // the shift back extends the sign
+		return fmt.Sprintf("numeric(%d,%d)", packed>>16, scale)
+	case info.sqlType.HasSeconds() && modifier >= 0 && uint16(modifier) < mostDecimals:
+		return types.Type{Kind: info.sqlType.Kind, Scale: int8(modifier) - mostDecimals}.String()
 	case Describe(info.sqlType).OID != oid:
 		return info.Name
 	}

@@ -71,3 +71,8 @@ CREATE LIVE VIEW twice WITH (lateness = 0) AS SELECT * FROM beats MATCH_RECOGNIZ
 SELECT relkind, (SELECT count(*) FROM pg_views WHERE viewname = relname) AS plain, (SELECT matviewname FROM pg_matviews),
   (SELECT table_type FROM information_schema.tables WHERE table_name = relname)
 FROM pg_class WHERE relname = 'twice';
+-- Tools that compare schemas read a type's precision.
+CREATE TABLE precise (a numeric(3, -2), b timestamp(3), c timestamptz(0)[], d interval(1), e time);
+SELECT format_type(atttypid, atttypmod), atttypmod, datetime_precision
+FROM pg_attribute JOIN information_schema.columns ON table_name = 'precise' AND column_name = attname
+WHERE attrelid = 'precise'::regclass ORDER BY attnum;
