@@ -9,7 +9,7 @@ import (
 )
 
 // The views, defaults and checks of file format 1 keep the meaning that they were stored with. Then jsonb was another
-// name for json, char(n) another for varchar(n), varchar another for text, and gen_random_uuid gave text.
+// name for json, char(n) another for varchar(n), and varchar another for text. gen_random_uuid gave text, and 1e-100 was a float.
 
 // storedIn is stored for SQL that may be of format 1.
 func (a *analyzer) storedIn(format1 bool, at ast.Node, calls []string, analysis func()) {

@@ -140,3 +140,12 @@ func keptCopy(t *testing.T, name string) string {
 	require.NoError(t, os.WriteFile(path, data, 0o644))
 	return path
 }
+
+func TestKeptViewStillGuessesAnEncoding(t *testing.T) {
+	db := dbtest.Open(t, keptCopy(t, "v1-spellings.db"))
+	t.Chdir(t.TempDir())
+	for _, text := range []string{"city,n\nK\xf6ln,1\n", "city,n\nKöln,1\n"} {
+		require.NoError(t, os.WriteFile("cities.csv", []byte(text), 0o644))
+		require.Equal(t, "Köln", dbtest.One[string](t, db, "TABLE cities"))
+	}
+}

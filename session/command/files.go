@@ -14,16 +14,14 @@ import (
 )
 
 func (s *scope) File(path string) (rowsource.Relation, error) {
-	return s.command.openFile("", []string{path}, s.fileOptions)
+	return s.openFile("", []string{path}, nil)
 }
 
 func (s *scope) TableFunction(name string) analyze.TableFunction {
 	c := s.command
 	switch {
 	case fileformat.IsFunction(name):
-		return func(args []analyze.Argument) (rowsource.Relation, error) {
-			return c.readFunction(name, args, s.fileOptions)
-		}
+		return func(args []analyze.Argument) (rowsource.Relation, error) { return s.readFunction(name, args) }
 	case name == lateRowsName:
 		return c.lateRows
 	case c.views.TableFunction(name) != nil:
@@ -37,12 +35,12 @@ func (s *scope) TableFunction(name string) analyze.TableFunction {
 	return nil
 }
 
-func (c *Command) readFunction(name string, args []analyze.Argument, implied []fileformat.Option) (rowsource.Relation, error) {
+func (s *scope) readFunction(name string, args []analyze.Argument) (rowsource.Relation, error) {
 	paths := pathsOf(args)
 	if len(paths) == 0 {
 		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the first argument of %s must be the name of a file, or an array of names", name)
 	}
-	options := slices.Clone(implied)
+	var options []fileformat.Option
 	for _, arg := range args[1:] {
 		switch {
 		case arg.Name == "":
@@ -51,9 +49,23 @@ func (c *Command) readFunction(name string, args []analyze.Argument, implied []f
 		case arg.Value.Null:
 			return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "option %q cannot be NULL", arg.Name).At(arg.Pos)
 		}
-		options = append(options, fileformat.Option{Name: arg.Name, Value: textio.Format(arg.Value, c.env.Zone), Pos: arg.Pos})
+		options = append(options, fileformat.Option{Name: arg.Name, Value: textio.Format(arg.Value, s.command.env.Zone), Pos: arg.Pos})
 	}
-	return c.openFile(name, paths, options)
+	return s.openFile(name, paths, options)
+}
+
+// openFile reads a file for a view of format 1 as the first release did, which took what is not UTF-8 for Windows-1252.
+func (s *scope) openFile(function string, paths []string, options []fileformat.Option) (rowsource.Relation, error) {
+	if !s.format1 {
+		return s.command.openFile(function, paths, options)
+	}
+	options = slices.Concat(fileformat.Format1Options, options)
+	relation, err := s.command.openFile(function, paths, options)
+	namesEncoding := slices.ContainsFunc(options, func(o fileformat.Option) bool { return o.Name == "encoding" })
+	if err == nil || namesEncoding || sqlerr.From(err).Code != sqlerr.CharacterNotInRepertoire {
+		return relation, err
+	}
+	return s.command.openFile(function, paths, append(options, fileformat.Option{Name: "encoding", Value: "windows-1252"}))
 }
 
 // pathsOf returns the names in the first argument of a read_ function, or nil if it has anything else.

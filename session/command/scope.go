@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/minidb/minidb/analyze"
-	"github.com/minidb/minidb/format/fileformat"
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/rowsource"
 	"github.com/minidb/minidb/internal/value/types"
@@ -19,7 +18,7 @@ type scope struct {
 	// seen lists the stored objects that were looked up, for CREATE VIEW.
 	seen          []sighting
 	sawUnstorable bool
-	fileOptions   []fileformat.Option // with which every file is read
+	format1       bool // the text is that of a view of file format 1
 }
 
 type sighting struct {
@@ -81,10 +80,7 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	}
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
-		names := &viewScope{scope{command: c}, view}
-		if view.Format1 {
-			names.fileOptions = fileformat.Format1Options
-		}
+		names := &viewScope{scope{command: c, format1: view.Format1}, view}
 		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: namesOf(view.Columns), Catalog: names}
 		return table, nil
 	}
