@@ -7,7 +7,6 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
@@ -31,8 +30,6 @@ func asProcedure(value, other operand) operand {
 	return value
 }
 
-func textConstant(text string) plan.Expr { return &plan.Const{Value: vector.TextValue(text)} }
-
 // isExpandArray recognises the call with which JDBC lists the columns of a key.
 func isExpandArray(e *ast.Call) bool {
 	return e.Func.Schema.Name == "information_schema" && e.Func.Name.Name == "_pg_expandarray" && len(e.Args) == 1
@@ -54,7 +51,7 @@ func (b *binder) expandArray(e *ast.Call) plan.Expr {
 	return &plan.Coalesce{Operands: []plan.Expr{pair}, Result: types.Type{Kind: types.TextKind, Alias: types.PairAlias}}
 }
 
-// fieldSelect reads x or n of such a pair. There are no other composite values.
+// fieldSelect reads x or n of such a pair. No other value has fields that can be selected.
 func (b *binder) fieldSelect(e *ast.FieldSelect) plan.Expr {
 	pair := b.operands(e.Operand)[0]
 	place, isField := map[string]int64{"x": 1, "n": 2}[e.Field.Name]

@@ -155,6 +155,8 @@ func is[T plan.Expr](e plan.Expr) bool {
 
 func null(t types.Type) plan.Expr { return &plan.Const{Value: vector.Null(t)} }
 
+func textConstant(text string) plan.Expr { return &plan.Const{Value: vector.TextValue(text)} }
+
 func boolean(b bool) plan.Expr { return &plan.Const{Value: vector.BoolValue(b)} }
 
 func integer(n int64, t types.Type) plan.Expr {
@@ -167,10 +169,6 @@ func mapSlice[T, U any](items []T, f func(T) U) []U {
 		mapped[i] = f(item)
 	}
 	return mapped
-}
-
-func refs(columns []plan.Column) []plan.Expr {
-	return mapSlice(columns, func(c plan.Column) plan.Expr { return c.Ref() })
 }
 
 func typesOf(exprs []plan.Expr) []types.Type { return mapSlice(exprs, plan.Expr.Type) }

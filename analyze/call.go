@@ -9,7 +9,6 @@ import (
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/types"
-	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
@@ -90,7 +89,7 @@ func (b *binder) plainCall(e *ast.Call) plan.Expr {
 	case name == "nullif" && len(e.Args) == 2:
 		return b.nullIf(e)
 	case name == "pg_typeof" && len(e.Args) == 1:
-		return &plan.Const{Value: vector.TextValue(b.expr(e.Args[0]).Type().Unmodified().String())}
+		return textConstant(b.expr(e.Args[0]).Type().Unmodified().String())
 	case name == "pg_input_is_valid" && len(e.Args) == 2:
 		return b.inputIsValid(e)
 	case name == "grouping":

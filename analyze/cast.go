@@ -4,7 +4,6 @@ import (
 	"github.com/minidb/minidb/internal/function"
 	"github.com/minidb/minidb/internal/value/datetime"
 	"github.com/minidb/minidb/internal/value/textio"
-	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/parser/ast"
 	"github.com/minidb/minidb/plan"
 )
@@ -44,5 +43,5 @@ func (b *binder) qualifiedInterval(e *ast.Cast) plan.Expr {
 	if e.Type.LastField == "second" {
 		return converted
 	}
-	return b.apply("date_trunc", e, operand{&plan.Const{Value: vector.TextValue(e.Type.LastField)}, e}, operand{converted, e})
+	return b.apply("date_trunc", e, operand{textConstant(e.Type.LastField), e}, operand{converted, e})
 }

@@ -213,7 +213,7 @@ func (s *selection) repeatForSets(node *plan.Aggregate, at ast.Node) (plan.Node,
 	}
 	same := &plan.Compare{Op: compare.Equal, Left: number.Ref(), Right: total.Ref()}
 	return &plan.Join{Kind: plan.FullJoin, Left: repeated, Right: totals, Condition: same},
-		&plan.Coalesce{Operands: refs([]plan.Column{number, total}), Result: types.Int4}
+		&plan.Coalesce{Operands: plan.Refs([]plan.Column{number, total}), Result: types.Int4}
 }
 
 // setsWhere returns the numbers, from one, of the sets that are wanted.

@@ -17,7 +17,7 @@ func (w *writer) insert(s *ast.Insert) {
 	source, given := oneRow(), []plan.Expr(nil)
 	if values := plainValues(s.Source); values != nil {
 		source = w.insertValues(values, places, s.Columns, env)
-		given = refs(source.Columns())
+		given = plan.Refs(source.Columns())
 	} else if s.Source != nil {
 		query := w.query(s.Source, env)
 		outputs := query.outputs(s.Source)
@@ -83,7 +83,7 @@ func (a *analyzer) load(ref *ast.TableRef, columns []ast.Ident, where ast.Expr, 
 		if !w.checkWidth(len(scan.Output), places, columns, ref) {
 			return
 		}
-		given := refs(scan.Output)
+		given := plan.Refs(scan.Output)
 		for i, value := range given {
 			given[i] = a.assign(value, w.fields[places[i]], ref)
 		}

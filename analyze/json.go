@@ -16,8 +16,6 @@ import (
 // A record has no names for its fields, so rows and JSON meet here: a whole row becomes an object as it enters a function of
 // JSON, and a function that takes objects apart becomes a relation with a column for each part.
 
-func text(s string) plan.Expr { return &plan.Const{Value: vector.TextValue(s)} }
-
 // callOperands analyzes the arguments of a call.
 func (b *binder) callOperands(call *ast.Call, args []ast.Expr) []operand {
 	if !function.TakesRows(call.Func.Name.Name) && call != b.arrayForJSON {
@@ -32,7 +30,7 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 		var namesAndValues []plan.Expr
 		for _, field := range row.Fields {
 			for _, value := range b.rowField(field, b.valueOrRow) {
-				namesAndValues = append(namesAndValues, text(fmt.Sprint("f", len(namesAndValues)/2+1)), value)
+				namesAndValues = append(namesAndValues, textConstant(fmt.Sprint("f", len(namesAndValues)/2+1)), value)
 			}
 		}
 		return b.rowAsJSON(namesAndValues, e)
@@ -52,7 +50,7 @@ func (b *binder) valueOrRow(e ast.Expr) plan.Expr {
 		if table.ownNames != nil {
 			name = table.ownNames[i]
 		}
-		namesAndValues = append(namesAndValues, text(name), b.read(column, e))
+		namesAndValues = append(namesAndValues, textConstant(name), b.read(column, e))
 	}
 	return b.whereRowExists(table, b.rowAsJSON(namesAndValues, e), e)
 }
@@ -138,7 +136,7 @@ func (b *binder) fieldsOf(objects plan.Node, item *ast.TableFunction) plan.Node 
 		if to.Elem().IsString() { // a text that is too long is refused, not cut
 			context = function.Assignment
 		}
-		field := &plan.Call{Func: function.RecordField(object.Type, to), Args: []plan.Expr{object.Ref(), text(name)}, Pos: b.pos(item)}
+		field := &plan.Call{Func: function.RecordField(object.Type, to), Args: []plan.Expr{object.Ref(), textConstant(name)}, Pos: b.pos(item)}
 		node.Exprs = append(node.Exprs, b.convert(field, to, context, definition))
 		node.Output = append(node.Output, b.column(name, to))
 	}

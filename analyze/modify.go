@@ -135,7 +135,7 @@ func (w *writer) fieldsNamed(names []ast.Ident, code sqlerr.Code, repeated strin
 
 // assignments returns the row that SET makes of old, and the fields that it sets.
 func (w *writer) assignments(set []*ast.Assignment, old []plan.Column, b *binder) ([]plan.Expr, []int) {
-	row := refs(old)
+	row := plan.Refs(old)
 	// One column may be set at several paths, each in turn.
 	var names []ast.Ident
 	for i, assignment := range set {
@@ -207,7 +207,7 @@ func (w *writer) finish(rows targetRows, row []plan.Expr) {
 	isNew := plan.NewColumnSet(w.Row...)
 	rest := slices.DeleteFunc(plan.ColumnsRead(w.Returning...), func(c plan.Column) bool { return isNew[c.ID] })
 	rest = append([]plan.Column{rows.rowID}, rest...)
-	w.Source = rows.common.around(&plan.Project{Input: rows.node, Output: slices.Concat(w.Row, rest), Exprs: append(row, refs(rest)...)})
+	w.Source = rows.common.around(&plan.Project{Input: rows.node, Output: slices.Concat(w.Row, rest), Exprs: append(row, plan.Refs(rest)...)})
 }
 
 func (w *writer) update(s *ast.Update) {

@@ -29,7 +29,7 @@ func (a *analyzer) project(input plan.Node) *projection {
 // extend begins a projection that passes on every column of its input.
 func (a *analyzer) extend(input plan.Node) *projection {
 	columns := slices.Clone(input.Columns())
-	return &projection{analyzer: a, project: plan.Project{Input: input, Output: columns, Exprs: refs(columns)}, kept: len(columns)}
+	return &projection{analyzer: a, project: plan.Project{Input: input, Output: columns, Exprs: plan.Refs(columns)}, kept: len(columns)}
 }
 
 // add appends an output.
@@ -78,7 +78,7 @@ func passOn(input plan.Node, columns []plan.Column) plan.Node {
 	if slices.Equal(input.Columns(), columns) {
 		return input
 	}
-	return &plan.Project{Input: input, Output: slices.Clone(columns), Exprs: refs(columns)}
+	return &plan.Project{Input: input, Output: slices.Clone(columns), Exprs: plan.Refs(columns)}
 }
 
 func filter(input plan.Node, condition plan.Expr) plan.Node {

@@ -72,7 +72,7 @@ func (w *walk) begin(seed result) result {
 		return seed
 	}
 	t, p := w.table, w.extend(seed.node)
-	values := w.values(refs(seed.node.Columns()), nil)
+	values := w.values(plan.Refs(seed.node.Columns()), nil)
 	for i, name := range w.names() {
 		if slices.ContainsFunc(t.columns, func(c plan.Column) bool { return c.Name == name.Name }) {
 			w.failf(name, sqlerr.SyntaxError, `column name "%s" of SEARCH or CYCLE is already used in the WITH query`, name.Name)

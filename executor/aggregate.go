@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/minidb/minidb/executor/arrange"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -55,7 +56,7 @@ func planAggregate(node *plan.Aggregate) *groupPlan {
 	}
 	p.carriedKeys = p.carried
 	input, conditions := withConditions(node)
-	exprs := columnRefs(node.Keys)
+	exprs := plan.Refs(node.Keys)
 	for i, call := range node.Calls {
 		c := groupCall{Call: aggregate.Call{Func: call.Func, Distinct: call.Distinct}, filter: noFilter, pos: call.Pos}
 		if conditions[i] != nil {
@@ -81,7 +82,7 @@ func withConditions(node *plan.Aggregate) (plan.Node, []plan.Expr) {
 	if !slices.ContainsFunc(node.Calls, func(call *plan.AggregateCall) bool { return call.Filter != nil }) {
 		return node.Input, conditions
 	}
-	extended := &plan.Project{Input: node.Input, Output: slices.Clone(columns), Exprs: columnRefs(columns)}
+	extended := &plan.Project{Input: node.Input, Output: slices.Clone(columns), Exprs: plan.Refs(columns)}
 	for i, call := range node.Calls {
 		if call.Filter != nil {
 			column := temporaryColumn(len(columns)+i, call.Filter)
@@ -181,7 +182,7 @@ func groupRows(p *groupPlan, tables []*groupTable) (*vector.Batch, error) {
 			return nil, err
 		}
 		ordered := vector.NewBatch(results.Types())
-		reserve(ordered, len(ids))
+		arrange.Reserve(ordered, len(ids))
 		ordered.Gather(results, ids)
 		results = ordered
 	}
@@ -197,7 +198,7 @@ func firstAppearances(tables []*groupTable) (*vector.Batch, []int32, error) {
 	slices.SortFunc(stretches, func(a, b groupStretch) int { return cmp.Compare(a.morsel, b.morsel) })
 	groups := tables[0].groups
 	firsts, ids := vector.NewBatch(tables[0].firsts.Types()), make([]int32, 0, groups)
-	reserve(firsts, groups)
+	arrange.Reserve(firsts, groups)
 	seen, fresh := make(vector.Bitmap, vector.BitmapWords(groups)), []int32(nil)
 	for _, s := range stretches {
 		fresh = fresh[:0]

@@ -58,12 +58,12 @@ func withoutDistinct(node *plan.Aggregate) plan.Node {
 		keys := plan.NewColumnSet(node.Keys...)
 		union.Output = append(union.Output, isInputRow)
 		union.Output = append(union.Output, slices.DeleteFunc(slices.Clone(input.Columns()), func(c plan.Column) bool { return keys[c.ID] })...)
-		addBranch(union, input, node.Keys, firstOther, append([]plan.Expr{trueConstant}, columnRefs(union.Output[firstOther+1:])...))
+		addBranch(union, input, node.Keys, firstOther, append([]plan.Expr{trueConstant}, plan.Refs(union.Output[firstOther+1:])...))
 	}
 	for i, arg := range args {
-		values := projection(input, append(columnRefs(node.Keys), arg))
+		values := projection(input, append(plan.Refs(node.Keys), arg))
 		keys, value := values.Output[:len(node.Keys)], values.Output[len(node.Keys):]
-		addBranch(union, &plan.Aggregate{Input: values, Keys: values.Output}, keys, len(keys)+i, columnRefs(value))
+		addBranch(union, &plan.Aggregate{Input: values, Keys: values.Output}, keys, len(keys)+i, plan.Refs(value))
 	}
 
 	result := &plan.Aggregate{Input: union, Keys: node.Keys, Results: node.Results}
@@ -80,7 +80,7 @@ func withoutDistinct(node *plan.Aggregate) plan.Node {
 
 // addBranch adds rows that have keys, and then exprs from the given place on.
 func addBranch(union *plan.SetOperation, input plan.Node, keys []plan.Column, place int, exprs []plan.Expr) {
-	row := columnRefs(keys)
+	row := plan.Refs(keys)
 	for _, column := range union.Output[len(keys):] {
 		row = append(row, nullOf(column.Ref()))
 	}

@@ -17,7 +17,7 @@ func (r *run) openDistinctOn(node *plan.DistinctOn) (source, error) {
 		p := &groupPlan{
 			node: node, keys: columnTypes(node.Keys), carriedKeys: placesOf(node.Keys, columns), output: columnTypes(columns), inOrder: true,
 		}
-		p.input = projection(node.Input, columnRefs(slices.Concat(node.Keys, columns)))
+		p.input = projection(node.Input, plan.Refs(slices.Concat(node.Keys, columns)))
 		for place := range columns {
 			p.carried = append(p.carried, len(node.Keys)+place)
 		}

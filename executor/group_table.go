@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/minidb/minidb/executor/arrange"
 	"github.com/minidb/minidb/internal/function/aggregate"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/sqlerr"
@@ -95,7 +96,7 @@ func (t *groupTable) addGroups(morsel int, batch *vector.Batch, added []int32) e
 	for _, accumulator := range t.accumulators {
 		accumulator.Grow(t.groups)
 	}
-	reserve(t.firsts, len(added))
+	arrange.Reserve(t.firsts, len(added))
 	return t.firsts.AppendRows(pick(&t.picked, batch, t.carried), added)
 }
 

@@ -108,7 +108,7 @@ func planJoin(node *plan.Join, wanted []int, turned bool) *joinPlan {
 		}
 	}
 	p.keys.search = planSearch(p.residual, buildKept, isProbe)
-	p.probe = projection(probe, slices.Concat(p.keys.left, columnRefs(p.probeKept)))
-	p.build = projection(build, slices.Concat(p.keys.right, columnRefs(buildKept)))
+	p.probe = projection(probe, slices.Concat(p.keys.left, plan.Refs(p.probeKept)))
+	p.build = projection(build, slices.Concat(p.keys.right, plan.Refs(buildKept)))
 	return p
 }

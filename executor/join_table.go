@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/minidb/minidb/executor/arrange"
 	"github.com/minidb/minidb/internal/memory"
 	"github.com/minidb/minidb/internal/value/types"
 	"github.com/minidb/minidb/internal/value/vector"
@@ -30,7 +31,7 @@ func (r *run) loadBuild(keys *joinKeys, build *plan.Project, account *memory.Acc
 	}
 	rows := vector.NewBatch(columnTypes(build.Output))
 	if expected := knownRows(build); expected > int64(r.BatchRows) && r.mayGrow(account, expected*int64(8*len(rows.Cols)+keys.bytesPerRow())) {
-		reserve(rows, int(expected))
+		arrange.Reserve(rows, int(expected))
 	}
 	complete, err := r.load(rows, keys, rest.next, account)
 	if err != nil || complete {
@@ -60,7 +61,7 @@ func (r *run) load(rows *vector.Batch, keys *joinKeys, next func() (*vector.Batc
 		if err != nil || batch == nil {
 			return true, err
 		}
-		reserve(rows, batch.Len)
+		arrange.Reserve(rows, batch.Len)
 		if err := rows.Append(batch); err != nil {
 			return false, err
 		}

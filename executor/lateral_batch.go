@@ -20,7 +20,7 @@ func planLateralBatches(right plan.Node, bound []plan.Column) *batchedPlan {
 	if lifted == nil {
 		return nil
 	}
-	p.root = projection(lifted, columnRefs(append([]plan.Column{outerNumber}, right.Columns()...)))
+	p.root = projection(lifted, plan.Refs(append([]plan.Column{outerNumber}, right.Columns()...)))
 	return p
 }
 

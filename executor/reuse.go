@@ -93,7 +93,7 @@ func planLookUp(node *plan.Filter) *lookUpPlan {
 	p.keys, p.residual = splitKeys(node.Condition, isOuter,
 		func(read []plan.Column) bool { return len(read) > 0 && input.HasAll(read) })
 	p.keys.search = planSearch(p.residual, columns, isOuter)
-	p.build = projection(node.Input, slices.Concat(p.keys.right, columnRefs(columns)))
+	p.build = projection(node.Input, slices.Concat(p.keys.right, plan.Refs(columns)))
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/minidb/minidb/executor/arrange"
 	"github.com/minidb/minidb/internal/shortcut"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
@@ -109,7 +110,7 @@ func (s *search) forAllRows(exprs []plan.Expr) (*vector.Batch, error) {
 		return nil, err
 	}
 	values := vector.NewBatch(columnTypes(projection(nil, exprs).Output))
-	reserve(values, s.table.rows.Len)
+	arrange.Reserve(values, s.table.rows.Len)
 	return values, s.run.eachView(s.table.rows, func(rows *vector.Batch) error {
 		batch, err := list.Eval(rows)
 		if err != nil {

@@ -42,7 +42,7 @@ func countSides(node *plan.SetOperation) (*plan.Aggregate, error) {
 	both := &plan.SetOperation{Op: plan.UnionAll, Output: slices.Concat(node.Output, markColumns)}
 	counting := &plan.Aggregate{Input: both, Keys: node.Output}
 	for side, input := range node.Inputs {
-		both.Inputs = append(both.Inputs, projection(input, append(columnRefs(input.Columns()), marks[side]...)))
+		both.Inputs = append(both.Inputs, projection(input, append(plan.Refs(input.Columns()), marks[side]...)))
 		counting.Calls = append(counting.Calls, &plan.AggregateCall{Func: count, Args: []plan.Expr{markColumns[side].Ref()}})
 		counting.Results = append(counting.Results, plan.Column{ID: markColumns[side].ID, Type: count.Result})
 	}

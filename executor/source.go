@@ -163,16 +163,6 @@ func (c *rangeCursor) Next() (*vector.Batch, error) {
 	return c.read(from, c.from)
 }
 
-// reserve gives rows that are appended to room for n more, in recycled lanes.
-func reserve(rows *vector.Batch, n int) {
-	for _, column := range rows.Cols {
-		if old := column.Data; len(old)+n > cap(old) {
-			column.Data = append(shmem.Lanes(max(len(old)+n, 2*len(old))), old...)
-			shmem.Recycle(old)
-		}
-	}
-}
-
 // recycle gives up the lanes of rows that own them, and that nothing refers to any longer.
 func recycle(rows *vector.Batch) {
 	for _, column := range rows.Cols {
@@ -193,12 +183,4 @@ func columnTypes(columns []plan.Column) []types.Type {
 // placeOf returns where a column is among others, or -1.
 func placeOf(column plan.Column, columns []plan.Column) int {
 	return slices.IndexFunc(columns, func(other plan.Column) bool { return other.ID == column.ID })
-}
-
-func columnRefs(columns []plan.Column) []plan.Expr {
-	refs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		refs[i] = column.Ref()
-	}
-	return refs
 }

@@ -119,7 +119,7 @@ func (p *batchedPlan) liftLimit(node *plan.Limit) plan.Node {
 	}
 	project, ok := input.(*plan.Project)
 	if !ok {
-		project = &plan.Project{Input: input, Output: input.Columns(), Exprs: columnRefs(input.Columns())}
+		project = &plan.Project{Input: input, Output: input.Columns(), Exprs: plan.Refs(input.Columns())}
 	}
 	filter, ok := project.Input.(*plan.Filter)
 	limit, offset := joinLimit(node)
@@ -143,25 +143,25 @@ func sortedAs(rows plan.Node, project *plan.Project, keys []plan.SortKey) plan.N
 		return rows
 	}
 	columns := rows.Columns()
-	extended := &plan.Project{Input: rows, Output: slices.Clone(columns), Exprs: columnRefs(columns)}
+	extended := &plan.Project{Input: rows, Output: slices.Clone(columns), Exprs: plan.Refs(columns)}
 	keys = slices.Clone(keys)
 	for i, key := range keys {
 		value := project.Exprs[placeOf(key.Column, project.Output)]
 		keys[i].Column = temporaryColumn(i, value)
 		extended.Output, extended.Exprs = append(extended.Output, keys[i].Column), append(extended.Exprs, value)
 	}
-	return &plan.Project{Input: &plan.Sort{Input: extended, Keys: keys}, Output: columns, Exprs: columnRefs(columns)}
+	return &plan.Project{Input: &plan.Sort{Input: extended, Keys: keys}, Output: columns, Exprs: plan.Refs(columns)}
 }
 
 // projected applies a projection to lifted rows.
 func (p *batchedPlan) projected(input plan.Node, node *plan.Project) plan.Node {
-	return &plan.Project{Input: input, Output: slices.Concat(p.outer, node.Output), Exprs: append(columnRefs(p.outer), node.Exprs...)}
+	return &plan.Project{Input: input, Output: slices.Concat(p.outer, node.Output), Exprs: append(plan.Refs(p.outer), node.Exprs...)}
 }
 
 // liftAggregate groups by outer row. Each gets one more row, which no call counts, so that it has a group.
 func (p *batchedPlan) liftAggregate(node *plan.Aggregate, input plan.Node) plan.Node {
 	outer := plan.NewColumnSet(p.outer...)
-	columns, blanks := slices.Clone(p.outer), columnRefs(p.outer)
+	columns, blanks := slices.Clone(p.outer), plan.Refs(p.outer)
 	for _, column := range node.Input.Columns() {
 		if !outer[column.ID] {
 			columns, blanks = append(columns, column), append(blanks, nullOf(column.Ref()))
@@ -169,7 +169,7 @@ func (p *batchedPlan) liftAggregate(node *plan.Aggregate, input plan.Node) plan.
 	}
 	rows := &plan.SetOperation{Op: plan.UnionAll, Output: append(columns, isPairedRow), Inputs: []plan.Node{
 		projection(p.outerRows(), append(blanks, nullOf(trueConstant))),
-		projection(input, append(columnRefs(columns), trueConstant)),
+		projection(input, append(plan.Refs(columns), trueConstant)),
 	}}
 	lifted := &plan.Aggregate{Input: rows, Keys: p.outer, Results: node.Results}
 	for _, call := range node.Calls {

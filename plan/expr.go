@@ -27,6 +27,15 @@ type Column struct {
 // Ref returns an expression that reads c.
 func (c Column) Ref() *ColumnRef { return &ColumnRef{Column: c} }
 
+// Refs returns an expression that reads each of the columns.
+func Refs(columns []Column) []Expr {
+	refs := make([]Expr, len(columns))
+	for i, column := range columns {
+		refs[i] = column.Ref()
+	}
+	return refs
+}
+
 // Expr is a typed expression. Every cast in it is explicit. Expressions never change, and may be shared.
 type Expr interface {
 	Type() types.Type

@@ -189,3 +189,9 @@ func Negation(e Expr) Expr {
 	}
 	return &Not{Operand: e}
 }
+
+// IsNullConstant reports whether e is the constant NULL.
+func IsNullConstant(e Expr) bool {
+	constant, ok := e.(*Const)
+	return ok && constant.Value.Null
+}

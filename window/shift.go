@@ -47,7 +47,7 @@ func newShift(call *plan.WindowCall, g *geometry, input []plan.Column, env *eval
 			return nil, err
 		}
 	}
-	if len(call.Args) > 2 && !isNullConstant(call.Args[2]) {
+	if len(call.Args) > 2 && !plan.IsNullConstant(call.Args[2]) {
 		s.fallback, err = newLookup(input, env, call.Args[2])
 		if err != nil {
 			return nil, err
@@ -61,11 +61,6 @@ func newShift(call *plan.WindowCall, g *geometry, input []plan.Column, env *eval
 	}
 	s.value, err = newLookup(input, env, call.Args[0])
 	return s, err
-}
-
-func isNullConstant(e plan.Expr) bool {
-	constant, ok := e.(*plan.Const)
-	return ok && constant.Value.Null
 }
 
 // forward returns how far ahead an offset points, cut to what no block exceeds.

@@ -138,7 +138,7 @@ func pushThroughUnion(union *plan.SetOperation, conditions []plan.Expr) plan.Nod
 	}
 	moving = min(moving, mostCopied)
 	for i, input := range union.Inputs {
-		defined := definitions(union.Output, refs(input.Columns()))
+		defined := definitions(union.Output, plan.Refs(input.Columns()))
 		below := make([]plan.Expr, moving)
 		for j := range below {
 			below[j] = plan.Substitute(conditions[j], defined)

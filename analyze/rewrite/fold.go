@@ -23,7 +23,7 @@ func (r *rewriter) foldConstants(root plan.Node) plan.Node {
 			if isConstant(n.Condition, true) {
 				return n.Input
 			}
-			if isConstant(n.Condition, false) || isNull(n.Condition) {
+			if isConstant(n.Condition, false) || plan.IsNullConstant(n.Condition) {
 				return &plan.Values{Output: slices.Clone(n.Columns())}
 			}
 		case *plan.Join:
@@ -65,7 +65,7 @@ func isLet(e plan.Expr) bool {
 
 // computed returns the value of an operation on constants, and otherwise e.
 func (r *rewriter) computed(e plan.Expr) plan.Expr {
-	if isStrict(e) && slices.ContainsFunc(plan.Operands(e), isNull) {
+	if isStrict(e) && slices.ContainsFunc(plan.Operands(e), plan.IsNullConstant) {
 		return &plan.Const{Value: vector.Null(e.Type())}
 	}
 	switch e := e.(type) {
@@ -101,11 +101,6 @@ func isStrict(e plan.Expr) bool {
 	return false
 }
 
-func isNull(e plan.Expr) bool {
-	constant, ok := e.(*plan.Const)
-	return ok && constant.Value.Null
-}
-
 func isConstant(e plan.Expr, truth bool) bool {
 	constant, ok := e.(*plan.Const)
 	return ok && !constant.Value.Null && (constant.Value.Lane != 0) == truth
@@ -123,14 +118,14 @@ func foldLogic(operands []plan.Expr, decisive bool, join func([]plan.Expr) plan.
 	case 1:
 		return operands[0]
 	}
-	if !slices.ContainsFunc(operands, func(e plan.Expr) bool { return !isNull(e) }) {
+	if !slices.ContainsFunc(operands, func(e plan.Expr) bool { return !plan.IsNullConstant(e) }) {
 		return operands[0]
 	}
 	return join(operands)
 }
 
 func foldCase(e *plan.Case) plan.Expr {
-	whens := slices.DeleteFunc(slices.Clone(e.Whens), func(w plan.When) bool { return isConstant(w.Condition, false) || isNull(w.Condition) })
+	whens := slices.DeleteFunc(slices.Clone(e.Whens), func(w plan.When) bool { return isConstant(w.Condition, false) || plan.IsNullConstant(w.Condition) })
 	otherwise := e.Else
 	if taken := slices.IndexFunc(whens, func(w plan.When) bool { return isConstant(w.Condition, true) }); taken >= 0 {
 		whens, otherwise = whens[:taken], whens[taken].Result
@@ -142,7 +137,7 @@ func foldCase(e *plan.Case) plan.Expr {
 }
 
 func foldCoalesce(e *plan.Coalesce) plan.Expr {
-	operands := slices.DeleteFunc(slices.Clone(e.Operands), isNull)
+	operands := slices.DeleteFunc(slices.Clone(e.Operands), plan.IsNullConstant)
 	if len(operands) == 0 {
 		return &plan.Const{Value: vector.Null(e.Result)}
 	}

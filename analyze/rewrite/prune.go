@@ -27,7 +27,7 @@ func (p pruner) exactly(n plan.Node, columns []plan.Column) plan.Node {
 	if slices.Equal(n.Columns(), columns) {
 		return n
 	}
-	return &plan.Project{Input: n, Output: columns, Exprs: refs(columns)}
+	return &plan.Project{Input: n, Output: columns, Exprs: plan.Refs(columns)}
 }
 
 // narrowed prunes the input of a node that copies whole rows, so that it is not handed columns that were only
@@ -38,7 +38,7 @@ func (p pruner) narrowed(n plan.Node) plan.Node {
 	if len(n.Columns()) == len(wanted) {
 		return n
 	}
-	return &plan.Project{Input: n, Output: wanted, Exprs: refs(wanted)}
+	return &plan.Project{Input: n, Output: wanted, Exprs: plan.Refs(wanted)}
 }
 
 func (p pruner) neededOf(columns []plan.Column) []plan.Column {

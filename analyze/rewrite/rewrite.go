@@ -111,14 +111,6 @@ func partition[T any](items []T, test func(T) bool) (passed, others []T) {
 	return passed, others
 }
 
-func refs(columns []plan.Column) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column.Ref()
-	}
-	return exprs
-}
-
 // definitions maps each of columns to the expression at its place.
 func definitions(columns []plan.Column, exprs []plan.Expr) map[plan.ColumnID]plan.Expr {
 	defined := make(map[plan.ColumnID]plan.Expr, len(columns))

@@ -51,7 +51,7 @@ func extended(input plan.Node, kept, added []plan.Column, exprs []plan.Expr) pla
 	if len(added) == 0 {
 		return input
 	}
-	return &plan.Project{Input: input, Output: slices.Concat(kept, added), Exprs: append(refs(kept), exprs...)}
+	return &plan.Project{Input: input, Output: slices.Concat(kept, added), Exprs: append(plan.Refs(kept), exprs...)}
 }
 
 // semiJoins turns EXISTS, NOT EXISTS and IN into joins, where a filter needs them to be true and an equality ties them

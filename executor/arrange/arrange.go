@@ -86,8 +86,8 @@ func contentBytes(rows *vector.Batch) (size int64) {
 	return size
 }
 
-// reserve makes room in a batch that owns its lanes for n more rows, from recycled memory.
-func reserve(rows *vector.Batch, n int) {
+// Reserve makes room in a batch that owns its lanes for n more rows, from recycled memory.
+func Reserve(rows *vector.Batch, n int) {
 	for _, column := range rows.Cols {
 		if old := column.Data; len(old)+n > cap(old) {
 			column.Data = append(shmem.Lanes(max(len(old)+n, 2*len(old))), old...)
@@ -98,7 +98,7 @@ func reserve(rows *vector.Batch, n int) {
 
 // appendRange is Batch.AppendRange with recycled memory.
 func appendRange(rows, src *vector.Batch, from, to int) error {
-	reserve(rows, to-from)
+	Reserve(rows, to-from)
 	return rows.AppendRange(src, from, to)
 }
 

@@ -144,7 +144,7 @@ func (w *worker) loadByClusters(p part) (bool, error) {
 	w.sort.coders[key.Column].sortCodes(values)
 	places, _ := w.sorter.Sort([]*vector.Vector{values}, values.Len(), []order.Key{{Direction: key.Direction}})
 	w.staged.Reset()
-	reserve(w.staged, int(p.rows()))
+	Reserve(w.staged, int(p.rows()))
 	for _, place := range places {
 		if err := w.staged.AppendRange(stretches[place].rows, stretches[place].from, stretches[place].to); err != nil {
 			return false, err

@@ -62,10 +62,10 @@ func (w *worker) scatter(morsel int, b *bucketing) (*run, error) {
 	r.rows = vector.NewBatch(w.sort.Columns)
 	if b == nil || w.indexClusters(r, b) {
 		r.rows, w.staged = staged, r.rows
-		reserve(w.staged, staged.Len) // the next run will be as long, and growing would copy it
+		Reserve(w.staged, staged.Len) // the next run will be as long, and growing would copy it
 	} else {
 		r.starts = w.groupByBucket(w.classify(b), b.count())
-		reserve(r.rows, staged.Len)
+		Reserve(r.rows, staged.Len)
 		for i, column := range r.rows.Cols {
 			column.Bytes = make([]byte, 0, len(staged.Cols[i].Bytes))
 		}
@@ -130,7 +130,7 @@ func (w *worker) spill(r *run) error {
 // load replaces the staged rows by those of a part.
 func (w *worker) load(p part) error {
 	w.staged.Reset()
-	reserve(w.staged, int(p.rows()))
+	Reserve(w.staged, int(p.rows()))
 	for _, r := range p.runs {
 		var err error
 		switch {

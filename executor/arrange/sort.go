@@ -245,7 +245,7 @@ func (f *sortFeed) Fill(rows *vector.Batch) (Ending, error) {
 	}
 	if !inOrder {
 		if places, moved := f.sorter.Sort(f.staged.Cols, f.staged.Len, f.leaf.keys); moved {
-			reserve(rows, len(places))
+			Reserve(rows, len(places))
 			return f.leaf.ending, rows.AppendRows(f.staged, places)
 		}
 	}

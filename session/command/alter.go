@@ -196,7 +196,7 @@ func (c *Command) rewriteWith(old, def *catalog.Table, value plan.Expr) (*catalo
 	}
 	options := c.execution()
 	options.Threads = 1
-	_, err = c.appendAll(def, projection(scan, append(refs(scan.Output), value)), options)
+	_, err = c.appendAll(def, projection(scan, append(plan.Refs(scan.Output), value)), options)
 	return def.Clone(), err
 }
 

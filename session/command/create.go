@@ -296,7 +296,7 @@ func findColumn(def *catalog.Table, name ast.Ident) (int, error) {
 
 func errNoColumn(relation string, name ast.Ident, fields []types.Field) error {
 	return sqlerr.New(sqlerr.UndefinedColumn, "column %q of relation %q does not exist", name.Name, relation).
-		At(name.Pos()).Suggest(name.Name, namesOf(fields))
+		At(name.Pos()).Suggest(name.Name, types.Names(fields))
 }
 
 // constraintName checks the name that was written, or makes one.

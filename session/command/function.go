@@ -121,7 +121,7 @@ func (c *Command) parameterFields(params []*ast.Parameter) ([]types.Field, error
 			return nil, err
 		}
 		name := param.Name.Name
-		if name != "" && slices.Contains(namesOf(fields), name) {
+		if name != "" && slices.Contains(types.Names(fields), name) {
 			return nil, sqlerr.New(sqlerr.InvalidFunctionDefinition, "parameter name %q used more than once", name).At(param.Pos())
 		}
 		fields[i] = types.Field{Name: name, Type: t}

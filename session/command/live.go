@@ -89,7 +89,7 @@ func (c *Command) defineLiveView(create *ast.CreateLiveView) (defined liveDefini
 	if err != nil {
 		return defined, sqlerr.Locate(err, create.Name.Pos())
 	}
-	if slices.Contains(namesOf(view.Columns), live.Seq.Name) {
+	if slices.Contains(types.Names(view.Columns), live.Seq.Name) {
 		return defined, sqlerr.New(sqlerr.DuplicateColumn, `a live view cannot have a column named "seq"`).At(create.Name.Pos()).
 			WithDetail("That is the name of the number that each of its rows gets.").WithHint("Rename the column with AS.")
 	}

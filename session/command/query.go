@@ -135,14 +135,6 @@ func fieldsOf(columns []plan.Column) []types.Field {
 	return fields
 }
 
-func refs(columns []plan.Column) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column.Ref()
-	}
-	return exprs
-}
-
 // places returns 0, 1, and so on up to n-1.
 func places(n int) []int {
 	list := make([]int, n)

@@ -42,7 +42,7 @@ func (c *Command) setType(old *catalog.Table, set *ast.SetType) error {
 			return err
 		}
 	}
-	values := refs(row)
+	values := plan.Refs(row)
 	values[place] = value
 	scan := &plan.Scan{Relation: rows, Output: row, Fields: places(len(row))}
 	if _, err := c.appendAll(def, projection(scan, values), c.execution()); err != nil {

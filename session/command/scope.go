@@ -81,7 +81,7 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 	table := &analyze.Table{Schema: sysview.SchemaOf(found.temporary()), Name: found.name()}
 	if view := found.view; view != nil {
 		names := &viewScope{scope{command: c, format1: view.Format1}, view}
-		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: namesOf(view.Columns), Catalog: names}
+		table.View = &analyze.View{SQL: view.SQL, Format1: view.Format1, Calls: view.Calls, Columns: types.Names(view.Columns), Catalog: names}
 		return table, nil
 	}
 	def := found.table
@@ -108,12 +108,4 @@ func (c *Command) open(found object) (*analyze.Table, error) {
 		table.Keys = append(table.Keys, analyze.Key{Name: key.Name, Primary: key.Primary, Fields: key.Columns})
 	}
 	return table, nil
-}
-
-func namesOf(fields []types.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
 }

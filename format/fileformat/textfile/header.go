@@ -22,7 +22,7 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 		if t.err != nil && !options.IgnoreErrors && !options.growing {
 			return t.err
 		}
-		f.names = fieldNames(options.Columns)
+		f.names = types.Names(options.Columns)
 		return nil
 	}
 	first := &records[0]
@@ -44,7 +44,7 @@ func (f *file) sniffDelimited(sample *chunk, options *Options) error {
 		return err
 	}
 	if options.MatchHeader {
-		if err := matchHeader(first.texts, fieldNames(options.Columns)); err != nil {
+		if err := matchHeader(first.texts, types.Names(options.Columns)); err != nil {
 			return sample.fail(first.start, err)
 		}
 	}
@@ -115,7 +115,7 @@ func (f *file) declaredAt(position int, options *Options) types.Type {
 	if options.Columns == nil {
 		return options.DeclaredType(f.names[position])
 	}
-	field := findName(fieldNames(options.Columns), f.names[position])
+	field := findName(types.Names(options.Columns), f.names[position])
 	if field < 0 {
 		field = min(position, len(options.Columns)-1)
 	}
@@ -192,7 +192,7 @@ func isHeader(records []record, options *Options) bool {
 
 // isHeaderOf reports whether a row names declared columns, or else is nothing but different words above several columns of values.
 func isHeaderOf(columns []types.Field, first *record) bool {
-	names, matches, misfits := fieldNames(columns), 0, 0
+	names, matches, misfits := types.Names(columns), 0, 0
 	for i, text := range first.texts {
 		if findName(names, strings.TrimSpace(text)) >= 0 {
 			matches++

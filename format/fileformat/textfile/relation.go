@@ -60,7 +60,7 @@ func Open(ctx context.Context, name string, sources []*fileio.Source, options Op
 	if err := r.settle(ctx); err != nil {
 		return nil, err
 	}
-	return r, options.checkColumnSets(fieldNames(r.fields))
+	return r, options.checkColumnSets(types.Names(r.fields))
 }
 
 // placeColumns matches a delimited file's columns with the relation's fields.
@@ -69,7 +69,7 @@ func (r *Relation) placeColumns(f *file) error {
 		return r.placeDeclared(f)
 	}
 	isFirst := len(r.fields) == 0
-	names := fieldNames(r.fields)
+	names := types.Names(r.fields)
 	for position, name := range f.names {
 		field := findName(names, name)
 		if isFirst || field >= 0 && slices.Contains(f.fieldAt, field) {
@@ -107,7 +107,7 @@ func (r *Relation) placeDeclared(f *file) error {
 	if byName {
 		return nil
 	}
-	names := fieldNames(r.fields)
+	names := types.Names(r.fields)
 	if f.hasHeader && r.options.Strictness == Lenient {
 		for position, name := range f.names {
 			if field := findName(names, name); field >= 0 && field != position {
@@ -192,7 +192,7 @@ func (r *Relation) dropTrailingColumns(profiled []cell.File) {
 
 // DeclaredType returns the type that the options give a column, or Unknown.
 func (o *Options) DeclaredType(name string) types.Type {
-	if i := findName(fieldNames(o.Types), name); i >= 0 {
+	if i := findName(types.Names(o.Types), name); i >= 0 {
 		return o.Types[i].Type
 	}
 	if o.AllText {
@@ -202,7 +202,7 @@ func (o *Options) DeclaredType(name string) types.Type {
 }
 
 func (o *Options) checkColumnSets(names []string) error {
-	for _, name := range slices.Concat(fieldNames(o.Types), o.ForceNull.Names, o.ForceNotNull.Names, o.ForceQuote.Names) {
+	for _, name := range slices.Concat(types.Names(o.Types), o.ForceNull.Names, o.ForceNotNull.Names, o.ForceQuote.Names) {
 		if findName(names, name) < 0 && findName(o.OtherNames, name) < 0 {
 			return sqlerr.New(sqlerr.UndefinedColumn, "an option names column %q, which does not exist", name).
 				WithDetail("The columns are %q.", strings.Join(names, ", "))
@@ -224,14 +224,6 @@ func (r *Relation) EstimateRows() int64 { return r.rows }
 
 // Progress returns the share of the files that scans have read.
 func (r *Relation) Progress() float64 { return float64(r.consumed.Load()) / float64(max(r.size, 1)) }
-
-func fieldNames(fields []types.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
-}
 
 func everyPlace(n int) []int {
 	places := make([]int, n)

@@ -79,7 +79,7 @@ func (g *reading) newCursor() *cursor {
 		c.batch.Cols = append(c.batch.Cols, vector.New(r.fields[field].Type))
 	}
 	if r.options.Format != Lines {
-		c.table = newTable(fieldNames(r.fields), slices.Concat(g.request.Fields, r.checked), g.request.BatchRows)
+		c.table = newTable(types.Names(r.fields), slices.Concat(g.request.Fields, r.checked), g.request.BatchRows)
 		c.splitter = newSplitter(&r.options)
 	}
 	return c

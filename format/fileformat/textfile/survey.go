@@ -137,7 +137,7 @@ func (s *survey) newSurveyor(fields []types.Field) *surveyor {
 	for place, field := range fields {
 		w.found = append(w.found, foundColumn{Field: field, firstChunk: -1, place: place})
 	}
-	w.table = newTable(fieldNames(fields), everyPlace(len(fields)), surveyRows)
+	w.table = newTable(types.Names(fields), everyPlace(len(fields)), surveyRows)
 	w.table.discover = s.options.Format == JSON && s.options.Columns == nil
 	return w
 }

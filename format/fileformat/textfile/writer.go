@@ -35,7 +35,7 @@ type Writer struct {
 // NewWriter returns a writer, which has written the header if there is one.
 func NewWriter(out io.Writer, fields []types.Field, options Options) (*Writer, error) {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
-	w := &Writer{out: out, options: options, dialect: options.dialect(), names: fieldNames(fields)}
+	w := &Writer{out: out, options: options, dialect: options.dialect(), names: types.Names(fields)}
 	if err := options.checkColumnSets(w.names); err != nil {
 		return nil, err
 	}

@@ -97,6 +97,15 @@ type Field struct {
 	Type Type
 }
 
+// Names returns the name of each field.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
 // Base returns t without its modifiers.
 func (t Type) Base() Type { return Type{Kind: t.Kind, Array: t.Array} }
 
