@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/minidb/minidb/internal/sqlerr"
+	"github.com/minidb/minidb/storage/wal"
 )
 
 // Commits share syncs. A transaction hands its version to the queue and lets the next writer in, which builds on
@@ -117,9 +118,12 @@ func (s *store) log(v *version) (err error) {
 	if err := s.prepare(); err != nil || j == nil {
 		return err
 	}
-	record, err := v.encodeCommit(s.snapshots.newest())
+	record, err := v.appendCommit(j.record[:0], s.snapshots.newest())
 	if err != nil {
 		return err
+	}
+	if cap(record) <= wal.KeptBytes {
+		j.record = record
 	}
 	if err := s.checkInPlace(); err != nil {
 		return err

@@ -32,6 +32,7 @@ type journal struct {
 	log      *wal.Log
 	readOnly bool
 	saved    checkpoint
+	record   []byte // storage for the next
 	// unfinished lists the steps that remain until the files name saved.
 	unfinished []func() error
 	// flaws are what was wrong with a read-only database that was opened all the same.

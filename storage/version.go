@@ -142,9 +142,9 @@ func (v *version) tailGrowth(old *version) (bytes int64) {
 	return bytes
 }
 
-// encodeCommit returns the log record that leads from old to v.
-func (v *version) encodeCommit(old *version) ([]byte, error) {
-	var w codec.Writer
+// appendCommit appends the log record that leads from old to v.
+func (v *version) appendCommit(record []byte, old *version) ([]byte, error) {
+	w := codec.Writer{Bytes: record}
 	changed, dropped := v.tablesSince(old)
 	codec.List(&w, dropped, func(t *table.Table) { w.Uint(uint64(t.Def.ID)) })
 	w.Count(len(changed))
@@ -182,7 +182,7 @@ func newDraft(heap *table.Heap, format int) *draft {
 
 func readID(r *codec.Reader) catalog.TableID { return catalog.TableID(r.Count(math.MaxInt64)) }
 
-// applyCommit applies what encodeCommit wrote.
+// applyCommit applies what appendCommit wrote.
 func (d *draft) applyCommit(record []byte) (err error) {
 	r := codec.NewReader(record)
 	r.Format = d.format

@@ -73,7 +73,24 @@ func (c *Changes) RollbackTo(savepoint int) {
 // Close forgets everything.
 func (c *Changes) Close() {
 	_ = c.file.Close() // nothing in it is needed any more
+	if len(c.events) > 0 && c.events[0].rows != nil && c.events[0].rows.Footprint() <= spareBatchBytes {
+		c.Views.spare.Store(c.events[0].rows)
+	}
 	*c = Changes{Views: c.Views}
+}
+
+// spareBatchBytes is the most storage for inserted rows that is kept from one transaction to the next.
+const spareBatchBytes = 2 << 20
+
+// takeBatch returns an empty batch for a table's rows. A feed that had a new one for each commit would keep the collector busy.
+func (v *Views) takeBatch(table *catalog.Table) *vector.Batch {
+	spare := v.spare.Swap(nil)
+	sameType := func(values *vector.Vector, column catalog.Column) bool { return values.Type == column.Type }
+	if spare == nil || !slices.EqualFunc(spare.Cols, table.Columns, sameType) {
+		return vector.NewBatch(table.Types())
+	}
+	spare.Reset()
+	return spare
 }
 
 // Insert copies rows that have been inserted into a table, for the live views that read it.
@@ -85,7 +102,7 @@ func (c *Changes) Insert(host Host, table *catalog.Table, readers []*catalog.Vie
 	}
 	n := len(c.events)
 	if n == 0 || !c.events[n-1].takes(table) {
-		c.events = append(c.events, event{kind: inserted, table: table, rows: vector.NewBatch(table.Types())})
+		c.events = append(c.events, event{kind: inserted, table: table, rows: c.Views.takeBatch(table)})
 	}
 	e := &c.events[len(c.events)-1]
 	before := e.rows.Footprint()

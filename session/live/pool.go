@@ -28,8 +28,12 @@ func (p *pool[T]) append(l *list, item T) error {
 	return nil
 }
 
-// set replaces the items of a list, by its own or by some from outside the pool.
+// set replaces the items of a list, by its own first ones or by some from outside the pool.
 func (p *pool[T]) set(l *list, items []T) error {
+	if len(items) == 0 || l.len > 0 && &items[0] == &p.Items[l.at] {
+		l.len = int32(len(items))
+		return nil
+	}
 	if len(items) > int(l.room) {
 		if err := p.move(l, max(len(items), 2*int(l.room))); err != nil {
 			return err

@@ -169,7 +169,7 @@ func (s *shelf) rebuild(tickets iter.Seq[*ticket], careful bool) error {
 	if !careful {
 		// It will probably fill up as far again.
 		for _, column := range s.memory.Cols {
-			column.Grow(min(old.memory.Len, 3*s.rows))
+			column.Grow(min(old.memory.Len+old.memory.Len/4, 3*s.rows))
 		}
 	}
 	var inMemory []*ticket

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/minidb/minidb/internal/memory"
@@ -28,6 +29,8 @@ type Views struct {
 
 	// Only the transaction that is the writer touches the caches.
 	caches map[viewID]*cache
+
+	spare atomic.Pointer[vector.Batch] // see takeBatch
 
 	mu    sync.Mutex
 	news  map[viewID]*news

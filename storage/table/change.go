@@ -12,6 +12,8 @@ import (
 const (
 	// mergeBytes is the size beyond which batches of the tail are not worth copying to join them.
 	mergeBytes = 1 << 20
+	// hiddenMergeBytes is the same for the tables of a live view, which are seldom scanned.
+	hiddenMergeBytes = 16 << 10
 	// sliceBytes is the most that is appended at once, unless one row is larger, so that no group grows far beyond groupBytes.
 	sliceBytes = groupBytes / 4
 )
@@ -123,10 +125,13 @@ func (t *Table) extend(rows *vector.Batch) (*Table, error) {
 // before them that are less than twice their size, like the carry of a binary counter. A row is so copied at most
 // log2(BlockRows) times, whatever the size of the table.
 func (t *Table) extendTail(g *group, rows *vector.Batch, from, to int) (*group, error) {
-	keep, size := len(g.tail), to-from
+	keep, size, mostBytes := len(g.tail), to-from, int64(mergeBytes)
+	if t.Def.Hidden {
+		mostBytes = hiddenMergeBytes
+	}
 	for ; keep > 0; keep-- {
 		p := g.tail[keep-1]
-		if p.rows >= 2*size || p.rows+size > column.BlockRows || p.bytes > mergeBytes {
+		if p.rows >= 2*size || p.rows+size > column.BlockRows || p.bytes > mostBytes {
 			break
 		}
 		size += p.rows

@@ -156,6 +156,11 @@ func (l *blockList) add(rows *vector.Batch, lasting bool) error {
 		return nil
 	}
 	rest := vector.NewBatch(l.columns)
+	if len(l.blocks) > 0 { // it will probably fill up too
+		for _, v := range rest.Cols {
+			v.Grow(column.BlockRows)
+		}
+	}
 	l.blocks = append(l.blocks, rest)
 	return rest.AppendRange(rows, taken, rows.Len)
 }

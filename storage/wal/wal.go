@@ -30,6 +30,8 @@ const (
 	magic = dbfile.LogMagic
 	// RecordsAt is where the first record begins. In format 1, which had no header, it began at zero.
 	RecordsAt = 512
+	// KeptBytes is the most storage that is kept from one record for the next.
+	KeptBytes = 2 << 20
 
 	saltAt, numberAt, lengthAt, prefixSize = 4, 12, 16, 20
 
@@ -168,7 +170,7 @@ func (l *Log) Append(payload []byte) error {
 	record = binary.LittleEndian.AppendUint32(record, uint32(len(payload)))
 	record = append(record, payload...)
 	binary.LittleEndian.PutUint32(record, codec.Checksum(record[saltAt:]))
-	if len(record) <= maxGrowth {
+	if cap(record) <= KeptBytes {
 		l.record = record
 	}
 	end := l.end + int64(len(record))
