@@ -126,6 +126,20 @@ func (t *keyTable) enqueue(n keyNumber) {
 	}
 }
 
+// orderQueue puts a long queue in the order in which its keys lie in memory, which the processor can then read ahead.
+func (t *keyTable) orderQueue() {
+	const leastShare = 8
+	if len(t.queue) < max(t.len()/leastShare, limits.sharedRows) {
+		return
+	}
+	t.queue = t.queue[:0]
+	for n := range keyNumber(t.len()) {
+		if t.at(n).queued {
+			t.queue = append(t.queue, n)
+		}
+	}
+}
+
 // wake makes sure that the next search has a key.
 func (t *keyTable) wake(n keyNumber) {
 	t.at(n).cursor.Wake()

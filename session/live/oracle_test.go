@@ -119,6 +119,13 @@ func randomRule(random *rand.Rand) rule {
 		r.Pattern = g.Pattern()
 	}
 	r.Skip = g.Skip()
+	if random.IntN(8) == 0 {
+		// The commonest shape of a rule, which random patterns seldom have.
+		step := func(v rpr.Variable) *rpr.Pattern { return &rpr.Pattern{Op: rpr.Row, Variable: v} }
+		gap := &rpr.Pattern{Op: rpr.Repeat, Items: []*rpr.Pattern{step(1)}, Max: rpr.Unbounded, Reluctant: true}
+		r.Pattern = &rpr.Pattern{Op: rpr.Sequence, Items: []*rpr.Pattern{step(0), gap, step(2)}}
+		r.Skip = rpr.Skip{Kind: []rpr.SkipKind{rpr.PastLastRow, rpr.ToNextRow}[random.IntN(2)]}
+	}
 	if r.Skip.Kind >= rpr.ToFirst {
 		used := r.variables()
 		r.Skip.Target = make(rpr.Set, len(variableNames))

@@ -30,6 +30,7 @@ func (s *shard) search() error {
 	if watermark == end {
 		s.keys.wakeAll()
 	}
+	s.keys.orderQueue()
 	// Skimming comes first, since it may put a deadline off.
 	if err := s.inBlocks(s.keys.queue, s.rowsToSkim, s.skimBlock); err != nil {
 		return err

@@ -197,6 +197,7 @@ func (s *Stream) fallAsleep(p Partition, first, end int) {
 }
 
 // digest makes the digest of a partition's waiting attempts, and of those that the rows from next up to until may begin.
+// It reports whether a match may end in those rows.
 func (s *Stream) digest(c *Cursor, first, next, until, end int) (lastStart int, eventful bool) {
 	o, waiting, from := s.outlook, s.progress.Waiting, next
 	if len(waiting) > 0 {
@@ -204,7 +205,11 @@ func (s *Stream) digest(c *Cursor, first, next, until, end int) (lastStart int, 
 	}
 	c.outlook, lastStart = outlook.State{}, from
 	for row := from; row < end; row++ {
-		eventful = o.Continue(row) || eventful
+		if eventful || s.live.hasNoReserve {
+			o.Take(row)
+		} else {
+			eventful = o.Continue(row)
+		}
 		starts := next <= row && row < until
 		if len(waiting) > 0 && row == first+int(waiting[0]) {
 			starts, waiting = true, waiting[1:]
@@ -213,5 +218,5 @@ func (s *Stream) digest(c *Cursor, first, next, until, end int) (lastStart int, 
 			lastStart, eventful = row, o.Begin(row) || eventful
 		}
 	}
-	return lastStart, eventful
+	return lastStart, eventful && !s.live.hasNoReserve
 }

@@ -121,7 +121,7 @@ func (o *Outlook) MayBegin(row int) bool { return o.accepting(o.starters, row) !
 
 // Continue offers a row to the digest's attempts. It reports whether a match could end there, or a condition raise an error.
 func (o *Outlook) Continue(row int) (eventful bool) {
-	takers := o.take(row)
+	takers := o.Take(row)
 	return o.isEventful(takers, o.ranges, row)
 }
 
@@ -147,7 +147,7 @@ func (o *Outlook) Begin(row int) (eventful bool) {
 //
 // It takes values with the same hash for equal. That could only put a search off, whereas Continue lets rows be dropped.
 func (o *Outlook) GoesOn(wait rpr.Wait, row int) bool {
-	takers := o.take(row)
+	takers := o.Take(row)
 	if o.state.blind {
 		return false
 	}
@@ -167,8 +167,8 @@ func (o *Outlook) GoesOn(wait rpr.Wait, row int) bool {
 	return wait.All&^takes == 0 && wait.None&^refuses == 0 && (wait.Any == 0 || wait.Any&takes != 0)
 }
 
-// take adds a row to the digest, and returns the variables that could have taken it.
-func (o *Outlook) take(row int) rpr.Mask {
+// Take adds a row to the digest, and returns the variables that could have taken it.
+func (o *Outlook) Take(row int) rpr.Mask {
 	takers := o.accepting(o.state.Next, row)
 	if takers == 0 {
 		*o.state = State{}
