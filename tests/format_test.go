@@ -94,6 +94,7 @@ func TestKeptLiveViewsFinishTheirMatches(t *testing.T) {
 	dbtest.Run(t, db, "INSERT INTO steps SELECT v.*, s.* EXCLUDE (ts, x) FROM steps AS s, (VALUES (7, -1), (8, 0)) AS v WHERE s.ts = 0")
 	require.Equal(t, "1 1 3, 2 4 6", matches("counted", "number, began, ended"))
 	require.Equal(t, "2 3, 1 7, 4 6", matches("undone", "began, ended"))
+	require.Equal(t, "character varying", dbtest.One[string](t, db, "SELECT pg_typeof(vc)::text FROM steps LIMIT 1"))
 	require.Equal(t, 9, dbtest.One[int](t, db, "SELECT x FROM late_rows('undone')"))
 }
 

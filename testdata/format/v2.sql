@@ -26,12 +26,13 @@ INSERT INTO logins (at, account, outcome, u, b, ip, net, j, n) SELECT * EXCLUDE 
 -- A key of every type, since the journal names it by its bytes. The first view counts its matches, and the second has attempts that wait.
 CREATE TABLE steps AS
 SELECT 0 AS ts, 0 AS x, true AS bo, 2::smallint AS i2, -3 AS i4, 4::bigint AS i8, 0.5::real AS f4, -0.25::float8 AS f8, 1.50 AS n, 'é' AS t,
-  date '2025-01-01' AS d, time '10:00' AS ti, timestamp '2025-01-01' AS tn, timestamptz '2025-01-01 00:00Z' AS tz, interval '1 mon 25 hours' AS iv,
+  'v'::varchar AS vc, date '2025-01-01' AS d, time '10:00' AS ti, timestamp '2025-01-01' AS tn,
+  timestamptz '2025-01-01 00:00Z' AS tz, interval '1 mon 25 hours' AS iv,
   '{"b": [1.0, -2, 0, null], "a": "x"}'::jsonb AS jb, 'ab'::char(4) AS c, '\x00ff'::bytea AS b, md5('')::uuid AS u,
   '10.1.2.3/8'::inet AS ip, '2001:db8::/32'::cidr AS net, ARRAY['x', NULL] AS list, NULL::text AS nothing;
 CREATE LIVE VIEW counted WITH (lateness = 1) AS
 SELECT number, began, ended FROM steps MATCH_RECOGNIZE (
-  PARTITION BY bo, i2, i4, i8, f4, f8, n, t, d, ti, tn, tz, iv, jb, c, b, u, ip, net, list, nothing ORDER BY ts
+  PARTITION BY bo, i2, i4, i8, f4, f8, n, t, vc, d, ti, tn, tz, iv, jb, c, b, u, ip, net, list, nothing, ROW(i4, t, n, nothing) ORDER BY ts
   MEASURES MATCH_NUMBER() AS number, a.ts AS began, z.ts AS ended
   PATTERN (a gap*? z) DEFINE a AS x > 0, z AS x < 0);
 CREATE LIVE VIEW undone WITH (lateness = 1) AS
