@@ -73,6 +73,32 @@ func (m *Matcher) Wait() Wait {
 	return w
 }
 
+// EndsAtFirstChance reports whether an undecided attempt never has a match among the rows so far to fall back on.
+//
+// That is so in `seen other*? carted other*? bought` if no test reads a row from the first gap on. A later cart then leaves
+// only purchases that the first has tried. With one gap, before the last row, there is nothing to try again whatever is read.
+func (p *Program) EndsAtFirstChance() bool {
+	steps := p.sequence()
+	var written uint64
+	afterGap := false
+	for i, step := range steps {
+		isGap := step.min < step.max
+		switch {
+		case step.op != Row || isGap && !step.reluctant || step.reads&written != 0:
+			return false
+		case isGap && !afterGap && i == len(steps)-2 && steps[i+1].isSingleRow():
+			return true
+		case isGap && step.max != Unbounded:
+			return false
+		}
+		afterGap = afterGap || isGap
+		if afterGap {
+			written |= step.writes
+		}
+	}
+	return true
+}
+
 // whileTaking returns the wait that goes on while a run takes each row.
 func (m *Matcher) whileTaking(run *edge) Wait {
 	if run.leaf.items != nil {

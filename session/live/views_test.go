@@ -237,3 +237,19 @@ func TestTrackerOutlastsChangesThatLeaveTheColumnsAlone(t *testing.T) {
 	require.Same(t, before, c.Database().LiveViews().Tracker())
 	require.Equal(t, "a|2", c.one("TABLE v"))
 }
+
+func TestOverlappingFunnelsAreNotSearchedForEachNewAttempt(t *testing.T) {
+	c := open(t, nil, "")
+	c.do(`CREATE TABLE t (ts int, kind text, item int);
+		CREATE LIVE VIEW v WITH (lateness = 0) AS SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES count(*) AS n
+		AFTER MATCH SKIP TO NEXT ROW PATTERN (seen other*? carted other*? bought) WITHIN 1000000
+		DEFINE seen AS kind = 'view', carted AS kind = 'cart' AND item = seen.item, bought AS kind = 'buy' AND item = carted.item);
+		INSERT INTO t VALUES (0, 'view', 0), (1, 'cart', 1), (2, 'buy', 0)`)
+	const rows = 500
+	for ts := 3; ts < rows; ts++ {
+		c.do(fmt.Sprintf("INSERT INTO t VALUES (%d, 'view', %[1]d)", ts))
+	}
+	require.Less(t, c.Database().LiveViews().RowsSearched(), int64(4*rows))
+	c.do(fmt.Sprintf("INSERT INTO t VALUES (%d, 'cart', 0), (%d, 'buy', 0)", rows, rows+1))
+	require.Equal(t, fmt.Sprint(rows+2), c.one("TABLE v"))
+}

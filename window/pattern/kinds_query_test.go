@@ -224,7 +224,7 @@ func (k *kinds) dependentQuery(desc bool) (sql string, span int64) {
 		k.one("", "a AS "+k.rowLocal(), "a AS count(c.*) = 0 OR "+beyond("c", 20)),
 		k.one("", "", "x AS "+k.one("kind < 4", "kind < 3", "i < a.i + 9")),
 		"b AS " + k.one(beyond("a", 4), beyond("a", 4), k.rowLocal()),
-		"c AS " + k.one("", "", k.rowLocal()+" AND ", beyond("a", 9)+" AND ", k.comparison()+" AND ") + beyond(k.one("b", "b", "u"), 30),
+		"c AS " + k.one("", "", k.rowLocal()+" AND ", beyond("a", 9)+" AND ", k.comparison()+" AND ") + beyond(k.one("b", "b", "u", "a"), 30),
 	}
 	if k.IntN(4) == 0 {
 		same := k.one("kind", "s", "n", "f")

@@ -38,7 +38,7 @@ func (p *Program) analyzeLiveness() *liveness {
 	// Whether a row is unmatched depends on all attempts before it.
 	l.independent = p.node.Skip.Kind == plan.SkipToNextRow && !l.numbered && p.node.Output != plan.AllRowsWithUnmatched
 	l.failsUnseen = !p.showsEveryRow() && !p.node.Timeouts
-	l.hasNoReserve = l.independent && !p.node.Seek && endsAtFirstChance(p.node.Pattern)
+	l.hasNoReserve = l.independent && !p.node.Seek && p.matcher.EndsAtFirstChance()
 	for v, definition := range p.definitions {
 		for _, conjunct := range plan.Conjuncts(definition) {
 			if s := p.boundOf(conjunct, p.isStartRow); s != nil {
@@ -54,22 +54,6 @@ func (p *Program) analyzeLiveness() *liveness {
 		p.noteReachBehind(l, measure.Expr, p.query.Set(plan.Universal))
 	}
 	return l
-}
-
-// endsAtFirstChance reports whether a pattern's only choice is how long to wait for its last row, as in `cart other*? buy`.
-func endsAtFirstChance(p *rpr.Pattern) bool {
-	if p.Op != rpr.Sequence {
-		return false
-	}
-	for i, step := range p.Items {
-		isRun := step.Op == rpr.Repeat && step.Items[0].Op == rpr.Row
-		isFixed := step.Op == rpr.Row || isRun && step.Min == step.Max
-		isGap := isRun && step.Reluctant && i == len(p.Items)-2 && p.Items[i+1].Op == rpr.Row
-		if !isFixed && !isGap {
-			return false
-		}
-	}
-	return true
 }
 
 func isPreviousRow(at operand.Position) bool {
