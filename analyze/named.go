@@ -51,6 +51,9 @@ func isVariadic(e ast.Expr) bool {
 func (b *binder) variadicCall(name string, e *ast.Call) plan.Expr {
 	last := len(e.Args) - 1
 	args := append(b.operands(e.Args[:last]...), b.operands(e.Args[last].(*ast.Variadic).Array)...)
+	if function.TakesRows(name) {
+		b.refuseRecordAsJSON(args[last].Expr, e)
+	}
 	scalar, err := function.ResolveVariadic(name, typesOf(exprsOf(args)))
 	if err != nil {
 		return b.fail(e, err)

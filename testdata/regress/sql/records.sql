@@ -13,4 +13,5 @@ SELECT r IS NULL FROM (VALUES (ROW(NULL, NULL))) q(r);
 SELECT a = b FROM (VALUES (ROW(1), ROW(1.0))) q(a, b);
 SELECT to_json(r) FROM (VALUES (ROW(1, 2))) q(r);
 SELECT to_json(q) FROM (VALUES (ARRAY[ROW(1, 2)])) q(r);
+SELECT json_build_array(VARIADIC ARRAY[ROW(1, 2)]);
 CREATE TABLE kept AS SELECT (n, s) FROM pairs;
