@@ -180,7 +180,9 @@ func (t *keyTable) compact() error {
 	old := *t
 	defer old.free()
 	*t = *newKeyTable(old.space, old.ranges)
-	if err := t.keys.Reserve(old.open); err != nil {
+	// Without room to spare, the very next key would copy them all again.
+	room := 2 * old.open
+	if err := cmp.Or(t.keys.Reserve(room), t.digests.Reserve(room*t.ranges)); err != nil {
 		return err
 	}
 	for n := range keyNumber(old.len()) {

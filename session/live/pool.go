@@ -45,7 +45,7 @@ func (p *pool[T]) set(l *list, items []T) error {
 }
 
 func (p *pool[T]) move(l *list, room int) error {
-	if room > math.MaxInt32 || len(p.Items)+room > math.MaxUint32 {
+	if room > math.MaxInt32 || int64(len(p.Items))+int64(room) > math.MaxUint32 {
 		return errTooMuchState
 	}
 	at, err := p.Extend(room)

@@ -51,10 +51,10 @@ func (c *compiler) addTest(v rpr.Variable) {
 	o, form := c.outlook, c.conditions.Test(v)
 	// Every column is loaded, even one that no range needs, since that is how odd rows are found.
 	form.Columns(func(column formula.Column) {
-		switch {
-		case column.View == formula.Oddities:
+		switch column.View {
+		case formula.Oddities:
 			c.column(formula.Column{Source: column.Source})
-		case column.View == formula.Faults:
+		case formula.Faults:
 			c.column(formula.Column{Source: column.Source, View: formula.Presence})
 		}
 	})
