@@ -164,7 +164,8 @@ func (r *rule) query(table string) string {
 	for _, v := range r.variables() {
 		definitions = append(definitions, variableNames[v]+" AS "+r.conditions[v].sql)
 	}
-	skip := [...]string{rpr.PastLastRow: "PAST LAST ROW", rpr.ToNextRow: "TO NEXT ROW", rpr.ToFirst: "TO FIRST ", rpr.ToLast: "TO LAST "}[r.Skip.Kind]
+	skips := [...]string{rpr.PastLastRow: "PAST LAST ROW", rpr.ToNextRow: "TO NEXT ROW", rpr.ToFirst: "TO FIRST ", rpr.ToLast: "TO LAST "}
+	skip := skips[r.Skip.Kind]
 	if r.Skip.Target != nil {
 		skip += variableNames[slices.Index(r.Skip.Target, true)]
 	}
