@@ -120,10 +120,7 @@ func randomRule(random *rand.Rand) rule {
 	}
 	r.Skip = g.Skip()
 	if random.IntN(8) == 0 {
-		// The commonest shape of a rule, which random patterns seldom have.
-		step := func(v rpr.Variable) *rpr.Pattern { return &rpr.Pattern{Op: rpr.Row, Variable: v} }
-		gap := &rpr.Pattern{Op: rpr.Repeat, Items: []*rpr.Pattern{step(1)}, Max: rpr.Unbounded, Reluctant: true}
-		r.Pattern = &rpr.Pattern{Op: rpr.Sequence, Items: []*rpr.Pattern{step(0), gap, step(2)}}
+		r.Pattern = randomFunnel(random)
 		r.Skip = rpr.Skip{Kind: []rpr.SkipKind{rpr.PastLastRow, rpr.ToNextRow}[random.IntN(2)]}
 	}
 	if r.Skip.Kind >= rpr.ToFirst {
@@ -135,6 +132,19 @@ func randomRule(random *rand.Rand) rule {
 		r.conditions = append(r.conditions, conditions[random.IntN(len(conditions))])
 	}
 	return r
+}
+
+// randomFunnel returns steps with gaps between them. That is the commonest shape of a rule, which random patterns seldom have.
+func randomFunnel(random *rand.Rand) *rpr.Pattern {
+	step := func() *rpr.Pattern {
+		return &rpr.Pattern{Op: rpr.Row, Variable: rpr.Variable(random.IntN(len(variableNames)))}
+	}
+	funnel := &rpr.Pattern{Op: rpr.Sequence, Items: []*rpr.Pattern{step()}}
+	for range 1 + random.IntN(2) {
+		gap := &rpr.Pattern{Op: rpr.Repeat, Items: []*rpr.Pattern{step()}, Min: random.IntN(2), Max: rpr.Unbounded, Reluctant: true}
+		funnel.Items = append(funnel.Items, gap, step())
+	}
+	return funnel
 }
 
 func (r *rule) variables() (used []int) {
