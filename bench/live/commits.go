@@ -204,7 +204,7 @@ func (b *bench) steadyState() error {
 			if commits%10 != 0 && !last {
 				continue
 			}
-			if _, err := db.Exec("DELETE FROM events WHERE ts < $1", events[0].ts.Add(-time.Hour)); err != nil {
+			if _, err := db.Exec("DELETE FROM events WHERE ts < $1", events[0].time().Add(-time.Hour)); err != nil {
 				return err
 			}
 			file, err := os.Stat(db.path)

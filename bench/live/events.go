@@ -47,10 +47,29 @@ func (db database) answer(matches string) (string, error) {
 	return fmt.Sprint(count, ",", rows), err
 }
 
+// event holds no pointer. If millions did, every collection during a load would spend its time on the benchmark's own input.
 type event struct {
-	visitor           int64
-	ts                time.Time
-	kind, sku, amount string
+	visitor, micros   int64
+	kind, sku, amount word
+}
+
+func (e event) time() time.Time { return time.UnixMicro(e.micros).UTC() }
+
+// word is a place in words.
+type word int32
+
+var (
+	words      []string
+	wordPlaces = map[string]word{}
+)
+
+func wordOf(text string) word {
+	place, known := wordPlaces[text]
+	if !known {
+		place = word(len(words))
+		words, wordPlaces[text] = append(words, text), place
+	}
+	return place
 }
 
 // generate returns n events in their order of arrival, and writes them to a CSV file if it is given one.
@@ -68,9 +87,11 @@ func (b *bench) generate(n int, csv string) (events []event, err error) {
 			return err
 		}
 		for rows.Next() && err == nil {
-			var e event
-			err = rows.Scan(&e.visitor, &e.ts, &e.kind, &e.sku, &e.amount)
-			events = append(events, e)
+			var visitor int64
+			var ts time.Time
+			var kind, sku, amount string
+			err = rows.Scan(&visitor, &ts, &kind, &sku, &amount)
+			events = append(events, event{visitor, ts.UnixMicro(), wordOf(kind), wordOf(sku), wordOf(amount)})
 		}
 		return errors.Join(err, rows.Err(), rows.Close())
 	})
@@ -83,9 +104,11 @@ const commitRows = 10_000
 func (db database) load(events []event) error {
 	for commit := range slices.Chunk(events, commitRows) {
 		err := minidb.Append(context.Background(), db.DB, "events", nil, func(a *minidb.Appender) error {
+			var ts time.Time
 			for i := range commit {
 				e := &commit[i]
-				if err := a.Row(&e.visitor, &e.ts, &e.kind, &e.sku, &e.amount); err != nil {
+				ts = e.time()
+				if err := a.Row(&e.visitor, &ts, &words[e.kind], &words[e.sku], &words[e.amount]); err != nil {
 					return err
 				}
 			}
@@ -106,7 +129,7 @@ func (db database) insertEach(events iter.Seq[event], committed func(time.Durati
 	}
 	for e := range events {
 		start := time.Now()
-		if _, err := insert.Exec(e.visitor, e.ts, e.kind, e.sku, e.amount); err != nil {
+		if _, err := insert.Exec(e.visitor, e.time(), words[e.kind], words[e.sku], words[e.amount]); err != nil {
 			return errors.Join(err, insert.Close())
 		}
 		committed(time.Since(start))
@@ -118,10 +141,11 @@ var firstEvent = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // strangers returns events from to to of a stream in which each event has a new visitor, and leaves an attempt open.
 func strangers(from, to int, apart time.Duration) (events []event) {
-	openers := []string{"denied", "view", "cart", "login"}
+	openers := []word{wordOf("denied"), wordOf("view"), wordOf("cart"), wordOf("login")}
+	sku, amount := wordOf("sku-1"), wordOf("1.00")
 	for i := from; i < to; i++ {
 		at := firstEvent.Add(time.Duration(i) * apart)
-		events = append(events, event{visitor: int64(1e9 + i), ts: at, kind: openers[uint(i)%uint(len(openers))], sku: "sku-1", amount: "1.00"})
+		events = append(events, event{int64(1e9 + i), at.UnixMicro(), openers[uint(i)%uint(len(openers))], sku, amount})
 	}
 	return events
 }
