@@ -186,7 +186,9 @@ func (m *Matcher) Find(maxMatches, maxRows int) (*Matches, error) {
 
 // advance is where the route is chosen: the chain makes the attempts that it can decide, and the search the next one.
 func (m *Matcher) advance(limits *batchLimits) error {
-	if m.chained {
+	// An attempt that is made alone in an open partition will probably have to wait, which only the search can tell.
+	alone := m.open && m.until == m.progress.Row+1
+	if m.chained && !alone {
 		if err := m.followChain(limits); err != nil {
 			return err
 		}
