@@ -99,6 +99,35 @@ func (p *Program) EndsAtFirstChance() bool {
 	return true
 }
 
+// MayEndFrom reports whether the attempt at start might raise an error, or have a match whose last row is from or a later one.
+// It asks only the last step, and only what that reads of the first row, which costs far less than the attempt.
+func (m *Matcher) MayEndFrom(partition, start, from int) bool {
+	steps := m.program.sequence()
+	first, last := steps[0], steps[len(steps)-1]
+	if len(steps) == 1 || !first.isSingleRow() || !last.isSingleRow() || m.rows.strongest == Tested {
+		return true
+	}
+	ender, end := &m.rows.variables[last.variable], int(m.rows.Partitions[partition+1])
+	from = ender.accepts.next(max(from, start+1), end)
+	if from == end || !ender.role.tests() {
+		return from < end
+	}
+	q := &m.question
+	q.Run, q.Variable, q.Unknown = m.program.runs[last.variable], last.variable, 0
+	q.Begin, q.From, q.To, q.Last = start+1, from, end, false
+	for _, step := range steps[1:] {
+		q.Unknown |= step.writes
+	}
+	if partition != m.attempt.Partition || !m.scanned {
+		m.enterPartition(partition)
+	}
+	m.beginFrame(start)
+	m.host.History.Begin(&m.attempt)
+	m.host.History.Add(first.variable, start, start+1)
+	row, _, err := m.host.History.Seek(q)
+	return row != NoRow || err != nil
+}
+
 // whileTaking returns the wait that goes on while a run takes each row.
 func (m *Matcher) whileTaking(run *edge) Wait {
 	if run.leaf.items != nil {

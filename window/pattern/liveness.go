@@ -24,6 +24,8 @@ type liveness struct {
 	failsUnseen bool
 	// hasNoReserve is set if an undecided attempt has tried all that the rows so far allow, so that it has no match to fall back on.
 	hasNoReserve bool
+	// waitsForEnding is set if, beyond that, an undecided attempt can be left alone until a row may end it.
+	waitsForEnding bool
 }
 
 // timeBound is a conjunct that refuses every row past a deadline.
@@ -50,10 +52,23 @@ func (p *Program) analyzeLiveness() *liveness {
 		l.bounded = l.bounded || l.bounds[v] != nil
 		p.noteReachBehind(l, definition, p.query.Set(plan.VariableID(v)))
 	}
+	l.waitsForEnding = l.hasNoReserve && l.failsUnseen && !l.bounded && (p.span != nil || p.gapsTakeAnyRow())
 	for _, measure := range p.node.Measures {
 		p.noteReachBehind(l, measure.Expr, p.query.Set(plan.Universal))
 	}
 	return l
+}
+
+// gapsTakeAnyRow reports whether a pattern is single rows with a gap between each two that neither fills up nor refuses a row.
+// Once it has begun, only the end of the input can fail such an attempt.
+func (p *Program) gapsTakeAnyRow() bool {
+	for place, step := range p.matcher.Steps {
+		isGap := step.Op == rpr.Repeat && step.Max == rpr.Unbounded && p.definitions[p.variableOf(place)] == nil
+		if place%2 == 1 && !isGap || place%2 == 0 && step.Op != rpr.Row {
+			return false
+		}
+	}
+	return true
 }
 
 func isPreviousRow(at operand.Position) bool {

@@ -30,6 +30,8 @@ type Stream struct {
 	// failed hears of an error in the data. It fails one attempt, and the search goes on from the next row.
 	failed func(partition int, err error)
 
+	ended bool // as the arrival has it
+
 	// These are about the partition in hand.
 	progress Progress
 	waiting  []int32 // the storage of progress.Waiting
@@ -97,6 +99,7 @@ func (s *Stream) Close() { s.worker.account.Release() }
 // LoadToSearch begins an arrival. The caller must search its partitions in order, and then flush.
 func (s *Stream) LoadToSearch(a *Arrival) error {
 	w, open := s.worker, len(a.Starts)-1
+	s.ended = a.Ended
 	if a.Ended {
 		open = 0
 	}
@@ -148,6 +151,9 @@ func (s *Stream) Search(partition int, p Partition) (*Progress, error) {
 	at := rpr.Progress{Matches: c.matches, Truncated: c.truncated}
 	for _, row := range p.Waiting {
 		at.Row = first + int(row)
+		if s.passesOver(partition, at.Row, first+int(c.seen)) {
+			continue
+		}
 		w.emitter.Covered = at.Row
 		if err := s.scan(partition, c, &at, at.Row+1); err != nil {
 			return nil, err
@@ -169,6 +175,19 @@ func (s *Stream) Search(partition int, p Partition) (*Progress, error) {
 	s.keepFrom(c, at.Row, first)
 	s.fallAsleep(p, first+result.Keep, end)
 	return result, nil
+}
+
+// passesOver settles a waiting attempt without making it again, if no new row can end it. Most of a partition's are so
+// when one wakes it. The attempt may have failed meanwhile, but nobody sees that, and its span will end it.
+func (s *Stream) passesOver(partition, start, firstNew int) bool {
+	w := s.worker
+	if !s.live.waitsForEnding || s.outlook == nil || s.ended || w.matcher.MayEndFrom(partition, start, firstNew) {
+		return false
+	}
+	if w.spans == nil || !w.spans.expired(start) {
+		s.waiting, s.open = append(s.waiting, int32(start)), true
+	}
+	return true
 }
 
 // scan attempts rows up to until, or up to an undecided attempt that holds the others back.
