@@ -3,6 +3,7 @@ package regress
 import (
 	"bytes"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/minidb/minidb/cmd/minidb/internal/console"
+	"github.com/minidb/minidb/internal/sqltext"
 	"github.com/minidb/minidb/session"
 	"github.com/minidb/minidb/session/dump"
 	"github.com/minidb/minidb/session/settings"
@@ -139,11 +141,15 @@ func TestViewsOfFormat1ReadFilesAsBefore(t *testing.T) {
 
 func TestRestoredDatabaseFollowsAFileFromItsPlace(t *testing.T) {
 	t.Chdir(t.TempDir())
+	name := `it's "a".csv`
+	if runtime.GOOS == "windows" {
+		name = "it's a.csv" // no name there can hold a double quote
+	}
 	// follow writes a file, and loads it until its last line has come.
 	follow := func(db *session.Database, text string) string {
-		require.NoError(t, os.WriteFile(`it's "a".csv`, []byte(text), 0o644))
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o644))
 		for {
-			stopped := output(t, db, `SET statement_timeout = 100; COPY t FROM 'it''s "a".csv' (FOLLOW, HEADER false);`)
+			stopped := output(t, db, "SET statement_timeout = 100; COPY t FROM "+sqltext.QuoteString(name)+" (FOLLOW, HEADER false);")
 			require.Contains(t, stopped, "timeout")
 			rows := output(t, db, "COPY t TO STDOUT;")
 			if strings.HasSuffix(rows, text[len(text)-2:]) {
