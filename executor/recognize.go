@@ -9,6 +9,7 @@ import (
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/window"
 	"github.com/minidb/minidb/window/pattern"
 )
 
@@ -34,7 +35,7 @@ func (r *run) openRecognize(node *plan.Recognize) (source, error) {
 	work.newRunner = func(env *eval.Env) (blockRunner, error) {
 		if work.wholePieces {
 			relay, err := program.NewRelay(env, r.Threads)
-			return patternRelay{relay}, err
+			return patternRunner{relay}, err
 		}
 		runner, err := program.NewRunner(env)
 		return patternRunner{runner}, err
@@ -89,17 +90,19 @@ func (r *run) openWithHorizon(node *plan.Recognize, options pattern.Options) (so
 	return src, nil
 }
 
-type patternRelay struct{ *pattern.Relay }
-
-func (r patternRelay) Close() error {
-	r.Relay.Close()
-	return nil
+// blockMatcher is a pattern.Runner or a pattern.Relay.
+type blockMatcher interface {
+	Load(block window.Block) error
+	Next() (*vector.Batch, error)
+	Keep() int
+	Close()
 }
 
-type patternRunner struct{ *pattern.Runner }
+// patternRunner is a blockRunner whose Close cannot fail.
+type patternRunner struct{ blockMatcher }
 
 func (r patternRunner) Close() error {
-	r.Runner.Close()
+	r.blockMatcher.Close()
 	return nil
 }
 

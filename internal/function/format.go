@@ -53,13 +53,13 @@ func (r registry) defineFormatting() {
 			if args[0].IsNull(row) {
 				return "NULL", nil
 			}
-			return quoteLiteral(string(appendAsText(nil, args[0], row, env))), nil
+			return sqltext.QuoteLiteral(string(appendAsText(nil, args[0], row, env))), nil
 		})
 	})
 	r.define("quote_nullable", "a value as a string literal, or the word NULL", takes(anyType).gives(s, quoted).nonStrict().stable())
 	r.define("quote_literal", "a value as a string literal", takes(anyType).gives(s, printing(
 		func(dst []byte, args arguments, row int, env *Env) ([]byte, error) {
-			return append(dst, quoteLiteral(string(appendAsText(nil, args[0], row, env)))...), nil
+			return append(dst, sqltext.QuoteLiteral(string(appendAsText(nil, args[0], row, env)))...), nil
 		})).stable())
 }
 
@@ -95,14 +95,6 @@ func quoteIdent(name string) string {
 	quoted := sqltext.QuoteIdent(name)
 	if quoted == name && (characterCount(name) < int64(len(name)) || slices.Contains(restrictedWords, name)) {
 		return `"` + name + `"`
-	}
-	return quoted
-}
-
-func quoteLiteral(text string) string {
-	quoted := sqltext.QuoteString(text)
-	if strings.Contains(text, `\`) {
-		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
 	}
 	return quoted
 }
@@ -205,7 +197,7 @@ func (f *formatter) convert(position, kind string) (string, error) {
 	case "I":
 		return quoteIdent(text), nil
 	case "L":
-		return quoteLiteral(text), nil
+		return sqltext.QuoteLiteral(text), nil
 	default:
 		return text, nil
 	}

@@ -29,3 +29,13 @@ func QuoteIdent(name string) string {
 
 // QuoteString returns text as a string constant.
 func QuoteString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// QuoteLiteral is QuoteString, but spells text with a backslash as E'...', as PostgreSQL and psql do.
+// A plain string could continue an E'...' on the line before it, and the backslash would then escape its quote.
+func QuoteLiteral(text string) string {
+	quoted := QuoteString(text)
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}

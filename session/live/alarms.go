@@ -1,10 +1,6 @@
 package live
 
-import (
-	"container/heap"
-
-	"github.com/minidb/minidb/internal/spill"
-)
+import "container/heap"
 
 // A key with a deadline has an alarm that rings no later. Most changes put a deadline off or remove it,
 // and they leave the alarm alone: one that rings too early is set again.
@@ -15,19 +11,9 @@ type alarm struct {
 }
 
 // alarmQueue is a heap with the earliest alarm first.
-type alarmQueue struct{ spill.Array[alarm] }
+type alarmQueue struct{ heapArray[alarm] }
 
-func (q *alarmQueue) Len() int           { return len(q.Items) }
 func (q *alarmQueue) Less(i, j int) bool { return q.Items[i].at.before(q.Items[j].at) }
-func (q *alarmQueue) Swap(i, j int)      { q.Items[i], q.Items[j] = q.Items[j], q.Items[i] }
-
-// Push and Pop pass no alarm, which would be an allocation: the caller appends it before, or reads it before.
-func (q *alarmQueue) Push(any) {}
-
-func (q *alarmQueue) Pop() any {
-	q.Items = q.Items[:len(q.Items)-1]
-	return nil
-}
 
 // setDeadline takes the end for none.
 func (t *keyTable) setDeadline(n keyNumber, at instant) error {

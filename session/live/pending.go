@@ -5,7 +5,6 @@ import (
 	"container/heap"
 	"slices"
 
-	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/value/vector"
 )
 
@@ -32,19 +31,9 @@ func (a *pendingRow) before(b *pendingRow) bool {
 }
 
 // pendingQueue is a heap with the earliest row first.
-type pendingQueue struct{ spill.Array[pendingRow] }
+type pendingQueue struct{ heapArray[pendingRow] }
 
-func (q *pendingQueue) Len() int           { return len(q.Items) }
 func (q *pendingQueue) Less(i, j int) bool { return q.Items[i].before(&q.Items[j]) }
-func (q *pendingQueue) Swap(i, j int)      { q.Items[i], q.Items[j] = q.Items[j], q.Items[i] }
-
-// Push and Pop pass no row, which would be an allocation: the caller appends it before, or reads it before.
-func (q *pendingQueue) Push(any) {}
-
-func (q *pendingQueue) Pop() any {
-	q.Items = q.Items[:len(q.Items)-1]
-	return nil
-}
 
 // add takes the listed rows of a batch. times has an entry for each row of the batch.
 func (p *pendingRows) add(batch *vector.Batch, rows []int32, times []instant) error {

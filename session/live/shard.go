@@ -3,13 +3,13 @@ package live
 import (
 	"cmp"
 	"errors"
-	"hash/crc32"
 	"slices"
 
 	"github.com/minidb/minidb/internal/spill"
 	"github.com/minidb/minidb/internal/sqlerr"
 	"github.com/minidb/minidb/internal/value/vector"
 	"github.com/minidb/minidb/plan/eval"
+	"github.com/minidb/minidb/storage/codec"
 	"github.com/minidb/minidb/window/pattern"
 )
 
@@ -74,14 +74,12 @@ func (s *shard) close() {
 	s.keys.free()
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 // shardOf returns the shard of the key with an ID. Its hash has no seed, so that every run gives matches in the same order.
 func (t *tracker) shardOf(id []byte) *shard {
 	if len(t.shards) == 1 {
 		return t.shards[0]
 	}
-	return t.shards[uint64(crc32.Checksum(id, castagnoli))*uint64(len(t.shards))>>32]
+	return t.shards[uint64(codec.Checksum(id))*uint64(len(t.shards))>>32]
 }
 
 // divide replaces the only shard by several, if there are threads and keys for them.

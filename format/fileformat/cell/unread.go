@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -42,7 +43,12 @@ const (
 )
 
 // unreadMoment matches the dates and times that are not read. It leaves out those such as 2024-01, which sort rightly as text.
-var unreadMoment = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+// It is large, so it is compiled on first use and not when a program starts.
+var unreadMoment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:` + strings.Join(unreadSpellings, "|") + `)$`)
+})
+
+var unreadSpellings = []string{
 	dayNumber + `[ -]?(?:de )?\pL{3,10}\.?,?[ -]?(?:de )?(?:19|20)\d\d(?:` + clockPart + `)?`, // 3 März 2024, 03JAN2024
 	dayNumber + `[ -]?` + monthName + `(?:[ -]?\d\d)?(?:` + clockPart + `)?`,                  // 3 Jan, 03-JAN-24 09.30.00
 	monthName + `[ -]+(?:\d{4}|` + dayNumber + `(?:,? \d{4})?(?:` + clockPart + `)?)`,         // Jan 2024, March 3rd, Mar  4 02:10:01
@@ -52,7 +58,7 @@ var unreadMoment = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
 	`\d{4}-\d\d-\d\d[T ][\d:.+Z-]+(?:\[[\w/+-]+\]| \pL+/[\w/+-]+)`, // with the name of a zone
 	`\d+ days?,? \d\d?:[\d:.]+`,                                    // Python's spans
 	`\d{2,5}:[0-5]\d(?::[0-5]\d)?`,                                 // more than a day, or minutes and seconds
-}, "|") + `)$`)
+}
 
 // resemblesMoment reports whether text, which is not read as a date or a time, is one.
 func resemblesMoment(text []byte) bool {
@@ -61,7 +67,7 @@ func resemblesMoment(text []byte) bool {
 	}
 	var m moment
 	hasNamedZone := !m.scan(text) && m.namedZone && m.hasDate
-	return hasNamedZone || unreadMoment.Match(text)
+	return hasNamedZone || unreadMoment().Match(text)
 }
 
 // mayBeMoment spares addresses, hashes and sentences the regular expression. A date is short, or else has spaces and a year or a clock.

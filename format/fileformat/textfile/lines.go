@@ -45,7 +45,8 @@ func (c *cursor) nextLines() *vector.Batch {
 		return nil
 	}
 	for _, column := range c.batch.Cols {
-		if column.Resize(c.batch.Len); column.Type.TakesAnyText() {
+		column.Resize(c.batch.Len)
+		if column.Type.TakesAnyText() {
 			column.ShareHeap(&vector.Vector{Bytes: k.data})
 			copy(column.Data, c.spans)
 			continue

@@ -118,10 +118,13 @@ func (h *History) takeChunk(v rpr.Variable, from, to int, size *int) (row int, s
 
 // Seek implements rpr.History.
 func (h *History) Seek(q *rpr.Question) (row int, sure bool, err error) {
-	if q.Unknown != 0 {
-		return h.seekInPart(q), false, nil
+	var b *binding
+	whole := q.Unknown == 0
+	if whole {
+		b = h.binding(q.Run, q.Variable)
+	} else {
+		b = h.partialBinding(q)
 	}
-	b := h.binding(q.Run, q.Variable)
 	rest := rowindex.Range{From: q.From, To: q.To, Backward: q.Last}
 	h.ask(q.Begin)
 	row = b.find(rest, true)
@@ -130,7 +133,7 @@ func (h *History) Seek(q *rpr.Question) (row int, sure bool, err error) {
 		h.guessed = true
 	}
 	h.paySteps()
-	return row, !h.guessed, err
+	return row, whole && !h.guessed, err
 }
 
 func (h *History) seekByChunks(q *rpr.Question, b *binding, rest rowindex.Range) (int, error) {

@@ -7,7 +7,6 @@ import (
 	"github.com/minidb/minidb/rpr"
 	"github.com/minidb/minidb/window/pattern/formula"
 	"github.com/minidb/minidb/window/pattern/operand"
-	"github.com/minidb/minidb/window/pattern/rowindex"
 )
 
 // The matcher may look ahead for a step before it knows all that the step reads. A row that fails one conjunct fails the test,
@@ -67,13 +66,4 @@ func (h *History) partialBinding(q *rpr.Question) *binding {
 	b := h.bind(formula.Step{Query: h.block.Query, Run: q.Run.Variables, Variable: q.Variable}, test)
 	variable.partial = append(variable.partial, partialBinding{b, q.Run, q.Unknown})
 	return b
-}
-
-// seekInPart is Seek where some parts of the history are unknown.
-func (h *History) seekInPart(q *rpr.Question) int {
-	b := h.partialBinding(q)
-	h.ask(q.Begin)
-	row := b.find(rowindex.Range{From: q.From, To: q.To, Backward: q.Last}, true)
-	h.paySteps()
-	return row
 }

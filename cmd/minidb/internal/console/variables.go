@@ -54,20 +54,11 @@ func (vs Variables) written(v parser.Variable) (string, bool) {
 	value, isSet := vs[v.Name]
 	switch v.Quote {
 	case '\'':
-		return stringLiteral(value), isSet
+		return sqltext.QuoteLiteral(value), isSet
 	case '"':
 		return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, isSet
 	}
 	return value, isSet
-}
-
-// stringLiteral spells a value with a backslash as E'...', as psql does. A plain string could continue an E'...' on the line
-// before it, and the backslash would then escape its quote.
-func stringLiteral(value string) string {
-	if !strings.Contains(value, `\`) {
-		return sqltext.QuoteString(value)
-	}
-	return "E" + sqltext.QuoteString(strings.ReplaceAll(value, `\`, `\\`))
 }
 
 // expand replaces the variables in a statement. One that is not set stays, since a[1:n] looks like one too.
